@@ -1,0 +1,10 @@
+//! Tells whether the classes of a labelled table separate, by Fisher's linear discriminant.
+
+mod error;
+pub mod names;
+pub mod table;
+mod task;
+pub mod text;
+
+pub use error::{Error, Result};
+pub use task::Task;

@@ -1,0 +1,39 @@
+//! Finding what a person meant by a name: a column, a class or a sheet.
+
+use crate::Result;
+use crate::error::refuse;
+
+/// The position of `wanted`: matched exactly first, then ignoring case and outer blanks.
+pub fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
+    names.clone().position(|name| name == wanted).or_else(|| {
+        let wanted = wanted.trim().to_lowercase();
+        names.into_iter().position(|name| name.trim().to_lowercase() == wanted)
+    })
+}
+
+/// Like [`position`], but a miss is an error that suggests the nearest name. `what` is "column", say.
+pub fn find<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str, what: &str) -> Result<usize> {
+    if let Some(found) = position(names.clone(), wanted) {
+        return Ok(found);
+    }
+    let lower = wanted.to_lowercase();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &lower);
+    match names.clone().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, name)) if likeness >= 0.5 => refuse!("no {what} '{wanted}'; did you mean '{name}'?"),
+        _ => refuse!("no {what} '{wanted}'; the choices are {}", crate::text::list(names, 8)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exact_match_wins_and_a_miss_suggests() {
+        let names = ["Age", "age", " species"];
+        assert_eq!(position(names.into_iter(), "age"), Some(1));
+        assert_eq!(position(names.into_iter(), "SPECIES"), Some(2));
+        let miss = find(names.into_iter(), "speceis", "column").unwrap_err().to_string();
+        assert_eq!(miss, "no column 'speceis'; did you mean ' species'?");
+    }
+}

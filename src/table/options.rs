@@ -1,0 +1,59 @@
+//! What to read, and the choices that override the reader's guesses.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    /// A file, a named pipe or a folder of part files.
+    Path(PathBuf),
+    /// Standard input. It is kept, so that it can be read again with other options.
+    Stdin,
+    /// A table already in memory, such as a built-in sample.
+    Bytes { name: String, bytes: Arc<[u8]> },
+}
+
+impl Source {
+    /// The name to show: a file's own name, without its folders.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(),
+            Self::Stdin => "standard input".into(),
+            Self::Bytes { name, .. } => name.clone(),
+        }
+    }
+}
+
+/// `None` leaves a choice to the reader.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadOptions {
+    pub separator: Option<Separator>,
+    pub header: Option<bool>,
+    /// Lines (or sheet rows) above the table.
+    pub skip_rows: Option<usize>,
+    pub decimal_comma: Option<bool>,
+    /// A WHATWG encoding label, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// A sheet's name, or its number from 1.
+    pub sheet: Option<String>,
+    pub na: Vec<NaRule>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Separator {
+    /// One ASCII character.
+    Char(char),
+    /// Any run of blanks and tabs, as in aligned columns.
+    Blanks,
+}
+
+/// A spelling that stands for a gap, in one column or in all.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NaRule {
+    pub column: Option<String>,
+    pub value: String,
+}
