@@ -1,0 +1,132 @@
+//! The values of one class, sorted and counted, for quantiles, histograms and counts past a cut.
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Distribution {
+    /// Distinct and ascending.
+    values: Vec<f64>,
+    /// Rows at or below each value.
+    through: Vec<usize>,
+}
+
+impl Distribution {
+    /// NaN is left out.
+    pub fn of(mut values: Vec<f64>) -> Self {
+        values.retain(|value| !value.is_nan());
+        values.sort_unstable_by(f64::total_cmp);
+        Self::from_sorted(values.into_iter().map(|value| (value, 1)))
+    }
+
+    /// From ascending values, each with its count.
+    pub fn from_sorted(counted: impl Iterator<Item = (f64, usize)>) -> Self {
+        let (mut result, mut total) = (Self::default(), 0);
+        for (value, count) in counted.filter(|entry| entry.1 > 0) {
+            total += count;
+            match result.through.last_mut() {
+                Some(through) if result.values.last() == Some(&value) => *through = total,
+                _ => {
+                    result.values.push(value);
+                    result.through.push(total);
+                }
+            }
+        }
+        result
+    }
+
+    pub fn pooled<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut counted: Vec<_> = parts.into_iter().flat_map(Self::iter).collect();
+        // The stable sort merges the runs that are already there.
+        counted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self::from_sorted(counted.into_iter())
+    }
+
+    /// Distinct values in order, each with its count.
+    pub fn iter(&self) -> impl Iterator<Item = (f64, usize)> {
+        let before = std::iter::once(&0).chain(&self.through);
+        self.values.iter().zip(self.through.iter().zip(before)).map(|(&value, (end, start))| (value, end - start))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.through.last().copied().unwrap_or(0)
+    }
+
+    pub fn distinct(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub fn at_or_below(&self, cut: f64) -> usize {
+        self.values.partition_point(|&value| value <= cut).checked_sub(1).map_or(0, |last| self.through[last])
+    }
+
+    pub fn above(&self, cut: f64) -> usize {
+        self.rows() - self.at_or_below(cut)
+    }
+
+    /// The value that `share` of the rows lie at or below; NaN without rows.
+    pub fn quantile(&self, share: f64) -> f64 {
+        let rank = (share * self.rows() as f64).ceil().min(self.rows() as f64) as usize;
+        self.values.get(self.through.partition_point(|&through| through < rank)).copied().unwrap_or(f64::NAN)
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.iter().map(|(value, count)| value * count as f64).sum::<f64>() / self.rows() as f64
+    }
+
+    /// The sample standard deviation.
+    pub fn deviation(&self) -> f64 {
+        let mean = self.mean();
+        let squares: f64 = self.iter().map(|(value, count)| (value - mean).powi(2) * count as f64).sum();
+        (squares / (self.rows().max(2) - 1) as f64).sqrt()
+    }
+
+    /// The deviation of a normal distribution with the same quartiles.
+    pub fn robust_deviation(&self) -> f64 {
+        (self.quantile(0.75) - self.quantile(0.25)) / 1.349
+    }
+
+    /// Counts in even bins. Rows beyond the range fall into the end bins, so none is lost.
+    pub fn histogram(&self, [low, high]: [f64; 2], bins: usize) -> Vec<usize> {
+        let edge = |bin: usize| match bin {
+            0 => 0,
+            _ if bin == bins => self.rows(),
+            _ => self.at_or_below(low + (high - low).max(0.0) * bin as f64 / bins as f64),
+        };
+        (0..bins).map(|bin| edge(bin + 1) - edge(bin)).collect()
+    }
+
+    /// A range that shows the body of every class, however rare, and that no outlier can stretch.
+    pub fn plot_range(classes: &[Self]) -> [f64; 2] {
+        let filled = || classes.iter().filter(|class| class.rows() > 0);
+        let lowest = |share| filled().map(|class| class.quantile(share)).fold(f64::INFINITY, f64::min);
+        let highest = |share| filled().map(|class| class.quantile(share)).fold(f64::NEG_INFINITY, f64::max);
+        let reach = match 2.0 * (highest(0.75) - lowest(0.25)) {
+            0.0 => f64::INFINITY,
+            reach => reach,
+        };
+        let [low, high] = [lowest(0.001).max(lowest(0.25) - reach), highest(0.999).min(highest(0.75) + reach)];
+        if !(high - low).is_finite() {
+            return [-1.0, 1.0];
+        }
+        let margin = if high > low { 0.03 * (high - low) } else { low.abs().max(1.0) };
+        [low - margin, high + margin]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_and_quantiles() {
+        let values = Distribution::of(vec![3.0, 1.0, f64::NAN, 2.0, 2.0, 50.0]);
+        assert_eq!((values.rows(), values.above(2.0), values.quantile(0.5)), (5, 2, 2.0));
+        assert_eq!(values.histogram([0.0, 3.0], 3), [1, 2, 2]);
+        assert_eq!(Distribution::pooled([&values, &values]).at_or_below(2.0), 6);
+    }
+
+    #[test]
+    fn an_outlier_does_not_squeeze_the_plot_and_a_rare_class_stays_in_it() {
+        let common = Distribution::of((0..100).map(|i| f64::from(i) / 100.0).chain([1e6]).collect());
+        let [low, high] = Distribution::plot_range(&[common, Distribution::of(vec![4.0, 5.0])]);
+        assert!(low < 0.0 && (5.0..20.0).contains(&high), "{low} {high}");
+    }
+}

@@ -1,0 +1,108 @@
+//! The scores of a negative and a positive class, and what every cut between them would give.
+
+use serde::Serialize;
+
+use super::{Confusion, Distribution};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Ranking {
+    /// Negative, then positive.
+    pub classes: [Distribution; 2],
+}
+
+/// One cut on the ROC and precision-recall curves.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct CurvePoint {
+    pub threshold: f64,
+    pub false_alarm_rate: f64,
+    pub recall: f64,
+    pub precision: f64,
+}
+
+impl Ranking {
+    pub fn of(negative: Vec<f64>, positive: Vec<f64>) -> Self {
+        Self { classes: [Distribution::of(negative), Distribution::of(positive)] }
+    }
+
+    /// From scores, each with whether its row is positive.
+    pub fn of_rows(rows: impl Iterator<Item = (f64, bool)>) -> Self {
+        let mut sides = [Vec::new(), Vec::new()];
+        rows.for_each(|(score, positive)| sides[usize::from(positive)].push(score));
+        Self { classes: sides.map(Distribution::of) }
+    }
+
+    pub fn pooled<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        Self { classes: [0, 1].map(|side| Distribution::pooled(parts.clone().map(|part| &part.classes[side]))) }
+    }
+
+    pub fn rows(&self) -> [usize; 2] {
+        [self.classes[0].rows(), self.classes[1].rows()]
+    }
+
+    /// Each distinct score in ascending order, with its rows in each class.
+    pub(super) fn steps(&self) -> impl Iterator<Item = (f64, [usize; 2])> {
+        let mut sides = [0, 1].map(|side| self.classes[side].iter().peekable());
+        std::iter::from_fn(move || {
+            let score = sides.iter_mut().filter_map(|side| Some(side.peek()?.0)).reduce(f64::min)?;
+            Some((score, sides.each_mut().map(|side| side.next_if(|next| next.0 == score).map_or(0, |next| next.1))))
+        })
+    }
+
+    /// The chance that a positive row outscores a negative one, ties counting half. `None` without both classes.
+    pub fn auc(&self) -> Option<f64> {
+        let [negatives, positives] = self.rows();
+        let (mut below, mut wins) = (0.0, 0.0);
+        for (_, [negative, positive]) in self.steps() {
+            wins += positive as f64 * (below + negative as f64 / 2.0);
+            below += negative as f64;
+        }
+        (negatives > 0 && positives > 0).then(|| wins / (negatives as f64 * positives as f64))
+    }
+
+    /// Σ precision × gain in recall. A negative row counts `negative_weight` times, to undo a sample's shares.
+    pub fn average_precision(&self, negative_weight: f64) -> Option<f64> {
+        let mut left = self.rows().map(|rows| rows as f64);
+        let (positives, mut sum) = (left[1], 0.0);
+        for (_, [negative, positive]) in self.steps() {
+            sum += positive as f64 * left[1] / (left[1] + left[0] * negative_weight);
+            left = [left[0] - negative as f64, left[1] - positive as f64];
+        }
+        (positives > 0.0).then(|| sum / positives)
+    }
+
+    /// Above the threshold is positive.
+    pub fn confusion(&self, threshold: f64) -> Confusion {
+        Confusion(self.classes.iter().map(|class| vec![class.at_or_below(threshold), class.above(threshold)]).collect())
+    }
+
+    pub fn point(&self, threshold: f64) -> CurvePoint {
+        let [false_alarms, hits] = [0, 1].map(|side| self.classes[side].above(threshold) as f64);
+        let [negatives, positives] = self.rows().map(|rows| rows.max(1) as f64);
+        let precision = if hits + false_alarms > 0.0 { hits / (hits + false_alarms) } else { 1.0 };
+        CurvePoint { threshold, false_alarm_rate: false_alarms / negatives, recall: hits / positives, precision }
+    }
+
+    /// About `points` cuts, spread evenly along the ROC curve, from the lowest threshold to the highest.
+    pub fn curve(&self, points: usize) -> Vec<CurvePoint> {
+        let each = (points / 2).max(1);
+        let quantiles = |side: usize| (0..=each).map(move |i| self.classes[side].quantile(i as f64 / each as f64));
+        let cuts = Distribution::of(quantiles(0).chain(quantiles(1)).collect());
+        let below_all = cuts.distinct().first().map(|lowest| lowest.next_down());
+        below_all.iter().chain(cuts.distinct()).map(|&cut| self.point(cut)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn areas_of_a_small_ranking() {
+        let ranking = Ranking::of(vec![0.1, 0.4], vec![0.35, 0.8]);
+        assert_eq!(ranking.auc(), Some(0.75));
+        assert!((ranking.average_precision(1.0).unwrap() - 5.0 / 6.0).abs() < 1e-12);
+        assert_eq!(Ranking::of(vec![1.0], vec![1.0]).auc(), Some(0.5));
+        let curve = ranking.curve(10);
+        assert_eq!((curve[0].recall, curve[curve.len() - 1].false_alarm_rate), (1.0, 0.0));
+    }
+}
