@@ -2,6 +2,8 @@
 
 mod error;
 pub mod names;
+pub mod samples;
+pub mod store;
 pub mod table;
 mod task;
 pub mod text;

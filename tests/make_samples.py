@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Writes the tables in sample-data/. Needs numpy, pandas and scikit-learn."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from sklearn import datasets
+from sklearn.utils import Bunch
+
+FOLDER = Path(__file__).resolve().parent.parent / "sample-data"
+SEED = 1936
+
+
+def published(bunch: Bunch, label: str) -> pd.DataFrame:
+    names = [name.removesuffix(" (cm)").replace(" ", "_").replace("/", "_") for name in bunch.feature_names]
+    return pd.DataFrame(bunch.data, columns=names).assign(**{label: bunch.target_names[bunch.target]})
+
+
+def clouds(rng: Generator, *classes: tuple[int, ArrayLike, ArrayLike]) -> pd.DataFrame:
+    """Classes A, B and so on in the plane, each from its rows, mean and covariance."""
+    parts = [
+        pd.DataFrame(rng.multivariate_normal(mean, covariance, rows, method="cholesky"), columns=["x", "y"]).assign(
+            **{"class": chr(ord("A") + index)}
+        )
+        for index, (rows, mean, covariance) in enumerate(classes)
+    ]
+    return pd.concat(parts).sample(frac=1, random_state=rng).round(3)
+
+
+def shuffled_flags(rng: Generator, negatives: int, positives: int) -> np.ndarray:
+    return rng.permutation(np.repeat([0, 1], [negatives, positives]))
+
+
+def gaussians(rng: Generator) -> pd.DataFrame:
+    return clouds(rng, (120, (2, 2), [[1, 0.3], [0.3, 1.2]]), (140, (5, 4), [[1.2, -0.2], [-0.2, 1]]))
+
+
+def unequal_spread(rng: Generator) -> pd.DataFrame:
+    return clouds(rng, (200, (0, 0), 0.2 * np.eye(2)), (200, (1.5, 1.5), 4 * np.eye(2)))
+
+
+def xor(rng: Generator) -> pd.DataFrame:
+    corners = rng.permutation(np.tile([[-1, -1], [-1, 1], [1, -1], [1, 1]], (100, 1)))
+    points = pd.DataFrame(corners + 0.45 * rng.standard_normal(corners.shape), columns=["x", "y"])
+    return points.round(3).assign(**{"class": np.where(corners.prod(axis=1) > 0, "same", "opposite")})
+
+
+def collinear(rng: Generator) -> pd.DataFrame:
+    passed = shuffled_flags(rng, 140, 160)
+    written, oral, project = (np.rint(rng.normal(50 + gap * passed, 9)).astype(int) for gap in (14, 9, 4))
+    marks = {"written": written, "oral": oral, "project": project, "total": written + oral + project}
+    attendance = np.rint(rng.normal(70 + 5 * passed, 8)).astype(int)
+    return pd.DataFrame(marks | {"attendance": attendance, "outcome": np.where(passed, "pass", "fail")})
+
+
+def wide(rng: Generator) -> pd.DataFrame:
+    tumour = shuffled_flags(rng, 30, 30)
+    levels = rng.standard_normal((60, 300))
+    levels[:, [16, 41, 107, 188, 254]] += 1.9 * tumour[:, None]
+    genes = pd.DataFrame(levels.round(2), columns=[f"gene_{number:03}" for number in range(1, 301)])
+    return pd.concat([genes, pd.Series(np.where(tumour, "tumour", "normal"), name="tissue")], axis=1)
+
+
+def imbalanced(rng: Generator) -> pd.DataFrame:
+    faulty = shuffled_flags(rng, 1940, 60)
+    sensors = {"vibration": (4, 0.8, 1.5), "temperature": (62, 5, 1.0), "pressure": (210, 12, -0.5), "speed": (1450, 40, 0)}
+    readings = {name: rng.normal(mean + shift * spread * faulty, spread) for name, (mean, spread, shift) in sensors.items()}
+    return pd.DataFrame(readings).round(2).assign(faulty=np.where(faulty, "yes", "no"))
+
+
+def leaky(rng: Generator) -> pd.DataFrame:
+    """Only customers who left are paid a refund, so that column is known too late to predict with."""
+    left = shuffled_flags(rng, 350, 150)
+    return pd.DataFrame(
+        {
+            "customer_id": np.arange(1001, 1501),
+            "plan": np.where(rng.random(500) < 0.45 + 0.3 * left, "monthly", "yearly"),
+            "months": np.rint(rng.normal(34 - 8 * left, 10).clip(1)).astype(int),
+            "monthly_fee": rng.normal(55 + 7 * left, 14).round(2),
+            "support_calls": rng.poisson(1.5 + left),
+            "refund": (left * rng.normal(40, 8, 500)).round(2),
+            "churned": np.where(left, "yes", "no"),
+        }
+    )
+
+
+def main() -> None:
+    tables = {
+        "iris": published(datasets.load_iris(), "species"),
+        "wine": published(datasets.load_wine(), "cultivar").replace({f"class_{k}": "ABC"[k] for k in range(3)}),
+        "breast-cancer": published(datasets.load_breast_cancer(), "diagnosis"),
+    }
+    makers: list[Callable[[Generator], pd.DataFrame]] = [gaussians, unequal_spread, xor, collinear, wide, imbalanced, leaky]
+    tables |= {make.__name__.replace("_", "-"): make(np.random.default_rng(SEED)) for make in makers}
+    for name, table in tables.items():
+        table.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")
+
+
+if __name__ == "__main__":
+    main()
