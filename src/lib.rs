@@ -1,5 +1,6 @@
 //! Tells whether the classes of a labelled table separate, by Fisher's linear discriminant.
 
+pub mod chart;
 mod error;
 pub mod names;
 pub mod samples;
