@@ -1,7 +1,13 @@
 //! Tells whether the classes of a labelled table separate, by Fisher's linear discriminant.
 
 pub mod chart;
+pub mod dataset;
 mod error;
+pub mod fisher;
+pub mod linear;
+pub mod models;
+pub mod spec;
+pub mod validate;
 pub mod names;
 pub mod samples;
 pub mod store;

@@ -32,7 +32,11 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
     let scientific = format!("{:.*e}", digits.max(1) - 1, value + 0.0);
     let rounded: f64 = scientific.parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+    if rounded == 0.0 || (1e-4..1e6).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
 }
 
 /// A number to three significant digits.

@@ -40,7 +40,10 @@ pub enum Metric {
     /// Precision, among the cuts that reach this recall.
     Recall(f64),
     /// The mean cost of a row; the only metric for which lower is better.
-    Cost { miss: f64, false_alarm: f64 },
+    Cost {
+        miss: f64,
+        false_alarm: f64,
+    },
 }
 
 impl ThresholdRule {
@@ -67,7 +70,9 @@ impl Metric {
             Self::F1 => "F1".into(),
             Self::Mcc => "MCC".into(),
             Self::Recall(recall) => format!("precision at {} recall", percent(recall)),
-            Self::Cost { miss, false_alarm } => format!("cost per row ({}:{})", number(miss), number(false_alarm)),
+            Self::Cost { miss, false_alarm } => {
+                format!("cost per row ({}:{})", number(miss), number(false_alarm))
+            }
         }
     }
 }
@@ -108,7 +113,9 @@ impl FromStr for ThresholdRule {
             "search" => Ok(Self::Search),
             "midpoint" => Ok(Self::Midpoint),
             "bayes" => Ok(Self::Bayes),
-            _ => finite(text).map(Self::Fixed).ok_or_else(|| "expected search, midpoint, bayes or a number".into()),
+            _ => finite(text)
+                .map(Self::Fixed)
+                .ok_or_else(|| "expected search, midpoint, bayes or a number".into()),
         }
     }
 }

@@ -69,8 +69,10 @@ impl FromStr for Condition {
 
     /// Splits at the first sign, so a value may hold one: `income=>50K`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let first = SIGNS.iter().filter_map(|sign| Some((text.find(sign.0)?, sign))).min_by_key(|found| found.0);
-        let parts = first.map(|(at, (sign, comparison))| (text[..at].trim(), *comparison, text[at + sign.len()..].trim()));
+        let first =
+            SIGNS.iter().filter_map(|sign| Some((text.find(sign.0)?, sign))).min_by_key(|found| found.0);
+        let parts = first
+            .map(|(at, (sign, comparison))| (text[..at].trim(), *comparison, text[at + sign.len()..].trim()));
         match parts {
             Some((column, comparison, value)) if !column.is_empty() && !value.is_empty() => {
                 Ok(Self { column: column.into(), comparison, value: value.into() })
@@ -97,7 +99,10 @@ mod tests {
     #[test]
     fn the_first_sign_splits() {
         let condition: Condition = "income = >50K".parse().unwrap();
-        assert_eq!((&*condition.column, condition.comparison, &*condition.value), ("income", Comparison::Equal, ">50K"));
+        assert_eq!(
+            (&*condition.column, condition.comparison, &*condition.value),
+            ("income", Comparison::Equal, ">50K")
+        );
         assert_eq!("quality >= 7".parse::<Condition>().unwrap().negated().to_string(), "quality<7");
         assert!("quality".parse::<Condition>().is_err());
     }

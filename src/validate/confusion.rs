@@ -71,7 +71,7 @@ impl Confusion {
     /// The standard error of the balanced accuracy, were the rows independent.
     pub fn standard_error(&self) -> f64 {
         // One added hit and one added miss keep a small class without errors from looking certain.
-        let variance = |class| {
+        let variance = |class: usize| {
             let recall = ratio(self.0[class][class] + 1, self.actual(class) + 2);
             recall * (1.0 - recall) / self.actual(class) as f64
         };
@@ -110,7 +110,8 @@ impl Confusion {
             Metric::Recall(wanted) if self.recall(positive) < wanted - 1e-12 => 0.0,
             Metric::Recall(_) => self.precision(positive),
             Metric::Cost { miss, false_alarm } => {
-                (miss * self.0[positive][0] as f64 + false_alarm * self.0[0][positive] as f64) / self.rows().max(1) as f64
+                (miss * self.0[positive][0] as f64 + false_alarm * self.0[0][positive] as f64)
+                    / self.rows().max(1) as f64
             }
         }
     }
@@ -137,9 +138,16 @@ pub struct HeldOut {
 
 impl HeldOut {
     /// `independent` counts each class's independent units, where they are groups and not rows.
-    pub fn new(auc: f64, average_precision: Option<f64>, confusion: Confusion, independent: Option<&[usize]>) -> Self {
+    pub fn new(
+        auc: f64,
+        average_precision: Option<f64>,
+        confusion: Confusion,
+        independent: Option<&[usize]>,
+    ) -> Self {
         let classes = 0..confusion.0.len();
-        let units = |class| confusion.actual(class).min(independent.map_or(usize::MAX, |counts| counts[class].max(1)));
+        let units = |class| {
+            confusion.actual(class).min(independent.map_or(usize::MAX, |counts| counts[class].max(1)))
+        };
         Self {
             auc,
             auc_interval: auc_interval(auc, &confusion.present().map(units).collect::<Vec<_>>()),

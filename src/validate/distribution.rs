@@ -42,7 +42,10 @@ impl Distribution {
     /// Distinct values in order, each with its count.
     pub fn iter(&self) -> impl Iterator<Item = (f64, usize)> {
         let before = std::iter::once(&0).chain(&self.through);
-        self.values.iter().zip(self.through.iter().zip(before)).map(|(&value, (end, start))| (value, end - start))
+        self.values
+            .iter()
+            .zip(self.through.iter().zip(before))
+            .map(|(&value, (end, start))| (value, end - start))
     }
 
     pub fn rows(&self) -> usize {
@@ -102,7 +105,8 @@ impl Distribution {
             0.0 => f64::INFINITY,
             reach => reach,
         };
-        let [low, high] = [lowest(0.001).max(lowest(0.25) - reach), highest(0.999).min(highest(0.75) + reach)];
+        let [low, high] =
+            [lowest(0.001).max(lowest(0.25) - reach), highest(0.999).min(highest(0.75) + reach)];
         if !(high - low).is_finite() {
             return [-1.0, 1.0];
         }

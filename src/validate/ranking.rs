@@ -32,7 +32,9 @@ impl Ranking {
     }
 
     pub fn pooled<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
-        Self { classes: [0, 1].map(|side| Distribution::pooled(parts.clone().map(|part| &part.classes[side]))) }
+        Self {
+            classes: [0, 1].map(|side| Distribution::pooled(parts.clone().map(|part| &part.classes[side]))),
+        }
     }
 
     pub fn rows(&self) -> [usize; 2] {
@@ -44,7 +46,10 @@ impl Ranking {
         let mut sides = [0, 1].map(|side| self.classes[side].iter().peekable());
         std::iter::from_fn(move || {
             let score = sides.iter_mut().filter_map(|side| Some(side.peek()?.0)).reduce(f64::min)?;
-            Some((score, sides.each_mut().map(|side| side.next_if(|next| next.0 == score).map_or(0, |next| next.1))))
+            Some((
+                score,
+                sides.each_mut().map(|side| side.next_if(|next| next.0 == score).map_or(0, |next| next.1)),
+            ))
         })
     }
 
@@ -72,20 +77,31 @@ impl Ranking {
 
     /// Above the threshold is positive.
     pub fn confusion(&self, threshold: f64) -> Confusion {
-        Confusion(self.classes.iter().map(|class| vec![class.at_or_below(threshold), class.above(threshold)]).collect())
+        Confusion(
+            self.classes
+                .iter()
+                .map(|class| vec![class.at_or_below(threshold), class.above(threshold)])
+                .collect(),
+        )
     }
 
     pub fn point(&self, threshold: f64) -> CurvePoint {
         let [false_alarms, hits] = [0, 1].map(|side| self.classes[side].above(threshold) as f64);
         let [negatives, positives] = self.rows().map(|rows| rows.max(1) as f64);
         let precision = if hits + false_alarms > 0.0 { hits / (hits + false_alarms) } else { 1.0 };
-        CurvePoint { threshold, false_alarm_rate: false_alarms / negatives, recall: hits / positives, precision }
+        CurvePoint {
+            threshold,
+            false_alarm_rate: false_alarms / negatives,
+            recall: hits / positives,
+            precision,
+        }
     }
 
     /// About `points` cuts, spread evenly along the ROC curve, from the lowest threshold to the highest.
     pub fn curve(&self, points: usize) -> Vec<CurvePoint> {
         let each = (points / 2).max(1);
-        let quantiles = |side: usize| (0..=each).map(move |i| self.classes[side].quantile(i as f64 / each as f64));
+        let quantiles =
+            |side: usize| (0..=each).map(move |i| self.classes[side].quantile(i as f64 / each as f64));
         let cuts = Distribution::of(quantiles(0).chain(quantiles(1)).collect());
         let below_all = cuts.distinct().first().map(|lowest| lowest.next_down());
         below_all.iter().chain(cuts.distinct()).map(|&cut| self.point(cut)).collect()

@@ -1,0 +1,85 @@
+//! Features that are, or nearly are, a linear combination of earlier ones.
+
+use faer::Mat;
+
+use super::moments::Scatter;
+use super::solved::Whole;
+use crate::linear::{apply, dot, solve};
+
+/// A feature is dependent when others leave less than this share of its variance.
+const UNEXPLAINED: f64 = 1e-3;
+const MOST_REPORTED: usize = 40;
+/// Relations with more terms than this are not worth thinning out.
+const MOST_THINNED: usize = 60;
+
+/// feature ≈ Σ weight × term, on z-scores. Features count among those of the fit.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dependency {
+    pub feature: usize,
+    pub terms: Vec<(usize, f64)>,
+    pub r_squared: f64,
+}
+
+/// Found by a Cholesky factorisation of the correlations that steps over each dependent feature. A wide
+/// table has none to report, since there every feature is a combination of others.
+pub fn dependencies(whole: &Whole) -> Vec<Dependency> {
+    let training = &whole.training;
+    let size = training.features.len();
+    // Correlations are at least Σ·(n − K)/n, so a sound Σ rules dependencies out.
+    let shrink = training.freedom as f64 / training.rows() as f64;
+    if training.is_wide()
+        || (whole.spectrum.size == size && whole.spectrum.extremes()[0] * shrink > UNEXPLAINED)
+    {
+        return Vec::new();
+    }
+    let Scatter::Matrix(total) = training.total() else { return Vec::new() };
+    let correlations = total * faer::Scale(shrink);
+
+    let (mut factor, mut kept, mut found) = (Mat::<f64>::zeros(size, size), Vec::new(), Vec::new());
+    for feature in (0..size).filter(|&feature| correlations[(feature, feature)] > 0.5) {
+        let own: Vec<f64> = factor.get(feature, ..kept.len()).iter().copied().collect();
+        let left = correlations[(feature, feature)] - dot(&own, &own);
+        // Each term used explains something by chance.
+        let chance = (training.rows() - kept.len()) as f64 / training.rows() as f64;
+        if left > UNEXPLAINED * chance.powi(3) {
+            let explained = apply(factor.get(feature.., ..kept.len()), &own);
+            for (row, explained) in (feature..size).zip(explained) {
+                factor[(row, kept.len())] = (correlations[(row, feature)] - explained) / left.sqrt();
+            }
+            kept.push(feature);
+        } else if found.len() < MOST_REPORTED {
+            let mut weights = own;
+            for i in (0..kept.len()).rev() {
+                let later: f64 = (i + 1..kept.len()).map(|j| factor[(kept[j], i)] * weights[j]).sum();
+                weights[i] = (weights[i] - later) / factor[(kept[i], i)];
+            }
+            found.push(thinned(
+                &correlations,
+                feature,
+                kept.iter().copied().zip(weights).collect(),
+                left.max(0.0),
+            ));
+        }
+    }
+    found
+}
+
+/// The fewest of the heaviest terms that still make the relation: an exact one stays exact.
+fn thinned(correlations: &Mat<f64>, feature: usize, mut terms: Vec<(usize, f64)>, left: f64) -> Dependency {
+    terms.retain(|term| term.1.abs() > 1e-6);
+    terms.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    let allowed = if left < 1e-8 { 1e-8 } else { (5.0 * left).min(2.0 * UNEXPLAINED) };
+    let refitted = |count: usize| {
+        let among = Mat::from_fn(count, count, |i, j| correlations[(terms[i].0, terms[j].0)]);
+        let with = Mat::from_fn(count, 1, |i, _| correlations[(terms[i].0, feature)]);
+        let weights = solve(among, with.clone())?;
+        let r_squared = dot(weights.col_as_slice(0), with.col_as_slice(0));
+        let terms =
+            terms.iter().zip(weights.col_as_slice(0)).map(|(term, &weight)| (term.0, weight)).collect();
+        (1.0 - r_squared <= allowed).then_some((terms, r_squared))
+    };
+    let (mut terms, r_squared) =
+        (1..=terms.len().min(MOST_THINNED)).find_map(refitted).unwrap_or((terms.clone(), 1.0 - left));
+    terms.sort_by_key(|term| term.0);
+    Dependency { feature, terms, r_squared: r_squared.min(1.0) }
+}

@@ -1,0 +1,118 @@
+//! What each feature does for the final fit, beyond its weight.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+
+use super::solved::Whole;
+use super::spectrum::inverse;
+use crate::linear::{apply, dot, eigen, gram, product};
+
+/// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
+const NULL_LOADING: f64 = 1e-8;
+
+impl Whole {
+    /// Each feature's correlation, over the training rows, with the score along a `direction` on z-scores.
+    pub fn structure(&self, direction: &[f64]) -> Vec<f64> {
+        let (training, between) = (&self.training, self.training.between());
+        let within =
+            training.covariance.times(MatRef::from_column_major_slice(direction, direction.len(), 1));
+        let between = apply(between.as_ref(), &apply(between.transpose(), direction));
+        let covariances: Vec<f64> = within.col_as_slice(0).iter().zip(between).map(|(a, b)| a + b).collect();
+        let spread = (dot(&covariances, direction) * training.rows() as f64 / training.freedom as f64).sqrt();
+        covariances
+            .iter()
+            .map(|covariance| if spread > 0.0 { (covariance / spread).clamp(-1.0, 1.0) } else { 0.0 })
+            .collect()
+    }
+}
+
+/// A = (Σ + λI)⁺ in pieces, for the block-inverse identity. Features count among those of the fit.
+pub struct Influence<'a> {
+    whole: &'a Whole,
+    lambda: f64,
+    vectors: Mat<f64>,
+    /// A·B, with B·Bᵀ the between-class covariance.
+    solved: Mat<f64>,
+    /// The sum of the eigenvalues: tr(BᵀAB).
+    total: f64,
+    diagonal: Vec<f64>,
+    /// How much of each feature lies where Σ is 0.
+    null: Vec<f64>,
+    /// Each feature's variance inflation within classes.
+    pub inflation: Vec<f64>,
+}
+
+impl<'a> Influence<'a> {
+    pub fn of(whole: &'a Whole, lambda: f64) -> Self {
+        let (spectrum, between) = (&whole.spectrum, whole.training.between());
+        let vectors = spectrum.leading(spectrum.values.len());
+        let solved = spectrum.solve(between.as_ref(), &[lambda]);
+        let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
+
+        // For each feature, its squared loadings summed under some weight of the eigenvalues.
+        let loadings = |weight: &dyn Fn(f64) -> f64| {
+            let mut sums = vec![0.0; vectors.nrows()];
+            for (j, weight) in
+                spectrum.values.iter().map(|&value| weight(value)).enumerate().filter(|entry| entry.1 != 0.0)
+            {
+                sums.iter_mut()
+                    .zip(vectors.col_as_slice(j))
+                    .for_each(|(sum, loading)| *sum += weight * loading * loading);
+            }
+            sums
+        };
+        let null: Vec<f64> = match spectrum.is_partial() {
+            true => loadings(&|_| 1.0).iter().map(|inside| (1.0 - inside).max(0.0)).collect(),
+            false => loadings(&|value| f64::from(value == 0.0)),
+        };
+        let inside = loadings(&|value| if value > 0.0 { inverse(value, lambda) } else { 0.0 });
+        let diagonal =
+            inside.iter().zip(&null).map(|(inside, null)| inside + null * inverse(0.0, lambda)).collect();
+        let mut inflation = Vec::new();
+        if !whole.training.is_wide() && spectrum.size == vectors.nrows() {
+            let figures = loadings(&|value| inverse(value, 0.0))
+                .into_iter()
+                .zip(whole.training.covariance.diagonal())
+                .zip(&null);
+            inflation.extend(figures.map(
+                |((inverse, own), &null)| if null > NULL_LOADING { f64::INFINITY } else { inverse * own },
+            ));
+        }
+        Self { whole, lambda, vectors, solved, total, diagonal, null, inflation }
+    }
+
+    /// The share of the eigenvalues' sum lost without features g: tr(C_gᵀ·(A_gg)⁻¹·C_g) / total, with C = A·B.
+    pub fn drop_loss(&self, features: Range<usize>) -> f64 {
+        let own = self.solved.get(features.clone(), ..);
+        let lost = if features.len() > 1 {
+            self.block_loss(features, own)
+        } else if self.diagonal[features.start] <= 0.0
+            || (self.lambda == 0.0 && self.null[features.start] > NULL_LOADING)
+        {
+            // Under the pseudo-inverse, the rest of an exact dependency takes over.
+            0.0
+        } else {
+            own.squared_norm_l2() / self.diagonal[features.start]
+        };
+        if self.total > 0.0 { (lost / self.total).clamp(0.0, 1.0) } else { 0.0 }
+    }
+
+    fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
+        // A faint ridge stands in for the pseudo-inverse, and so leaves dependencies at no cost.
+        let (spectrum, lambda) = (&self.whole.spectrum, self.lambda.max(1e-9));
+        let vectors = self.vectors.get(features.clone(), ..);
+        let weighted = Mat::from_fn(spectrum.values.len(), features.len(), |j, i| {
+            vectors[(i, j)] * inverse(spectrum.values[j], lambda).sqrt()
+        });
+        let mut block = gram(weighted.as_ref());
+        if spectrum.is_partial() {
+            block += (Mat::<f64>::identity(features.len(), features.len()) - gram(vectors.transpose()))
+                * faer::Scale(lambda.recip());
+        }
+        let Ok((values, axes)) = eigen(block.as_ref()) else { return 0.0 };
+        let turned = product(axes.transpose(), own);
+        let kept = values.iter().enumerate().filter(|value| *value.1 > 1e-14 * values[0]);
+        kept.map(|(i, value)| turned.row(i).squared_norm_l2() / value).sum()
+    }
+}

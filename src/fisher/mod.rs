@@ -1,0 +1,91 @@
+//! Fisher's discriminant on faer: moments, solves, the λ sweep, nested scoring, importance and conditioning.
+//!
+//! [`FoldMoments`] reads the rows once. [`Solved`] turns those into every fit and chooses λ without touching
+//! a row. [`Scored`] reads the rows once more, for the figures that depend on ranks.
+
+mod dependencies;
+mod importance;
+mod many_classes;
+mod moments;
+mod path;
+mod permutation;
+mod scoring;
+mod selection;
+mod separation;
+mod solved;
+mod spectrum;
+mod training;
+mod tridiagonal;
+mod two_classes;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use dependencies::{Dependency, dependencies};
+pub use importance::Influence;
+pub use many_classes::{assess, nearest};
+pub use moments::FoldMoments;
+pub use path::{Axis, Discriminants, Path};
+pub use permutation::PermutationTest;
+pub use scoring::{Scored, SweepScore};
+pub use selection::ForwardSelection;
+pub use solved::{Solved, Whole};
+pub use spectrum::Spectrum;
+pub use training::{Summary, Training};
+
+use crate::dataset::Rows;
+use crate::spec::Select;
+use crate::validate::Decision;
+use crate::{Result, Task};
+
+/// A matrix with a larger condition number is not to be trusted.
+pub const CONDITION_LIMIT: f64 = 1e6;
+
+/// 0, then 1e-6 to 1e3 in half decades.
+pub fn grid() -> Vec<f64> {
+    std::iter::once(0.0).chain((-12..=6).map(|half| 10f64.powf(f64::from(half) / 2.0))).collect()
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    /// The values to sweep, ascending.
+    pub lambdas: Vec<f64>,
+    /// Which of them λ may be chosen from.
+    pub candidates: Vec<bool>,
+    pub reduction: Reduction,
+    pub decision: Decision,
+    /// Bytes that scores may take before they are made in several rounds.
+    pub score_memory: usize,
+}
+
+/// What each training set does to its features before the fit.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reduction {
+    None,
+    Pca(usize),
+    /// Forward selection among columns, each a range of features.
+    Select(Select, Arc<[Range<usize>]>),
+}
+
+impl Settings {
+    /// Chooses among `lambdas`, which ascend, and cuts at the best balanced accuracy.
+    pub fn among(lambdas: Vec<f64>) -> Self {
+        let candidates = vec![true; lambdas.len()];
+        Self {
+            lambdas,
+            candidates,
+            reduction: Reduction::None,
+            decision: Decision::default(),
+            score_memory: 1 << 30,
+        }
+    }
+}
+
+/// Fits and scores `rows` under their plan, nested.
+pub fn validate(rows: &dyn Rows, settings: &Settings, task: &Task) -> Result<(Solved, Scored)> {
+    let moments = FoldMoments::of(rows, task)?;
+    let mut solved = Solved::outer(&moments, rows.layout(), settings, task)?;
+    solved.nest(&moments, rows.layout(), task)?;
+    let scored = Scored::of(rows, &solved, task)?;
+    Ok((solved, scored))
+}

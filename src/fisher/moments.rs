@@ -1,0 +1,262 @@
+//! One pass over the rows: class counts, class means and the centred scatter of each fold.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+use crate::dataset::{Part, Rows, column_mut, scan, stripes};
+use crate::linear::{add_lower_gram, mirror, product, vectorised};
+use crate::{Result, Task};
+
+/// Bytes of partial scatters that the stripes of a pass may hold.
+const STRIPE_MEMORY: usize = 48 << 20;
+
+/// A symmetric matrix S, whole or as its factor.
+#[derive(Debug, Clone)]
+pub(super) enum Scatter {
+    Matrix(Mat<f64>),
+    /// S = R·Rᵀ, with a column of R for each row of the table. Smaller when features outnumber rows.
+    Residuals(Mat<f64>),
+}
+
+impl Scatter {
+    pub fn side(&self) -> usize {
+        let (Self::Matrix(matrix) | Self::Residuals(matrix)) = self;
+        matrix.nrows()
+    }
+
+    /// S·right.
+    pub fn times(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+        match self {
+            Self::Matrix(matrix) => product(matrix.as_ref(), right),
+            Self::Residuals(rows) => product(rows.as_ref(), product(rows.transpose(), right).as_ref()),
+        }
+    }
+
+    /// CᵀSC for each block C of `width` columns.
+    pub fn quadratic(&self, blocks: MatRef<'_, f64>, width: usize) -> Vec<Mat<f64>> {
+        let (Self::Matrix(matrix) | Self::Residuals(matrix)) = self;
+        let right = product(matrix.transpose(), blocks);
+        let left = if matches!(self, Self::Matrix(_)) { blocks } else { right.as_ref() };
+        let block = |first| product(left.subcols(first, width).transpose(), right.subcols(first, width));
+        (0..blocks.ncols()).step_by(width).map(block).collect()
+    }
+
+    /// Some rows and columns of S.
+    pub fn block(&self, rows: Range<usize>, columns: Range<usize>) -> Mat<f64> {
+        match self {
+            Self::Matrix(matrix) => matrix.get(rows, columns).to_owned(),
+            Self::Residuals(all) => product(all.get(rows, ..), all.get(columns, ..).transpose()),
+        }
+    }
+
+    pub fn diagonal(&self) -> Vec<f64> {
+        match self {
+            Self::Matrix(matrix) => matrix.diagonal().column_vector().iter().copied().collect(),
+            Self::Residuals(rows) => {
+                let mut sums = vec![0.0; rows.nrows()];
+                for row in 0..rows.ncols() {
+                    sums.iter_mut()
+                        .zip(rows.col_as_slice(row))
+                        .for_each(|(sum, value)| *sum += value * value);
+                }
+                sums
+            }
+        }
+    }
+
+    fn subset(&self, features: &[usize]) -> Self {
+        match self {
+            Self::Residuals(rows) => Self::Residuals(pick_rows(rows, features)),
+            Self::Matrix(matrix) => Self::Matrix(Mat::from_fn(features.len(), features.len(), |i, j| {
+                matrix[(features[i], features[j])]
+            })),
+        }
+    }
+}
+
+pub(super) fn pick_rows(matrix: &Mat<f64>, rows: &[usize]) -> Mat<f64> {
+    Mat::from_fn(rows.len(), matrix.ncols(), |i, j| matrix[(rows[i], j)])
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Moments {
+    pub counts: Vec<usize>,
+    /// Features by classes.
+    pub means: Mat<f64>,
+    /// About the class means, pooled. Residuals are in class order.
+    pub scatter: Scatter,
+    pub diagonal: Vec<f64>,
+}
+
+/// The moments of every training fold. Any training set is a merge of them.
+#[derive(Debug, Clone)]
+pub struct FoldMoments(pub(super) Vec<Moments>);
+
+impl FoldMoments {
+    pub fn of(rows: &dyn Rows, task: &Task) -> Result<Self> {
+        let layout = rows.layout();
+        let sums = if Self::is_dual(rows.features(), layout.class_counts(layout.training()).iter().sum()) {
+            (0..layout.plan.folds).into_par_iter().map(|fold| residuals(rows, fold, task)).collect()
+        } else {
+            scatters(rows, task)
+        };
+        sums.map(Self)
+    }
+
+    /// Whether the moments are kept as rows and not as a matrix.
+    pub fn is_dual(features: usize, rows: usize) -> bool {
+        features > rows
+    }
+
+    pub fn features(&self) -> usize {
+        self.0[0].means.nrows()
+    }
+
+    /// Dropping columns takes a submatrix.
+    pub fn subset(&self, features: &[usize]) -> Self {
+        let narrowed = self.0.par_iter().map(|fold| Moments {
+            counts: fold.counts.clone(),
+            means: pick_rows(&fold.means, features),
+            scatter: fold.scatter.subset(features),
+            diagonal: features.iter().map(|&feature| fold.diagonal[feature]).collect(),
+        });
+        Self(narrowed.collect())
+    }
+
+    /// A feature whose values are too large to square.
+    pub fn overflow(&self) -> Option<usize> {
+        let too_large = |fold: &Moments, j: usize| {
+            !(fold.diagonal[j] < 1e300 && fold.means.row(j).iter().all(|m| m.abs() < 1e145))
+        };
+        (0..self.features()).find(|&feature| self.0.iter().any(|fold| too_large(fold, feature)))
+    }
+}
+
+/// Counts and means so far, with the lower triangle of the scatter.
+struct Running {
+    counts: Vec<usize>,
+    means: Mat<f64>,
+    lower: Mat<f64>,
+}
+
+impl Running {
+    fn new(features: usize, classes: usize, side: usize) -> Self {
+        Self { counts: vec![0; classes], means: Mat::zeros(features, classes), lower: Mat::zeros(side, side) }
+    }
+
+    /// Takes the part into the means and centres it in place, so that its Gram matrix is what the scatter gains.
+    ///
+    /// Merging b rows into a rows adds S_b + ab/(a + b)·δδᵀ, with δ the gap between their means. Centring the
+    /// new rows √(a/(a + b))·δ short of their own mean folds that second term into the first.
+    fn centre(&mut self, part: &mut Part<'_>) {
+        let weights = |(run, &before): (&Range<usize>, &usize)| {
+            let share = run.len() as f64 / (before + run.len()) as f64;
+            (share, (1.0 - share).sqrt())
+        };
+        let weights: Vec<(f64, f64)> = part.runs.iter().zip(&self.counts).map(weights).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                for feature in 0..part.x.ncols() {
+                    let column = column_mut(&mut part.x, feature);
+                    for (class, run) in part.runs.iter().enumerate().filter(|run| !run.1.is_empty()) {
+                        let (values, (share, shortfall)) = (&mut column[run.clone()], weights[class]);
+                        let mean = mean(values);
+                        let gap = mean - self.means[(feature, class)];
+                        self.means[(feature, class)] += share * gap;
+                        let centre = mean - shortfall * gap;
+                        values.iter_mut().for_each(|value| *value -= centre);
+                    }
+                }
+            },
+        );
+        self.counts.iter_mut().zip(&part.runs).for_each(|(count, run)| *count += run.len());
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        let mut gaps = Mat::zeros(self.counts.len(), self.means.nrows());
+        for (class, &added) in other.counts.iter().enumerate().filter(|class| *class.1 > 0) {
+            let share = added as f64 / (self.counts[class] + added) as f64;
+            let weight = (self.counts[class] as f64 * share).sqrt();
+            for feature in 0..self.means.nrows() {
+                let gap = other.means[(feature, class)] - self.means[(feature, class)];
+                self.means[(feature, class)] += share * gap;
+                gaps[(class, feature)] = weight * gap;
+            }
+            self.counts[class] += added;
+        }
+        self.lower += &other.lower;
+        add_lower_gram(self.lower.as_mut(), gaps.as_ref());
+        self
+    }
+
+    /// With `residuals` in the dual form; otherwise the scatter is the one that was summed.
+    fn finish(mut self, residuals: Option<Mat<f64>>) -> Moments {
+        mirror(&mut self.lower);
+        let scatter = residuals.map_or(Scatter::Matrix(self.lower), Scatter::Residuals);
+        Moments { counts: self.counts, means: self.means, diagonal: scatter.diagonal(), scatter }
+    }
+}
+
+/// Summed about the first value, so that the mean of a constant is exact and its scatter is 0.
+#[inline(always)]
+fn mean(values: &[f64]) -> f64 {
+    let (first, (batches, rest)) = (values[0], values.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for batch in batches {
+        lanes.iter_mut().zip(batch).for_each(|(lane, value)| *lane += value - first);
+    }
+    let total = lanes.iter().sum::<f64>() + rest.iter().map(|value| value - first).sum::<f64>();
+    first + total / values.len() as f64
+}
+
+/// Stripes depend on the shape of the data alone and merge in order, so threads change nothing.
+fn scatters(rows: &dyn Rows, task: &Task) -> Result<Vec<Moments>> {
+    let (layout, features) = (rows.layout(), rows.features());
+    let folds = layout.plan.folds;
+    let block = (4 * features).clamp(1024, 4096);
+    let affordable = STRIPE_MEMORY / (8 * folds * features * (features + layout.classes)).max(1);
+    let stripes = stripes(layout.class.len(), block, 1 << affordable.clamp(1, 32).ilog2());
+    // With few stripes the folds are shared out too, though each then skims the same rows.
+    let together = if stripes.len() < 4 && features > 64 { 1 } else { folds };
+    let jobs: Vec<_> = stripes
+        .iter()
+        .flat_map(|stripe| (0..folds).step_by(together).map(move |first| (stripe, first)))
+        .collect();
+
+    let sums = jobs.par_iter().with_max_len(1).map(|&(stripe, first)| {
+        let mut sums: Vec<_> =
+            (0..together).map(|_| Running::new(features, layout.classes, features)).collect();
+        scan(rows, stripe.clone(), block, first..first + together, task, |mut part| {
+            let sum = &mut sums[part.fold - first];
+            sum.centre(&mut part);
+            add_lower_gram(sum.lower.as_mut(), part.x.as_ref());
+        })?;
+        Ok(sums)
+    });
+    let mut by_fold: Vec<Vec<Running>> = (0..folds).map(|_| Vec::new()).collect();
+    for (at, sum) in sums.collect::<Result<Vec<_>>>()?.into_iter().flatten().enumerate() {
+        by_fold[at % folds].push(sum);
+    }
+    Ok(by_fold
+        .into_par_iter()
+        .filter_map(|sums| Some(sums.into_iter().reduce(Running::merge)?.finish(None)))
+        .collect())
+}
+
+fn residuals(rows: &dyn Rows, fold: usize, task: &Task) -> Result<Moments> {
+    let (layout, features) = (rows.layout(), rows.features());
+    let (mut sum, mut residuals) = (Running::new(features, layout.classes, 0), Mat::zeros(features, 0));
+    scan(rows, 0..layout.class.len(), layout.class.len(), fold..fold + 1, task, |mut part| {
+        sum.centre(&mut part);
+        residuals = Mat::zeros(features, part.x.nrows());
+        // In slabs that stay in cache.
+        for first in (0..features).step_by(64) {
+            let slab = first..features.min(first + 64);
+            residuals.get_mut(slab.clone(), ..).copy_from(part.x.as_ref().get(.., slab).transpose());
+        }
+    })?;
+    Ok(sum.finish(Some(residuals)))
+}

@@ -1,0 +1,94 @@
+//! The out-of-fold AUC under shuffled labels. Z-scores and the total covariance do not depend on the label,
+//! so each fold is whitened once, and a shuffle costs only its class means.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::CONDITION_LIMIT;
+use super::moments::FoldMoments;
+use super::spectrum::{Spectrum, inverse};
+use super::training::{Summary, Training};
+use crate::dataset::{Matrix, Rows};
+use crate::linear::{gram, product, solve};
+use crate::validate::{Class, PairAreas, exact_auc, pairs};
+use crate::{Result, Task};
+
+/// A split's rows, in coordinates in which the training rows' ridged total scatter is the identity.
+struct Whitened {
+    train: (Vec<usize>, Mat<f64>),
+    test: (Vec<usize>, Mat<f64>),
+}
+
+pub struct PermutationTest {
+    classes: usize,
+    splits: Vec<Whitened>,
+}
+
+impl PermutationTest {
+    /// λ is set without the label: the least that is sound, or 0.1 on a wide table.
+    pub fn prepare(rows: Matrix<'_>, task: &Task) -> Result<Self> {
+        let (layout, moments) = (rows.layout, FoldMoments::of(&rows, task)?);
+        let splits = layout.outer().into_par_iter().map(|split| {
+            task.check()?;
+            let summary = Summary::of(&moments, split.train);
+            let training = Training::whole(&moments, &summary);
+            let spectrum = Spectrum::of(training.total())?;
+            let lambda = if training.is_wide() { 0.1 } else { spectrum.extremes()[1] / CONDITION_LIMIT };
+            let vectors = spectrum.leading(spectrum.rank());
+            let stretch: Vec<f64> = spectrum
+                .values
+                .iter()
+                .map(|&e| (inverse(e, lambda) / training.freedom as f64).sqrt())
+                .collect();
+            let whitener = Mat::from_fn(vectors.nrows(), vectors.ncols(), |i, j| {
+                vectors[(i, j)] * summary.scale(i) * stretch[j]
+            });
+            let whiten = |wanted: &dyn Fn(usize) -> bool| -> Result<_> {
+                let members: Vec<usize> =
+                    layout.used().filter(|row| wanted(row.2)).map(|row| row.0).collect();
+                let mut x = rows.gather(&members)?;
+                (0..x.ncols()).for_each(|j| {
+                    x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= summary.mean[j])
+                });
+                Ok((members, product(x.as_ref(), whitener.as_ref())))
+            };
+            Ok(Whitened {
+                train: whiten(&|fold| split.train.contains(fold))?,
+                test: whiten(&|fold| fold == split.test)?,
+            })
+        });
+        Ok(Self { classes: layout.classes, splits: splits.collect::<Result<_>>()? })
+    }
+
+    /// Of these labels, by row.
+    pub fn auc(&self, labels: &[Class]) -> Option<f64> {
+        PairAreas::over_folds(self.splits.iter().filter_map(|split| self.areas(split, labels))).mean()
+    }
+
+    /// Here Sw = I − B·Bᵀ, with B the centroids times √n, so by Woodbury Sw⁻¹B = B·(I − BᵀB)⁻¹.
+    fn areas(&self, split: &Whitened, labels: &[Class]) -> Option<Vec<Option<f64>>> {
+        let ((train, x), (test, held)) = (&split.train, &split.test);
+        let mut counts = vec![0.0f64; self.classes];
+        train.iter().for_each(|&row| counts[usize::from(labels[row])] += 1.0);
+        let weights: Vec<f64> = counts.iter().map(|rows| rows.max(1.0).sqrt().recip()).collect();
+        let members = Mat::from_fn(train.len(), self.classes, |i, k| {
+            if usize::from(labels[train[i]]) == k { weights[k] } else { 0.0 }
+        });
+        let between = product(x.transpose(), members.as_ref());
+        let inner = Mat::<f64>::identity(self.classes, self.classes) - gram(between.as_ref());
+        let closeness = solve(inner, product(held.as_ref(), between.as_ref()).transpose().to_owned())?;
+
+        let mut by_class = vec![Vec::new(); self.classes];
+        test.iter().enumerate().for_each(|(i, &row)| by_class[usize::from(labels[row])].push(i));
+        let area = |(a, b): (usize, usize)| {
+            let score = |&i: &usize| closeness[(b, i)] * weights[b] - closeness[(a, i)] * weights[a];
+            let [mut negative, mut positive] =
+                [a, b].map(|k| by_class[k].iter().map(score).collect::<Vec<_>>());
+            [a, b]
+                .iter()
+                .all(|&k| counts[k] > 0.0 && !by_class[k].is_empty())
+                .then(|| exact_auc(&mut negative, &mut positive))
+        };
+        Some(pairs(self.classes).map(area).collect())
+    }
+}

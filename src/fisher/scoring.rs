@@ -1,0 +1,161 @@
+//! The second pass over the rows: every score that a fold needs, in one matrix product per block.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatRef, Par};
+use rayon::prelude::*;
+
+use super::path::Path;
+use super::solved::Solved;
+use super::{many_classes, two_classes};
+use crate::dataset::{Part, Rows, scan, stripes};
+use crate::error::refuse;
+use crate::linear::vectorised;
+use crate::spec::ThresholdRule;
+use crate::validate::{Class, Confusion, FoldSet, HeldOut, Layout, NO_CLASS, PairAreas, Ranking};
+use crate::{Result, Task};
+
+#[derive(Debug, Clone, Default)]
+pub struct Scored {
+    /// At each λ; empty without a split.
+    pub sweep: Vec<SweepScore>,
+    /// The final fit's, for two classes.
+    pub threshold: Option<f64>,
+    pub training_confusion: Confusion,
+    /// For two classes.
+    pub training_ranking: Ranking,
+    pub held_out: Option<HeldOut>,
+    pub pair_areas: PairAreas,
+    /// By row, nested. For two classes the score; for more, the true class's lead over the best other.
+    pub scores: Vec<f64>,
+    /// By row, nested; [`NO_CLASS`] for a row that was never held out.
+    pub predicted: Vec<Class>,
+    /// For two classes, each rule's final threshold and its nested confusion.
+    pub rules: Vec<(ThresholdRule, f64, Confusion)>,
+}
+
+/// Out of fold at one λ.
+#[derive(Debug, Clone, Default)]
+pub struct SweepScore {
+    pub auc: Option<f64>,
+    /// For two classes, the best cut by the metric.
+    pub threshold: Option<f64>,
+    pub confusion: Confusion,
+    /// For two classes, all folds' scores.
+    pub ranking: Ranking,
+}
+
+impl Scored {
+    pub fn of(rows: &dyn Rows, solved: &Solved, task: &Task) -> Result<Self> {
+        let layout = rows.layout();
+        let length = layout.class.len();
+        let blank = Self { scores: vec![0.0; length], predicted: vec![NO_CLASS; length], ..Self::default() };
+        let score = if layout.classes == 2 { two_classes::score } else { many_classes::score };
+        let scored = score(rows, solved, blank, task)?;
+        if layout.plan.test_set && scored.held_out.is_none() {
+            refuse!("the test rows hold fewer than two of the classes, so they cannot show a separation");
+        }
+        Ok(scored)
+    }
+
+    /// Each held-out row with its true and predicted class.
+    pub fn held_rows<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (usize, usize, usize)> + 'a {
+        let rows = layout.class.iter().zip(&self.predicted).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
+        rows.map(|(row, (&class, &predicted))| (row, usize::from(class), usize::from(predicted)))
+    }
+
+    pub(super) fn hold_out(&mut self, layout: &Layout, areas: PairAreas, average_precision: Option<f64>) {
+        let confusion = Confusion::of(layout.classes, self.held_rows(layout).map(|row| (row.1, row.2)));
+        self.held_out = areas
+            .mean()
+            .map(|auc| HeldOut::new(auc, average_precision, confusion, layout.independent.as_deref()));
+        self.pair_areas = areas;
+    }
+}
+
+/// A training set at one λ.
+pub(super) type Model = (FoldSet, usize);
+
+/// The models that score one fold, side by side. Two classes get their score, and more their closeness.
+pub(super) struct Scorer {
+    pub models: Vec<Model>,
+    weights: Mat<f64>,
+    offsets: Vec<f64>,
+}
+
+impl Scorer {
+    pub fn new(solved: &Solved, mut models: Vec<Model>) -> Self {
+        models.sort_unstable();
+        models.dedup();
+        let final_path = solved.final_path();
+        let width = final_path.classes() - 1;
+        let (mut weights, mut offsets) =
+            (Mat::zeros(final_path.weights.nrows(), models.len() * width), Vec::new());
+        for (slot, &(set, at)) in models.iter().enumerate() {
+            let path: &Path = solved.path(set);
+            let (own, shifts) = path.linear(at);
+            let scale = if width == 1 { path.score_scale(at, 0, 1) } else { 1.0 };
+            weights.subcols_mut(slot * width, width).copy_from(own * faer::Scale(scale));
+            offsets.extend(shifts.iter().map(|shift| shift * scale));
+        }
+        Self { models, weights, offsets }
+    }
+
+    pub fn slot(&self, model: Model) -> Option<usize> {
+        self.models.binary_search(&model).ok()
+    }
+
+    pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+        let mut scores = vectorised(
+            #[inline(always)]
+            || Mat::from_fn(x.nrows(), self.offsets.len(), |_, column| self.offsets[column]),
+        );
+        matmul(&mut scores, Accum::Add, x, &self.weights, 1.0, Par::Seq);
+        scores
+    }
+}
+
+/// A thread's share of a pass over the rows.
+pub(super) struct Stripe {
+    pub rows: Range<usize>,
+    block: usize,
+}
+
+impl Stripe {
+    /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
+    pub fn all(rows: &dyn Rows) -> Vec<Self> {
+        let block = ((2 << 20) / rows.features().max(1)).clamp(64, 1024);
+        let stripes = stripes(rows.layout().class.len(), block, rayon::current_num_threads().min(16));
+        stripes.into_iter().map(|rows| Self { rows, block }).collect()
+    }
+
+    /// Each stripe's own slice of an array that has an entry for every row.
+    pub fn share<'a, T: Send>(
+        stripes: &[Self],
+        mut by_row: &'a mut [T],
+    ) -> impl IndexedParallelIterator<Item = &'a mut [T]> + use<'a, T> {
+        let slices: Vec<_> =
+            stripes.iter().filter_map(|stripe| by_row.split_off_mut(..stripe.rows.len())).collect();
+        slices.into_par_iter()
+    }
+
+    pub fn score(
+        &self,
+        rows: &dyn Rows,
+        scorers: &[Scorer],
+        task: &Task,
+        mut visit: impl FnMut(&Part<'_>, Mat<f64>),
+    ) -> Result<()> {
+        scan(rows, self.rows.clone(), self.block, 0..scorers.len(), task, |part| {
+            visit(&part, scorers[part.fold].scores(part.x.as_ref()));
+        })
+    }
+}
+
+/// The model that gives a fold its held-out scores, and the final model if the fold trains it.
+pub(super) fn own_models(solved: &Solved, fold: usize) -> [Option<Model>; 2] {
+    let nested =
+        solved.nested.iter().find(|(split, _)| split.test == fold).map(|&(split, at)| (split.train, at));
+    [nested, solved.training.contains(fold).then_some((solved.training, solved.chosen))]
+}

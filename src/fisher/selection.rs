@@ -1,0 +1,136 @@
+//! Forward selection of columns by Wilks' lambda, on a training set's moments.
+
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::moments::{FoldMoments, Scatter};
+use super::training::{Summary, Training};
+use crate::linear::{argmax, cholesky, product, whiten};
+use crate::spec::Select;
+
+/// With more columns than this, only this many enter: the best by themselves, in the same training rows.
+const SCREENED: usize = 1000;
+/// The most columns that `auto` takes.
+const AUTO_LIMIT: usize = 100;
+/// Added to both diagonals: a perfect separator then wins, and a redundant column gains nothing.
+const RIDGE: f64 = 1e-8;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ForwardSelection {
+    /// In the order taken, each with Wilks' lambda so far.
+    pub steps: Vec<(usize, f64)>,
+}
+
+/// A covariance with the chosen columns swept out, as a partial Cholesky factor.
+struct Swept<'a> {
+    covariance: &'a Scatter,
+    /// What the chosen columns explain: factor · factorᵀ.
+    factor: Mat<f64>,
+    /// What they leave of each feature's variance.
+    left: Vec<f64>,
+}
+
+impl<'a> Swept<'a> {
+    fn new(covariance: &'a Scatter) -> Self {
+        Self { covariance, factor: Mat::zeros(covariance.side(), 0), left: covariance.diagonal() }
+    }
+
+    fn residual(&self, rows: Range<usize>, columns: Range<usize>) -> Mat<f64> {
+        let explained =
+            product(self.factor.get(rows.clone(), ..), self.factor.get(columns.clone(), ..).transpose());
+        self.covariance.block(rows, columns) - explained
+    }
+
+    fn pivot(&self, features: Range<usize>) -> Option<Mat<f64>> {
+        let mut block = self.residual(features.clone(), features);
+        (0..block.nrows()).for_each(|i| block[(i, i)] += RIDGE);
+        cholesky(block)
+    }
+
+    /// Of what is left of a column's own covariance.
+    fn log_determinant(&self, features: Range<usize>) -> f64 {
+        if features.len() == 1 {
+            return (self.left[features.start].max(0.0) + RIDGE).ln();
+        }
+        self.pivot(features)
+            .map_or(f64::NAN, |factor| factor.diagonal().column_vector().iter().map(|d| 2.0 * d.ln()).sum())
+    }
+
+    fn take(&mut self, features: Range<usize>) {
+        let Some(pivot) = self.pivot(features.clone()) else { return };
+        let mut added = self.residual(0..self.left.len(), features);
+        whiten(pivot.as_ref(), added.as_mut().transpose_mut());
+        for column in added.col_iter() {
+            self.left.iter_mut().zip(column.iter()).for_each(|(left, value)| *left -= value * value);
+            self.factor.push_col(column);
+        }
+    }
+}
+
+impl ForwardSelection {
+    /// Each step takes the column that most lowers Λ = |Sw| / |St|. A column pays for each of its features
+    /// as in AIC, so that many levels do not win by chance. `auto` stops by the extended BIC.
+    pub fn run(moments: &FoldMoments, summary: &Summary, columns: &[Range<usize>], select: Select) -> Self {
+        let most = if let Select::Count(count) = select {
+            count
+        } else {
+            AUTO_LIMIT.min(summary.freedom().div_ceil(3))
+        };
+        let mut entered: Vec<usize> = (0..columns.len()).collect();
+        if columns.len() > SCREENED.max(most) {
+            let alone: Vec<f64> =
+                columns.iter().map(|features| summary.between_share[features.clone()].iter().sum()).collect();
+            entered.select_nth_unstable_by(SCREENED.max(most), |&a, &b| {
+                alone[b].total_cmp(&alone[a]).then(a.cmp(&b))
+            });
+            entered.truncate(SCREENED.max(most));
+            entered.sort_unstable();
+        }
+        let training = Training::of(
+            moments,
+            summary,
+            entered.iter().flat_map(|&column| columns[column].clone()).collect(),
+        );
+        let place = |next: &mut usize, &column: &usize| {
+            *next += columns[column].len();
+            Some((column, *next - columns[column].len()..*next))
+        };
+        let mut waiting: Vec<(usize, Range<usize>)> = entered.iter().scan(0, place).collect();
+
+        let total = training.total();
+        let (mut within, mut total) = (Swept::new(&training.covariance), Swept::new(&total));
+        let (rows, contrasts) =
+            (summary.rows() as f64, (summary.rows() - summary.freedom()).saturating_sub(1) as f64);
+        let (mut steps, mut wilks) = (Vec::new(), 1.0);
+        while steps.len() < most && !waiting.is_empty() {
+            let gain = |features: &Range<usize>| {
+                total.log_determinant(features.clone()) - within.log_determinant(features.clone())
+            };
+            let best = argmax(
+                waiting
+                    .iter()
+                    .map(|(_, features)| rows * gain(features) - 2.0 * contrasts * features.len() as f64),
+            );
+            let (column, features) = waiting.remove(best);
+            let gain = gain(&features).max(0.0);
+            let price = contrasts * features.len() as f64 * rows.ln() + 2.0 * (columns.len() as f64).ln();
+            if select == Select::Auto && !steps.is_empty() && rows * gain < price {
+                break;
+            }
+            wilks *= (-gain).exp();
+            steps.push((column, wilks));
+            within.take(features.clone());
+            total.take(features);
+        }
+        Self { steps }
+    }
+
+    /// The features of the first `count` columns taken, ascending.
+    pub fn features(&self, columns: &[Range<usize>], count: usize) -> Vec<usize> {
+        let mut features: Vec<usize> =
+            self.steps.iter().take(count).flat_map(|step| columns[step.0].clone()).collect();
+        features.sort_unstable();
+        features
+    }
+}

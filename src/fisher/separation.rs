@@ -1,0 +1,102 @@
+//! d′, the Fisher criterion out of fold, from the test folds' moments alone.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::moments::{FoldMoments, Moments};
+use super::path::Path;
+use crate::linear::product;
+use crate::validate::{normal_cdf, normal_quantile, pairs};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Separation {
+    pub d_prime: f64,
+    /// What closeness must be multiplied by to be the log odds of these rows; near 1 for a fit that holds.
+    pub calibration: f64,
+}
+
+/// A fold's closeness to each class under one path, in moments.
+struct Projected<'a> {
+    path: &'a Path,
+    counts: &'a [usize],
+    /// True classes by the path's columns.
+    means: Mat<f64>,
+    /// For each λ, the pooled scatter.
+    scatters: Vec<Mat<f64>>,
+}
+
+impl<'a> Projected<'a> {
+    fn of(path: &'a Path, fold: &'a Moments) -> Self {
+        let mut means = product(fold.means.transpose(), path.weights.as_ref());
+        for (column, offset) in path.offsets.iter().enumerate() {
+            means.col_as_slice_mut(column).iter_mut().for_each(|mean| *mean += offset);
+        }
+        Self {
+            path,
+            counts: &fold.counts,
+            means,
+            scatters: fold.scatter.quadratic(path.weights.as_ref(), path.classes() - 1),
+        }
+    }
+
+    /// The scatter of a pair's score, with its mean in each class written to `means`.
+    fn score(&self, at: usize, (a, b): (usize, usize), means: &mut [f64]) -> f64 {
+        let (scale, scatter) = (self.path.score_scale(at, a, b), &self.scatters[at]);
+        let closeness = |class: usize| self.means.col_as_slice(at * scatter.ncols() + class - 1);
+        means.iter_mut().zip(closeness(b)).for_each(|(mean, to_b)| *mean = scale * to_b);
+        let mut squares = scatter[(b - 1, b - 1)];
+        if a > 0 {
+            means.iter_mut().zip(closeness(a)).for_each(|(mean, to_a)| *mean -= scale * to_a);
+            squares += scatter[(a - 1, a - 1)] - 2.0 * scatter[(a - 1, b - 1)];
+        }
+        squares.max(0.0) * scale * scale
+    }
+}
+
+/// The separation at each λ, when each path scores its fold. `None` if no pair of classes is scored.
+pub(super) fn separation(
+    moments: &FoldMoments,
+    splits: &[(&Path, usize)],
+    lambdas: usize,
+) -> Option<Vec<Separation>> {
+    let folds: Vec<_> =
+        splits.par_iter().map(|&(path, fold)| Projected::of(path, &moments.0[fold])).collect();
+    (0..lambdas).into_par_iter().map(|at| at_lambda(&folds, at)).collect()
+}
+
+/// Pairs are averaged as Gaussian error rates, so the worst ones count.
+fn at_lambda(folds: &[Projected<'_>], at: usize) -> Option<Separation> {
+    let classes = folds.first()?.counts.len();
+    let (mut errors, mut scored, mut gained, mut claimed) = (0.0, 0, 0.0, 0.0);
+    let (mut rows, mut means, mut fold_means) = (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
+    for (a, b) in pairs(classes) {
+        rows.fill(0.0);
+        means.fill(0.0);
+        let (mut squares, mut half_gap) = (0.0, 0.0);
+        for fold in folds.iter().filter(|fold| fold.path.knows(a) && fold.path.knows(b)) {
+            squares += fold.score(at, (a, b), &mut fold_means);
+            half_gap = fold.path.gap(at, a, b) / 2.0;
+            for (((rows, mean), fold_mean), &added) in
+                rows.iter_mut().zip(&mut means).zip(&fold_means).zip(fold.counts)
+            {
+                let (share, gap) = (added as f64 / (*rows + added as f64).max(1.0), fold_mean - *mean);
+                squares += *rows * share * gap * gap;
+                *mean += share * gap;
+                *rows += added as f64;
+            }
+        }
+        if rows[a] > 0.0 && rows[b] > 0.0 {
+            let variance = squares / rows.iter().map(|rows| (rows - 1.0).max(0.0)).sum::<f64>().max(1.0);
+            let gap = means[b] - means[a];
+            errors += normal_cdf(-(gap / variance.sqrt().max(1e-9)).clamp(-10.0, 40.0) / 2.0);
+            scored += 1;
+            gained += gap;
+            claimed += variance * half_gap;
+        }
+    }
+    let calibration = if claimed > 0.0 { (gained / claimed).clamp(0.0, 1e6) } else { 1.0 };
+    (scored > 0).then(|| Separation {
+        d_prime: -2.0 * normal_quantile(errors / f64::from(scored)) + 0.0,
+        calibration,
+    })
+}

@@ -1,0 +1,155 @@
+//! Every fit that a plan needs, and the λ that each one chooses. No row is touched.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::moments::FoldMoments;
+use super::path::Path;
+use super::separation::{Separation, separation};
+use super::spectrum::Spectrum;
+use super::training::Training;
+use super::{CONDITION_LIMIT, Settings};
+use crate::validate::{FoldSet, Layout, Split};
+use crate::{Result, Task};
+
+/// The λ of a wide table that has no split to choose by.
+const WIDE_LAMBDA: f64 = 0.1;
+
+/// The final fit's training set, which is factored in full.
+#[derive(Debug, Clone)]
+pub struct Whole {
+    pub training: Training,
+    pub spectrum: Spectrum,
+}
+
+#[derive(Debug, Clone)]
+pub struct Solved {
+    pub settings: Settings,
+    pub whole: Whole,
+    /// The final fit's folds.
+    pub training: FoldSet,
+    /// The splits behind the sweep.
+    pub tuning: Vec<Split>,
+    /// At each λ, out of fold.
+    pub separation: Option<Vec<Separation>>,
+    /// At each λ, on the training rows.
+    pub training_separation: Vec<f64>,
+    /// The final fit's λ, as a position in the settings.
+    pub chosen: usize,
+    /// The held-out splits, each with the λ that its training folds chose. Empty until [`Solved::nest`].
+    pub nested: Vec<(Split, usize)>,
+    paths: BTreeMap<FoldSet, Path>,
+}
+
+impl Solved {
+    /// The final fit and those of the sweep: enough for weights and λ, but not for held-out figures.
+    pub fn outer(moments: &FoldMoments, layout: &Layout, settings: &Settings, task: &Task) -> Result<Self> {
+        let (training, tuning) = (layout.training(), layout.tuning(layout.training()));
+        let final_fit = || -> Result<_> {
+            let (summary, training) = Training::reduced(moments, training, settings);
+            let spectrum = training.spectrum(settings.reduction.components())?;
+            Ok((
+                Path::from_spectrum(summary, &training, &spectrum, &settings.lambdas),
+                Whole { training, spectrum },
+            ))
+        };
+        let sets = tuning.iter().map(|split| split.train).collect();
+        let (final_fit, paths) = rayon::join(final_fit, || fit_each(moments, sets, settings, true, task));
+        let ((path, whole), mut paths) = (final_fit?, paths?);
+        paths.insert(training, path);
+
+        let (settings, training_separation, nested) = (settings.clone(), Vec::new(), Vec::new());
+        let mut solved = Self {
+            settings,
+            whole,
+            training,
+            tuning,
+            separation: None,
+            training_separation,
+            chosen: 0,
+            nested,
+            paths,
+        };
+        let own: Vec<_> = training.folds().map(|test| Split { train: training, test }).collect();
+        let (own, held) =
+            rayon::join(|| solved.separate(moments, &own), || solved.separate(moments, &solved.tuning));
+        solved.training_separation = own.iter().flatten().map(|at| at.d_prime).collect();
+        solved.chosen = solved.choose(training, held.as_deref());
+        solved.separation = held;
+        Ok(solved)
+    }
+
+    /// Lets each held-out split choose its own λ, by the splits inside its training folds.
+    pub fn nest(&mut self, moments: &FoldMoments, layout: &Layout, task: &Task) -> Result<()> {
+        let outer = layout.outer();
+        let inner = outer.iter().flat_map(|split| layout.tuning(split.train)).map(|split| split.train);
+        let sets = inner.filter(|set| !self.paths.contains_key(set)).collect();
+        let smallest_counts =
+            outer.iter().any(|split| self.eligible(split.train).iter().any(|&at| self.lambda(at) < 1e-6));
+        self.paths.extend(fit_each(moments, sets, &self.settings, smallest_counts, task)?);
+        let choose = |&split: &Split| {
+            task.check()?;
+            Ok((
+                split,
+                self.choose(split.train, self.separate(moments, &layout.tuning(split.train)).as_deref()),
+            ))
+        };
+        self.nested = outer.par_iter().map(choose).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    pub fn path(&self, set: FoldSet) -> &Path {
+        &self.paths[&set]
+    }
+
+    pub fn final_path(&self) -> &Path {
+        self.path(self.training)
+    }
+
+    pub fn lambda(&self, at: usize) -> f64 {
+        self.settings.lambdas[at]
+    }
+
+    fn separate(&self, moments: &FoldMoments, splits: &[Split]) -> Option<Vec<Separation>> {
+        let splits: Vec<_> = splits.iter().map(|split| (self.path(split.train), split.test)).collect();
+        separation(moments, &splits, self.settings.lambdas.len())
+    }
+
+    /// The candidates that are sound for this training set, or all of them if none is.
+    fn eligible(&self, set: FoldSet) -> Vec<usize> {
+        let candidates = (0..self.settings.lambdas.len()).filter(|&at| self.settings.candidates[at]);
+        let sound = |&at: &usize| self.path(set).condition(self.lambda(at)) <= CONDITION_LIMIT;
+        let any_sound = candidates.clone().any(|at| sound(&at));
+        candidates.filter(|at| !any_sound || sound(at)).collect()
+    }
+
+    /// The smallest sound λ whose d′ is within 1% of the best.
+    fn choose(&self, set: FoldSet, separation: Option<&[Separation]>) -> usize {
+        let eligible = self.eligible(set);
+        let found = if let Some(separation) = separation {
+            let best = eligible.iter().map(|&at| separation[at].d_prime).fold(f64::NEG_INFINITY, f64::max);
+            eligible.iter().find(|&&at| separation[at].d_prime >= best - 0.01 * best.abs())
+        } else {
+            let path = self.path(set);
+            let size = self.settings.reduction.components().unwrap_or(usize::MAX).min(path.features.len());
+            let least = if size > path.summary.freedom() { WIDE_LAMBDA * 0.999 } else { 0.0 };
+            eligible.iter().find(|&&at| self.lambda(at) >= least)
+        };
+        found.or(eligible.last()).copied().unwrap_or(0)
+    }
+}
+
+fn fit_each(
+    moments: &FoldMoments,
+    sets: BTreeSet<FoldSet>,
+    settings: &Settings,
+    pseudo_inverse: bool,
+    task: &Task,
+) -> Result<BTreeMap<FoldSet, Path>> {
+    let fit = |set| {
+        task.check()?;
+        Ok((set, Path::fit(moments, set, settings, pseudo_inverse)?))
+    };
+    Vec::from_iter(sets).into_par_iter().with_max_len(1).map(fit).collect()
+}

@@ -1,0 +1,124 @@
+//! The eigendecomposition of a covariance, in the dual form when it has more features than rows.
+
+use faer::{Mat, MatRef};
+
+use super::moments::Scatter;
+use crate::Result;
+use crate::linear::{eigen, gram, product};
+
+/// An eigenvalue below this share of the largest (or of 1) is 0.
+pub(super) const RANK_TOLERANCE: f64 = 1e-10;
+
+#[derive(Debug, Clone)]
+pub struct Spectrum {
+    /// Descending. In the dual form, only those above 0.
+    pub values: Vec<f64>,
+    /// The side of the matrix.
+    pub size: usize,
+    vectors: Vectors,
+}
+
+#[derive(Debug, Clone)]
+enum Vectors {
+    Explicit(Mat<f64>),
+    /// V = residuals · mix, which is never formed unless it is asked for.
+    Dual {
+        residuals: Mat<f64>,
+        mix: Mat<f64>,
+    },
+}
+
+/// (high + λ) / (low + λ); infinite when singular.
+pub(super) fn condition([low, high]: [f64; 2], lambda: f64) -> f64 {
+    if low + lambda > 0.0 { (high + lambda) / (low + lambda) } else { f64::INFINITY }
+}
+
+/// 1 / (value + λ), or 0 where the pseudo-inverse drops the direction.
+pub(super) fn inverse(value: f64, lambda: f64) -> f64 {
+    if value + lambda > 0.0 { (value + lambda).recip() } else { 0.0 }
+}
+
+impl Spectrum {
+    pub(super) fn of(scatter: Scatter) -> Result<Self> {
+        let size = scatter.side();
+        let (mut values, vectors) = match &scatter {
+            Scatter::Matrix(matrix) => eigen(matrix.as_ref())?,
+            Scatter::Residuals(rows) => eigen(gram(rows.as_ref()).as_ref())?,
+        };
+        let floor = RANK_TOLERANCE * values.first().map_or(1.0, |largest| largest.max(1.0));
+        values.iter_mut().filter(|value| **value < floor).for_each(|value| *value = 0.0);
+        let Scatter::Residuals(residuals) = scatter else {
+            return Ok(Self { values, size, vectors: Vectors::Explicit(vectors) });
+        };
+        values.retain(|&value| value > 0.0);
+        let mix = Mat::from_fn(vectors.nrows(), values.len(), |i, j| vectors[(i, j)] / values[j].sqrt());
+        Ok(Self { values, size, vectors: Vectors::Dual { residuals, mix } })
+    }
+
+    /// This spectrum of coordinates in `basis`, with its vectors as features.
+    pub(super) fn within(self, basis: &Mat<f64>) -> Self {
+        Self {
+            vectors: Vectors::Explicit(product(basis.as_ref(), self.leading(self.values.len()).as_ref())),
+            ..self
+        }
+    }
+
+    pub fn rank(&self) -> usize {
+        self.values.iter().filter(|&&value| value > 0.0).count()
+    }
+
+    /// There are directions beyond the vectors, all with eigenvalue 0.
+    pub(super) fn is_partial(&self) -> bool {
+        self.values.len() < self.size
+    }
+
+    /// The smallest and largest eigenvalue.
+    pub fn extremes(&self) -> [f64; 2] {
+        let lowest = if self.is_partial() { None } else { self.values.last() };
+        [lowest, self.values.first()].map(|value| value.copied().unwrap_or(0.0))
+    }
+
+    pub fn condition(&self, lambda: f64) -> f64 {
+        condition(self.extremes(), lambda)
+    }
+
+    /// The first `count` eigenvectors, as columns.
+    pub(super) fn leading(&self, count: usize) -> Mat<f64> {
+        match &self.vectors {
+            Vectors::Explicit(vectors) => vectors.subcols(0, count).to_owned(),
+            Vectors::Dual { residuals, mix } => product(residuals.as_ref(), mix.subcols(0, count)),
+        }
+    }
+
+    /// (Σ + λI)⁺·right for each λ, side by side.
+    pub(super) fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
+        let width = right.ncols();
+        let coordinates = match &self.vectors {
+            Vectors::Explicit(vectors) => product(vectors.transpose(), right),
+            Vectors::Dual { residuals, mix } => {
+                product(mix.transpose(), product(residuals.transpose(), right).as_ref())
+            }
+        };
+        // What lies outside the span is kept at 1/λ: right/λ is added whole below, so take its inside part off here.
+        let outside = |lambda: f64| if self.is_partial() { inverse(0.0, lambda) } else { 0.0 };
+        let scaled = Mat::from_fn(self.values.len(), width * lambdas.len(), |i, j| {
+            let lambda = lambdas[j / width];
+            coordinates[(i, j % width)] * (inverse(self.values[i], lambda) - outside(lambda))
+        });
+        match &self.vectors {
+            Vectors::Explicit(vectors) => product(vectors.as_ref(), scaled.as_ref()),
+            Vectors::Dual { residuals, mix } => {
+                let mut solved = product(residuals.as_ref(), product(mix.as_ref(), scaled.as_ref()).as_ref());
+                for j in 0..solved.ncols() {
+                    let weight = outside(lambdas[j / width]);
+                    solved
+                        .col_as_slice_mut(j)
+                        .iter_mut()
+                        .zip(right.col(j % width).iter())
+                        .for_each(|(sum, b)| *sum += weight * b);
+                }
+                solved
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! A training set: the merged moments of some folds, in that set's own z-scores.
+
+use faer::Mat;
+
+use super::moments::{FoldMoments, Moments, Scatter, pick_rows};
+use super::spectrum::Spectrum;
+use crate::Result;
+use crate::linear::{add_lower_gram, gram, mirror, product, vectorised};
+use crate::validate::FoldSet;
+
+/// All that a training set knows of each feature by itself.
+#[derive(Debug, Clone)]
+pub struct Summary {
+    set: FoldSet,
+    pub counts: Vec<usize>,
+    /// Features by classes, in original units.
+    pub class_means: Mat<f64>,
+    pub mean: Vec<f64>,
+    /// The population deviation; 0 for a constant.
+    pub deviation: Vec<f64>,
+    /// The share of the variance that lies between the classes.
+    pub between_share: Vec<f64>,
+}
+
+/// Moves `mean` towards `other`. Equal means stay exact, which keeps a constant's variance at 0.
+fn blend(mean: &mut [f64], other: &[f64], share: f64) {
+    mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean));
+}
+
+fn add_squared_gaps(sums: &mut [f64], a: &[f64], b: &[f64], rows: usize) {
+    sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += rows as f64 * (a - b) * (a - b));
+}
+
+/// Each class that has rows in each fold of the set.
+fn cells(moments: &FoldMoments, set: FoldSet) -> impl Iterator<Item = (&Moments, usize)> {
+    let folds = set.folds().map(|fold| &moments.0[fold]);
+    folds.flat_map(|fold| {
+        (0..fold.counts.len()).filter(|&class| fold.counts[class] > 0).map(move |class| (fold, class))
+    })
+}
+
+impl Summary {
+    pub fn of(moments: &FoldMoments, set: FoldSet) -> Self {
+        let (features, classes) = moments.0[0].means.shape();
+        let (mut counts, mut class_means) = (vec![0; classes], Mat::zeros(features, classes));
+        for (fold, class) in cells(moments, set) {
+            counts[class] += fold.counts[class];
+            let share = fold.counts[class] as f64 / counts[class] as f64;
+            blend(class_means.col_as_slice_mut(class), fold.means.col_as_slice(class), share);
+        }
+        let (mut rows, mut mean) = (0, vec![0.0; features]);
+        for class in (0..classes).filter(|&class| counts[class] > 0) {
+            rows += counts[class];
+            blend(&mut mean, class_means.col_as_slice(class), counts[class] as f64 / rows as f64);
+        }
+
+        let mut between = vec![0.0; features];
+        (0..classes).for_each(|class| {
+            add_squared_gaps(&mut between, class_means.col_as_slice(class), &mean, counts[class])
+        });
+        let mut total = between.clone();
+        for fold in set.folds() {
+            total.iter_mut().zip(&moments.0[fold].diagonal).for_each(|(sum, square)| *sum += square);
+        }
+        for (fold, class) in cells(moments, set) {
+            add_squared_gaps(
+                &mut total,
+                fold.means.col_as_slice(class),
+                class_means.col_as_slice(class),
+                fold.counts[class],
+            );
+        }
+        let deviation = total.iter().map(|total| (total / rows as f64).sqrt()).collect();
+        let between_share =
+            between.iter().zip(&total).map(|(part, total)| part / total.max(f64::MIN_POSITIVE)).collect();
+        Self { set, counts, class_means, mean, deviation, between_share }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// n − K.
+    pub fn freedom(&self) -> usize {
+        (self.rows() - self.counts.iter().filter(|&&rows| rows > 0).count()).max(1)
+    }
+
+    /// What turns a feature into its z-score; 0 for a constant.
+    pub fn scale(&self, feature: usize) -> f64 {
+        if self.deviation[feature] > 0.0 { self.deviation[feature].recip() } else { 0.0 }
+    }
+}
+
+/// Some or all features of a training set, as z-scores.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// Ascending positions among all features.
+    pub features: Vec<usize>,
+    pub counts: Vec<usize>,
+    pub freedom: usize,
+    /// Features by classes; 0 for an absent class.
+    pub centroids: Mat<f64>,
+    /// Σ, the pooled within-class covariance.
+    pub(super) covariance: Scatter,
+}
+
+impl Training {
+    pub fn whole(moments: &FoldMoments, summary: &Summary) -> Self {
+        Self::of(moments, summary, (0..moments.features()).collect())
+    }
+
+    pub fn of(moments: &FoldMoments, summary: &Summary, features: Vec<usize>) -> Self {
+        let narrowed = (features.len() < moments.features()).then(|| moments.subset(&features));
+        let moments = narrowed.as_ref().unwrap_or(moments);
+        let means = pick_rows(&summary.class_means, &features);
+        let centroids =
+            Mat::from_fn(features.len(), summary.counts.len(), |i, class| match summary.counts[class] {
+                0 => 0.0,
+                _ => (means[(i, class)] - summary.mean[features[i]]) * summary.scale(features[i]),
+            });
+        let freedom = summary.freedom();
+        let scales: Vec<f64> =
+            features.iter().map(|&feature| summary.scale(feature) / (freedom as f64).sqrt()).collect();
+        let covariance = match moments.0[0].scatter {
+            Scatter::Matrix(_) => Scatter::Matrix(merged_matrix(moments, summary.set, &means, &scales)),
+            Scatter::Residuals(_) => match merged_residuals(moments, summary, &means, &scales) {
+                rows if FoldMoments::is_dual(rows.nrows(), rows.ncols()) => Scatter::Residuals(rows),
+                rows => Scatter::Matrix(gram(rows.transpose())),
+            },
+        };
+        Self { features, counts: summary.counts.clone(), freedom, centroids, covariance }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// More features than the rows can fill a covariance for: p > n − K.
+    pub fn is_wide(&self) -> bool {
+        self.features.len() > self.freedom
+    }
+
+    /// B, with B·Bᵀ = Sb / (n − K). Then Σ + B·Bᵀ is the total covariance, n / (n − K) times the correlations.
+    pub(super) fn between(&self) -> Mat<f64> {
+        let weight = |class: usize| (self.counts[class] as f64 / self.freedom as f64).sqrt();
+        Mat::from_fn(self.features.len(), self.counts.len(), |i, class| {
+            self.centroids[(i, class)] * weight(class)
+        })
+    }
+
+    /// Σ + B·Bᵀ, which no label touches.
+    pub(super) fn total(&self) -> Scatter {
+        let between = self.between();
+        match &self.covariance {
+            Scatter::Matrix(within) => Scatter::Matrix(within + gram(between.transpose())),
+            Scatter::Residuals(rows) => Scatter::Residuals(faer::concat![[rows, between]]),
+        }
+    }
+
+    /// The leading principal components as columns, with each one's share of the variance.
+    pub fn principal_components(&self, most: usize) -> Result<(Vec<f64>, Mat<f64>)> {
+        let total = self.total();
+        let variance: f64 = total.diagonal().iter().sum();
+        let spectrum = Spectrum::of(total)?;
+        let count = most.min(spectrum.rank()).max(1).min(spectrum.values.len());
+        Ok((spectrum.values[..count].iter().map(|value| value / variance).collect(), spectrum.leading(count)))
+    }
+
+    /// The spectrum of Σ, or of Σ within the span of the leading principal components.
+    pub fn spectrum(&self, components: Option<usize>) -> Result<Spectrum> {
+        let Some(components) = components else { return Spectrum::of(self.covariance.clone()) };
+        let (_, basis) = self.principal_components(components)?;
+        let reduced = product(basis.transpose(), self.covariance.times(basis.as_ref()).as_ref());
+        Ok(Spectrum::of(Scatter::Matrix(reduced))?.within(&basis))
+    }
+}
+
+/// The folds' scatters, plus that of their class means about the set's.
+fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: &[f64]) -> Mat<f64> {
+    let cells: Vec<_> = cells(moments, set).collect();
+    let gaps = Mat::from_fn(cells.len(), scales.len(), |cell, feature| {
+        let (fold, class) = cells[cell];
+        (fold.counts[class] as f64).sqrt() * (fold.means[(feature, class)] - means[(feature, class)])
+    });
+    let mut sum = Mat::zeros(scales.len(), scales.len());
+    add_lower_gram(sum.as_mut(), gaps.as_ref());
+    for (j, scale) in scales.iter().enumerate() {
+        let lower = &mut sum.col_as_slice_mut(j)[j..];
+        for fold in set.folds() {
+            let (Scatter::Matrix(scatter) | Scatter::Residuals(scatter)) = &moments.0[fold].scatter;
+            lower.iter_mut().zip(&scatter.col_as_slice(j)[j..]).for_each(|(sum, value)| *sum += value);
+        }
+        lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
+    }
+    mirror(&mut sum);
+    sum
+}
+
+/// The folds' residuals, moved to be about the set's class means.
+fn merged_residuals(moments: &FoldMoments, summary: &Summary, means: &Mat<f64>, scales: &[f64]) -> Mat<f64> {
+    let (mut merged, mut next) = (Mat::zeros(scales.len(), summary.rows()), 0);
+    for fold in summary.set.folds().map(|fold| &moments.0[fold]) {
+        let (Scatter::Matrix(rows) | Scatter::Residuals(rows)) = &fold.scatter;
+        let classes =
+            fold.counts.iter().enumerate().flat_map(|(class, &count)| std::iter::repeat_n(class, count));
+        let shifts = &fold.means - means;
+        for (row, class) in classes.enumerate() {
+            let moved = rows.col_as_slice(row).iter().zip(shifts.col_as_slice(class)).zip(scales);
+            let out = merged.col_as_slice_mut(next).iter_mut().zip(moved);
+            vectorised(
+                #[inline(always)]
+                || out.for_each(|(out, ((value, shift), scale))| *out = (value + shift) * scale),
+            );
+            next += 1;
+        }
+    }
+    merged
+}

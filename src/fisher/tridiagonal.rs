@@ -1,0 +1,132 @@
+//! Σ = Q·T·Qᵀ with T tridiagonal: a third of the work of an eigendecomposition, and as good for a sweep of λ.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
+use faer::linalg::householder::{
+    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
+    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
+    apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj as reflect_back,
+};
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
+use faer::{Conj, Mat, MatRef, Par};
+
+use super::spectrum::RANK_TOLERANCE;
+
+pub(super) struct Tridiagonal {
+    reflectors: Mat<f64>,
+    factors: Mat<f64>,
+    diagonal: Vec<f64>,
+    /// Entry i joins rows i − 1 and i; the first is 0.
+    below: Vec<f64>,
+}
+
+impl Tridiagonal {
+    /// Of a symmetric matrix with at least two rows.
+    pub fn of(mut matrix: Mat<f64>) -> Self {
+        let side = matrix.nrows();
+        let mut factors = Mat::zeros(recommended_block_size::<f64>(side, side), side - 1);
+        let mut scratch = MemBuffer::new(tridiag_in_place_scratch::<f64>(side, Par::Seq, Default::default()));
+        tridiag_in_place(
+            matrix.as_mut(),
+            factors.as_mut(),
+            Par::Seq,
+            MemStack::new(&mut scratch),
+            Default::default(),
+        );
+        let diagonal = (0..side).map(|i| matrix[(i, i)]).collect();
+        let below = (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect();
+        Self { reflectors: matrix, factors, diagonal, below }
+    }
+
+    /// The pivots of T + shift·I = L·D·Lᵀ.
+    fn pivots(&self, shift: f64) -> impl Iterator<Item = f64> {
+        self.diagonal.iter().zip(&self.below).scan(1.0, move |pivot: &mut f64, (diagonal, below)| {
+            *pivot = diagonal + shift - below * below / *pivot;
+            if *pivot == 0.0 {
+                *pivot = -f64::MIN_POSITIVE;
+            }
+            Some(*pivot)
+        })
+    }
+
+    /// The smallest and largest eigenvalue, by bisection: T − xI has a negative pivot for each one below x.
+    pub fn extremes(&self) -> [f64; 2] {
+        let trace: f64 = self.diagonal.iter().sum();
+        let [low, high] = [1, self.diagonal.len()].map(|rank| {
+            let (mut under, mut over) = (0.0, trace.max(0.0) * 1.001);
+            for _ in 0..60 {
+                let middle = f64::midpoint(under, over);
+                let passed = self.pivots(-middle).filter(|&pivot| pivot < 0.0).count() >= rank;
+                *(if passed { &mut over } else { &mut under }) = middle;
+            }
+            under
+        });
+        [low, high].map(|value| if value < RANK_TOLERANCE * high.max(1.0) { 0.0 } else { value })
+    }
+
+    /// (Σ + λI)⁻¹·right for each λ, side by side; zeros for a λ under `least`.
+    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64], least: f64) -> Mat<f64> {
+        let (side, width) = right.shape();
+        let basis = self.reflectors.submatrix(1, 0, side - 1, side - 1);
+        let mut scratch =
+            MemBuffer::new(reflect_scratch::<f64>(side - 1, self.factors.nrows(), width * lambdas.len()));
+        let stack = MemStack::new(&mut scratch);
+        let mut turned = right.to_owned();
+        reflect_back(
+            basis,
+            self.factors.as_ref(),
+            Conj::No,
+            turned.subrows_mut(1, side - 1),
+            Par::Seq,
+            stack,
+        );
+
+        let mut solved = Mat::zeros(side, width * lambdas.len());
+        for (at, &lambda) in lambdas.iter().enumerate().filter(|lambda| *lambda.1 >= least) {
+            let inverses: Vec<f64> = self.pivots(lambda).map(f64::recip).collect();
+            let ratios: Vec<f64> =
+                self.below[1..].iter().zip(&inverses).map(|(below, inverse)| below * inverse).collect();
+            for column in 0..width {
+                let x = solved.col_as_slice_mut(at * width + column);
+                x.copy_from_slice(turned.col_as_slice(column));
+                (1..side).for_each(|i| x[i] -= ratios[i - 1] * x[i - 1]);
+                x[side - 1] *= inverses[side - 1];
+                (0..side - 1).rev().for_each(|i| x[i] = x[i] * inverses[i] - ratios[i] * x[i + 1]);
+            }
+        }
+        reflect(basis, self.factors.as_ref(), Conj::No, solved.subrows_mut(1, side - 1), Par::Seq, stack);
+        solved
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::moments::Scatter;
+    use super::super::spectrum::Spectrum;
+    use super::*;
+    use crate::linear::gram;
+
+    #[test]
+    fn every_form_gives_the_same_solutions() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for rows in [40, 7] {
+            let residuals = Mat::from_fn(12, rows, |_, _| rng.f64() - 0.5);
+            let right = Mat::from_fn(12, 2, |_, _| rng.f64());
+            let matrix = gram(residuals.transpose());
+            let (lambdas, tridiagonal) = ([1e-3, 2.0], Tridiagonal::of(matrix.clone()));
+            for scatter in [Scatter::Matrix(matrix), Scatter::Residuals(residuals)] {
+                let spectrum = Spectrum::of(scatter).unwrap();
+                let gap = spectrum.solve(right.as_ref(), &lambdas)
+                    - tridiagonal.solve(right.as_ref(), &lambdas, 0.0);
+                assert!(gap.norm_max() < 1e-8);
+                assert!(
+                    spectrum
+                        .extremes()
+                        .iter()
+                        .zip(tridiagonal.extremes())
+                        .all(|(a, b)| (a - b).abs() < 1e-10)
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Scoring two classes: a ranking for each fold and model, and the thresholds that follow from them.
+
+use rayon::prelude::*;
+
+use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, own_models};
+use super::solved::Solved;
+use crate::dataset::Rows;
+use crate::linear::vectorised;
+use crate::spec::ThresholdRule;
+use crate::validate::{
+    Binning, Class, Confusion, Decision, EXACT_ROWS, PairAreas, Ranking, Split, Tally, settled,
+};
+use crate::{Result, Task};
+
+/// Rows whose scores place the bins.
+const PILOT_ROWS: usize = 400;
+
+/// The ranking of each fold under each of its models.
+struct Rankings {
+    scorers: Vec<Scorer>,
+    by_fold: Vec<Vec<Ranking>>,
+}
+
+impl Rankings {
+    fn get(&self, fold: usize, model: Model) -> Option<&Ranking> {
+        Some(&self.by_fold[fold][self.scorers[fold].slot(model)?])
+    }
+
+    fn of_splits<'a>(&'a self, splits: &'a [Split], at: usize) -> impl Iterator<Item = &'a Ranking> + Clone {
+        splits.iter().filter_map(move |split| self.get(split.test, (split.train, at)))
+    }
+}
+
+fn areas<'a>(folds: impl Iterator<Item = &'a Ranking>) -> PairAreas {
+    PairAreas::over_folds(folds.map(|ranking| [ranking.auc()]))
+}
+
+pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: &Task) -> Result<Scored> {
+    let (layout, decision) = (rows.layout(), solved.settings.decision);
+    let mut training_scores = vec![0.0; layout.class.len()];
+    let rankings = rank(rows, solved, [&mut scored.scores, &mut training_scores], task)?;
+
+    let swept = if solved.tuning.is_empty() { 0 } else { solved.settings.lambdas.len() };
+    let sweep = (0..swept).into_par_iter().map(|at| {
+        let folds = rankings.of_splits(&solved.tuning, at);
+        let ranking = Ranking::pooled(folds.clone());
+        let threshold = ranking.best_cut(decision.metric);
+        SweepScore {
+            auc: areas(folds).mean(),
+            threshold: Some(threshold),
+            confusion: ranking.confusion(threshold),
+            ranking,
+        }
+    });
+    scored.sweep = sweep.collect();
+
+    // The rule in use comes first, and then the three to compare.
+    let rules = [decision.rule, ThresholdRule::Search, ThresholdRule::Midpoint, ThresholdRule::Bayes];
+    let thresholds = |(set, at): Model| {
+        let out_of_fold = Ranking::pooled(rankings.of_splits(&layout.tuning(set), at));
+        let midpoint = solved.path(set).midpoint(at, decision.priors);
+        rules.map(|rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint))
+    };
+    let final_model = (solved.training, solved.chosen);
+    let models: Vec<Model> =
+        solved.nested.iter().map(|&(split, at)| (split.train, at)).chain([final_model]).collect();
+    let cuts: Vec<[f64; 4]> = models.into_par_iter().map(thresholds).collect();
+    let final_cuts = cuts[solved.nested.len()];
+
+    let mut fold_cuts = vec![None; layout.counts.len()];
+    solved.nested.iter().zip(&cuts).for_each(|((split, _), cuts)| fold_cuts[split.test] = Some(cuts[0]));
+    let mut training = [[0; 2]; 2];
+    for (row, class, fold) in layout.used() {
+        training[class][usize::from(training_scores[row] > final_cuts[0])] +=
+            usize::from(solved.training.contains(fold));
+        if let Some(cut) = fold_cuts[fold] {
+            scored.predicted[row] = Class::from(scored.scores[row] > cut);
+        }
+    }
+    scored.threshold = Some(final_cuts[0]);
+    scored.training_confusion = Confusion(training.map(Vec::from).into());
+    scored.training_ranking =
+        Ranking::pooled(solved.training.folds().filter_map(|fold| rankings.get(fold, final_model)));
+
+    let held = solved.nested.iter().filter_map(|&(split, at)| rankings.get(split.test, (split.train, at)));
+    scored.hold_out(layout, areas(held.clone()), Ranking::pooled(held.clone()).average_precision(1.0));
+    if let Some(held_out) = &scored.held_out {
+        for (at, &rule) in rules.iter().enumerate().skip(1) {
+            let mut confusion = Confusion::new(2);
+            held.clone().zip(&cuts).for_each(|(ranking, cuts)| confusion.add(&ranking.confusion(cuts[at])));
+            let exact = (rule == decision.rule).then(|| held_out.confusion.clone());
+            scored.rules.push((rule, final_cuts[at], exact.unwrap_or(confusion)));
+        }
+    }
+    Ok(scored)
+}
+
+/// The sweep's models, those by which other folds choose their thresholds, and the fold's own.
+fn models_of(rows: &dyn Rows, solved: &Solved, fold: usize) -> Vec<Model> {
+    let sweep =
+        solved.tuning.iter().flat_map(|&split| (0..solved.settings.lambdas.len()).map(move |at| (split, at)));
+    let inner = solved
+        .nested
+        .iter()
+        .flat_map(|&(outer, at)| rows.layout().tuning(outer.train).into_iter().map(move |split| (split, at)));
+    let tested =
+        sweep.chain(inner).filter(|(split, _)| split.test == fold).map(|(split, at)| (split.train, at));
+    tested.chain(own_models(solved, fold).into_iter().flatten()).collect()
+}
+
+/// For each fold and model, where its bins lie; `None` where scores are kept whole.
+fn binnings(rows: &dyn Rows, scorers: &[Scorer]) -> Result<Vec<Vec<Option<Binning>>>> {
+    let (layout, used) = (rows.layout(), rows.layout().rows_used());
+    if used <= EXACT_ROWS {
+        return Ok(scorers.iter().map(|scorer| vec![None; scorer.models.len()]).collect());
+    }
+    let pilot =
+        rows.gather(&layout.used().step_by(used / PILOT_ROWS).map(|row| row.0).collect::<Vec<_>>())?;
+    let of_fold = |scorer: &Scorer| {
+        let scores = scorer.scores(pilot.as_ref());
+        (0..scores.ncols()).map(|model| Some(Binning::around(scores.col_as_slice(model).to_vec()))).collect()
+    };
+    Ok(scorers.par_iter().map(of_fold).collect())
+}
+
+/// The pass. Each row's held-out and training score go to `by_row`, in the order of [`own_models`].
+fn rank(rows: &dyn Rows, solved: &Solved, by_row: [&mut [f64]; 2], task: &Task) -> Result<Rankings> {
+    let folds = 0..rows.layout().counts.len();
+    let scorers: Vec<_> =
+        folds.clone().map(|fold| Scorer::new(solved, models_of(rows, solved, fold))).collect();
+    let own: Vec<_> =
+        folds.clone().map(|fold| own_models(solved, fold).map(|model| scorers[fold].slot(model?))).collect();
+    let binnings = binnings(rows, &scorers)?;
+
+    let stripes = Stripe::all(rows);
+    let [held, training] = by_row.map(|scores| Stripe::share(&stripes, scores));
+    let tallies = stripes.par_iter().zip(held.zip(training)).map(|(stripe, (held, training))| {
+        let of_fold =
+            |fold: &Vec<_>| fold.iter().map(|&binning| [Tally::new(binning), Tally::new(binning)]).collect();
+        let mut tallies: Vec<Vec<[Tally; 2]>> = binnings.iter().map(of_fold).collect();
+        stripe.score(rows, &scorers, task, |part, scores| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (model, classes) in tallies[part.fold].iter_mut().enumerate() {
+                        for (tally, run) in classes.iter_mut().zip(&part.runs) {
+                            tally.add(&scores.col_as_slice(model)[run.clone()]);
+                        }
+                    }
+                    for (out, slot) in [&mut *held, &mut *training].into_iter().zip(own[part.fold]) {
+                        for (&row, &score) in
+                            part.rows.iter().zip(slot.map_or(&[][..], |slot| scores.col_as_slice(slot)))
+                        {
+                            out[row as usize - stripe.rows.start] = settled(score);
+                        }
+                    }
+                },
+            );
+        })?;
+        Ok(tallies)
+    });
+    let tallies = tallies.collect::<Result<Vec<_>>>()?;
+
+    let joined = |fold: usize, model: usize| Ranking {
+        classes: [0, 1]
+            .map(|class| Tally::distribution(tallies.iter().map(|stripe| &stripe[fold][model][class]))),
+    };
+    let of_fold = |fold: usize| {
+        (0..scorers[fold].models.len()).into_par_iter().map(|model| joined(fold, model)).collect()
+    };
+    Ok(Rankings { by_fold: folds.into_par_iter().map(of_fold).collect(), scorers })
+}

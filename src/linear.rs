@@ -1,0 +1,128 @@
+//! The few dense operations that the statistics need. faer runs sequentially inside each task, so that
+//! results do not depend on the number of threads.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
+use faer::linalg::matmul::{matmul, triangular};
+use faer::traits::pulp;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+use crate::{Error, Result};
+
+/// Runs an `#[inline(always)]` closure with the widest vector instructions that this processor has.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    faer::ColRef::from_slice(a).transpose() * faer::ColRef::from_slice(b)
+}
+
+/// The vector at unit length, or as it is if it has none.
+pub fn unit(mut vector: Vec<f64>) -> Vec<f64> {
+    let length = dot(&vector, &vector).sqrt();
+    vector.iter_mut().filter(|_| length > 0.0).for_each(|value| *value /= length);
+    vector
+}
+
+pub fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
+    let mut result = Mat::zeros(a.nrows(), b.ncols());
+    matmul(&mut result, Accum::Replace, a, b, 1.0, Par::Seq);
+    result
+}
+
+/// The matrix times a vector.
+pub fn apply(matrix: MatRef<'_, f64>, vector: &[f64]) -> Vec<f64> {
+    product(matrix, MatRef::from_column_major_slice(vector, vector.len(), 1)).col_as_slice(0).to_vec()
+}
+
+/// Adds aᵀa to the lower triangle of `sum`.
+pub fn add_lower_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
+    triangular::matmul(
+        sum,
+        TriangularLower,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+}
+
+/// Copies the lower triangle to the upper one.
+pub fn mirror(matrix: &mut Mat<f64>) {
+    const TILE: usize = 16;
+    let side = matrix.ncols();
+    for first in (0..side).step_by(TILE) {
+        for upper_column in first + 1..side {
+            for upper_row in first..upper_column.min(first + TILE) {
+                matrix[(upper_row, upper_column)] = matrix[(upper_column, upper_row)];
+            }
+        }
+    }
+}
+
+/// aᵀa.
+pub fn gram(a: MatRef<'_, f64>) -> Mat<f64> {
+    let mut result = Mat::zeros(a.ncols(), a.ncols());
+    add_lower_gram(result.as_mut(), a);
+    mirror(&mut result);
+    result
+}
+
+/// The eigenvalues of a symmetric matrix, descending, and its eigenvectors as columns.
+pub fn eigen(matrix: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    let side = matrix.nrows();
+    let (mut values, mut vectors) = (Diag::zeros(side), Mat::zeros(side, side));
+    let needed =
+        self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+    let mut scratch = MemBuffer::new(needed);
+    self_adjoint_evd(
+        matrix,
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(|_| Error::Input("a covariance matrix could not be factored; look for extreme values".into()))?;
+    Ok((values.column_vector().iter().rev().copied().collect(), vectors.as_ref().reverse_cols().to_owned()))
+}
+
+/// The Cholesky factor L of a positive definite matrix, in the lower triangle; `None` for any other matrix.
+pub fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
+    use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+    let mut scratch =
+        MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default()));
+    let stack = MemStack::new(&mut scratch);
+    cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
+    Some(matrix)
+}
+
+/// Replaces `columns` with L⁻¹·columns.
+pub fn whiten(factor: MatRef<'_, f64>, columns: MatMut<'_, f64>) {
+    faer::linalg::triangular_solve::solve_lower_triangular_in_place(factor, columns, Par::Seq);
+}
+
+/// matrix⁻¹·right, for a positive definite matrix.
+pub fn solve(matrix: Mat<f64>, mut right: Mat<f64>) -> Option<Mat<f64>> {
+    let factor = cholesky(matrix)?;
+    whiten(factor.as_ref(), right.as_mut());
+    faer::linalg::triangular_solve::solve_upper_triangular_in_place(
+        factor.transpose(),
+        right.as_mut(),
+        Par::Seq,
+    );
+    Some(right)
+}
+
+/// The position of the largest value; the first of equals.
+pub fn argmax(values: impl IntoIterator<Item = f64>) -> usize {
+    let larger = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
+}

@@ -1,0 +1,96 @@
+//! Where to cut a score: by search, at the midpoint, or where two fitted Gaussians cross.
+
+use super::{Confusion, Ranking};
+use crate::spec::{Metric, Priors, ThresholdRule};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Decision {
+    pub rule: ThresholdRule,
+    pub metric: Metric,
+    pub priors: Priors,
+}
+
+impl Decision {
+    /// The threshold from out-of-fold `scores`, or the model's own `midpoint` where there are none.
+    pub fn threshold(self, scores: &Ranking, midpoint: f64) -> f64 {
+        match self.rule {
+            ThresholdRule::Fixed(value) => value,
+            _ if scores.rows().contains(&0) => midpoint,
+            ThresholdRule::Midpoint => midpoint,
+            ThresholdRule::Search => scores.best_cut(self.metric),
+            ThresholdRule::Bayes => scores.gaussian_crossing(self.priors).unwrap_or(midpoint),
+        }
+    }
+}
+
+impl Ranking {
+    /// The best cut between neighbouring scores; ties go nearest 0.
+    pub fn best_cut(&self, metric: Metric) -> f64 {
+        let mut confusion = Confusion(self.rows().map(|rows| vec![0, rows]).into());
+        let (mut best, mut best_merit, mut previous) = (0.0f64, f64::NEG_INFINITY, None);
+        for (score, counts) in self.steps() {
+            let cut = match previous {
+                Some(previous) => Some(f64::midpoint(previous, score)),
+                // A recall may be out of reach unless every row is called positive.
+                None if matches!(metric, Metric::Recall(_)) => Some(score - 1e-6),
+                None => {
+                    best = score;
+                    None
+                }
+            };
+            if let Some(cut) = cut {
+                let merit = confusion.merit(metric);
+                if merit > best_merit + 1e-13 || (merit >= best_merit - 1e-13 && cut.abs() < best.abs()) {
+                    (best, best_merit) = (cut, merit);
+                }
+            }
+            for (row, count) in confusion.0.iter_mut().zip(counts) {
+                (row[0], row[1]) = (row[0] + count, row[1] - count);
+            }
+            previous = Some(score);
+        }
+        best
+    }
+
+    /// The root nearest 0 of π₊·N(t; m₊, s₊) = π₋·N(t; m₋, s₋).
+    fn gaussian_crossing(&self, priors: Priors) -> Option<f64> {
+        let [(m0, s0), (m1, s1)] =
+            self.classes.each_ref().map(|class| (class.mean(), class.deviation().max(1e-6)));
+        let [negatives, positives] = self.rows();
+        let odds = if priors == Priors::Data { positives as f64 / negatives as f64 } else { 1.0 };
+        let a = (s0.powi(-2) - s1.powi(-2)) / 2.0;
+        let b = m1 / (s1 * s1) - m0 / (s0 * s0);
+        let c = ((m0 / s0).powi(2) - (m1 / s1).powi(2)) / 2.0 + (odds * s0 / s1).ln();
+        // This form of the smaller root holds as `a` goes to 0, when the spreads are equal.
+        let root = -2.0 * c / (b + (b * b - 4.0 * a * c).sqrt().copysign(b));
+        root.is_finite().then_some(root)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn threshold(rule: ThresholdRule, metric: Metric, scores: &Ranking) -> f64 {
+        Decision { rule, metric, priors: Priors::Equal }.threshold(scores, 0.0)
+    }
+
+    #[test]
+    fn a_search_follows_its_metric_and_breaks_ties_towards_zero() {
+        let scores = Ranking::of(vec![-4.0, -3.0, 1.0], vec![-1.0, 2.0, 3.0]);
+        assert_eq!(threshold(ThresholdRule::Search, Metric::Balanced, &scores), 1.5);
+        assert_eq!(threshold(ThresholdRule::Search, Metric::Recall(1.0), &scores), -2.0);
+        assert_eq!(
+            threshold(ThresholdRule::Search, Metric::Cost { miss: 9.0, false_alarm: 1.0 }, &scores),
+            -2.0
+        );
+    }
+
+    #[test]
+    fn bayes_moves_towards_the_tight_class() {
+        let scores = Ranking::of(vec![-1.1, -1.0, -0.9], vec![0.0, 1.0, 2.0]);
+        let cut = threshold(ThresholdRule::Bayes, Metric::Balanced, &scores);
+        let density = |mean: f64, sd: f64| (-((cut - mean) / sd).powi(2) / 2.0).exp() / sd;
+        assert!(cut < -0.5 && (density(-1.0, 0.1) - density(1.0, 1.0)).abs() < 1e-9);
+    }
+}
