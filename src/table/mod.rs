@@ -1,35 +1,50 @@
 //! Files and pipes to typed column chunks. Knows nothing of labels or statistics.
+//!
+//! `folder` and `input` find the bytes. A `format` opens each file and cuts it into jobs, with `grid` finding the
+//! table among the lines of text and sheets. `load` runs the jobs under a `plan` for each column, `builder` and
+//! `cell` read the cells, `store` keeps them, and `finish` gives the account of it all.
 
+mod batch;
+mod builder;
+mod cell;
+mod chunk;
+mod finish;
+mod folder;
+mod format;
+mod grid;
+mod input;
+mod ledger;
+mod limits;
+mod load;
 mod options;
+mod plan;
+mod profile;
+mod schema;
+mod store;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use chunk::{Cells, Chunk, GAP, Levels};
+pub use limits::default_memory;
+pub use load::read;
 pub use options::{NaRule, ReadOptions, Separator, Source};
+pub use profile::Profile;
 
-use crate::{Result, Task};
-
-/// The code of a gap in [`Cells::Text`].
-pub const GAP: u32 = u32::MAX;
-
-/// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
-pub fn read(_sources: &[Source], _options: &ReadOptions, _memory: u64, _task: &Task) -> Result<Table> {
-    todo!()
-}
-
-/// The default memory budget: a share of what the machine or its cgroup allows.
-pub fn default_memory() -> u64 {
-    todo!()
-}
+use self::cell::date::{self, Instant};
+use self::cell::number::{self, Mark};
+use self::profile::{NumberSummary, TextSummary};
+use crate::Result;
+use crate::error::refuse;
 
 /// A cell's number as the reader would take it with a decimal point; `None` for anything else.
-pub fn parse_number(_cell: &str) -> Option<f64> {
-    todo!()
+pub fn parse_number(cell: &str) -> Option<f64> {
+    number::read(cell::trim(cell)).map(|spelled| spelled.value(Mark::Point)).filter(|value| value.is_finite())
 }
 
-/// An ISO date or time, in the units of [`Table::instants`].
-pub fn parse_instant(_cell: &str) -> Option<f64> {
-    todo!()
+/// A date or time that can be read one way only, such as an ISO one, in the units of [`Table::instants`].
+pub fn parse_instant(cell: &str) -> Option<f64> {
+    date::read(cell::trim(cell))?.certain()
 }
 
 #[derive(Debug)]
@@ -39,6 +54,11 @@ pub struct Table {
     /// Names are unique and never empty.
     pub columns: Vec<Column>,
     pub reading: Reading,
+    chunk_rows: Vec<Range<usize>>,
+    /// For each chunk, its place in `parts` and its lines there.
+    spans: Vec<(usize, batch::Span)>,
+    parts: Vec<String>,
+    store: store::Store,
 }
 
 #[derive(Debug, Clone)]
@@ -57,27 +77,6 @@ pub enum Kind {
     Text,
     Date,
     Empty,
-}
-
-/// A summary of a column, or of some of its rows.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Profile {
-    pub filled: usize,
-    pub gaps: usize,
-    /// Of numbers; 0 otherwise.
-    pub min: f64,
-    pub max: f64,
-    pub mean: f64,
-    /// Every number is an integer.
-    pub whole: bool,
-    /// In a whole column, the rows that are exactly 1 above the row before.
-    pub unit_steps: usize,
-    /// Of text: up to 1,024 levels with their counts, most common first, ties by name.
-    pub levels: Vec<(String, usize)>,
-    /// Of text: exact up to many thousands, an estimate beyond.
-    pub distinct: usize,
-    /// Of text: the mean number of words in a cell.
-    pub mean_words: f64,
 }
 
 /// How the table was read.
@@ -104,81 +103,99 @@ pub struct ReadingNote {
     pub advice: String,
 }
 
-/// Some consecutive rows of every column.
-#[derive(Debug)]
-pub struct Chunk {}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Cells<'a> {
-    /// NaN is a gap; there are no infinities.
-    Numbers(&'a [f64]),
-    /// Codes index the chunk's own `levels`, which are trimmed; [`GAP`] is a gap.
-    Text { codes: &'a [u32], levels: &'a Levels },
-}
-
-/// The distinct cells of one text column in one chunk.
-#[derive(Debug)]
-pub struct Levels {}
-
-impl Levels {
-    pub fn get(&self, _code: u32) -> &str {
-        todo!()
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        std::iter::empty()
-    }
-}
-
-impl Chunk {
-    pub fn cells(&self, _column: usize) -> Cells<'_> {
-        todo!()
-    }
-
-    /// A cell as text, empty for a gap. `row` counts from the start of the chunk.
-    pub fn text(&self, _column: usize, _row: usize) -> String {
-        todo!()
-    }
-}
-
 impl Table {
+    /// At least 1.
     pub fn rows(&self) -> usize {
-        todo!()
+        self.chunk_rows.last().map_or(0, |rows| rows.end)
     }
 
     /// The rows of each chunk. They depend on the data alone, not on threads or memory.
     pub fn chunk_rows(&self) -> &[Range<usize>] {
-        todo!()
+        &self.chunk_rows
     }
 
     /// Free when the chunk is in memory; a spilled one is read back.
-    pub fn chunk(&self, _index: usize) -> Result<Arc<Chunk>> {
-        todo!()
+    pub fn chunk(&self, index: usize) -> Result<Arc<Chunk>> {
+        self.store.chunk(index, 0..self.columns.len())
     }
 
     /// A chunk of which only `columns` may be looked at; a spilled one reads no others.
-    pub fn chunk_of(&self, _index: usize, _columns: &[usize]) -> Result<Arc<Chunk>> {
-        todo!()
+    pub fn chunk_of(&self, index: usize, columns: &[usize]) -> Result<Arc<Chunk>> {
+        self.store.chunk(index, columns.iter().copied())
     }
 
     /// The profile of a column over the rows for which `keep` is true.
-    pub fn profile(&self, _column: usize, _keep: &[bool]) -> Result<Profile> {
-        todo!()
+    pub fn profile(&self, column: usize, keep: &[bool]) -> Result<Profile> {
+        fn kept<T: Copy>(cells: &[T], keep: &[bool]) -> Vec<T> {
+            cells.iter().zip(keep).filter_map(|(&cell, &keep)| keep.then_some(cell)).collect()
+        }
+        let (mut numbers, mut text) = (NumberSummary::default(), None::<TextSummary>);
+        for (index, rows) in self.chunk_rows.iter().enumerate() {
+            let keep = &keep[rows.clone()];
+            match self.chunk_of(index, &[column])?.cells(column) {
+                Cells::Numbers(values) => numbers.merge(&NumberSummary::of(&kept(values, keep))),
+                Cells::Text { codes, levels } => text.get_or_insert_default().add(&kept(codes, keep), levels),
+            }
+        }
+        Ok(text.map_or_else(|| numbers.profile(), |text| text.profile()))
     }
 
-    /// A date or number column as numbers in time order, NaN for gaps. Ambiguous dates are refused.
-    pub fn instants(&self, _column: usize) -> Result<Vec<f64>> {
-        todo!()
+    /// A date or number column as numbers in time order, NaN for gaps. Dates are seconds since 1970, and ambiguous
+    /// ones are refused.
+    pub fn instants(&self, column: usize) -> Result<Vec<f64>> {
+        let Column { name, kind, .. } = &self.columns[column];
+        let (mut day_first, mut month_first, mut ambiguous) = (Vec::new(), Vec::new(), None);
+        for index in 0..self.chunk_rows.len() {
+            match self.chunk_of(index, &[column])?.cells(column) {
+                Cells::Numbers(values) => day_first.extend_from_slice(values),
+                Cells::Text { codes, levels } => {
+                    let mut instants = Vec::new();
+                    for level in levels.iter() {
+                        let instant = match (kind, parse_number(level)) {
+                            (Kind::Date, _) => date::read(level),
+                            // Nanosecond counts are too long to be kept as numbers.
+                            (_, count @ Some(_)) => Some(Instant { day_first: count, month_first: count }),
+                            _ => refuse!(
+                                "column '{name}' holds neither dates nor numbers: {}",
+                                ledger::quote(level)
+                            ),
+                        };
+                        if ambiguous.is_none() && instant.is_some_and(|instant| instant.certain().is_none()) {
+                            ambiguous = Some(ledger::quote(level));
+                        }
+                        instants.push(instant);
+                    }
+                    for instant in codes.iter().map(|&code| instants.get(code as usize).copied().flatten()) {
+                        day_first.push(instant.and_then(|instant| instant.day_first).unwrap_or(f64::NAN));
+                        month_first.push(instant.and_then(|instant| instant.month_first).unwrap_or(f64::NAN));
+                    }
+                }
+            }
+        }
+        let read = |instants: &[f64]| instants.iter().filter(|instant| !instant.is_nan()).count();
+        match ambiguous {
+            Some(date) if read(&day_first) == read(&month_first) => {
+                refuse!(
+                    "{date} in column '{name}' could be day first or month first; write the dates as 2024-01-31"
+                )
+            }
+            _ => Ok(if read(&month_first) > read(&day_first) { month_first } else { day_first }),
+        }
     }
 
     /// Where a row stands in its file, from 1: its line, its sheet row, or its place in a binary file.
-    pub fn line(&self, _row: usize) -> usize {
-        todo!()
+    pub fn line(&self, row: usize) -> usize {
+        let chunk = self.chunk_at(row);
+        self.spans[chunk].1.line(row - self.chunk_rows[chunk].start)
     }
 
     /// The file that a row came from, when there are several.
-    pub fn part(&self, _row: usize) -> Option<&str> {
-        todo!()
+    pub fn part(&self, row: usize) -> Option<&str> {
+        (self.parts.len() > 1).then(|| self.parts[self.spans[self.chunk_at(row)].0].as_str())
+    }
+
+    fn chunk_at(&self, row: usize) -> usize {
+        self.chunk_rows.partition_point(|rows| rows.start <= row) - 1
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -1,0 +1,78 @@
+//! The unit of parallel work. Formats cut a file into jobs; their batches are taken in file order, so that nothing
+//! depends on the number of threads.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::builder::Built;
+use super::ledger::Ledger;
+use crate::{Result, Task};
+
+pub type Job<'a> = Box<dyn FnOnce() -> Result<Batch> + Send + 'a>;
+pub type Jobs<'a> = Box<dyn Iterator<Item = Result<Job<'a>>> + Send + 'a>;
+
+/// New chunks, and the next chunks of some columns. Text formats fill one chunk at once; Parquet goes column by column.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub spans: Vec<Span>,
+    pub columns: Vec<(usize, Built)>,
+    pub ledger: Ledger,
+}
+
+/// The rows of one chunk, and where they stand in their file.
+#[derive(Debug, Clone, Default)]
+pub struct Span {
+    pub rows: usize,
+    /// The row and line at which each run of consecutive lines starts.
+    runs: Vec<(usize, usize)>,
+}
+
+impl Batch {
+    /// One chunk with all its columns.
+    pub fn whole(span: Span, columns: impl IntoIterator<Item = Built>, ledger: Ledger) -> Self {
+        if span.rows == 0 {
+            return Self { ledger, ..Self::default() };
+        }
+        Self { spans: vec![span], columns: columns.into_iter().enumerate().collect(), ledger }
+    }
+}
+
+impl Span {
+    pub fn consecutive(first_line: usize, rows: usize) -> Self {
+        Self { rows, runs: vec![(0, first_line)] }
+    }
+
+    pub fn push(&mut self, line: usize) {
+        if self.runs.last().is_none_or(|&(row, start)| start + (self.rows - row) != line) {
+            self.runs.push((self.rows, line));
+        }
+        self.rows += 1;
+    }
+
+    pub fn line(&self, row: usize) -> usize {
+        let (first_row, line) = self.runs[self.runs.partition_point(|&(start, _)| start <= row) - 1];
+        line + (row - first_row)
+    }
+}
+
+/// Maps the items on all threads, and folds the results in the items' order. The first error in that order wins.
+pub fn fold_in_order<T: Send, U: Send>(
+    items: impl Iterator<Item = T> + Send,
+    task: &Task,
+    map: impl Fn(T) -> Result<U> + Sync,
+    fold: impl FnMut(U) -> Result<()> + Send,
+) -> Result<()> {
+    let queue = Mutex::new((0, BTreeMap::new(), fold));
+    items.enumerate().par_bridge().try_for_each(|(index, item)| {
+        let result = task.check().and_then(|()| map(item));
+        let (next, waiting, fold) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+        waiting.insert(index, result);
+        while let Some(result) = waiting.remove(next) {
+            fold(result?)?;
+            *next += 1;
+        }
+        Ok(())
+    })
+}

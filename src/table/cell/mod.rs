@@ -1,0 +1,72 @@
+//! What one cell spells: a number, a date, a gap or a word.
+
+pub mod date;
+pub mod gap;
+pub mod number;
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A cell as its format hands it over.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell<'a> {
+    Text(Cow<'a, str>),
+    Number(f64),
+}
+
+impl Cell<'_> {
+    pub const EMPTY: Cell<'static> = Cell::Text(Cow::Borrowed(""));
+
+    pub fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Text(text) => clean(text),
+            Self::Number(value) => number::spell(*value).into(),
+        }
+    }
+
+    pub fn into_owned(self) -> Cell<'static> {
+        match self {
+            Self::Text(text) => Cell::Text(text.into_owned().into()),
+            Self::Number(value) => Cell::Number(value),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Text(text) if trim(text).is_empty())
+    }
+}
+
+/// Without padding, and without the wrappers in `'text'` and Excel's `="007"`.
+#[inline]
+pub fn trim(cell: &str) -> &str {
+    let bare = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
+    if cell.as_bytes().first().is_none_or(bare) && cell.as_bytes().last().is_none_or(bare) {
+        return cell;
+    }
+    let padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}');
+    let cell = cell.trim_matches(padding);
+    let inside = |open: &str, close: char| cell.strip_prefix(open)?.strip_suffix(close);
+    let unwrapped = inside("'", '\'').filter(|inner| !inner.contains('\'')).or_else(|| inside("=\"", '"'));
+    unwrapped.map_or(cell, |inner| inner.trim_matches(padding))
+}
+
+/// Trimmed, and with one spelling for texts that look the same: composed accents and ordinary blanks.
+pub fn clean(cell: &str) -> Cow<'_, str> {
+    let cell = trim(cell);
+    if cell.is_ascii() || (unicode_normalization::is_nfc(cell) && !cell.contains('\u{a0}')) {
+        return cell.into();
+    }
+    cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padding_and_wrappers_go_and_accents_are_composed() {
+        let cells = [" a b\r", "'-1'", "'tis", "=\"007\"", "e\u{301}\u{a0}x\0", "'a' or 'b'", "'"];
+        assert_eq!(cells.map(clean), ["a b", "-1", "'tis", "007", "é x", "'a' or 'b'", "'"]);
+    }
+}

@@ -1,0 +1,90 @@
+//! Some consecutive rows of every column, stored column by column.
+
+use std::sync::Arc;
+
+use polars_buffer::Buffer;
+
+use super::cell::number;
+
+/// The code of a gap in [`Cells::Text`].
+pub const GAP: u32 = u32::MAX;
+
+/// Some consecutive rows of every column.
+#[derive(Debug, Clone, Default)]
+pub struct Chunk {
+    pub(super) columns: Vec<Values>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Cells<'a> {
+    /// NaN is a gap; there are no infinities.
+    Numbers(&'a [f64]),
+    /// Codes index the chunk's own `levels`, which are trimmed; [`GAP`] is a gap.
+    Text { codes: &'a [u32], levels: &'a Levels },
+}
+
+/// The distinct cells of one text column in one chunk.
+#[derive(Debug, Default)]
+pub struct Levels {
+    pub(super) text: String,
+    pub(super) ends: Vec<usize>,
+}
+
+/// One column of one chunk. Cloning shares the cells.
+#[derive(Debug, Clone, Default)]
+pub(super) enum Values {
+    /// On disk, and not asked for.
+    #[default]
+    Absent,
+    Numbers(Buffer<f64>),
+    Text(Arc<(Vec<u32>, Levels)>),
+}
+
+impl Chunk {
+    pub fn cells(&self, column: usize) -> Cells<'_> {
+        self.columns[column].cells()
+    }
+
+    /// A cell as text, empty for a gap. `row` counts from the start of the chunk.
+    pub fn text(&self, column: usize, row: usize) -> String {
+        match self.cells(column) {
+            Cells::Numbers(values) => number::spell(values[row]),
+            Cells::Text { codes, .. } if codes[row] == GAP => String::new(),
+            Cells::Text { codes, levels } => levels.get(codes[row]).into(),
+        }
+    }
+}
+
+impl Levels {
+    pub fn get(&self, code: u32) -> &str {
+        let code = code as usize;
+        &self.text[code.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[code]]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.ends.len() as u32).map(|code| self.get(code))
+    }
+
+    pub(super) fn push(&mut self, level: &str) -> u32 {
+        self.text.push_str(level);
+        self.ends.push(self.text.len());
+        self.ends.len() as u32 - 1
+    }
+
+    /// How often each level occurs among `codes`.
+    pub(super) fn counts(&self, codes: &[u32]) -> Vec<usize> {
+        let mut counts = vec![0; self.ends.len()];
+        codes.iter().filter(|&&code| code != GAP).for_each(|&code| counts[code as usize] += 1);
+        counts
+    }
+}
+
+impl Values {
+    pub fn cells(&self) -> Cells<'_> {
+        match self {
+            Self::Absent => Cells::Numbers(&[]),
+            Self::Numbers(values) => Cells::Numbers(values),
+            Self::Text(text) => Cells::Text { codes: &text.0, levels: &text.1 },
+        }
+    }
+}

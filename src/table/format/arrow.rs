@@ -1,0 +1,151 @@
+//! Arrow arrays, as polars gives them for CSV, Parquet and IPC files, to columns.
+
+use std::ops::Range;
+
+use polars_arrow::array::{Array, BinaryViewArray, BooleanArray, PrimitiveArray, Utf8ViewArray, get_display};
+use polars_arrow::datatypes::{ArrowDataType as Type, ArrowSchema, Field};
+use polars_compute::cast::cast_default;
+use polars_error::{PolarsResult, polars_err};
+
+use super::{Body, Guess, Opened};
+use crate::table::builder::{Builder, Built};
+use crate::table::cell::Cell;
+use crate::table::cell::number::EXACT;
+use crate::table::plan::{Plan, Tally};
+use crate::table::{Reading, ReadingNote};
+use crate::text::list;
+
+/// The rows of each chunk in a group of `rows` rows: about equal, and about half a million cells if that leaves
+/// some thousands of rows.
+pub fn chunks(rows: usize, columns: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let most = ((1 << 19) / columns.max(1)).clamp(4096, 1 << 16).min((1 << 22) / columns.max(1)).max(64);
+    let size = rows.div_ceil(rows.div_ceil(most).max(1)).max(1);
+    (0..rows).step_by(size).map(move |start| start..rows.min(start + size))
+}
+
+/// Lists, structs and maps have no one value in a cell.
+pub fn is_flat(field: &Field) -> bool {
+    !field.dtype.to_storage().is_nested()
+}
+
+fn is_number(dtype: &Type) -> bool {
+    use Type::*;
+    match dtype.to_storage() {
+        Int8 | Int16 | Int32 | Int64 | Int128 | UInt8 | UInt16 | UInt32 | UInt64 | UInt128 => true,
+        Float16 | Float32 | Float64 | Decimal(..) | Duration(_) => true,
+        Dictionary(_, values, _) => is_number(values),
+        _ => false,
+    }
+}
+
+/// A file of the schema's flat columns.
+pub fn opened(format: &str, schema: &ArrowSchema, body: impl Body + 'static) -> Opened {
+    let (flat, nested): (Vec<&Field>, Vec<&Field>) = schema.iter_values().partition(|field| is_flat(field));
+    let name = |field: &&Field| {
+        // This is how pandas stores an index that has no name.
+        if field.name.starts_with("__index_level_") { String::new() } else { field.name.to_string() }
+    };
+    let guess = |field: &&Field| Guess {
+        plan: Plan { text: !is_number(&field.dtype), ..Plan::default() },
+        ..Guess::default()
+    };
+    let note = (!nested.is_empty()).then(|| ReadingNote {
+        serious: false,
+        columns: Vec::new(),
+        message: format!("Columns of lists or records were left out: {}.", list(nested.iter().map(name), 5)),
+        advice: "To use them, save each element as a column of its own.".into(),
+    });
+    let reading = Reading { notes: note.into_iter().collect(), ..Reading::default() };
+    Opened::new(format, flat.iter().map(name).collect(), flat.iter().map(guess).collect(), reading, body)
+}
+
+/// Doubles without nulls are shared, not copied.
+pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<Built> {
+    let numeric = is_number(array.dtype());
+    match array.dtype().to_storage() {
+        Type::Dictionary(_, values, _) => build(&*cast_default(array, values)?, plan, first_line),
+        Type::Duration(_) => build(&*cast_default(array, &Type::Int64)?, plan, first_line),
+        _ if numeric && !plan.text => numbers(array, plan),
+        Type::Utf8 | Type::LargeUtf8 => build(&*cast_default(array, &Type::Utf8View)?, plan, first_line),
+        Type::Binary | Type::LargeBinary => {
+            build(&*cast_default(array, &Type::BinaryView)?, plan, first_line)
+        }
+        Type::Utf8View => Ok(cells(downcast::<Utf8ViewArray>(array)?.iter(), plan, first_line)),
+        Type::BinaryView => {
+            let text = |bytes| std::str::from_utf8(bytes).unwrap_or("(binary)");
+            Ok(cells(
+                downcast::<BinaryViewArray>(array)?.iter().map(|bytes| bytes.map(text)),
+                plan,
+                first_line,
+            ))
+        }
+        Type::Boolean => {
+            let words = downcast::<BooleanArray>(array)?
+                .iter()
+                .map(|value| Some(if value? { "true" } else { "false" }));
+            Ok(cells(words, plan, first_line))
+        }
+        // The values are UTC whatever the zone, and that is all that ordering needs.
+        Type::Timestamp(unit, Some(_)) => {
+            let utc = downcast::<PrimitiveArray<i64>>(array)?.clone().to(Type::Timestamp(*unit, None));
+            build(&utc, plan, first_line)
+        }
+        _ => {
+            let display = get_display(array, "");
+            let text = |row| {
+                let mut text = String::new();
+                display(&mut text, row).ok().map(|()| text)
+            };
+            Ok(cells((0..array.len()).map(text), plan, first_line))
+        }
+    }
+}
+
+fn cells<'a>(
+    texts: impl Iterator<Item = Option<impl Into<std::borrow::Cow<'a, str>>>>,
+    plan: &'a Plan,
+    first_line: usize,
+) -> Built {
+    let mut builder = Builder::new(plan, texts.size_hint().0);
+    for (text, line) in texts.zip(first_line..) {
+        builder.push(text.map_or(Cell::EMPTY, |text| Cell::Text(text.into())), line);
+    }
+    builder.finish()
+}
+
+fn numbers(array: &dyn Array, plan: &Plan) -> PolarsResult<Built> {
+    let doubles: PrimitiveArray<f64> = match array.dtype().to_storage() {
+        Type::Float64 => downcast::<PrimitiveArray<f64>>(array)?.clone(),
+        &Type::Decimal(_, scale) => {
+            let unit = 10f64.powi(scale as i32);
+            downcast::<PrimitiveArray<i128>>(array)?
+                .iter()
+                .map(|digits| Some(*digits? as f64 / unit))
+                .collect()
+        }
+        _ => downcast::<PrimitiveArray<f64>>(&*cast_default(array, &Type::Float64)?)?.clone(),
+    };
+    let values = if doubles.has_nulls() {
+        doubles.iter().map(|value| value.copied().unwrap_or(f64::NAN)).collect()
+    } else {
+        doubles.values().clone()
+    };
+    let mut built = Built::from_numbers(values, Tally::default(), plan);
+    let summary = built.tally.summary;
+    let is_float = matches!(array.dtype().to_storage(), Type::Float32 | Type::Float64);
+    if !is_float && summary.filled > 0 && summary.max.max(-summary.min) >= EXACT {
+        let (display, mut digits) = (get_display(array, ""), String::new());
+        for row in (0..array.len()).filter(|&row| doubles.value(row).abs() >= EXACT) {
+            digits.clear();
+            built.tally.see_long(display(&mut digits, row).ok().and_then(|()| digits.parse().ok()));
+        }
+    }
+    Ok(built)
+}
+
+fn downcast<A: 'static>(array: &dyn Array) -> PolarsResult<&A> {
+    array
+        .as_any()
+        .downcast_ref()
+        .ok_or_else(|| polars_err!(ComputeError: "a column is not of its declared type"))
+}

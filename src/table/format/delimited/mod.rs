@@ -1,0 +1,174 @@
+//! Comma-separated text and its relatives. Clean pieces go to polars, and the others are read line by line.
+
+mod fast;
+mod sniff;
+pub mod split;
+
+use std::sync::Arc;
+
+use memchr::{memchr_iter, memrchr_iter};
+
+use self::split::{Dialect, Records};
+use super::text::{Piece, Text, line_end};
+use super::{Body, Opened, Plans};
+use crate::error::refuse;
+use crate::table::batch::{Batch, Job, Jobs, Span};
+use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
+use crate::table::ledger::Ledger;
+use crate::table::plan::Plan;
+use crate::table::{ReadOptions, Separator, limits};
+use crate::{Error, Result, Task};
+
+const SAMPLE_LINES: usize = 120;
+const SAMPLE_CELLS: usize = 50_000;
+
+struct Delimited {
+    text: Text,
+    dialect: Dialect,
+    layout: Layout,
+    sample: fast::Sample,
+    piece_size: usize,
+}
+
+pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Opened>> {
+    let name = &text.input.name;
+    if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
+        return Err(Error::Usage(
+            "the separator must be one ASCII character, and no quote or line end".into(),
+        ));
+    }
+    let start = head.trim_start().get(..5).unwrap_or_default().to_lowercase();
+    if ["<!doc", "<html", "<?xml", "<tabl", "%pdf-"].contains(&start.as_str()) {
+        refuse!("{name} is a web page or a document, not a table; download the raw file, or save it as CSV");
+    }
+    if head.starts_with("version https://git-lfs") {
+        refuse!("{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
+    }
+    let declared = declared_separator(head);
+    let skipped = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
+    let below = if skipped > 0 { &text.head(skipped.saturating_add(1))? } else { head };
+    let mut dialect = sniff::dialect(below, options.separator.or(declared));
+    let mut records = sample(below, skipped.saturating_add(1), dialect);
+    let Some(mut layout) = Layout::find(&records, options) else {
+        if options.skip_rows.is_some_and(|rows| rows > 0) {
+            refuse!("{name} has nothing below line {skipped}; lower --skip-rows");
+        }
+        return Ok(None);
+    };
+    limits::check_columns(name, layout.names.len())?;
+    dialect.width = layout.names.len();
+    if records.iter().any(|record| record.cells.len() != dialect.width) {
+        // Knowing the width settles stray quotes and blanks inside aligned values.
+        records = sample(below, skipped + 1, dialect);
+        layout = Layout::find(&records, options).unwrap_or(layout);
+        dialect.width = layout.names.len();
+    }
+
+    let (names, guesses) = (layout.names.clone(), layout.guesses(&records));
+    let mut reading = crate::table::Reading::default();
+    text.describe(&mut reading);
+    reading.facts.push(("separator", separator_name(dialect.separator)));
+    reading.resolved.separator = Some(dialect.separator);
+    layout.describe(&mut reading);
+    let (ledger, sample) = (layout.ledger.clone(), fast::Sample::new(layout.rows(&records), dialect.width));
+    let body = Delimited { piece_size: text.piece_size(below), text, dialect, layout, sample };
+    let likely_cause = format!(
+        "if the separator is not {}, name it with --separator; if it is, values that hold one need quotes",
+        separator_name(dialect.separator)
+    );
+    Ok(Some(Opened { ledger, likely_cause, ..Opened::new("delimited text", names, guesses, reading, body) }))
+}
+
+/// From Excel's `sep=;` line.
+fn declared_separator(head: &str) -> Option<Separator> {
+    let line = head.lines().next()?.trim_matches(['"', '\r']);
+    let separator = line.strip_prefix("sep=").or(line.strip_prefix("SEP="))?.chars().next()?;
+    (line.len() == 5 && separator.is_ascii()).then_some(Separator::Char(separator))
+}
+
+fn separator_name(separator: Separator) -> String {
+    match separator {
+        Separator::Char(',') => "comma".into(),
+        Separator::Char(';') => "semicolon".into(),
+        Separator::Char('\t') => "tab".into(),
+        Separator::Char('|') => "pipe".into(),
+        Separator::Char(other) => format!("{other:?}"),
+        Separator::Blanks => "blanks".into(),
+    }
+}
+
+fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
+    let (mut records, mut cells) = (Records::new(head, first_line, dialect), Vec::new());
+    let (mut sample, mut lines, mut size) = (Vec::new(), 0, 0);
+    while lines < SAMPLE_LINES
+        && (size < SAMPLE_CELLS || (lines < 6 && size < 20 * SAMPLE_CELLS))
+        && let Some(line) = records.next(&mut cells)
+    {
+        let record = Record::new(line, &cells);
+        lines += usize::from(!record.is_comment() && !record.is_blank());
+        size += cells.len();
+        sample.push(record);
+    }
+    sample
+}
+
+impl Body for Delimited {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+        let parser = Arc::new(fast::Parser::new(self.dialect, &self.layout, &self.sample, &plans));
+        let cut = |bytes: &[u8], at| self.dialect.record_end(bytes, at);
+        let pieces = self.text.pieces(self.layout.first_line, self.piece_size, Some(task), cut)?;
+        Ok(Box::new(pieces.map(move |piece| {
+            let (piece, plans, parser) = (piece?, plans.clone(), parser.clone());
+            Ok(Box::new(move || self.read(&piece, &plans, Option::as_ref(&parser))) as Job)
+        })))
+    }
+}
+
+impl Delimited {
+    fn read(&self, piece: &Piece, plans: &[&Plan], parser: Option<&fast::Parser>) -> Result<Batch> {
+        let (mut text, mut lines) = (self.text.decode(piece)?, piece.lines);
+        let mut foot = Ledger::default();
+        if piece.last {
+            let end = self.set_aside_foot(text, piece.first_line, &mut foot);
+            lines -= memchr_iter(b'\n', &text.as_bytes()[end..]).count();
+            text = &text[..end];
+        }
+        let parsed = parser
+            .filter(|_| lines > 0)
+            .and_then(|parser| parser.parse(text, piece.first_line, lines, plans));
+        let mut batch = if let Some(columns) = parsed {
+            Batch::whole(Span::consecutive(piece.first_line, lines), columns, Ledger::default())
+        } else {
+            let mut rows = Rows::new(&self.layout, plans, lines.min(text.len() / plans.len()));
+            let (mut records, mut cells) = (Records::new(text, piece.first_line, self.dialect), Vec::new());
+            while let Some(line) = records.next(&mut cells) {
+                rows.sort(line, &mut cells);
+            }
+            rows.finish()
+        };
+        batch.ledger.merge(foot, 0);
+        Ok(batch)
+    }
+
+    /// Enters the totals and blank lines that end the text in `ledger`, and gives the length of what is above them.
+    fn set_aside_foot(&self, text: &str, first_line: usize, ledger: &mut Ledger) -> usize {
+        let bytes = text.as_bytes();
+        let filled = text
+            .trim_end_matches(|c: char| c.is_ascii_whitespace() || c == self.dialect.separators()[0] as char);
+        let wanted = FOOTER_LINES.min(SAMPLE_CELLS / self.dialect.width).max(5);
+        let above = memrchr_iter(b'\n', filled.as_bytes()).nth(wanted);
+        let start =
+            above.and_then(|at| self.dialect.record_end(bytes, at).or(line_end(bytes, at))).unwrap_or(0);
+        let line = first_line + memchr_iter(b'\n', &bytes[..start]).count();
+        let (mut records, mut cells) = (Records::new(&text[start..], line, self.dialect), Vec::new());
+        let (mut tail, mut ends) = (Vec::new(), vec![start]);
+        while start + records.at < filled.len()
+            && let Some(line) = records.next(&mut cells)
+        {
+            tail.push(Record::new(line, &cells));
+            ends.push(start + records.at);
+        }
+        ledger.blank += memchr_iter(b'\n', &bytes[start + records.at..]).count();
+        ends[grid::set_aside_footer(&tail, self.dialect.width, ledger)]
+    }
+}

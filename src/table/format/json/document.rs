@@ -1,0 +1,124 @@
+//! Rewrites a JSON document as one record on each line.
+
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
+
+use super::record::without_nan;
+use crate::error::refuse;
+use crate::table::format::text::Text;
+use crate::table::limits;
+use crate::{Error, Result};
+
+/// The memory that a byte of JSON takes as text and records, and as a tree of values.
+const AS_TEXT: u64 = 4;
+const AS_TREE: u64 = 16;
+
+/// Whether a lone object is a whole table, not one record.
+pub fn holds_rows(object: &str) -> bool {
+    object.contains('[') || object.matches('{').count() > 2
+}
+
+pub fn to_lines(text: &Text, memory: u64) -> Result<Vec<u8>> {
+    let name = &text.input.name;
+    let check = |size: usize, factor| limits::check_whole(name, size as u64 * factor, memory, "JSON Lines");
+    let whole = text.whole(|size| check(size, AS_TEXT))?;
+    let whole = without_nan(&whole);
+    if let Some(lines) = flatten_records(&whole) {
+        return Ok(lines);
+    }
+    check(whole.len(), AS_TREE)?;
+    let invalid = |error| Error::Input(format!("{name} is not valid JSON: {error}"));
+    let Some(records) = records(serde_json::from_str(&whole).map_err(invalid)?) else {
+        refuse!(
+            "{name} holds no table; it should be a list of records, such as [{{\"x\": 1, \"y\": \"a\"}}]"
+        );
+    };
+    Ok(records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect())
+}
+
+/// The usual case, a list of records or one record after another, needs no tree.
+fn flatten_records(text: &str) -> Option<Vec<u8>> {
+    let text = text.trim();
+    let listed = text.strip_prefix('[').and_then(|inside| inside.strip_suffix(']'));
+    let (mut rest, mut lines, mut count) = (listed.unwrap_or(text).trim(), Vec::with_capacity(text.len()), 0);
+    while !rest.is_empty() {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        values.next().filter(|_| rest.starts_with('{'))?.ok()?;
+        let (record, after) = rest.split_at(values.byte_offset());
+        lines.extend(
+            record.bytes().map(|byte| if b"\r\n".contains(&byte) { b' ' } else { byte }).chain([b'\n']),
+        );
+        (rest, count) = (after.trim_start().trim_start_matches(',').trim_start(), count + 1);
+    }
+    (listed.is_some() || count > 1).then_some(lines)
+}
+
+fn records(document: Value) -> Option<Vec<Value>> {
+    let mut object = match document {
+        Value::Array(rows) => return name_cells(rows, None),
+        Value::Object(object) => object,
+        _ => return None,
+    };
+    if let (Some(Value::Array(names)), Some(Value::Array(_))) =
+        (object.get("columns").cloned(), object.get("data"))
+    {
+        return name_cells(std::mem::take(object.get_mut("data")?.as_array_mut()?), Some(names));
+    }
+    let listed_records =
+        |value: &Value| value.as_array().filter(|rows| rows.iter().all(Value::is_object)).map_or(0, Vec::len);
+    if let Some(rows) = object
+        .values_mut()
+        .filter(|value| listed_records(value) > 0)
+        .max_by_key(|value| listed_records(value))
+    {
+        return records(rows.take());
+    }
+    if object.len() == 1 {
+        return records(object.into_iter().next()?.1);
+    }
+    let numbered = |object: &Map<String, Value>| object.keys().all(|key| key.parse::<i64>().is_ok());
+    let first = object.values().next()?.as_object();
+    if first.is_some_and(|first| !numbered(first) && (numbered(&object) || object.len() > first.len())) {
+        return Some(object.into_values().collect());
+    }
+    transpose(object)
+}
+
+/// Rows that are lists take the given names, or those in the first row if it alone is all text.
+fn name_cells(mut rows: Vec<Value>, names: Option<Vec<Value>>) -> Option<Vec<Value>> {
+    let all_text = |row: &Value| row.as_array().is_some_and(|cells| cells.iter().all(Value::is_string));
+    let names = match names {
+        None if rows.len() > 1 && all_text(&rows[0]) => rows.remove(0).as_array()?.clone(),
+        names => names.unwrap_or_default(),
+    };
+    let name = |at: usize| match names.get(at) {
+        Some(Value::String(name)) => name.clone(),
+        Some(other) => other.to_string(),
+        None => format!("c{}", at + 1),
+    };
+    let record = |row| match row {
+        Value::Array(cells) => {
+            Value::Object(cells.into_iter().enumerate().map(|(at, cell)| (name(at), cell)).collect())
+        }
+        other => other,
+    };
+    Some(rows.into_iter().map(record).collect())
+}
+
+/// From columns that are lists, or maps from a row's key to its cell.
+fn transpose(columns: Map<String, Value>) -> Option<Vec<Value>> {
+    let mut rows = Map::new();
+    for (name, column) in columns {
+        let cells: Vec<(String, Value)> = match column {
+            Value::Array(cells) => {
+                cells.into_iter().enumerate().map(|(row, cell)| (row.to_string(), cell)).collect()
+            }
+            Value::Object(cells) => cells.into_iter().collect(),
+            _ => return None,
+        };
+        for (row, cell) in cells {
+            rows.entry(row).or_insert_with(|| Map::new().into()).as_object_mut()?.insert(name.clone(), cell);
+        }
+    }
+    Some(rows.into_values().collect())
+}

@@ -1,0 +1,134 @@
+//! JSON Lines, and JSON documents that hold a list of records or one of the layouts that pandas writes.
+
+mod document;
+mod record;
+
+use foldhash::HashMap;
+
+use self::record::walk;
+use super::text::{Piece, Text};
+use super::{Body, Opened, Plans, guess};
+use crate::table::batch::{Batch, Job, Jobs, fold_in_order};
+use crate::table::cell::Cell;
+use crate::table::grid::{Layout, Rows};
+use crate::table::input::Input;
+use crate::table::plan::Plan;
+use crate::table::{ReadOptions, Reading, limits};
+use crate::{Result, Task};
+
+const SAMPLE_LINES: usize = 100;
+
+struct Lines {
+    text: Text,
+    layout: Layout,
+    columns: HashMap<String, usize>,
+}
+
+pub fn recognises(head: &str) -> bool {
+    let mut marks = head.chars().filter(|c| !c.is_whitespace());
+    matches!((marks.next(), marks.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']')))
+}
+
+pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<Opened>> {
+    let mut reading = Reading::default();
+    text.describe(&mut reading);
+    let filled = head.lines().filter(|line| !line.trim().is_empty());
+    let is_record = |line: &str| line.starts_with('{') && walk(line, &mut |_, _| ()).is_ok();
+    let is_lines = match filled.take(2).collect::<Vec<_>>()[..] {
+        [only] => is_record(only) && !document::holds_rows(only),
+        [first, second] => {
+            is_record(first) || (first.len() > 1 && is_record(second) && first.starts_with('{'))
+        }
+        _ => false,
+    };
+    if is_lines {
+        return lines(text, head, "JSON Lines", reading, task);
+    }
+    let records = Input::bytes(text.input.name.clone(), document::to_lines(&text, memory)?.into())?;
+    let (text, head) = Text::open(&records, &ReadOptions::default())?;
+    lines(text, &head, "JSON", reading, task)
+}
+
+fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) -> Result<Option<Opened>> {
+    // Any record may bring a new key, so the columns take a pass of their own.
+    let (mut names, mut columns) = (Vec::new(), HashMap::default());
+    let pieces = text.lines(1, 1, None)?;
+    fold_in_order(
+        pieces,
+        task,
+        |piece| Ok(keys(text.decode(&piece?)?)),
+        |keys| {
+            for key in keys {
+                columns.entry(key).or_insert_with_key(|key: &String| {
+                    names.push(key.clone());
+                    names.len() - 1
+                });
+            }
+            limits::check_columns(&text.input.name, names.len())
+        },
+    )?;
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let lines = Lines { text, layout: Layout::default(), columns };
+    let sample: Vec<_> = head.lines().take(SAMPLE_LINES).filter_map(|line| lines.row(line).ok()).collect();
+    let guesses =
+        (0..names.len()).map(|column| guess(sample.iter().map(|row| row[column].clone()))).collect();
+    let opened = Opened::new(format, names, guesses, reading, lines);
+    Ok(Some(Opened { likely_cause: "JSON Lines needs one whole record on each line".into(), ..opened }))
+}
+
+/// In order of first appearance.
+fn keys(text: &str) -> Vec<String> {
+    let mut seen: HashMap<String, usize> = HashMap::default();
+    for line in text.lines() {
+        let known = seen.len();
+        let walked = walk(line, &mut |key, _| {
+            if !seen.contains_key(key) {
+                seen.insert(key.into(), seen.len());
+            }
+        });
+        if walked.is_err() && seen.len() > known {
+            seen.retain(|_, order| *order < known);
+        }
+    }
+    let mut keys: Vec<_> = seen.into_iter().collect();
+    keys.sort_unstable_by_key(|&(_, order)| order);
+    keys.into_iter().map(|(key, _)| key).collect()
+}
+
+impl Body for Lines {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+        let pieces = self.text.lines(1, plans.len(), Some(task))?;
+        Ok(Box::new(pieces.map(move |piece| {
+            let (piece, plans) = (piece?, plans.clone());
+            Ok(Box::new(move || self.read(&piece, &plans)) as Job)
+        })))
+    }
+}
+
+impl Lines {
+    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<Batch> {
+        let mut rows = Rows::new(&self.layout, plans, piece.lines);
+        for (line, number) in self.text.decode(piece)?.lines().zip(piece.first_line..) {
+            match self.row(line) {
+                Ok(cells) => rows.push(number, cells.into_iter()),
+                Err(_) if line.trim().is_empty() => rows.ledger.blank += 1,
+                Err(error) => rows.set_aside_broken(number, || {
+                    format!("not a JSON record, at character {}", error.column())
+                }),
+            }
+        }
+        Ok(rows.finish())
+    }
+
+    fn row<'a>(&self, line: &'a str) -> serde_json::Result<Vec<Cell<'a>>> {
+        let mut cells = vec![Cell::EMPTY; self.columns.len()];
+        walk(line, &mut |key, cell| {
+            if let Some(&column) = self.columns.get(key) {
+                cells[column] = cell;
+            }
+        })?;
+        Ok(cells)
+    }
+}

@@ -1,0 +1,122 @@
+//! Parquet, with a job for each column of each row group.
+
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::Field;
+use polars_buffer::Buffer;
+use polars_error::{PolarsResult, polars_bail, polars_err};
+use polars_parquet::read::{
+    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, RowGroupMetadata,
+    column_iter_to_arrays, infer_schema, read_metadata,
+};
+
+use super::guard::guarded;
+use super::{Body, Opened, Plans, arrow};
+use crate::table::batch::{Batch, Job, Jobs, Span};
+use crate::table::builder::Built;
+use crate::table::input::{Input, Reader};
+use crate::table::plan::Plan;
+use crate::{Result, Task};
+
+/// The most rows decoded at once, however large the row group.
+const WINDOW: usize = 1 << 20;
+
+struct Parquet {
+    input: Input,
+    metadata: FileMetadata,
+    fields: Vec<Field>,
+}
+
+pub fn open(input: Input) -> Result<Opened> {
+    let (metadata, schema) = guarded(&input, || {
+        let cut_short = |error| input.error(format!("it is damaged or cut short ({error})"));
+        let metadata = read_metadata(&mut input.reader(None)?).map_err(cut_short)?;
+        let schema = infer_schema(&metadata).map_err(|error| input.error(error))?;
+        Ok((metadata, schema))
+    })?;
+    let fields = schema.iter_values().filter(|field| arrow::is_flat(field)).cloned().collect();
+    Ok(arrow::opened("Parquet", &schema, Parquet { input, metadata, fields }))
+}
+
+impl Body for Parquet {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+        let reader = self.input.reader(Some(task))?;
+        let groups = self.metadata.row_groups.iter().scan(1usize, |line, group| {
+            Some((std::mem::replace(line, line.saturating_add(group.num_rows())), group))
+        });
+        let columns =
+            groups.flat_map(|(line, group)| (0..self.fields.len()).map(move |column| (line, group, column)));
+        Ok(Box::new(columns.map(move |(line, group, column)| {
+            let (reader, plan) = (reader.clone(), plans[column]);
+            let read =
+                move || self.read(reader, group, line, column, plan).map_err(|error| self.input.error(error));
+            Ok(Box::new(move || guarded(&self.input, read)) as Job)
+        })))
+    }
+}
+
+impl Parquet {
+    fn read(
+        &self,
+        mut reader: Reader,
+        group: &RowGroupMetadata,
+        line: usize,
+        column: usize,
+        plan: &Plan,
+    ) -> PolarsResult<Batch> {
+        let field = &self.fields[column];
+        let metadata = group.columns_under_root_iter(&field.name).and_then(|mut leaves| leaves.next());
+        let metadata = metadata
+            .ok_or_else(|| polars_err!(ComputeError: "a row group lacks the column {}", field.name))?;
+        let place = metadata.byte_range();
+        if place.end > self.input.size || metadata.num_values() != group.num_rows() as i64 {
+            polars_bail!(ComputeError: "its index does not match its data");
+        }
+        let mut bytes = vec![0; (place.end - place.start) as usize];
+        reader.seek(SeekFrom::Start(place.start))?;
+        reader.read_exact(&mut bytes)?;
+        let bytes = Buffer::from(bytes);
+
+        let mut chunks = arrow::chunks(group.num_rows(), self.fields.len()).peekable();
+        let mut batch = Batch::default();
+        while let Some(start) = chunks.peek().map(|rows| rows.start) {
+            let window: Vec<_> =
+                std::iter::from_fn(|| chunks.next_if(|rows| rows.start < start + WINDOW)).collect();
+            let end = window.last().map_or(start, |rows| rows.end);
+            let array = decode(&bytes, metadata, field, start..end, group.num_rows())?;
+            for rows in window {
+                let built: Built =
+                    arrow::build(&*array.sliced(rows.start - start, rows.len()), plan, line + rows.start)?;
+                batch.columns.push((column, built));
+                batch.spans.extend((column == 0).then(|| Span::consecutive(line + rows.start, rows.len())));
+            }
+        }
+        Ok(batch)
+    }
+}
+
+fn decode(
+    bytes: &Buffer<u8>,
+    metadata: &ColumnChunkMetadata,
+    field: &Field,
+    rows: Range<usize>,
+    all: usize,
+) -> PolarsResult<Box<dyn Array>> {
+    let pages = PageReader::new(Cursor::new(bytes.clone()), metadata, Vec::new(), usize::MAX);
+    let physical = &metadata.descriptor().descriptor.primitive_type;
+    let filter = (rows.len() < all).then_some(Filter::Range(rows));
+    let (mut arrays, _) = column_iter_to_arrays(
+        vec![BasicDecompressor::new(pages, Vec::new())],
+        vec![physical],
+        field.clone(),
+        filter,
+    )?;
+    match arrays.len() {
+        1 => Ok(arrays.swap_remove(0)),
+        _ => polars_arrow::compute::concatenate::concatenate(
+            &arrays.iter().map(|array| &**array).collect::<Vec<_>>(),
+        ),
+    }
+}

@@ -1,0 +1,185 @@
+//! Workbooks (xlsx, xlsb, xls and ods), through calamine.
+
+use std::io::BufReader;
+
+use calamine::{
+    Data, ExcelDateTime, Range, Reader as _, SheetType, SheetVisible, open_workbook_auto_from_rs,
+};
+
+use super::guard::guarded;
+use super::{Body, Opened, Plans, arrow};
+use crate::error::refuse;
+use crate::table::batch::{Job, Jobs};
+use crate::table::cell::Cell;
+use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
+use crate::table::input::Input;
+use crate::table::ledger::quote;
+use crate::table::{ReadOptions, Reading, ReadingNote, limits};
+use crate::text::list;
+use crate::{Result, Task, names};
+
+const SAMPLE_ROWS: usize = 200;
+
+struct Sheet {
+    cells: Range<Data>,
+    layout: Layout,
+    /// The index of the first row below the table.
+    end: usize,
+    file_size: u64,
+}
+
+pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<Opened> {
+    let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
+    let mut sheet = Sheet { end: cells.height(), cells, layout: Layout::default(), file_size: input.size };
+    let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
+        refuse!("sheet '{name}' of {} is empty", input.name);
+    };
+    let guesses = layout.guesses(&sample);
+    sheet.layout = layout;
+    let last = sheet
+        .cells
+        .rows()
+        .rposition(|row| row.iter().any(|cell| *cell != Data::Empty))
+        .map_or(0, |last| last + 1);
+    let from = last.saturating_sub(FOOTER_LINES).max(sheet.first_row()).min(last);
+    let tail = records(&sheet.cells, from..last);
+    sheet.end = from + grid::set_aside_footer(&tail, sheet.cells.width(), &mut sheet.layout.ledger);
+
+    let mut reading = Reading { facts: vec![("sheet", name.clone())], ..Reading::default() };
+    sheet.layout.describe(&mut reading);
+    if options.sheet.is_none() && tables.len() > 1 {
+        let others = tables.iter().filter(|other| **other != name).map(|other| quote(other));
+        reading.notes.push(ReadingNote {
+            serious: false,
+            columns: Vec::new(),
+            message: format!("Sheet {} was read; the workbook also has {}.", quote(&name), list(others, 5)),
+            advice: "Choose another with --sheet.".into(),
+        });
+    }
+    (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
+    let ledger = sheet.layout.ledger.clone();
+    Ok(Opened { ledger, ..Opened::new("workbook", sheet.layout.names.clone(), guesses, reading, sheet) })
+}
+
+/// The sheet to read with its cells, and the names of all that hold a table.
+fn choose(
+    input: &Input,
+    options: &ReadOptions,
+    memory: u64,
+    task: &Task,
+) -> Result<(String, Range<Data>, Vec<String>)> {
+    // A cell takes about as much memory as its XML, and twice while it is being placed.
+    let unpacked = zip::ZipArchive::new(BufReader::new(input.reader(None)?))
+        .ok()
+        .and_then(|zip| zip.decompressed_size());
+    let needed = unpacked.map_or(input.size * 6, |size| u64::try_from(size * 2).unwrap_or(u64::MAX));
+    limits::check_whole(&input.name, needed, memory, "CSV")?;
+    let Ok(mut book) = open_workbook_auto_from_rs(input.reader(None)?) else {
+        refuse!(
+            "{} is not a workbook that can be opened: unzip it if it is an archive, or remove its password",
+            input.name
+        );
+    };
+    let sheets: Vec<_> =
+        book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
+    let names = sheets.iter().map(|sheet| sheet.name.as_str());
+    let wanted = options.sheet.as_deref().map(|wanted| {
+        let numbered = wanted.parse().ok().filter(|number| (1..=sheets.len()).contains(number));
+        let found = names::position(names.clone(), wanted).or(numbered.map(|number: usize| number - 1));
+        found.map_or_else(|| names::find(names.clone(), wanted, "sheet"), Ok)
+    });
+    let wanted = wanted.transpose()?;
+    let (mut best, mut tables) = (None, Vec::new());
+    for (index, sheet) in sheets.iter().enumerate() {
+        task.check()?;
+        let cells = match book.worksheet_range(&sheet.name) {
+            Ok(cells) => cells,
+            Err(_) if wanted.is_some_and(|wanted| wanted != index) => continue,
+            Err(error) => return Err(input.error(format!("sheet '{}': {error}", sheet.name))),
+        };
+        let is_table = holds_table(&cells);
+        tables.extend(is_table.then(|| sheet.name.clone()));
+        let merit =
+            (wanted == Some(index), is_table, sheet.visible == SheetVisible::Visible, !cells.is_empty());
+        if best.as_ref().is_none_or(|(best, _, _)| merit > *best) {
+            best = Some((merit, sheet.name.clone(), cells));
+        }
+    }
+    let Some((_, name, cells)) = best else { refuse!("{} has no sheets", input.name) };
+    Ok((name, cells, tables))
+}
+
+/// Well-filled rows of several columns with numbers or repeated levels, unlike a cover page or a list of notes.
+fn holds_table(cells: &Range<Data>) -> bool {
+    let Some((layout, sample)) = lay_out(cells, &ReadOptions::default()) else { return false };
+    let rows: Vec<&Record> = layout.rows(&sample).collect();
+    let columns =
+        (0..cells.width()).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty())).count();
+    let filled: usize = rows.iter().map(|row| row.filled().count()).sum();
+    let has_numbers = || layout.guesses(&sample).iter().any(|guess| !guess.plan.text && guess.has_numbers);
+    let dense = filled * 2 > rows.len() * columns || rows.len() >= 100;
+    columns >= 2 && rows.len() >= 4 && dense && (rows.len() >= 30 || has_numbers())
+}
+
+fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(Layout, Vec<Record<'a>>)> {
+    let from = options.skip_rows.unwrap_or(0).saturating_sub(line(cells, 0) - 1).min(cells.height());
+    let sample = records(cells, from..cells.height().min(from + SAMPLE_ROWS));
+    Some((Layout::find(&sample, options)?, sample))
+}
+
+fn records(cells: &Range<Data>, rows: std::ops::Range<usize>) -> Vec<Record<'_>> {
+    rows.map(|row| Record::new(line(cells, row), &cells[row].iter().map(cell).collect::<Vec<_>>())).collect()
+}
+
+/// The number that the spreadsheet shows beside a row.
+fn line(cells: &Range<Data>, row: usize) -> usize {
+    cells.start().map_or(0, |(top, _)| top as usize) + row + 1
+}
+
+fn cell(data: &Data) -> Cell<'_> {
+    match data {
+        Data::Int(value) => Cell::Number(*value as f64),
+        Data::Float(value) => Cell::Number(*value),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => Cell::Text(text.into()),
+        Data::Bool(value) => Cell::Text(if *value { "TRUE" } else { "FALSE" }.into()),
+        Data::DateTime(time) if time.is_duration() => Cell::Number(time.as_f64()),
+        Data::DateTime(time) => Cell::Text(iso(time).into()),
+        Data::Error(_) => Cell::Text("#N/A".into()),
+        Data::Empty => Cell::EMPTY,
+    }
+}
+
+fn iso(time: &ExcelDateTime) -> String {
+    let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+    let (date, clock) =
+        (format!("{year:04}-{month:02}-{day:02}"), format!("{hour:02}:{minute:02}:{second:02}"));
+    match time.as_f64() {
+        ..1.0 => clock,
+        days if days.fract() == 0.0 => date,
+        _ => format!("{date} {clock}"),
+    }
+}
+
+impl Sheet {
+    fn first_row(&self) -> usize {
+        self.layout.first_line - line(&self.cells, 0)
+    }
+}
+
+impl Body for Sheet {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+        task.advance(self.file_size);
+        let first = self.first_row();
+        Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), plans.len()).map(move |chunk| {
+            let plans = plans.clone();
+            let read = move || {
+                let mut rows = Rows::new(&self.layout, &plans, chunk.len());
+                for row in first + chunk.start..first + chunk.end {
+                    rows.sort(line(&self.cells, row), &mut self.cells[row].iter().map(cell).collect());
+                }
+                Ok(rows.finish())
+            };
+            Ok(Box::new(read) as Job)
+        })))
+    }
+}

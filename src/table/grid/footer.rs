@@ -1,0 +1,88 @@
+//! Totals and notes below the last row.
+
+use super::{Record, Shape};
+use crate::table::ledger::{Ledger, Reason};
+
+/// How many of the last lines [`set_aside_footer`] wants to see.
+pub const FOOTER_LINES: usize = 40;
+const LONGEST: usize = 8;
+const SUMMARIES: [&str; 26] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "min",
+    "max",
+    "count",
+    "sd",
+    "std",
+    "stdev",
+    "summe",
+    "gesamt",
+    "mittelwert",
+    "totaal",
+    "totale",
+    "moyenne",
+    "suma",
+    "итого",
+    "合计",
+    "总计",
+    "合計",
+];
+
+/// Enters those of a table's last records that are not rows in `ledger`, and counts the records above them.
+pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> usize {
+    let filled: Vec<usize> = (0..tail.len()).filter(|&at| !tail[at].is_blank()).collect();
+    let is_footer = |&start: &usize| {
+        let body: Vec<&Record> = tail[..start].iter().filter(|record| !record.is_blank()).collect();
+        let apart = tail[..start].last().is_some_and(Record::is_blank);
+        let mut foot = tail[start..].iter().filter(|record| !record.is_blank());
+        body.len() >= 3
+            && foot.all(|record| {
+                is_summary(record, &body) || is_note(record, width) || (apart && is_sparse(record, &body))
+            })
+    };
+    let last_few = &filled[filled.len().saturating_sub(LONGEST)..];
+    let start = last_few.iter().copied().find(is_footer).unwrap_or(tail.len());
+    for record in &tail[start..] {
+        if record.is_blank() {
+            ledger.blank += 1;
+        } else {
+            ledger.set_aside(Reason::Footer, record.line, || record.text());
+        }
+    }
+    start
+}
+
+/// It starts with a word such as `Total` that its column does not otherwise hold, and has no other words.
+fn is_summary(record: &Record, body: &[&Record]) -> bool {
+    let mut words = (0..record.cells.len()).filter(|&column| Shape::of(record.cell(column)) == Shape::Word);
+    let Some(column) = words.next() else { return false };
+    let word = record.cell(column).trim_end_matches([':', '.']).to_lowercase();
+    let is_code =
+        || body.iter().all(|row| row.cell(column).len() <= 3 && Shape::of(row.cell(column)) == Shape::Word);
+    SUMMARIES.contains(&word.as_str())
+        && words.all(|other| record.cell(other) == record.cell(column))
+        && (0..column).all(|before| record.cell(before).is_empty())
+        && body.iter().all(|row| row.cell(column) != record.cell(column))
+        && !(word.len() <= 3 && is_code())
+}
+
+/// One sentence, such as the source or a count of rows.
+fn is_note(record: &Record, width: usize) -> bool {
+    let first = record.cell(0);
+    width > 2 && record.filled().count() == 1 && first.contains(' ') && Shape::of(first) == Shape::Word
+}
+
+/// It lacks a third of the cells that the rows above always have.
+fn is_sparse(record: &Record, body: &[&Record]) -> bool {
+    let always =
+        (0..record.cells.len()).filter(|&column| body.iter().all(|row| !row.cell(column).is_empty()));
+    let lacking = always.clone().filter(|&column| record.cell(column).is_empty()).count();
+    lacking > 0 && lacking * 3 >= always.count()
+}

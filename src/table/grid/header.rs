@@ -1,0 +1,120 @@
+//! Tells headers from data by how a line compares with the lines well below it.
+
+use foldhash::HashSet;
+
+use super::{Record, Shape};
+use crate::table::parse_number;
+
+/// Columns that are looked at; more would only slow a wide table down.
+const COLUMNS: usize = 200;
+const UNITS: [&str; 32] = [
+    "-", "mm", "cm", "m", "km", "in", "ft", "g", "kg", "mg", "lb", "s", "ms", "sec", "min", "h", "days",
+    "years", "ml", "l", "hz", "pa", "kpa", "mmhg", "ppm", "usd", "eur", "unit", "units", "text", "float",
+    "string",
+];
+
+/// What the data looks like.
+pub struct Body<'a> {
+    records: &'a [&'a Record<'a>],
+    width: usize,
+    /// Columns of numbers or dates, and the others that hold anything.
+    values: Vec<usize>,
+    words: Vec<usize>,
+    /// The median number of filled cells.
+    filled: usize,
+}
+
+impl<'a> Body<'a> {
+    /// `records` all have `width` cells.
+    pub fn new(records: &'a [&'a Record<'a>], width: usize) -> Self {
+        let lower = &records[records.len() / 2..];
+        let (mut values, mut words) = (Vec::new(), Vec::new());
+        for column in (0..width).filter(|&column| column < COLUMNS / 2 || column + COLUMNS / 2 >= width) {
+            let count = |shape| lower.iter().filter(|record| Shape::of(record.cell(column)) == shape).count();
+            match (count(Shape::Value), count(Shape::Word)) {
+                (0, 0) => {}
+                (value, word) if value > 2 * word => values.push(column),
+                _ => words.push(column),
+            }
+        }
+        let mut filled: Vec<usize> = lower.iter().map(|record| record.filled().count()).collect();
+        filled.sort_unstable();
+        Self { records, width, values, words, filled: filled.get(filled.len() / 2).copied().unwrap_or(0) }
+    }
+
+    pub fn is_full(&self, record: &Record) -> bool {
+        record.filled().count() * 2 > self.filled
+    }
+
+    pub fn is_data(&self, record: &Record) -> bool {
+        if record.cells.len() != self.width || !self.is_full(record) {
+            return false;
+        }
+        let (values, words) = (self.count(record, Shape::Value), self.count(record, Shape::Word));
+        let familiar = || self.words.iter().filter(|&&column| self.recurs(record, column)).count();
+        (values > words) || (words <= values.max(1) && familiar() * 3 >= self.words.len().max(1))
+    }
+
+    /// Has words, and nothing else, where the data has numbers.
+    pub fn is_wordy(&self, record: &Record) -> bool {
+        self.count(record, Shape::Word) > 0 && self.count(record, Shape::Value) == 0 && !self.is_data(record)
+    }
+
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
+    /// Names that are numbers, such as years, wavelengths or pandas' 0, 1, 2: they run in order, unlike the data.
+    pub fn is_numeric_header(&self, record: &Record) -> bool {
+        let numbers = |record: &Record| -> Vec<f64> {
+            self.values.iter().filter_map(|&column| parse_number(record.cell(column))).collect()
+        };
+        let ordered = |run: &[f64]| run.is_sorted_by(|a, b| a < b) || run.is_sorted_by(|a, b| a > b);
+        let stepped =
+            |run: &[f64]| run.windows(3).take(50).all(|w| w[1] - w[0] == w[2] - w[1]) && ordered(run);
+        let is_rare = |test: &dyn Fn(&[f64]) -> bool| {
+            let others = self.records.iter().filter(|other| other.cells != record.cells);
+            others.filter(|other| test(&numbers(other))).count() * 10 < self.records.len()
+        };
+        let run = numbers(record);
+        let unnamed_first =
+            record.cell(0).is_empty() && self.records.iter().skip(1).all(|row| !row.cell(0).is_empty());
+        let stands_out = unnamed_first
+            || self.count(record, Shape::Word) > 0
+            || self.words.iter().any(|&column| self.is_lone_level(record, column));
+        match run.len() {
+            0 | 1 => false,
+            2 => stands_out && run[1] - run[0] == 1.0 && run[0].fract() == 0.0,
+            length if stepped(&run) => {
+                (stands_out || length >= 4 || run == [0.0, 1.0, 2.0]) && is_rare(&stepped)
+            }
+            length => ordered(&run) && (length >= 10 || (stands_out && length >= 4)) && is_rare(&ordered),
+        }
+    }
+
+    fn count(&self, record: &Record, shape: Shape) -> usize {
+        self.values.iter().filter(|&&column| Shape::of(record.cell(column)) == shape).count()
+    }
+
+    /// The same word stands in that column of a different line.
+    fn recurs(&self, record: &Record, column: usize) -> bool {
+        let cell = record.cell(column);
+        !cell.is_empty()
+            && self.records.iter().any(|other| other.cell(column) == cell && other.cells != record.cells)
+    }
+
+    fn is_lone_level(&self, record: &Record, column: usize) -> bool {
+        let levels: HashSet<&str> = self.records.iter().map(|record| record.cell(column)).collect();
+        levels.len() * 2 <= self.records.len() && !self.recurs(record, column)
+    }
+}
+
+/// How much a line looks like column names: its distinct cells, with units counting for little.
+pub fn name_score(record: &Record) -> usize {
+    let is_unit = |cell: &str| {
+        cell.starts_with(['(', '[', '{', '°', '%'])
+            || (cell.len() <= 7
+                && (cell.contains('/') || UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(cell))))
+    };
+    record.filled().collect::<HashSet<_>>().into_iter().map(|cell| if is_unit(cell) { 1 } else { 4 }).sum()
+}

@@ -1,0 +1,93 @@
+//! Sorts the lines below the header into rows and the rest, and builds a chunk from the rows.
+
+use super::{Layout, Record, Shape, is_comment, is_filler};
+use crate::table::batch::{Batch, Span};
+use crate::table::builder::Builder;
+use crate::table::cell::Cell;
+use crate::table::ledger::{Ledger, Reason};
+use crate::table::plan::Plan;
+use crate::text::counted;
+
+pub struct Rows<'a> {
+    layout: &'a Layout,
+    starts_with_text: bool,
+    builders: Vec<Builder<'a>>,
+    span: Span,
+    pub ledger: Ledger,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(layout: &'a Layout, plans: &[&'a Plan], capacity: usize) -> Self {
+        Self {
+            layout,
+            starts_with_text: plans.first().is_some_and(|plan| plan.text),
+            builders: plans.iter().map(|plan| Builder::new(plan, capacity)).collect(),
+            span: Span::default(),
+            ledger: Ledger::default(),
+        }
+    }
+
+    /// Takes a line that may be anything.
+    pub fn sort(&mut self, line: usize, cells: &mut Vec<Cell<'a>>) {
+        let width = self.builders.len();
+        while cells.len() > width && cells.last().is_some_and(Cell::is_empty) {
+            cells.pop();
+        }
+        if cells.len() + 1 == width
+            && self.layout.header_line.is_some()
+            && self.layout.names[width - 1].is_empty()
+        {
+            cells.push(Cell::EMPTY);
+        }
+        if cells.iter().all(|cell| matches!(cell, Cell::Text(text) if is_filler(text.trim()))) {
+            self.ledger.blank += 1;
+        } else if let Some(reason) = self.reason(cells) {
+            self.ledger.set_aside(reason, line, || Record::new(line, cells).text());
+        } else if cells.len() == width {
+            self.push(line, cells.drain(..));
+        } else {
+            let others =
+                if self.layout.header_line.is_some() { "the header has" } else { "other lines have" };
+            self.set_aside_broken(line, || {
+                format!("{} where {others} {width}", counted(cells.len(), "field"))
+            });
+        }
+    }
+
+    /// Takes a row, with a cell for each column.
+    pub fn push(&mut self, line: usize, cells: impl Iterator<Item = Cell<'a>>) {
+        self.span.push(line);
+        self.builders.iter_mut().zip(cells).for_each(|(builder, cell)| builder.push(cell, line));
+    }
+
+    pub fn set_aside_broken(&mut self, line: usize, fault: impl FnOnce() -> String) {
+        self.ledger.set_aside_broken(line, self.span.rows, fault);
+    }
+
+    pub fn finish(self) -> Batch {
+        Batch::whole(self.span, self.builders.into_iter().map(Builder::finish), self.ledger)
+    }
+
+    fn reason(&self, cells: &[Cell]) -> Option<Reason> {
+        let filled = || cells.iter().filter(|cell| !cell.is_empty());
+        let repeats = |heading: &Vec<String>| filled().map(Cell::text).eq(heading.iter().map(String::as_str));
+        // A row of numbers can equal a header of numbers by chance.
+        let has_words = || filled().any(|cell| Shape::of(&cell.text()) == Shape::Word) || cells.len() > 8;
+        if self.layout.headings.iter().any(repeats) && has_words() {
+            return Some(Reason::RepeatedHeader);
+        }
+        let Cell::Text(first) = &cells[0] else { return None };
+        let could_be_row = cells.len() == self.builders.len() && self.starts_with_text;
+        let is_title =
+            || self.builders.len() > 2 && filled().nth(1).is_none() && is_sentence(&cells[0].text());
+        (!could_be_row && (is_comment(first.trim_start()) || is_title())).then_some(Reason::Remark)
+    }
+}
+
+/// Mostly letters, unlike a row that was written with another separator.
+fn is_sentence(text: &str) -> bool {
+    Shape::of(text) == Shape::Word
+        && text.matches([',', ';', '\t', '|']).count() < 2
+        && text.chars().filter(|c| c.is_alphabetic()).count()
+            > text.chars().filter(char::is_ascii_digit).count()
+}

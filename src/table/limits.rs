@@ -1,0 +1,86 @@
+//! The bounds past which a table is refused before it can exhaust the machine.
+
+use std::io::{self, Read};
+
+use bytesize::ByteSize;
+use sysinfo::{MemoryRefreshKind, System};
+
+use crate::Result;
+use crate::error::refuse;
+use crate::text::count;
+
+pub const COLUMNS: usize = 200_000;
+pub const LINE_BYTES: usize = 32 << 20;
+const PIPE_BYTES: u64 = 64 << 30;
+/// Compressed data may grow to this size, or by `UNPACKED_RATIO` if that is more.
+const UNPACKED_BYTES: u64 = 1 << 30;
+const UNPACKED_RATIO: u64 = 200;
+
+/// The default memory budget: a share of what the machine or its cgroup allows.
+pub fn default_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let machine = if system.total_memory() > 0 { system.total_memory() } else { 4 << 30 };
+    system.cgroup_limits().map_or(machine, |cgroup| cgroup.total_memory.min(machine)) / 2
+}
+
+pub fn check_columns(file: &str, columns: usize) -> Result<()> {
+    if columns > COLUMNS {
+        refuse!(
+            "{file} has over {} columns, which is the limit; are its rows and columns swapped?",
+            count(COLUMNS)
+        );
+    }
+    Ok(())
+}
+
+/// For formats that a library holds in memory at once.
+pub fn check_whole(file: &str, needed: u64, memory: u64, instead: &str) -> Result<()> {
+    if needed > memory.max(64 << 20) {
+        let (needed, memory) = (ByteSize(needed), ByteSize(memory));
+        refuse!(
+            "{file} needs about {needed} to open and the budget is {memory}; raise --memory or save it as {instead}"
+        );
+    }
+    Ok(())
+}
+
+/// `block` is the latest of the `size` bytes that have come.
+pub fn check_pipe(name: &str, size: u64, block: &[u8]) -> Result<()> {
+    if size > PIPE_BYTES {
+        refuse!("{name} has sent over {}, the limit for a pipe; save it as a file", ByteSize(PIPE_BYTES));
+    }
+    if size > 0 && size == block.len() as u64 && block.iter().all(|&byte| byte == 0) {
+        refuse!("{name} is not a table: it holds only zero bytes");
+    }
+    Ok(())
+}
+
+/// Fails once a decompressor has given implausibly much.
+pub struct Unpacked<R> {
+    decoder: R,
+    limit: u64,
+    given: u64,
+}
+
+impl<R> Unpacked<R> {
+    pub fn new(decoder: R, packed_size: u64) -> Self {
+        Self { decoder, limit: packed_size.saturating_mul(UNPACKED_RATIO).max(UNPACKED_BYTES), given: 0 }
+    }
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let damaged =
+            |error| io::Error::other(format!("the compressed data is damaged or cut short ({error})"));
+        let count = self.decoder.read(buffer).map_err(damaged)?;
+        self.given += count as u64;
+        if self.given > self.limit {
+            return Err(io::Error::other(format!(
+                "it unpacks to over {}; unpack it first",
+                ByteSize(self.limit)
+            )));
+        }
+        Ok(count)
+    }
+}

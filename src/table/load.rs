@@ -1,0 +1,168 @@
+//! Reads the parts under a plan for each column, and again if the whole of a column overturns its plan.
+
+use std::sync::Arc;
+
+use super::batch::{Batch, Span, fold_in_order};
+use super::builder::Builder;
+use super::cell::gap::NamedGaps;
+use super::cell::{Cell, number::Mark};
+use super::chunk::Cells;
+use super::ledger::Ledger;
+use super::plan::{MarkVotes, Plan, Tally};
+use super::profile::TextSummary;
+use super::schema::{OpenPart, Schema};
+use super::store::StoreWriter;
+use super::{ReadOptions, Separator, Source, Table, finish};
+use crate::{Result, Task, names};
+
+/// One pass may change a kind and the next a decimal mark, which a third has the last word on.
+const PASSES: usize = 3;
+
+/// Everything that one pass over the parts has gathered.
+pub struct Pass {
+    pub store: StoreWriter,
+    pub tallies: Vec<Tally>,
+    pub texts: Vec<Option<Box<TextSummary>>>,
+    /// Each chunk, with the part it came from.
+    pub spans: Vec<(usize, Span)>,
+    /// Each part's rows, and its other lines.
+    pub ledgers: Vec<(usize, Ledger)>,
+}
+
+/// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
+pub fn read(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
+    let schema = Schema::open(sources, options, memory, task)?;
+    let mut plans = first_plans(&schema, options)?;
+    let mut passes = 1;
+    loop {
+        // The other half is for the pieces in flight and for the fit.
+        let pass = Pass::run(&schema, &plans, memory / 2, task);
+        schema.parts.iter().try_for_each(|part| part.input.check_unchanged())?;
+        let mut pass = pass?;
+        let guesses = schema.parts[0].opened.guesses.iter().zip(&schema.parts[0].columns);
+        guesses.for_each(|(guess, &column)| pass.tallies[column].votes.add(guess.votes));
+        let marks = Marks::new(&schema, options, pass.tallies.iter().map(|tally| tally.votes));
+        let revise =
+            |(plan, tally): (&mut Plan, &Tally)| usize::from(plan.revise(tally, marks.of(tally.votes)));
+        if passes == PASSES || plans.iter_mut().zip(&pass.tallies).map(revise).sum::<usize>() == 0 {
+            return finish::table(sources, schema, &plans, pass, marks, options);
+        }
+        passes += 1;
+    }
+}
+
+fn first_plans(schema: &Schema, options: &ReadOptions) -> Result<Vec<Plan>> {
+    let first = &schema.parts[0];
+    let marks = Marks::new(schema, options, first.opened.guesses.iter().map(|guess| guess.votes));
+    let mut plans: Vec<Plan> = first
+        .opened
+        .guesses
+        .iter()
+        .map(|guess| Plan { mark: marks.of(guess.votes), ..guess.plan.clone() })
+        .chain(
+            first
+                .keys
+                .iter()
+                .map(|(_, value)| Plan { text: value.parse::<f64>().is_err(), ..Plan::default() }),
+        )
+        .collect();
+    let mut everywhere = NamedGaps::default();
+    options.na.iter().filter(|rule| rule.column.is_none()).for_each(|rule| everywhere.add(&rule.value));
+    let everywhere = (everywhere != NamedGaps::default()).then(|| Arc::new(everywhere));
+    plans.iter_mut().for_each(|plan| plan.named_gaps = everywhere.clone());
+    for rule in &options.na {
+        if let Some(name) = &rule.column {
+            let column = names::find(schema.names.iter().map(String::as_str), name, "column")?;
+            Arc::make_mut(plans[column].named_gaps.get_or_insert_default()).add(&rule.value);
+        }
+    }
+    Ok(plans)
+}
+
+/// Where a column's decimal mark comes from: the option, its own cells, the file's cells, or the separator's custom.
+#[derive(Debug, Clone, Copy)]
+pub struct Marks {
+    chosen: Option<Mark>,
+    shown: Option<Mark>,
+    custom: Mark,
+}
+
+impl Marks {
+    fn new(schema: &Schema, options: &ReadOptions, columns: impl Iterator<Item = MarkVotes>) -> Self {
+        let mut votes = MarkVotes::default();
+        columns.for_each(|column| votes.add(column));
+        let mark = |comma| if comma { Mark::Comma } else { Mark::Point };
+        let semicolons = schema.parts[0].opened.reading.resolved.separator == Some(Separator::Char(';'));
+        Self { chosen: options.decimal_comma.map(mark), shown: votes.winner(), custom: mark(semicolons) }
+    }
+
+    pub fn of(self, column: MarkVotes) -> Mark {
+        self.chosen.or(column.winner()).or(self.shown).unwrap_or(self.custom)
+    }
+
+    /// Nothing but custom decides this column's mark.
+    pub fn is_guess(self, column: MarkVotes) -> bool {
+        self.chosen.or(column.winner()).or(self.shown).is_none()
+    }
+}
+
+impl Pass {
+    fn run(schema: &Schema, plans: &[Plan], room: u64, task: &Task) -> Result<Self> {
+        let parts = &schema.parts;
+        let mut pass = Self {
+            store: StoreWriter::new(plans.len(), room),
+            tallies: vec![Tally::default(); plans.len()],
+            texts: plans.iter().map(|_| None).collect(),
+            spans: Vec::new(),
+            ledgers: parts.iter().map(|part| (0, part.opened.ledger.clone())).collect(),
+        };
+        task.begin(Some(parts.iter().map(|part| part.input.size).sum()));
+        let jobs = parts.iter().enumerate().flat_map(|(index, part)| {
+            let own = part.columns[..part.opened.names.len()].iter().map(|&column| &plans[column]).collect();
+            let jobs =
+                part.opened.body.jobs(own, task).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+            jobs.map(move |job| (index, job))
+        });
+        fold_in_order(
+            jobs,
+            task,
+            |(index, job)| Ok((index, with_keys(job?()?, &parts[index], plans))),
+            |(index, batch)| pass.take(index, &parts[index], batch),
+        )?;
+        for (part, (rows, ledger)) in parts.iter().zip(&pass.ledgers) {
+            ledger.check(&part.input.name, *rows, &part.opened.likely_cause)?;
+        }
+        Ok(pass)
+    }
+
+    fn take(&mut self, index: usize, part: &OpenPart, batch: Batch) -> Result<()> {
+        let (rows, ledger) = &mut self.ledgers[index];
+        ledger.merge(batch.ledger, *rows);
+        *rows += batch.spans.iter().map(|span| span.rows).sum::<usize>();
+        if ledger.broken.len() > (*rows).max(100_000) {
+            ledger.check(&part.input.name, *rows, &part.opened.likely_cause)?;
+        }
+        self.spans.extend(batch.spans.into_iter().map(|span| (index, span)));
+        for (own, built) in batch.columns {
+            let column = part.columns[own];
+            if let Cells::Text { codes, levels } = built.values.cells() {
+                self.texts[column].get_or_insert_default().add(codes, levels);
+            }
+            self.tallies[column].merge(built.tally);
+            self.store.push(column, built.values)?;
+        }
+        Ok(())
+    }
+}
+
+/// Adds the columns that the part's folders name.
+fn with_keys(mut batch: Batch, part: &OpenPart, plans: &[Plan]) -> Batch {
+    for (own, (_, value)) in (part.opened.names.len()..).zip(&part.keys) {
+        for span in &batch.spans {
+            let mut builder = Builder::new(&plans[part.columns[own]], span.rows);
+            (0..span.rows).for_each(|row| builder.push(Cell::Text(value.into()), span.line(row)));
+            batch.columns.push((own, builder.finish()));
+        }
+    }
+    batch
+}

@@ -1,0 +1,204 @@
+//! How each column is read. A plan is guessed from the first rows, checked against a tally of all of them, and
+//! revised if it was wrong, so that a column's kind comes from the whole column.
+
+use std::cmp::Ordering;
+
+use super::cell::gap::{self, NamedGaps};
+use super::cell::number::{self, EXACT, Mark, Spelled};
+use super::profile::NumberSummary;
+
+const ODD_SPELLINGS: usize = 4;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Plan {
+    pub text: bool,
+    /// The file declares it text, whatever it spells.
+    pub nominal: bool,
+    /// Settles spellings such as `1,234`.
+    pub mark: Mark,
+    /// Written after every number, and dropped.
+    pub unit: Option<Box<str>>,
+    /// `NA` is a level.
+    pub keeps_na: bool,
+    pub named_gaps: Option<std::sync::Arc<NamedGaps>>,
+}
+
+/// Cells whose spelling shows the decimal mark.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MarkVotes {
+    points: usize,
+    commas: usize,
+}
+
+/// What a column's cells would be as numbers, whichever way they are stored.
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub numbers: usize,
+    /// Over the column's cells if it is stored as numbers, else over its levels.
+    pub summary: NumberSummary,
+    pub votes: MarkVotes,
+    /// Some numbers came parsed, so their spellings cast no votes.
+    pub unseen_spellings: bool,
+    /// Cells that are neither numbers nor gaps.
+    pub odd: usize,
+    pub dates: usize,
+    rare: Option<Box<Rare>>,
+}
+
+/// What few columns have, kept apart so that a tally of a wide table stays small.
+#[derive(Debug, Clone, Default)]
+struct Rare {
+    /// The first spellings of odd cells, with their lines.
+    odd: Vec<(String, usize)>,
+    ambiguous: Option<(String, usize)>,
+    /// The least and greatest integer too long for an `f64`.
+    long: Option<(i128, i128)>,
+    has_na: bool,
+    has_region: bool,
+}
+
+impl Plan {
+    #[inline]
+    pub fn names_gap(&self, cell: &str) -> bool {
+        self.named_gaps.as_ref().is_some_and(|gaps| gaps.has_word(cell))
+    }
+
+    pub fn gap_numbers(&self) -> &[f64] {
+        self.named_gaps.as_ref().map_or(&[], |gaps| gaps.numbers())
+    }
+
+    /// Fits the plan to the tally. True if cells read under the old plan would now come out differently.
+    pub fn revise(&mut self, tally: &Tally, mark: Mark) -> bool {
+        let text = self.nominal || tally.is_text().unwrap_or(self.text);
+        let keeps_na = tally.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region);
+        let mark_matters = !text && (tally.ambiguous().is_some() || tally.unseen_spellings);
+        let changed =
+            text != self.text || (text && keeps_na != self.keeps_na) || (mark_matters && mark != self.mark);
+        (self.text, self.keeps_na, self.mark) = (text, keeps_na, mark);
+        changed
+    }
+}
+
+impl MarkVotes {
+    pub fn add(&mut self, other: Self) {
+        self.points += other.points;
+        self.commas += other.commas;
+    }
+
+    pub fn winner(self) -> Option<Mark> {
+        match self.points.cmp(&self.commas) {
+            Ordering::Greater => Some(Mark::Point),
+            Ordering::Less => Some(Mark::Comma),
+            Ordering::Equal => None,
+        }
+    }
+}
+
+impl Tally {
+    /// Counts `copies` of a trimmed cell, and gives its number or NaN.
+    #[inline]
+    pub fn read(&mut self, cell: &str, copies: usize, line: usize, plan: &Plan) -> f64 {
+        let bare = plan.unit.as_deref().and_then(|unit| cell.strip_suffix(unit)).map_or(cell, str::trim_end);
+        let Some(spelled) = number::read(bare) else {
+            if !gap::in_numbers(cell) {
+                self.odd += copies;
+                self.quote(cell, line);
+            }
+            return f64::NAN;
+        };
+        match spelled {
+            Spelled::Marked(Mark::Point, _) => self.votes.points += copies,
+            Spelled::Marked(Mark::Comma, _) => self.votes.commas += copies,
+            Spelled::Either { .. } if self.ambiguous().is_none() => {
+                self.rare().ambiguous = Some((cell.into(), line))
+            }
+            Spelled::Unmarked(value) if value.abs() >= EXACT => self.see_long(long_integer(bare)),
+            _ => {}
+        }
+        let value = spelled.value(plan.mark);
+        self.numbers += if value.is_finite() { copies } else { 0 };
+        value
+    }
+
+    pub fn see_date(&mut self, cell: &str, copies: usize) {
+        self.dates += copies;
+        self.odd += copies;
+        self.quote(cell, 0);
+    }
+
+    pub fn see_long(&mut self, integer: Option<i128>) {
+        if let Some(integer) = integer {
+            let (least, greatest) = self.rare().long.get_or_insert((integer, integer));
+            (*least, *greatest) = (integer.min(*least), integer.max(*greatest));
+        }
+    }
+
+    /// Notes the levels that decide whether `NA` is one too.
+    pub fn see_level(&mut self, level: &str) {
+        if level == "NA" {
+            self.rare().has_na = true;
+        } else if gap::is_region(level) {
+            self.rare().has_region = true;
+        }
+    }
+
+    /// Appends the tally of the rows that follow.
+    pub fn merge(&mut self, next: Self) {
+        self.numbers += next.numbers;
+        self.odd += next.odd;
+        self.dates += next.dates;
+        self.summary.merge(&next.summary);
+        self.votes.add(next.votes);
+        self.unseen_spellings |= next.unseen_spellings;
+        let Some(next) = next.rare else { return };
+        next.odd.iter().for_each(|(cell, line)| self.quote(cell, *line));
+        self.see_long(next.long.map(|long| long.0));
+        self.see_long(next.long.map(|long| long.1));
+        let rare = self.rare();
+        rare.ambiguous = rare.ambiguous.take().or(next.ambiguous);
+        rare.has_na |= next.has_na;
+        rare.has_region |= next.has_region;
+    }
+
+    pub fn odd_cells(&self) -> &[(String, usize)] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.odd)
+    }
+
+    /// The first cell that depends on the decimal mark, and its line.
+    #[inline]
+    pub fn ambiguous(&self) -> Option<&(String, usize)> {
+        self.rare.as_ref()?.ambiguous.as_ref()
+    }
+
+    /// `None` if the column holds nothing but gaps.
+    fn is_text(&self) -> Option<bool> {
+        let Self { numbers, odd, summary, .. } = *self;
+        let long = self.rare.as_ref().and_then(|rare| rare.long);
+        let long_ids = !summary.fractional && long.is_some_and(|(least, greatest)| least != greatest);
+        // Among a few small integers, a recurring word such as `3+` is one more level, not a slip.
+        let codes = !summary.fractional && summary.max - summary.min <= 20.0;
+        let slips = if codes { (numbers / 100).max(2) } else { (numbers / 6).max(2) }.min(numbers / 4);
+        let stand_ins = !codes && self.odd_cells().len() <= 2 && numbers >= 10 && odd <= 4 * numbers;
+        (numbers + odd > 0).then_some(long_ids || (odd > slips && !stand_ins))
+    }
+
+    fn quote(&mut self, cell: &str, line: usize) {
+        let quoted = self.odd_cells();
+        if quoted.len() < ODD_SPELLINGS && quoted.iter().all(|(known, _)| known != cell) {
+            self.rare().odd.push((cell.into(), line));
+        }
+    }
+
+    fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+}
+
+/// The last 38 digits, which are enough to tell identifiers apart.
+fn long_integer(cell: &str) -> Option<i128> {
+    let digits = cell.trim_start_matches('-');
+    digits
+        .bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| digits[digits.len().saturating_sub(38)..].parse().ok())?
+}

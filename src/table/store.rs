@@ -1,0 +1,130 @@
+//! Keeps chunks in memory within a budget, and the rest in a temporary file that has no name.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use super::chunk::{Cells, Chunk, Levels, Values};
+use super::input::{disk_error, read_exact_at};
+use crate::Result;
+
+#[derive(Debug)]
+pub struct Store {
+    shelves: Vec<Shelf<Arc<Chunk>>>,
+    file: Option<File>,
+}
+
+/// One chunk: the columns in memory, and where the others lie on disk (empty if none does).
+#[derive(Debug, Default)]
+struct Shelf<C> {
+    resident: C,
+    spilled: Vec<Option<Place>>,
+}
+
+/// Numbers take one section of the file; text takes three, for codes, level ends and level text.
+#[derive(Debug, Clone, Copy)]
+struct Place {
+    offset: u64,
+    rows: u32,
+    levels: Option<u32>,
+}
+
+pub struct StoreWriter {
+    shelves: Vec<Shelf<Chunk>>,
+    /// The next chunk of each column.
+    next: Vec<usize>,
+    room: u64,
+    file: Option<BufWriter<File>>,
+    written: u64,
+}
+
+impl StoreWriter {
+    pub fn new(columns: usize, room: u64) -> Self {
+        Self { shelves: Vec::new(), next: vec![0; columns], room, file: None, written: 0 }
+    }
+
+    /// Adds a column's next chunk.
+    pub fn push(&mut self, column: usize, values: Values) -> Result<()> {
+        let (index, width) = (self.next[column], self.next.len());
+        self.next[column] += 1;
+        if index == self.shelves.len() {
+            let resident = Chunk { columns: vec![Values::Absent; width] };
+            self.shelves.push(Shelf { resident, spilled: Vec::new() });
+        }
+        let (rows, levels, sections): (_, _, [&[u8]; 3]) = match values.cells() {
+            Cells::Numbers(numbers) => (numbers.len(), None, [cast_slice(numbers), &[], &[]]),
+            Cells::Text { codes, levels } => {
+                let sections = [cast_slice(codes), cast_slice(&levels.ends), levels.text.as_bytes()];
+                (codes.len(), Some(levels.ends.len() as u32), sections)
+            }
+        };
+        let bytes: u64 = sections.iter().map(|section| section.len() as u64).sum();
+        // The allocator rounds sizes up, and each buffer has a header.
+        let cost = bytes + bytes / 8 + 96;
+        if self.file.is_none() && cost <= self.room {
+            self.room -= cost;
+            self.shelves[index].resident.columns[column] = values;
+            return Ok(());
+        }
+        self.write(sections).map_err(disk_error)?;
+        let spilled = &mut self.shelves[index].spilled;
+        spilled.resize(width, None);
+        spilled[column] = Some(Place { offset: self.written, rows: rows as u32, levels });
+        self.written += bytes;
+        Ok(())
+    }
+
+    fn write(&mut self, sections: [&[u8]; 3]) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(BufWriter::with_capacity(1 << 20, tempfile::tempfile()?)),
+        };
+        sections.iter().try_for_each(|section| file.write_all(section))
+    }
+
+    /// The store of the columns for which `keep` is true.
+    pub fn finish(self, keep: &[bool]) -> Result<Store> {
+        fn kept<T>(items: Vec<T>, keep: &[bool]) -> Vec<T> {
+            items.into_iter().zip(keep).filter_map(|(item, &keep)| keep.then_some(item)).collect()
+        }
+        let file = self.file.map(BufWriter::into_inner).transpose();
+        let shelves = self.shelves.into_iter().map(|shelf| Shelf {
+            resident: Arc::new(Chunk { columns: kept(shelf.resident.columns, keep) }),
+            spilled: kept(shelf.spilled, keep),
+        });
+        Ok(Store { shelves: shelves.collect(), file: file.map_err(|error| disk_error(error.into_error()))? })
+    }
+}
+
+impl Store {
+    /// A chunk with at least `columns` in memory.
+    pub fn chunk(&self, index: usize, columns: impl Iterator<Item = usize>) -> Result<Arc<Chunk>> {
+        let shelf = &self.shelves[index];
+        let mut chunk = shelf.resident.clone();
+        if let Some(file) = self.file.as_ref().filter(|_| !shelf.spilled.is_empty()) {
+            for (column, place) in columns.filter_map(|column| Some((column, shelf.spilled[column]?))) {
+                Arc::make_mut(&mut chunk).columns[column] = read_back(file, place).map_err(disk_error)?;
+            }
+        }
+        Ok(chunk)
+    }
+}
+
+fn read_back(file: &File, Place { mut offset, rows, levels }: Place) -> io::Result<Values> {
+    fn section<T: Pod>(file: &File, offset: &mut u64, count: usize) -> io::Result<Vec<T>> {
+        let mut items = vec![T::zeroed(); count];
+        read_exact_at(file, cast_slice_mut(&mut items), *offset)?;
+        *offset += size_of_val(items.as_slice()) as u64;
+        Ok(items)
+    }
+    let Some(levels) = levels else {
+        return Ok(Values::Numbers(section(file, &mut offset, rows as usize)?.into()));
+    };
+    let codes = section(file, &mut offset, rows as usize)?;
+    let ends: Vec<usize> = section(file, &mut offset, levels as usize)?;
+    let text = section(file, &mut offset, ends.last().copied().unwrap_or(0))?;
+    let text = String::from_utf8(text).map_err(io::Error::other)?;
+    Ok(Values::Text(Arc::new((codes, Levels { text, ends }))))
+}
