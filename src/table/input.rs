@@ -57,6 +57,10 @@ impl Input {
     pub fn file(name: String, path: &Path, task: &Task) -> Result<Self> {
         let failed = |error| open_error(path, &error);
         let metadata = fs::metadata(path).map_err(failed)?;
+        #[cfg(unix)]
+        if std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()) {
+            refuse!("{} is a device, not a table", path.display());
+        }
         if !metadata.is_file() {
             return Self::pipe(name, path, task, || File::open(path).map_err(failed));
         }
@@ -227,4 +231,19 @@ pub fn disk_error(error: io::Error) -> Error {
         folder.display(),
         error.kind()
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_grows_after_it_was_opened_is_refused() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"x\n1\n").unwrap();
+        let input = Input::file("t".into(), file.path(), &Task::default()).unwrap();
+        assert_eq!(input.check_unchanged(), Ok(()));
+        file.write_all(b"2\n").unwrap();
+        assert!(input.check_unchanged().unwrap_err().to_string().contains("changed while it was read"));
+    }
 }

@@ -11,7 +11,7 @@ use crate::text::count;
 
 pub const COLUMNS: usize = 200_000;
 pub const LINE_BYTES: usize = 32 << 20;
-const PIPE_BYTES: u64 = 64 << 30;
+const PIPE_BYTES: u64 = 32 << 30;
 /// Compressed data may grow to this size, or by `UNPACKED_RATIO` if that is more.
 const UNPACKED_BYTES: u64 = 1 << 30;
 const UNPACKED_RATIO: u64 = 200;

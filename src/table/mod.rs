@@ -12,6 +12,7 @@ mod finish;
 mod folder;
 mod format;
 mod grid;
+mod guess;
 mod input;
 mod ledger;
 mod limits;

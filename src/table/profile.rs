@@ -195,7 +195,7 @@ mod tests {
     fn many_levels_are_estimated_and_a_late_common_one_is_found() {
         let mut levels = Levels::default();
         let mut codes: Vec<u32> = (0..100_000).map(|id| levels.push(&format!("id {id}"))).collect();
-        codes.extend([99_999; 100_000]);
+        codes.resize(200_000, 99_999);
         let mut summary = TextSummary::default();
         summary.add(&codes, &levels);
         let profile = summary.profile();

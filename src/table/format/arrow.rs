@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
-use polars_arrow::array::{Array, BinaryViewArray, BooleanArray, PrimitiveArray, Utf8ViewArray, get_display};
+use polars_arrow::array::{
+    Array, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, PrimitiveArray, Utf8ViewArray,
+    get_display,
+};
 use polars_arrow::datatypes::{ArrowDataType as Type, ArrowSchema, Field};
+use polars_arrow::match_integer_type;
+use polars_arrow::types::NativeType;
 use polars_compute::cast::cast_default;
 use polars_error::{PolarsResult, polars_err};
 
 use super::{Body, Guess, Opened};
+use crate::table::batch::{Batch, Span};
 use crate::table::builder::{Builder, Built};
 use crate::table::cell::Cell;
 use crate::table::cell::number::EXACT;
@@ -23,16 +29,20 @@ pub fn chunks(rows: usize, columns: usize) -> impl Iterator<Item = Range<usize>>
     (0..rows).step_by(size).map(move |start| start..rows.min(start + size))
 }
 
-/// Lists, structs and maps have no one value in a cell.
+/// Lists, structs and maps have no one value in a cell, and polars cannot read the rarest types.
 pub fn is_flat(field: &Field) -> bool {
-    !field.dtype.to_storage().is_nested()
+    match field.dtype.to_storage() {
+        Type::Dictionary(_, values, _) => !values.is_nested(),
+        Type::Decimal256(..) | Type::Interval(_) => false,
+        dtype => !dtype.is_nested(),
+    }
 }
 
 fn is_number(dtype: &Type) -> bool {
     use Type::*;
     match dtype.to_storage() {
         Int8 | Int16 | Int32 | Int64 | Int128 | UInt8 | UInt16 | UInt32 | UInt64 | UInt128 => true,
-        Float16 | Float32 | Float64 | Decimal(..) | Duration(_) => true,
+        Float16 | Float32 | Float64 | Decimal(..) | Decimal32(..) | Decimal64(..) | Duration(_) => true,
         Dictionary(_, values, _) => is_number(values),
         _ => false,
     }
@@ -52,20 +62,44 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl Body + 'static) -> 
     let note = (!nested.is_empty()).then(|| ReadingNote {
         serious: false,
         columns: Vec::new(),
-        message: format!("Columns of lists or records were left out: {}.", list(nested.iter().map(name), 5)),
-        advice: "To use them, save each element as a column of its own.".into(),
+        message: format!(
+            "Columns of lists, records or rare types were left out: {}.",
+            list(nested.iter().map(name), 5)
+        ),
+        advice: "To use them, save each value as a plain column of numbers or text.".into(),
     });
     let reading = Reading { notes: note.into_iter().collect(), ..Reading::default() };
     Opened::new(format, flat.iter().map(name).collect(), flat.iter().map(guess).collect(), reading, body)
+}
+
+/// Adds the `chunks` of a column to a batch. The array's first row is on `line`. The first column also announces them.
+pub fn add_chunks(
+    batch: &mut Batch,
+    (column, plan): (usize, &Plan),
+    array: &dyn Array,
+    line: usize,
+    chunks: impl Iterator<Item = Range<usize>>,
+) -> PolarsResult<()> {
+    for rows in chunks {
+        batch.columns.push((column, build(&*array.sliced(rows.start, rows.len()), plan, line + rows.start)?));
+        batch.spans.extend((column == 0).then(|| Span::consecutive(line + rows.start, rows.len())));
+    }
+    Ok(())
 }
 
 /// Doubles without nulls are shared, not copied.
 pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<Built> {
     let numeric = is_number(array.dtype());
     match array.dtype().to_storage() {
-        Type::Dictionary(_, values, _) => build(&*cast_default(array, values)?, plan, first_line),
+        Type::Dictionary(key, ..) => match_integer_type!(key, |$Key| {
+            decode(downcast::<DictionaryArray<$Key>>(array)?, plan, first_line)
+        }),
         Type::Duration(_) => build(&*cast_default(array, &Type::Int64)?, plan, first_line),
-        _ if numeric && !plan.text => numbers(array, plan),
+        Type::Decimal(_, 0) => {
+            build(&downcast::<PrimitiveArray<i128>>(array)?.clone().to(Type::Int128), plan, first_line)
+        }
+        // polars has no cast from half precision, so those go by their digits.
+        dtype if numeric && !plan.text && *dtype != Type::Float16 => numbers(array, plan),
         Type::Utf8 | Type::LargeUtf8 => build(&*cast_default(array, &Type::Utf8View)?, plan, first_line),
         Type::Binary | Type::LargeBinary => {
             build(&*cast_default(array, &Type::BinaryView)?, plan, first_line)
@@ -101,6 +135,16 @@ pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<
     }
 }
 
+fn decode<K: DictionaryKey>(
+    array: &DictionaryArray<K>,
+    plan: &Plan,
+    first_line: usize,
+) -> PolarsResult<Built> {
+    let levels = cast_default(&**array.values(), &Type::Utf8View)?;
+    let levels = downcast::<Utf8ViewArray>(&*levels)?;
+    Ok(cells(array.keys_iter().map(|key| levels.get(key?)), plan, first_line))
+}
+
 fn cells<'a>(
     texts: impl Iterator<Item = Option<impl Into<std::borrow::Cow<'a, str>>>>,
     plan: &'a Plan,
@@ -116,13 +160,10 @@ fn cells<'a>(
 fn numbers(array: &dyn Array, plan: &Plan) -> PolarsResult<Built> {
     let doubles: PrimitiveArray<f64> = match array.dtype().to_storage() {
         Type::Float64 => downcast::<PrimitiveArray<f64>>(array)?.clone(),
-        &Type::Decimal(_, scale) => {
-            let unit = 10f64.powi(scale as i32);
-            downcast::<PrimitiveArray<i128>>(array)?
-                .iter()
-                .map(|digits| Some(*digits? as f64 / unit))
-                .collect()
-        }
+        Type::Int128 => decimals::<i128>(array, 0)?,
+        &Type::Decimal(_, scale) => decimals::<i128>(array, scale)?,
+        &Type::Decimal64(_, scale) => decimals::<i64>(array, scale)?,
+        &Type::Decimal32(_, scale) => decimals::<i32>(array, scale)?,
         _ => downcast::<PrimitiveArray<f64>>(&*cast_default(array, &Type::Float64)?)?.clone(),
     };
     let values = if doubles.has_nulls() {
@@ -141,6 +182,17 @@ fn numbers(array: &dyn Array, plan: &Plan) -> PolarsResult<Built> {
         }
     }
     Ok(built)
+}
+
+fn decimals<T: NativeType + Into<i128>>(
+    array: &dyn Array,
+    scale: usize,
+) -> PolarsResult<PrimitiveArray<f64>> {
+    let unit = 10f64.powi(scale as i32);
+    Ok(downcast::<PrimitiveArray<T>>(array)?
+        .iter()
+        .map(|digits| Some((*digits?).into() as f64 / unit))
+        .collect())
 }
 
 fn downcast<A: 'static>(array: &dyn Array) -> PolarsResult<&A> {

@@ -12,7 +12,7 @@ use polars_error::PolarsResult;
 
 use super::guard::guarded;
 use super::{Body, Opened, Plans, arrow};
-use crate::table::batch::{Batch, Job, Jobs, Span};
+use crate::table::batch::{Batch, Job, Jobs};
 use crate::table::input::Input;
 use crate::table::limits;
 use crate::{Result, Task};
@@ -72,13 +72,8 @@ impl Ipc {
             let (plan, chunks) = (plans[column], arrow::chunks(array.len(), plans.len()));
             let read = move || {
                 let mut batch = Batch::default();
-                for rows in chunks {
-                    let built = arrow::build(&*array.sliced(rows.start, rows.len()), plan, line + rows.start);
-                    batch.columns.push((column, built.map_err(|error| self.input.error(error))?));
-                    batch
-                        .spans
-                        .extend((column == 0).then(|| Span::consecutive(line + rows.start, rows.len())));
-                }
+                arrow::add_chunks(&mut batch, (column, plan), &*array, line, chunks)
+                    .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };
             Ok(Box::new(move || guarded(&self.input, read)) as Job)

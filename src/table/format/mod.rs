@@ -12,15 +12,11 @@ mod text;
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
 use super::batch::Jobs;
-use super::builder::Builder;
-use super::cell::number::{self, Mark};
-use super::cell::{Cell, gap};
+use super::guess::{Guess, guess};
 use super::input::{Compression, Input};
 use super::ledger::Ledger;
-use super::plan::{MarkVotes, Plan};
+use super::plan::Plan;
 use super::{ReadOptions, Reading};
 use crate::error::refuse;
 use crate::{Result, Task};
@@ -44,14 +40,6 @@ pub type Plans<'a> = Arc<[&'a Plan]>;
 pub trait Body: Send + Sync {
     /// Cuts the rows into jobs, in file order, and advances `task` by the file's size on the way.
     fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>>;
-}
-
-/// How a column's first cells suggest reading it.
-#[derive(Debug, Clone, Default)]
-pub struct Guess {
-    pub plan: Plan,
-    pub votes: MarkVotes,
-    pub has_numbers: bool,
 }
 
 impl Opened {
@@ -91,6 +79,7 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
         }
         _ => {
             let (text, head) = text::Text::open(input, options)?;
+            check_not_document(name, &head)?;
             if json::recognises(&head) {
                 json::open(text, &head, memory, task)?
             } else if arff::recognises(&head) {
@@ -107,34 +96,14 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
     Ok(opened)
 }
 
-/// The plan that fits a column's first cells.
-pub fn guess<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Guess {
-    let attempt = |mut plan: Plan| {
-        let mut builder = Builder::new(&plan, cells.size_hint().0);
-        cells.clone().for_each(|cell| builder.push(cell, 0));
-        let tally = builder.finish().tally;
-        plan.revise(&tally, Mark::Point);
-        Guess { plan, votes: tally.votes, has_numbers: tally.numbers > 0 }
-    };
-    let plain = attempt(Plan::default());
-    if !plain.plan.text {
-        return plain;
+/// What a failed download leaves under a table's name.
+fn check_not_document(name: &str, head: &str) -> Result<()> {
+    let start = head.trim_start().get(..5).unwrap_or_default().to_lowercase();
+    if ["<!doc", "<html", "<?xml", "<tabl", "%pdf-"].contains(&start.as_str()) {
+        refuse!("{name} is a web page or a document, not a table; download the raw file, or save it as CSV");
     }
-    let measured =
-        shared_unit(cells.clone()).map(|unit| attempt(Plan { unit: Some(unit), ..Plan::default() }));
-    measured.filter(|guess| !guess.plan.text).unwrap_or_else(|| attempt(plain.plan))
-}
-
-/// The one unit after all of a column's numbers, if they vary too much to be categories such as `36 months`.
-fn shared_unit<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Option<Box<str>> {
-    let (mut shared, mut distinct) = (None, HashSet::default());
-    for cell in cells {
-        let text = cell.text();
-        if !gap::in_numbers(&text) {
-            let unit = number::unit(&text)?;
-            (**shared.get_or_insert_with(|| Box::<str>::from(unit)) == *unit).then_some(())?;
-            distinct.insert(text.into_owned());
-        }
+    if head.starts_with("version https://git-lfs") {
+        refuse!("{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
     }
-    shared.filter(|_| distinct.len() > 10)
+    Ok(())
 }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::Field;
 use polars_buffer::Buffer;
-use polars_error::{PolarsResult, polars_bail, polars_err};
+use polars_error::{PolarsResult, polars_bail, polars_ensure, polars_err};
+use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, RowGroupMetadata,
     column_iter_to_arrays, infer_schema, read_metadata,
@@ -14,8 +15,8 @@ use polars_parquet::read::{
 
 use super::guard::guarded;
 use super::{Body, Opened, Plans, arrow};
-use crate::table::batch::{Batch, Job, Jobs, Span};
-use crate::table::builder::Built;
+use crate::table::batch::{Batch, Job, Jobs};
+
 use crate::table::input::{Input, Reader};
 use crate::table::plan::Plan;
 use crate::{Result, Task};
@@ -78,6 +79,7 @@ impl Parquet {
         reader.seek(SeekFrom::Start(place.start))?;
         reader.read_exact(&mut bytes)?;
         let bytes = Buffer::from(bytes);
+        check_pages(&bytes, metadata)?;
 
         let mut chunks = arrow::chunks(group.num_rows(), self.fields.len()).peekable();
         let mut batch = Batch::default();
@@ -86,15 +88,23 @@ impl Parquet {
                 std::iter::from_fn(|| chunks.next_if(|rows| rows.start < start + WINDOW)).collect();
             let end = window.last().map_or(start, |rows| rows.end);
             let array = decode(&bytes, metadata, field, start..end, group.num_rows())?;
-            for rows in window {
-                let built: Built =
-                    arrow::build(&*array.sliced(rows.start - start, rows.len()), plan, line + rows.start)?;
-                batch.columns.push((column, built));
-                batch.spans.extend((column == 0).then(|| Span::consecutive(line + rows.start, rows.len())));
-            }
+            let window = window.into_iter().map(|rows| rows.start - start..rows.end - start);
+            arrow::add_chunks(&mut batch, (column, plan), &*array, line + start, window)?;
         }
         Ok(batch)
     }
+}
+
+/// The decoder reserves what a page claims to hold, and an absurd claim would abort the program.
+fn check_pages(bytes: &Buffer<u8>, metadata: &ColumnChunkMetadata) -> PolarsResult<()> {
+    let mut values = 0usize;
+    for page in PageReader::new(Cursor::new(bytes.clone()), metadata, Vec::new(), usize::MAX) {
+        if let CompressedPage::Data(page) = page? {
+            values = values.saturating_add(page.num_values());
+        }
+    }
+    polars_ensure!(values as u64 == metadata.num_values() as u64, ComputeError: "a page is damaged");
+    Ok(())
 }
 
 fn decode(

@@ -101,7 +101,11 @@ fn choose(
         tables.extend(is_table.then(|| sheet.name.clone()));
         let merit =
             (wanted == Some(index), is_table, sheet.visible == SheetVisible::Visible, !cells.is_empty());
-        if best.as_ref().is_none_or(|(best, _, _)| merit > *best) {
+        // A small table before a far larger one is a summary or a key to it.
+        let size = |cells: &Range<Data>| cells.width() * cells.height();
+        if best.as_ref().is_none_or(|(best, _, first)| {
+            merit > *best || (merit == *best && size(&cells) > 20 * size(first))
+        }) {
             best = Some((merit, sheet.name.clone(), cells));
         }
     }

@@ -45,7 +45,8 @@ impl Text {
         };
         let text = Self { input: input.clone(), encoding };
         let start = text.start(4096)?;
-        if start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26)).count() > 2 + start.len() / 16 {
+        let controls = start.iter().filter(|byte| matches!(byte, 2..=8 | 14..=25)).count();
+        if controls > 2 + start.len() / 100 || memchr_iter(0, &start).count() > start.len() / 4 {
             let name = &input.name;
             refuse!("{name} is not a table in a known format; if it is UTF-16 text, add --encoding utf-16");
         }
@@ -201,8 +202,6 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
                 (self.cut)(&self.rest, self.size).filter(|end| end + HELD_BACK <= self.rest.len())
             {
                 break end;
-            } else if self.ended {
-                break self.rest.len();
             } else if self.rest.len() > self.size + LINE_BYTES {
                 let line = self.line + memchr_iter(b'\n', &self.rest[..self.size]).count();
                 refuse!(
@@ -210,6 +209,8 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
                     self.input.name,
                     ByteSize(LINE_BYTES as u64)
                 );
+            } else if self.ended {
+                break self.rest.len();
             }
             wanted = self.rest.len() + (self.rest.len() - self.size).max(self.size / 16);
         };

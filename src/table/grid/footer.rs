@@ -40,12 +40,11 @@ pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> u
     let filled: Vec<usize> = (0..tail.len()).filter(|&at| !tail[at].is_blank()).collect();
     let is_footer = |&start: &usize| {
         let body: Vec<&Record> = tail[..start].iter().filter(|record| !record.is_blank()).collect();
-        let apart = tail[..start].last().is_some_and(Record::is_blank);
+        let apart = tail[..start].iter().skip_while(|record| !record.is_blank()).all(Record::is_blank)
+            && body.len() < start;
+        let is_footnote = |record| is_note(record, width) || (apart && lacks_cells(record, &body, width));
         let mut foot = tail[start..].iter().filter(|record| !record.is_blank());
-        body.len() >= 3
-            && foot.all(|record| {
-                is_summary(record, &body) || is_note(record, width) || (apart && is_sparse(record, &body))
-            })
+        body.len() >= 3 && foot.all(|record| is_summary(record, &body) || is_footnote(record))
     };
     let last_few = &filled[filled.len().saturating_sub(LONGEST)..];
     let start = last_few.iter().copied().find(is_footer).unwrap_or(tail.len());
@@ -59,18 +58,20 @@ pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> u
     start
 }
 
-/// It starts with a word such as `Total` that its column does not otherwise hold, and has no other words.
+/// Its only word is one such as `Total`, which its column does not otherwise hold.
 fn is_summary(record: &Record, body: &[&Record]) -> bool {
     let mut words = (0..record.cells.len()).filter(|&column| Shape::of(record.cell(column)) == Shape::Word);
     let Some(column) = words.next() else { return false };
     let word = record.cell(column).trim_end_matches([':', '.']).to_lowercase();
-    let is_code =
-        || body.iter().all(|row| row.cell(column).len() <= 3 && Shape::of(row.cell(column)) == Shape::Word);
+    // Max, Min and SD are also people and places.
+    let may_be_name = ["max", "min", "sd"].contains(&word.as_str())
+        && record.filled().count() == record.cells.len()
+        && body.iter().all(|row| Shape::of(row.cell(column)) == Shape::Word);
     SUMMARIES.contains(&word.as_str())
+        && !may_be_name
         && words.all(|other| record.cell(other) == record.cell(column))
-        && (0..column).all(|before| record.cell(before).is_empty())
+        && (word.contains("total") || (0..column).all(|before| record.cell(before).is_empty()))
         && body.iter().all(|row| row.cell(column) != record.cell(column))
-        && !(word.len() <= 3 && is_code())
 }
 
 /// One sentence, such as the source or a count of rows.
@@ -79,10 +80,8 @@ fn is_note(record: &Record, width: usize) -> bool {
     width > 2 && record.filled().count() == 1 && first.contains(' ') && Shape::of(first) == Shape::Word
 }
 
-/// It lacks a third of the cells that the rows above always have.
-fn is_sparse(record: &Record, body: &[&Record]) -> bool {
-    let always =
-        (0..record.cells.len()).filter(|&column| body.iter().all(|row| !row.cell(column).is_empty()));
-    let lacking = always.clone().filter(|&column| record.cell(column).is_empty()).count();
-    lacking > 0 && lacking * 3 >= always.count()
+/// It lacks a cell that the rows above always have.
+fn lacks_cells(record: &Record, body: &[&Record], width: usize) -> bool {
+    let always_filled = |column| body.iter().all(|row| !row.cell(column).is_empty());
+    (0..width).any(|column| record.cell(column).is_empty() && always_filled(column))
 }

@@ -82,8 +82,11 @@ impl<'a> Body<'a> {
         let stands_out = unnamed_first
             || self.count(record, Shape::Word) > 0
             || self.words.iter().any(|&column| self.is_lone_level(record, column));
+        let years =
+            |run: &[f64]| run.is_sorted_by(|a, b| a < b) && run.iter().all(|value| value.fract() == 0.0);
         match run.len() {
             0 | 1 => false,
+            _ if stands_out && years(&run) && run[0] >= 100.0 && is_rare(&years) => true,
             2 => stands_out && run[1] - run[0] == 1.0 && run[0].fract() == 0.0,
             length if stepped(&run) => {
                 (stands_out || length >= 4 || run == [0.0, 1.0, 2.0]) && is_rare(&stepped)

@@ -3,7 +3,7 @@
 use super::header::{Body, name_score};
 use super::{Record, Shape, usual_width};
 use crate::table::cell::Cell;
-use crate::table::format::{self, Guess};
+use crate::table::guess::{Guess, guess};
 use crate::table::ledger::{Ledger, Reason, quote};
 use crate::table::{ReadOptions, Reading, ReadingNote};
 use crate::text::counted;
@@ -21,6 +21,8 @@ pub struct Layout {
     pub ledger: Ledger,
     /// A name for which the rows have no field.
     spare_name: Option<String>,
+    /// The line and length of what would be the header, if it were not several fields off.
+    pub misfit: Option<(usize, usize)>,
 }
 
 impl Layout {
@@ -79,6 +81,15 @@ impl Layout {
                 let start = start - records[..start].iter().rev().take_while(is_row).count();
                 let start = if options.skip_rows.is_some() { 0 } else { start };
                 layout.first_line = records[start].line;
+                let is_misfit = |above: &&&Record| {
+                    let words = above.filled().filter(|cell| Shape::of(cell) == Shape::Word).count();
+                    words == above.cells.len()
+                        && words * 2 >= width.max(3)
+                        && above.line + 1 == layout.first_line
+                        && !above.is_comment()
+                };
+                let misfit = records[..start].last().filter(is_misfit).filter(|_| options.header.is_none());
+                layout.misfit = misfit.map(|above| (above.line, above.cells.len()));
                 start
             }
         };
@@ -116,8 +127,8 @@ impl Layout {
 
     pub fn guesses(&self, sample: &[Record]) -> Vec<Guess> {
         let rows: Vec<&Record> = self.rows(sample).collect();
-        let guess = |column| format::guess(rows.iter().map(|row| Cell::Text(row.cell(column).into())));
-        (0..self.names.len()).map(guess).collect()
+        let of_column = |column| guess(rows.iter().map(|row| Cell::Text(row.cell(column).into())));
+        (0..self.names.len()).map(of_column).collect()
     }
 
     pub fn describe(&self, reading: &mut Reading) {

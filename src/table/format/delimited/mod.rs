@@ -37,13 +37,6 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
             "the separator must be one ASCII character, and no quote or line end".into(),
         ));
     }
-    let start = head.trim_start().get(..5).unwrap_or_default().to_lowercase();
-    if ["<!doc", "<html", "<?xml", "<tabl", "%pdf-"].contains(&start.as_str()) {
-        refuse!("{name} is a web page or a document, not a table; download the raw file, or save it as CSV");
-    }
-    if head.starts_with("version https://git-lfs") {
-        refuse!("{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
-    }
     let declared = declared_separator(head);
     let skipped = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
     let below = if skipped > 0 { &text.head(skipped.saturating_add(1))? } else { head };
@@ -64,6 +57,10 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
         dialect.width = layout.names.len();
     }
 
+    if options.separator.is_none() {
+        check_shape(name, &layout, &records, dialect.separator)?;
+    }
+
     let (names, guesses) = (layout.names.clone(), layout.guesses(&records));
     let mut reading = crate::table::Reading::default();
     text.describe(&mut reading);
@@ -77,6 +74,30 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
         separator_name(dialect.separator)
     );
     Ok(Some(Opened { ledger, likely_cause, ..Opened::new("delimited text", names, guesses, reading, body) }))
+}
+
+/// Refuses what would otherwise pass for a table of the wrong width.
+fn check_shape(name: &str, layout: &Layout, records: &[Record], separator: Separator) -> Result<()> {
+    let width = layout.names.len();
+    if let Some((line, names)) = layout.misfit.filter(|_| separator != Separator::Blanks) {
+        let cause = match separator {
+            Separator::Char(',') if names < width => "numbers with a decimal or thousands comma need quotes",
+            _ => "mend the header",
+        };
+        refuse!(
+            "{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add --no-header"
+        );
+    }
+    let rows = || layout.rows(records).map(|row| row.cell(0));
+    let hides = |mark: &char| {
+        let count = layout.names[0].matches(*mark).count();
+        count > 0 && rows().next().is_some() && rows().all(|cell| cell.matches(*mark).count() == count)
+    };
+    match [',', ';', '\t', '|', ':'].into_iter().find(|mark| width == 1 && hides(mark)) {
+        Some(':') => refuse!("{name} reads as one column; if colons part its fields, add --separator :"),
+        Some(_) => refuse!("{name} reads as one column, because each whole line is in quotes; remove them"),
+        None => Ok(()),
+    }
 }
 
 /// From Excel's `sep=;` line.

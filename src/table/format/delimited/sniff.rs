@@ -28,6 +28,8 @@ pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
     let present = USUAL.into_iter().filter(|&separator| head.contains(separator)).map(Separator::Char);
     let mut fits: Vec<Fit> =
         present.chain(head.contains([' ', '\t']).then_some(Separator::Blanks)).filter_map(fit).collect();
+    // Blanks between words alone make a table only if nearly every line agrees.
+    fits.retain(|fit| fit.dialect.separator != Separator::Blanks || fit.values > 0.0 || fit.evenness > 0.9);
     if fits.iter().all(|fit| fit.evenness < 0.5) {
         fits.extend(unusual_separator(head).and_then(fit));
     }
