@@ -77,7 +77,7 @@ pub struct Comparison {
     pub sampled: bool,
     /// In ladder order, Fisher first.
     pub probes: Vec<Probe>,
-    /// `None` until every probe has finished.
+    /// `None` until every probe has finished, and for good if no row can be held out.
     pub forecast: Option<Forecast>,
     pub learning_curve: Option<LearningCurve>,
 }
@@ -108,11 +108,23 @@ pub struct ProbeFigures {
     pub gain: f64,
     /// The standard error of the paired gain, widened by √2.
     pub gain_error: f64,
+    /// Average precision less Fisher's, when the positive class is rare.
+    pub precision_gain: Option<Gain>,
+    /// The interval of its AUC lies above 0.5.
+    pub beats_chance: bool,
     /// The column chosen, the strongest interaction, the settings; may be empty.
     pub detail: String,
     /// Held-out scores by true class. With many classes: the true class's lead over the best other.
     #[serde(skip)]
     pub scores: Vec<Distribution>,
+}
+
+/// A difference between two models on the same rows.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Gain {
+    pub size: f64,
+    /// The standard error, widened by √2.
+    pub error: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
