@@ -13,7 +13,7 @@ pub(super) fn cell(value: f64, [low, high]: [f64; 2], cells: usize) -> usize {
 }
 
 /// At most about `most` round values within the range, with their labels.
-fn ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
+pub fn ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
     let rough = (high - low) / most.max(1) as f64;
     let decade = 10f64.powf(rough.log10().floor());
     let Some(step) =

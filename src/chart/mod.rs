@@ -10,6 +10,7 @@ mod look;
 mod scatter;
 mod theme;
 
+pub use axis::ticks;
 pub use box_plot::{BoxPlot, BoxRow};
 pub use curve::{Curve, Trace};
 pub use heat_map::HeatMap;
