@@ -115,6 +115,10 @@ impl<'a> Dictionary<'a> {
             tally.see_level(&level);
             if is_gap(&level, plan) { GAP } else { self.levels.push(&level) }
         };
+        if self.known.len() == 100 && self.codes.len() < 110 {
+            // So far all differ, as identifiers and times do.
+            self.known.reserve(self.codes.capacity());
+        }
         self.known.insert(text, code);
         code
     }

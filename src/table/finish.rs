@@ -26,6 +26,7 @@ pub fn table(
         refuse!("{name} is empty: it has a header but no rows");
     }
     let mut reading = std::mem::take(&mut schema.parts[0].opened.reading);
+    reading.notes.append(&mut schema.notes);
     account_for_lines(&mut reading, &schema, &pass);
     account_for_cells(&mut reading, &schema.names, plans, &pass.tallies, marks);
     reading.resolved.na = options.na.clone();
@@ -39,14 +40,15 @@ pub fn table(
         let kind = kind(&plans[at], tally, &profile);
         let nameless = written.get(at).is_some_and(|name| name.trim().is_empty());
         // A separator at the end of each line, or a spacer in a sheet, makes no column.
-        keep.push(!(nameless && kind == Kind::Empty && (has_header || at + 1 == written.len())));
-        if keep[at] {
+        if !(nameless && kind == Kind::Empty && (has_header || at + 1 == written.len())) {
+            keep.push((at, kind));
             columns.push(Column { name, unnamed: nameless && has_header, kind, profile });
         }
     }
     if columns.is_empty() {
         refuse!("{name} is empty: none of its cells holds a value");
     }
+    let store = pass.store.finish(&keep, pass.spans.iter().map(|(_, span)| span.rows))?;
     let mut rows = 0;
     let chunk_rows = pass.spans.iter().map(|(_, span)| {
         rows += span.rows;
@@ -59,7 +61,7 @@ pub fn table(
         chunk_rows: chunk_rows.collect(),
         spans: pass.spans,
         parts: schema.parts.into_iter().map(|part| part.input.name).collect(),
-        store: pass.store.finish(&keep)?,
+        store,
     })
 }
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::Source;
 use super::input::{Input, open_error};
+use super::{ReadingNote, Source};
 use crate::error::refuse;
+use crate::text::list;
 use crate::{Result, Task};
 
 const DEEPEST: usize = 16;
@@ -22,9 +23,9 @@ pub struct Part {
     pub keys: Vec<(String, String)>,
 }
 
-pub fn parts(source: &Source, task: &Task) -> Result<Vec<Part>> {
+pub fn parts(source: &Source, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<Part>> {
     let input = match source {
-        Source::Path(path) if path.is_dir() => return in_folder(path, task),
+        Source::Path(path) if path.is_dir() => return in_folder(path, notes, task),
         Source::Path(path) => Input::file(source.name(), path, task),
         Source::Stdin => Input::pipe(source.name(), Path::new(""), task, || Ok(std::io::stdin())),
         Source::Bytes { name, bytes } => Input::bytes(name.clone(), bytes.clone()),
@@ -33,16 +34,28 @@ pub fn parts(source: &Source, task: &Task) -> Result<Vec<Part>> {
 }
 
 /// The files of the most table-like type in the folder, so that a README or a manifest beside them does no harm.
-fn in_folder(folder: &Path, task: &Task) -> Result<Vec<Part>> {
+fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<Part>> {
     let mut files = Vec::new();
     walk(folder, 0, &mut files, task)?;
     let Some(best) = files.iter().filter_map(|file| rank(file)).min() else {
         refuse!("the folder {} holds no table", folder.display());
     };
-    files.retain(|file| rank(file) == Some(best));
+
     // Shorter first, so that part-2 comes before part-10.
     files
         .sort_by_cached_key(|file| (file.parent().map(Path::to_owned), file.as_os_str().len(), file.clone()));
+    let others: Vec<PathBuf> = files.extract_if(.., |file| rank(file) != Some(best)).collect();
+    let tables: Vec<_> = others
+        .iter()
+        .filter(|file| rank(file).is_some())
+        .filter_map(|file| file.file_name()?.to_str())
+        .collect();
+    notes.extend((!tables.is_empty()).then(|| ReadingNote {
+        serious: false,
+        columns: Vec::new(),
+        message: format!("Files of another type than the parts were passed over: {}.", list(&tables, 5)),
+        advice: "To read them too, name each file.".into(),
+    }));
     let part = |file: &PathBuf| {
         let inside = file.strip_prefix(folder).unwrap_or(file);
         let keys =
@@ -77,7 +90,8 @@ fn rank(file: &Path) -> Option<usize> {
     let name = file.file_name()?.to_string_lossy().to_lowercase();
     let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    EXTENSIONS.iter().position(|known| *known == extension)
+    let is_prose = ["readme", "licen", "notice"].iter().any(|start| name.starts_with(start));
+    EXTENSIONS.iter().position(|known| *known == extension).filter(|_| !is_prose)
 }
 
 fn key(folder: &str) -> Option<(String, String)> {

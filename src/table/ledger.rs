@@ -12,6 +12,8 @@ const LINES_NAMED: usize = 5;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     Broken,
+    /// Lines above the table that look like rows of another.
+    RowsAbove,
     Above,
     SecondHeader,
     RepeatedHeader,
@@ -85,7 +87,7 @@ impl Ledger {
                 Reason::Broken => {
                     (format!("{detail}; {lines} set aside"), "Mend the file to use those rows.")
                 }
-                Reason::Above => (
+                Reason::Above | Reason::RowsAbove => (
                     format!("{lines} above the table set aside, from {quoted}"),
                     "If the table starts elsewhere, say where with --skip-rows.",
                 ),
@@ -110,7 +112,7 @@ impl Ledger {
             places.extend((entry.count > places.len()).then(|| "others".into()));
             let noun = if entry.count == 1 { "line" } else { "lines" };
             ReadingNote {
-                serious: reason == Reason::Broken,
+                serious: matches!(reason, Reason::Broken | Reason::RowsAbove),
                 columns: Vec::new(),
                 message: format!("{file}, {noun} {}: {what}.", list(places, LINES_NAMED + 1)),
                 advice: advice.into(),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::format::{self, Opened};
 use super::input::Input;
-use super::{ReadOptions, Source, cell, folder, limits};
+use super::{ReadOptions, ReadingNote, Source, cell, folder, limits};
 use crate::error::refuse;
 use crate::{Result, Task, names};
 
@@ -14,6 +14,7 @@ pub struct Schema {
     pub names: Vec<String>,
     /// At least one. The first gives the order of the columns.
     pub parts: Vec<OpenPart>,
+    pub notes: Vec<ReadingNote>,
 }
 
 pub struct OpenPart {
@@ -27,9 +28,9 @@ pub struct OpenPart {
 
 impl Schema {
     pub fn open(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Self> {
-        let mut files = Vec::new();
+        let (mut files, mut notes) = (Vec::new(), Vec::new());
         for source in sources {
-            files.extend(folder::parts(source, task)?);
+            files.extend(folder::parts(source, &mut notes, task)?);
         }
         let open = |folder::Part { input, mut keys }| {
             task.check()?;
@@ -49,7 +50,7 @@ impl Schema {
         for part in &mut parts[1..] {
             part.columns = match_columns(&names, &first_file, &part.names(), &part.input.name)?;
         }
-        Ok(Self { names, parts })
+        Ok(Self { names, parts, notes })
     }
 }
 

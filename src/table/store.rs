@@ -1,12 +1,14 @@
 //! Keeps chunks in memory within a budget, and the rest in a temporary file that has no name.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::chunk::{Cells, Chunk, Levels, Values};
+use super::Kind;
+use super::chunk::{Cells, Chunk, GAP, Levels, Values};
 use super::input::{disk_error, read_exact_at};
 use crate::Result;
 
@@ -84,17 +86,23 @@ impl StoreWriter {
         sections.iter().try_for_each(|section| file.write_all(section))
     }
 
-    /// The store of the columns for which `keep` is true.
-    pub fn finish(self, keep: &[bool]) -> Result<Store> {
-        fn kept<T>(items: Vec<T>, keep: &[bool]) -> Vec<T> {
-            items.into_iter().zip(keep).filter_map(|(item, &keep)| keep.then_some(item)).collect()
-        }
+    /// The store of the columns to `keep`, given with their kinds. `rows` are the lengths of the chunks.
+    pub fn finish(self, keep: &[(usize, Kind)], rows: impl Iterator<Item = usize>) -> Result<Store> {
         let file = self.file.map(BufWriter::into_inner).transpose();
-        let shelves = self.shelves.into_iter().map(|shelf| Shelf {
-            resident: Arc::new(Chunk { columns: kept(shelf.resident.columns, keep) }),
-            spilled: kept(shelf.spilled, keep),
-        });
-        Ok(Store { shelves: shelves.collect(), file: file.map_err(|error| disk_error(error.into_error()))? })
+        let shelve = |(mut shelf, rows): (Shelf<Chunk>, usize)| {
+            let gaps = LazyCell::new(|| Values::Text(Arc::new((vec![GAP; rows], Levels::default()))));
+            let values = |&(column, kind): &(usize, Kind)| match kind {
+                Kind::Empty => gaps.clone(),
+                _ => std::mem::take(&mut shelf.resident.columns[column]),
+            };
+            let resident = Arc::new(Chunk { columns: keep.iter().map(values).collect() });
+            let place = |&(column, kind): &(usize, Kind)| {
+                Some(shelf.spilled.get(column)?.filter(|_| kind != Kind::Empty))
+            };
+            Shelf { resident, spilled: keep.iter().filter_map(place).collect() }
+        };
+        let shelves = self.shelves.into_iter().zip(rows).map(shelve).collect();
+        Ok(Store { shelves, file: file.map_err(|error| disk_error(error.into_error()))? })
     }
 }
 

@@ -46,8 +46,10 @@ pub fn trim(cell: &str) -> &str {
     }
     let padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}');
     let cell = cell.trim_matches(padding);
-    let inside = |open: &str, close: char| cell.strip_prefix(open)?.strip_suffix(close);
-    let unwrapped = inside("'", '\'').filter(|inner| !inner.contains('\'')).or_else(|| inside("=\"", '"'));
+    let inside = |open: &str, close: char| {
+        cell.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(close))
+    };
+    let unwrapped = inside("'", '\'').or_else(|| inside("=\"", '"'));
     unwrapped.map_or(cell, |inner| inner.trim_matches(padding))
 }
 

@@ -92,7 +92,8 @@ fn scientific(cell: &str) -> Option<Spelled> {
 
 #[cold]
 fn decorated(cell: &str) -> Option<Spelled> {
-    if cell.len() > 64 || !cell.contains(char::is_numeric) {
+    let is_word = cell.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eERUS".contains(&byte));
+    if is_word || cell.len() > 64 || !cell.contains(char::is_numeric) {
         return None;
     }
     let (negative, bare) = undecorate(cell)?;

@@ -16,10 +16,10 @@ const UNITS: [&str; 32] = [
 /// What the data looks like.
 pub struct Body<'a> {
     records: &'a [&'a Record<'a>],
-    width: usize,
-    /// Columns of numbers or dates, and the others that hold anything.
+    pub width: usize,
+    /// Columns of numbers or dates, and columns of words that repeat.
     values: Vec<usize>,
-    words: Vec<usize>,
+    levels: Vec<usize>,
     /// The median number of filled cells.
     filled: usize,
 }
@@ -28,18 +28,21 @@ impl<'a> Body<'a> {
     /// `records` all have `width` cells.
     pub fn new(records: &'a [&'a Record<'a>], width: usize) -> Self {
         let lower = &records[records.len() / 2..];
-        let (mut values, mut words) = (Vec::new(), Vec::new());
+        let (mut values, mut levels) = (Vec::new(), Vec::new());
+        let distinct =
+            |column| records.iter().map(|record| record.cell(column)).collect::<HashSet<_>>().len();
         for column in (0..width).filter(|&column| column < COLUMNS / 2 || column + COLUMNS / 2 >= width) {
             let count = |shape| lower.iter().filter(|record| Shape::of(record.cell(column)) == shape).count();
             match (count(Shape::Value), count(Shape::Word)) {
                 (0, 0) => {}
                 (value, word) if value > 2 * word => values.push(column),
-                _ => words.push(column),
+                _ if distinct(column) * 3 <= records.len() * 2 => levels.push(column),
+                _ => {}
             }
         }
         let mut filled: Vec<usize> = lower.iter().map(|record| record.filled().count()).collect();
         filled.sort_unstable();
-        Self { records, width, values, words, filled: filled.get(filled.len() / 2).copied().unwrap_or(0) }
+        Self { records, width, values, levels, filled: filled.get(filled.len() / 2).copied().unwrap_or(0) }
     }
 
     pub fn is_full(&self, record: &Record) -> bool {
@@ -51,8 +54,10 @@ impl<'a> Body<'a> {
             return false;
         }
         let (values, words) = (self.count(record, Shape::Value), self.count(record, Shape::Word));
-        let familiar = || self.words.iter().filter(|&&column| self.recurs(record, column)).count();
-        (values > words) || (words <= values.max(1) && familiar() * 3 >= self.words.len().max(1))
+        let familiar = || self.levels.iter().filter(|&&column| self.recurs(record, column)).count();
+        // A column may be named after one of its own levels, as `spam` is.
+        let names_all = words > 0 && words == self.values.len() && record.line == self.records[0].line;
+        values > words || (words <= values.max(1) && !names_all && familiar() * 2 > self.levels.len())
     }
 
     /// Has words, and nothing else, where the data has numbers.
@@ -81,7 +86,7 @@ impl<'a> Body<'a> {
             record.cell(0).is_empty() && self.records.iter().skip(1).all(|row| !row.cell(0).is_empty());
         let stands_out = unnamed_first
             || self.count(record, Shape::Word) > 0
-            || self.words.iter().any(|&column| self.is_lone_level(record, column));
+            || self.levels.iter().any(|&column| !self.recurs(record, column));
         let years =
             |run: &[f64]| run.is_sorted_by(|a, b| a < b) && run.iter().all(|value| value.fract() == 0.0);
         match run.len() {
@@ -99,16 +104,11 @@ impl<'a> Body<'a> {
         self.values.iter().filter(|&&column| Shape::of(record.cell(column)) == shape).count()
     }
 
-    /// The same word stands in that column of a different line.
+    /// The same word stands in that column of another line. A few copies of the whole line may be repeated headers.
     fn recurs(&self, record: &Record, column: usize) -> bool {
         let cell = record.cell(column);
-        !cell.is_empty()
-            && self.records.iter().any(|other| other.cell(column) == cell && other.cells != record.cells)
-    }
-
-    fn is_lone_level(&self, record: &Record, column: usize) -> bool {
-        let levels: HashSet<&str> = self.records.iter().map(|record| record.cell(column)).collect();
-        levels.len() * 2 <= self.records.len() && !self.recurs(record, column)
+        let mut alike = self.records.iter().filter(|other| other.cell(column) == cell);
+        !cell.is_empty() && (alike.clone().count() > 4 || alike.any(|other| other.cells != record.cells))
     }
 }
 

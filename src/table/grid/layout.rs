@@ -1,6 +1,7 @@
 //! Where the table starts, what its columns are called, and a first guess at what they hold.
 
-use super::header::{Body, name_score};
+use super::header::Body;
+use super::top::{find_header, first_data, is_mostly_values, uncommented};
 use super::{Record, Shape, usual_width};
 use crate::table::cell::Cell;
 use crate::table::guess::{Guess, guess};
@@ -31,74 +32,61 @@ impl Layout {
         let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
         let plain: Vec<&Record> = records.iter().copied().filter(|record| !record.is_comment()).collect();
         let voters = if plain.len() >= 2 { &plain } else { &records };
-        let width = usual_width(voters.iter().map(|record| record.cells.len()))
-            .filter(|&(_, count)| count * 5 >= voters.len())
+        // Export details can outnumber the rows in the upper half.
+        let lower = &voters[if voters.len() > 20 { voters.len() / 2 } else { 0 }..];
+        let width = usual_width(lower.iter().map(|record| record.cells.len()))
+            .filter(|&(_, count)| count * 5 >= lower.len())
             .map_or(1, |(width, _)| width);
         let even: Vec<&Record> =
             voters.iter().copied().filter(|record| record.cells.len() == width).collect();
         let body = Body::new(&even, width);
         let from =
             records.iter().position(|record| record.line >= even.first().map_or(0, |first| first.line))?;
+        let data = first_data(&records, from, &body);
 
-        let mut data = first_data(&records, from, &body);
-        let header = match options.header {
-            Some(false) => None,
-            Some(true) if options.skip_rows.is_some() => Some(0),
-            forced => {
-                let named = best_names(&records[..data], width, &body);
-                let numeric = || records.get(data).is_some_and(|record| body.is_numeric_header(record));
-                let is_title =
-                    |at: usize| records[at].is_comment() || records[at].filled().count() + 1 < width;
-                match named {
-                    Some(at) if !(is_title(at) && numeric()) => Some(at),
-                    _ => (forced.is_some() || numeric()).then_some(data.min(records.len() - 1)),
-                }
-            }
-        };
-        let header = header.map(|at| if options.skip_rows.is_some() && at > from { from } else { at });
         let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
-        let top = match header {
-            Some(at) => {
-                layout.name_columns(records[at], &even);
-                let is_heading = |record: &&&Record| record.cells.len() == width && body.is_wordy(record);
-                data =
-                    at + 1 + records[at + 1..data.max(at + 1)].iter().take(3).take_while(is_heading).count();
-                for record in &records[at + 1..data] {
-                    layout.ledger.set_aside(Reason::SecondHeader, record.line, || record.text());
-                }
-                let headings =
-                    records[at..data].iter().map(|record| record.filled().map(String::from).collect());
-                layout.headings = headings.collect();
-                layout.first_line = records.get(data).map_or(usize::MAX, |record| record.line);
-                at
-            }
-            None => {
-                let is_row = |record: &&&Record| {
-                    let values = record.filled().filter(|cell| Shape::of(cell) == Shape::Value).count();
-                    values * 2 > record.filled().count() && !record.is_comment()
-                };
-                let start = if options.header.is_some() { from } else { data.min(records.len() - 1) };
-                let start = start - records[..start].iter().rev().take_while(is_row).count();
-                let start = if options.skip_rows.is_some() { 0 } else { start };
-                layout.first_line = records[start].line;
-                let is_misfit = |above: &&&Record| {
-                    let words = above.filled().filter(|cell| Shape::of(cell) == Shape::Word).count();
-                    words == above.cells.len()
-                        && words * 2 >= width.max(3)
-                        && above.line + 1 == layout.first_line
-                        && !above.is_comment()
-                };
-                let misfit = records[..start].last().filter(is_misfit).filter(|_| options.header.is_none());
-                layout.misfit = misfit.map(|above| (above.line, above.cells.len()));
-                start
-            }
+        let top = if let Some(header) = find_header(&records, from, data, &body, options) {
+            layout.name_columns(records[header], &even);
+            layout.start_below_header(&records[header..], data.saturating_sub(header), &body);
+            header
+        } else {
+            let start = if options.header.is_some() { from } else { data.min(records.len() - 1) };
+            let rows_above =
+                records[..start].iter().rev().take_while(|record| is_mostly_values(record)).count();
+            let start = if options.skip_rows.is_some() { 0 } else { start - rows_above };
+            layout.first_line = records[start].line;
+            let above =
+                records[..start].last().filter(|above| options.header.is_none() && layout.is_misfit(above));
+            layout.misfit = above.map(|above| (above.line, above.cells.len()));
+            start
         };
+        let is_table = records[..top].iter().filter(|record| is_mostly_values(record)).count() >= 3;
+        let reason = if is_table { Reason::RowsAbove } else { Reason::Above };
         records[..top]
             .iter()
-            .for_each(|record| layout.ledger.set_aside(Reason::Above, record.line, || record.text()));
+            .for_each(|record| layout.ledger.set_aside(reason, record.line, || record.text()));
         layout.ledger.blank =
             sample.iter().filter(|record| record.line < layout.first_line && record.is_blank()).count();
         Some(layout)
+    }
+
+    /// `records` start with the header. Those before `data` may be further headings.
+    fn start_below_header(&mut self, records: &[&Record], data: usize, body: &Body) {
+        let is_heading = |record: &&&Record| record.cells.len() == body.width && body.is_wordy(record);
+        let headings = 1 + records[..data].iter().skip(1).take(3).take_while(is_heading).count();
+        for record in &records[1..headings] {
+            self.ledger.set_aside(Reason::SecondHeader, record.line, || record.text());
+        }
+        self.headings =
+            records[..headings].iter().map(|record| record.filled().map(String::from).collect()).collect();
+        self.first_line = records.get(headings).map_or(usize::MAX, |record| record.line);
+    }
+
+    fn is_misfit(&self, above: &Record) -> bool {
+        above.line + 1 == self.first_line
+            && !above.is_comment()
+            && above.cells.len() * 2 >= self.names.len().max(3)
+            && above.cells.iter().all(|cell| Shape::of(cell) == Shape::Word)
     }
 
     fn name_columns(&mut self, header: &Record, rows: &[&Record]) {
@@ -149,58 +137,4 @@ impl Layout {
             advice: "Check that each name stands over its own column.".into(),
         }));
     }
-}
-
-/// The first record that is data and has no header close below it, as export details such as `Rows,300` have.
-fn first_data(records: &[&Record], from: usize, body: &Body) -> usize {
-    let is_new_header = |at: usize| {
-        let record = records[at];
-        body.is_wordy(record)
-            && record.filled().count() == records[from].cells.len()
-            && !record.is_comment()
-            && records[from..at]
-                .iter()
-                .all(|above| name_score(above) < name_score(record) || !body.is_wordy(above))
-    };
-    let found = (from..records.len()).find(|&at| {
-        body.is_data(records[at]) && !(at + 1..(records.len() / 2).min(at + 6)).any(is_new_header)
-    });
-    let after_first_full = || (from..records.len()).find(|&at| body.is_full(records[at])).unwrap_or(from) + 1;
-    // Among words alone, a line that resembles no other is no sign of a header, unless it is the first.
-    match found {
-        Some(at) if body.has_values() => at,
-        _ => found.unwrap_or(usize::MAX).min(after_first_full()),
-    }
-}
-
-/// The line above the data that is most like column names. The lower of two equals wins, and a comment comes last.
-fn best_names(above: &[&Record], width: usize, body: &Body) -> Option<usize> {
-    let fits = |record: &Record| {
-        let names = uncommented(record, width);
-        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let words = names.iter().filter(|name| Shape::of(name) == Shape::Word).count();
-        let close = names.len() + 1 >= width && named <= width + 1 && (names.len() > 1 || width == 1);
-        let fits = if record.is_comment() { names.len() == width } else { close };
-        fits && body.is_full(record) && words > 0 && (names.len() == width || words * 2 > named)
-    };
-    // A row whose numbers are all missing is still a row, so nothing below the first such line can be the header.
-    let is_rival =
-        |record: &Record| record.cells.len() != width || !body.has_values() || body.is_wordy(record);
-    let candidates = (0..above.len()).filter(|&at| fits(above[at]));
-    candidates.max_by_key(|&at| {
-        let record = above[at];
-        let exact = record.cells.len() == width || record.filled().count() == width;
-        (!record.is_comment(), is_rival(record), exact && name_score(record) > 2 * width, name_score(record))
-    })
-}
-
-/// A header's cells without the `#` that NumPy puts before it.
-fn uncommented(header: &Record, width: usize) -> Vec<String> {
-    let mut names: Vec<String> = header.cells.iter().map(|cell| cell.to_string()).collect();
-    if header.cell(0) == "#" && names.len() > width {
-        names.remove(0);
-    } else if let Some(name) = header.cell(0).strip_prefix("# ") {
-        names[0] = name.into();
-    }
-    names
 }

@@ -4,6 +4,7 @@ mod footer;
 mod header;
 mod layout;
 mod rows;
+mod top;
 
 pub use footer::{FOOTER_LINES, set_aside_footer};
 pub use layout::Layout;

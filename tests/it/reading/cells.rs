@@ -1,4 +1,4 @@
-use sepscope::table::{NaRule, parse_instant};
+use sepscope::table::{Cells, GAP, NaRule, parse_instant};
 
 use super::*;
 
@@ -44,7 +44,9 @@ fn the_whole_column_decides_its_kind_and_spellings_survive() {
     assert_eq!((late_words.columns[0].kind, column(&late_words, "x")[0].as_str()), (Kind::Text, "007"));
     let late_numbers = read(of(',', vec!["pending".into(); 130].into_iter().chain(counts(2000))));
     assert_eq!(late_numbers.columns[0].kind, Kind::Number);
-    assert_eq!(kinds(&read(of(',', ["", "NA"]))), [Kind::Empty, Kind::Text]);
+    let empty = read(of(',', ["", "NA"]));
+    assert_eq!(kinds(&empty), [Kind::Empty, Kind::Text]);
+    assert!(matches!(empty.chunk(0).unwrap().cells(0), Cells::Text { codes: [GAP, GAP], .. }));
 }
 
 #[test]

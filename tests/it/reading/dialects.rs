@@ -36,6 +36,7 @@ fn every_dialect_gives_the_same_table_and_can_be_named() {
         ("a title", format!("Export of 3 May\n\n{text}")),
         ("a padded title", format!("Export,,,\n,,,\n{text}")),
         ("export details", format!("Site,North,Year,2024\nRows,60,Columns,4\n{text}")),
+        ("many export details", format!("{}{text}", "Setting,on\n".repeat(90))),
         ("many comments", format!("{}{text}", "# one, two, three, four\n".repeat(20_000))),
         ("a commented header", format!("# {text}")),
         ("group names", format!("Size,,Other,\n{text}")),
@@ -88,6 +89,12 @@ fn a_first_line_of_data_is_no_header() {
         (read(&words).rows(), names(&read(format!("colour,size,y\n{words}")))),
         (15, "colour,size,y".into())
     );
+}
+
+#[test]
+fn a_column_may_be_named_after_one_of_its_levels() {
+    assert_eq!(names(&read(format!("length,spam\n{}", "12,spam\n30,ham\n".repeat(9)))), "length,spam");
+    assert_eq!(names(&read(format!("sex,smoker\n{}", "f,smoker\nm,never\n".repeat(9)))), "sex,smoker");
 }
 
 #[test]

@@ -85,6 +85,7 @@ fn a_folder_gives_its_parts_and_their_keys() {
         ("y=__HIVE_DEFAULT_PARTITION__/part-0.csv", "x,z\n0,0\n"),
         ("_SUCCESS", ""),
         ("README.txt", "Read me"),
+        ("extra.tsv", "x\tz\n9\t9\n"),
     ];
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -93,6 +94,7 @@ fn a_folder_gives_its_parts_and_their_keys() {
     }
     let table = read_all(&[Source::Path(folder.path().into())], &ReadOptions::default()).unwrap();
     assert_eq!(cells(&table), [["0", "0", ""], ["1", "0", "a/b"], ["2", "0", "a/b"]]);
+    assert!(notes(&table).contains("passed over: extra.tsv."));
 }
 
 #[cfg(unix)]

@@ -35,6 +35,12 @@ fn stacked_tables_lose_only_their_titles() {
 }
 
 #[test]
+fn another_table_above_is_worth_a_warning() {
+    let table = read(format!("p,q\n{}\n{}", "1,2\n".repeat(9), clean()));
+    assert_eq!((table.rows(), table.reading.notes[0].serious), (60, true));
+}
+
+#[test]
 fn stray_quotes_swallow_no_rows() {
     for (first, second) in
         [("5\" pipe", "7\" pipe"), ("\"open", "\"again"), ("\"open", "shut\""), ("\"", "\"")]

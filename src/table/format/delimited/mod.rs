@@ -70,7 +70,7 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
     let (ledger, sample) = (layout.ledger.clone(), fast::Sample::new(layout.rows(&records), dialect.width));
     let body = Delimited { piece_size: text.piece_size(below), text, dialect, layout, sample };
     let likely_cause = format!(
-        "if the separator is not {}, name it with --separator; if it is, values that hold one need quotes",
+        "if the separator is {}, values that hold one need quotes; otherwise see --separator and --skip-rows",
         separator_name(dialect.separator)
     );
     Ok(Some(Opened { ledger, likely_cause, ..Opened::new("delimited text", names, guesses, reading, body) }))
@@ -121,13 +121,13 @@ fn separator_name(separator: Separator) -> String {
 fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
     let (mut records, mut cells) = (Records::new(head, first_line, dialect), Vec::new());
     let (mut sample, mut lines, mut size) = (Vec::new(), 0, 0);
-    while lines < SAMPLE_LINES
+    while (lines < SAMPLE_LINES || size < 20 * SAMPLE_LINES)
         && (size < SAMPLE_CELLS || (lines < 6 && size < 20 * SAMPLE_CELLS))
         && let Some(line) = records.next(&mut cells)
     {
         let record = Record::new(line, &cells);
         lines += usize::from(!record.is_comment() && !record.is_blank());
-        size += cells.len();
+        size += cells.len().max(2);
         sample.push(record);
     }
     sample

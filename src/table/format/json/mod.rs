@@ -17,6 +17,7 @@ use crate::table::{ReadOptions, Reading, limits};
 use crate::{Result, Task};
 
 const SAMPLE_LINES: usize = 100;
+const SAMPLE_CELLS: usize = 1 << 20;
 
 struct Lines {
     text: Text,
@@ -71,7 +72,11 @@ fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) ->
         return Ok(None);
     }
     let lines = Lines { text, layout: Layout::default(), columns };
-    let sample: Vec<_> = head.lines().take(SAMPLE_LINES).filter_map(|line| lines.row(line).ok()).collect();
+    let sample: Vec<_> = head
+        .lines()
+        .take(SAMPLE_LINES.min(SAMPLE_CELLS / names.len()))
+        .filter_map(|line| lines.row(line).ok())
+        .collect();
     let guesses =
         (0..names.len()).map(|column| guess(sample.iter().map(|row| row[column].clone()))).collect();
     let opened = Opened::new(format, names, guesses, reading, lines);
