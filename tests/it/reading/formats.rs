@@ -24,7 +24,13 @@ fn compressed_files_are_unpacked_and_a_cut_one_is_refused() {
 #[test]
 fn json_holds_a_table_in_several_ways() {
     let listed = records().join(",\n  ").replace(':', ":\n");
-    for form in [records().join("\n"), format!("[{listed}]"), format!(r#"{{"n": 60, "data": [{listed}]}}"#)] {
+    for form in [
+        records().join("\n"),
+        format!("// made today\n{},", records().join(",\n")),
+        format!("```json\n[{listed}]\n```"),
+        format!("[{listed}]"),
+        format!(r#"{{"n": 60, "data": [{listed}]}}"#),
+    ] {
         assert_clean(&read(form), "JSON");
     }
     let layouts = [

@@ -3,6 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use super::is_remark;
 use super::record::without_nan;
 use crate::error::refuse;
 use crate::table::format::text::Text;
@@ -10,7 +11,7 @@ use crate::table::limits;
 use crate::{Error, Result};
 
 /// The memory that a byte of JSON takes as text and records, and as a tree of values.
-const AS_TEXT: u64 = 4;
+const AS_TEXT: u64 = 5;
 const AS_TREE: u64 = 16;
 
 /// Whether a lone object is a whole table, not one record.
@@ -22,6 +23,8 @@ pub fn to_lines(text: &Text, memory: u64) -> Result<Vec<u8>> {
     let name = &text.input.name;
     let check = |size: usize, factor| limits::check_whole(name, size as u64 * factor, memory, "JSON Lines");
     let whole = text.whole(|size| check(size, AS_TEXT))?;
+    let whole: String =
+        whole.split_inclusive('\n').map(|line| if is_remark(line) { "\n" } else { line }).collect();
     let whole = without_nan(&whole);
     if let Some(lines) = flatten_records(&whole) {
         return Ok(lines);

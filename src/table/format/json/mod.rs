@@ -12,6 +12,7 @@ use crate::table::batch::{Batch, Job, Jobs, fold_in_order};
 use crate::table::cell::Cell;
 use crate::table::grid::{Layout, Rows};
 use crate::table::input::Input;
+use crate::table::ledger::Reason;
 use crate::table::plan::Plan;
 use crate::table::{ReadOptions, Reading, limits};
 use crate::{Result, Task};
@@ -26,14 +27,20 @@ struct Lines {
 }
 
 pub fn recognises(head: &str) -> bool {
-    let mut marks = head.chars().filter(|c| !c.is_whitespace());
+    let mut marks =
+        head.lines().filter(|line| !is_remark(line)).flat_map(str::chars).filter(|c| !c.is_whitespace());
     matches!((marks.next(), marks.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']')))
+}
+
+/// A comment or a code fence.
+fn is_remark(line: &str) -> bool {
+    ["//", "#", "```"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
 pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<Opened>> {
     let mut reading = Reading::default();
     text.describe(&mut reading);
-    let filled = head.lines().filter(|line| !line.trim().is_empty());
+    let filled = head.lines().map(str::trim).filter(|line| !line.is_empty() && !is_remark(line));
     let is_record = |line: &str| line.starts_with('{') && walk(line, &mut |_, _| ()).is_ok();
     let is_lines = match filled.take(2).collect::<Vec<_>>()[..] {
         [only] => is_record(only) && !document::holds_rows(only),
@@ -119,6 +126,7 @@ impl Lines {
             match self.row(line) {
                 Ok(cells) => rows.push(number, cells.into_iter()),
                 Err(_) if line.trim().is_empty() => rows.ledger.blank += 1,
+                Err(_) if is_remark(line) => rows.ledger.set_aside(Reason::Remark, number, || line.into()),
                 Err(error) => rows.set_aside_broken(number, || {
                     format!("not a JSON record, at character {}", error.column())
                 }),

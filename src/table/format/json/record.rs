@@ -12,7 +12,7 @@ use crate::table::cell::number::EXACT;
 /// Visits each value of a record. A nested record's keys are joined with points; a list is one text.
 pub fn walk<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
     fn record<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
-        let mut parser = serde_json::Deserializer::from_str(line);
+        let mut parser = serde_json::Deserializer::from_str(line.trim_end().trim_end_matches(','));
         parser.deserialize_map(Walker { path: &mut String::new(), visit })?;
         parser.end()
     }
