@@ -2,6 +2,7 @@
 
 pub mod chart;
 pub mod dataset;
+pub mod diagnosis;
 mod error;
 pub mod fisher;
 pub mod linear;

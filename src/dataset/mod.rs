@@ -1,7 +1,26 @@
-//! Column roles and the encoder; yields blocks of numeric rows.
+//! Column roles and the encoder; yields blocks of numeric rows. Knows no file format and no screen.
 
+mod binding;
 mod block;
+mod cohort;
+mod encoded;
+mod encoder;
+mod fitting;
+mod folding;
+mod guess;
+mod label;
+mod patterns;
+mod roles;
 mod sample;
+mod values;
 
+pub use binding::{Binding, Unseen};
 pub use block::{Matrix, Move, Part, Reader, Rows, column, column_mut, scan, stripes};
+pub use cohort::{Cohort, LeftOut, asked_for};
+pub use encoded::{Dataset, FeatureKey};
+pub use encoder::{Encoder, Encoding, Form, Level, Transform};
+pub use guess::{LabelCandidate, guess_label, label_candidates};
+pub use label::{label_classes, split_offer};
+pub use roles::{ColumnState, OffReason, Role, column_states, spell_out_treatments, switch_columns};
 pub use sample::{Features, Sample};
+pub use values::{Coded, numbers_at, texts_at};

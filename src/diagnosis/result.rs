@@ -5,8 +5,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Fitted;
-use super::explored::{ClassView, ColumnImportance, ConditioningRemedy, Permutation, Relation, RowView, Segments, Selection};
-use super::findings::Finding;
+use super::explored::{
+    ClassView, ColumnImportance, ConditioningRemedy, Permutation, Relation, RowView, Segments, Selection,
+};
+use super::findings::{Finding, Severity};
+use super::verdict::Caveat;
 use crate::dataset::ColumnState;
 use crate::models::{BiggerModel, Comparison};
 use crate::spec::{Spec, ThresholdRule};
@@ -48,6 +51,14 @@ pub struct Diagnosis {
     pub pending: Vec<Stage>,
     /// The fit behind the figures: for a saved model, per-row scores and a column's values.
     pub fitted: Arc<Fitted>,
+    /// What the findings want said in the verdict itself.
+    pub(super) caveats: Vec<Caveat>,
+}
+
+impl Diagnosis {
+    pub fn warnings(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Warning).count()
+    }
 }
 
 /// The work after the first answer, in order.
@@ -169,6 +180,9 @@ pub struct Importance {
     /// The table's column.
     #[serde(skip)]
     pub column: usize,
+    /// Its place in `Data::features`.
+    #[serde(skip)]
+    pub position: usize,
     /// Its component of the unit w; with many classes, of the first discriminant.
     pub weight: f64,
     /// Its correlation with the score.

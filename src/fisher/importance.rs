@@ -6,12 +6,37 @@ use faer::{Mat, MatRef};
 
 use super::solved::Whole;
 use super::spectrum::inverse;
+use crate::Result;
 use crate::linear::{apply, dot, eigen, gram, product};
 
 /// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
 const NULL_LOADING: f64 = 1e-8;
+const LEADING_VECTORS: usize = 12;
 
 impl Whole {
+    /// The first two principal components as columns, with each one's share of the variance.
+    ///
+    /// The total covariance is Σ plus a term of rank K − 1, so they lie all but wholly in the span of Σ's
+    /// leading vectors and the centroids, and are found there without another large factorisation.
+    pub fn leading_components(&self) -> Result<(Vec<f64>, Mat<f64>)> {
+        let (between, covariance) = (self.training.between(), &self.training.covariance);
+        let leading = self.spectrum.leading(self.spectrum.values.len().min(LEADING_VECTORS));
+        let span = faer::concat![[leading, between, covariance.times(between.as_ref())]];
+        let (lengths, axes) = eigen(gram(span.as_ref()).as_ref())?;
+        let rank = lengths.iter().filter(|&&length| length > 1e-12 * lengths[0]).count();
+        let basis = product(
+            span.as_ref(),
+            Mat::from_fn(axes.nrows(), rank, |i, j| axes[(i, j)] / lengths[j].sqrt()).as_ref(),
+        );
+        let within = product(basis.transpose(), covariance.times(basis.as_ref()).as_ref());
+        let (values, vectors) =
+            eigen((within + gram(product(between.transpose(), basis.as_ref()).as_ref())).as_ref())?;
+        let variance = covariance.diagonal().iter().sum::<f64>() + between.squared_norm_l2();
+        let shares: Vec<f64> = values.iter().take(2).map(|value| value / variance).collect();
+        let components = product(basis.as_ref(), vectors.subcols(0, shares.len()));
+        Ok((shares, components))
+    }
+
     /// Each feature's correlation, over the training rows, with the score along a `direction` on z-scores.
     pub fn structure(&self, direction: &[f64]) -> Vec<f64> {
         let (training, between) = (&self.training, self.training.between());

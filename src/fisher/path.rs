@@ -24,7 +24,7 @@ pub struct Path {
     extremes: [f64; 2],
     /// In original units: for each λ, a column for each class but the first.
     pub(super) weights: Mat<f64>,
-    pub(super) offsets: Vec<f64>,
+    offsets: Vec<f64>,
     /// For each λ, the inner products of the centroids under (Σ + λI)⁺, the first class at the origin.
     products: Vec<Mat<f64>>,
 }
@@ -182,6 +182,15 @@ impl Path {
         Mat::from_fn(x.nrows(), self.classes(), |row, k| {
             if k == 0 { 0.0 } else { projected[(row, k - 1)] + offsets[k - 1] }
         })
+    }
+
+    /// For each λ in turn, the rows' closeness to each class but the first.
+    pub fn closeness_at_every_lambda(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+        let mut closeness = product(x, self.weights.as_ref());
+        for (column, offset) in self.offsets.iter().enumerate() {
+            closeness.col_as_slice_mut(column).iter_mut().for_each(|value| *value += offset);
+        }
+        closeness
     }
 
     /// The squared Mahalanobis distance between two centroids.

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use super::moments::{FoldMoments, Moments};
 use super::path::Path;
-use crate::linear::product;
 use crate::validate::{normal_cdf, normal_quantile, pairs};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,10 +26,7 @@ struct Projected<'a> {
 
 impl<'a> Projected<'a> {
     fn of(path: &'a Path, fold: &'a Moments) -> Self {
-        let mut means = product(fold.means.transpose(), path.weights.as_ref());
-        for (column, offset) in path.offsets.iter().enumerate() {
-            means.col_as_slice_mut(column).iter_mut().for_each(|mean| *mean += offset);
-        }
+        let means = path.closeness_at_every_lambda(fold.means.transpose());
         Self {
             path,
             counts: &fold.counts,

@@ -83,7 +83,7 @@ impl Spectrum {
     }
 
     /// The first `count` eigenvectors, as columns.
-    pub(super) fn leading(&self, count: usize) -> Mat<f64> {
+    pub fn leading(&self, count: usize) -> Mat<f64> {
         match &self.vectors {
             Vectors::Explicit(vectors) => vectors.subcols(0, count).to_owned(),
             Vectors::Dual { residuals, mix } => product(residuals.as_ref(), mix.subcols(0, count)),

@@ -157,19 +157,11 @@ impl Training {
         }
     }
 
-    /// The leading principal components as columns, with each one's share of the variance.
-    pub fn principal_components(&self, most: usize) -> Result<(Vec<f64>, Mat<f64>)> {
-        let total = self.total();
-        let variance: f64 = total.diagonal().iter().sum();
-        let spectrum = Spectrum::of(total)?;
-        let count = most.min(spectrum.rank()).max(1).min(spectrum.values.len());
-        Ok((spectrum.values[..count].iter().map(|value| value / variance).collect(), spectrum.leading(count)))
-    }
-
     /// The spectrum of Σ, or of Σ within the span of the leading principal components.
     pub fn spectrum(&self, components: Option<usize>) -> Result<Spectrum> {
         let Some(components) = components else { return Spectrum::of(self.covariance.clone()) };
-        let (_, basis) = self.principal_components(components)?;
+        let total = Spectrum::of(self.total())?;
+        let basis = total.leading(components.min(total.rank().max(1)).min(total.values.len()));
         let reduced = product(basis.transpose(), self.covariance.times(basis.as_ref()).as_ref());
         Ok(Spectrum::of(Scatter::Matrix(reduced))?.within(&basis))
     }

@@ -180,7 +180,7 @@ impl std::fmt::Display for Remedy {
         match self {
             Self::Drop(columns) => write!(f, "drop {}", list(columns, 3)),
             Self::Treat(columns, treatment) => {
-                let columns = list(columns, 3);
+                let columns = if columns == &["*"] { "every number".into() } else { list(columns, 3) };
                 match treatment {
                     Treatment::Plain => write!(f, "use {columns} untransformed"),
                     Treatment::Log => write!(f, "take the log of {columns}"),

@@ -1,0 +1,109 @@
+//! Turns the validation choices into a fold for every row.
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use super::label::class_counts;
+use super::values::{Coded, sorted_order};
+use crate::error::refuse;
+use crate::spec::{Folding, MAX_FOLDS, Spec};
+use crate::table::{GAP, Table};
+use crate::validate::{self, Class, Fold, Layout, NO_CLASS, Plan};
+use crate::{Error, Result};
+
+const DEFAULT_FOLDS: usize = 5;
+/// With fewer rows in a class, nothing is held out.
+const LEAST_ROWS: usize = 3;
+
+pub struct Folded {
+    pub layout: Layout,
+    pub groups: Option<Vec<u32>>,
+}
+
+pub fn deal(
+    table: &Table,
+    spec: &Spec,
+    class: Vec<Class>,
+    classes: &[String],
+    in_test: &[bool],
+    times: &[f64],
+) -> Result<Folded> {
+    let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
+    if !(2..=MAX_FOLDS).contains(&wanted) {
+        return Err(Error::Usage(format!("--folds must be from 2 to {MAX_FOLDS}")));
+    }
+    let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
+    let training: Vec<Class> = class[..table.rows()].iter().zip(in_test).map(hide_test_rows).collect();
+    let counts = class_counts(training.iter().copied(), classes.len());
+    let rarest = counts.iter().copied().min().unwrap_or(0);
+
+    let (mut groups, mut independent) = (None, None);
+    let (mut fold, folds) = match &spec.folding {
+        _ if rarest < LEAST_ROWS => (Vec::new(), 1),
+        Folding::Stratified => {
+            (validate::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
+        }
+        Folding::Column(name) => by_column(table, name, &training)?,
+        Folding::Time(name) => match validate::by_time(&training, times, wanted + 1) {
+            (_, 1) => refuse!("--time: every row has the same '{name}', so there is no past to train on"),
+            periods => periods,
+        },
+        Folding::Group(name) => {
+            // Rows without a group might belong together, so they stay together.
+            let group = Coded::whole(table, table.column(name)?)?.codes;
+            let (spread, pure) = groups_by_class(&training, &group, classes.len());
+            let Some(folds) = spread
+                .iter()
+                .copied()
+                .filter(|&groups| groups > 1)
+                .min()
+                .filter(|_| spread.iter().filter(|&&groups| groups > 1).count() > 1)
+            else {
+                let lonely = &classes[spread.iter().position(|&groups| groups < 2).unwrap_or(0)];
+                refuse!(
+                    "--group: every row of class '{lonely}' has the same '{name}', so none can be held out"
+                )
+            };
+            let fold = validate::by_group(&training, &counts, &group, wanted.min(folds), spec.seed);
+            independent = (pure && spec.test.is_none()).then_some(spread);
+            groups = Some(group);
+            (fold, wanted.min(folds))
+        }
+    };
+    fold.resize(class.len(), 0);
+    if spec.test.is_some() {
+        fold.iter_mut().zip(in_test).filter(|row| *row.1).for_each(|row| *row.0 = folds as Fold);
+    }
+    let plan =
+        Plan { folds, forward_only: matches!(spec.folding, Folding::Time(_)), test_set: spec.test.is_some() };
+    Ok(Folded { layout: Layout { independent, ..Layout::new(class, fold, classes.len(), plan) }, groups })
+}
+
+/// How many groups hold each class, and whether (nearly) every group holds one class only.
+fn groups_by_class(class: &[Class], group: &[u32], classes: usize) -> (Vec<usize>, bool) {
+    let cells: HashSet<(u32, Class)> =
+        group.iter().copied().zip(class.iter().copied()).filter(|row| row.1 != NO_CLASS).collect();
+    let groups = cells.iter().map(|cell| cell.0).collect::<HashSet<_>>().len();
+    (class_counts(cells.iter().map(|cell| cell.1), classes), cells.len() * 10 <= groups * 11)
+}
+
+fn by_column(table: &Table, name: &str, class: &[Class]) -> Result<(Vec<Fold>, usize)> {
+    let coded = Coded::whole(table, table.column(name)?)?;
+    let used = coded.codes.iter().zip(class).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
+    if let Some((row, _)) = used.clone().find(|(_, row)| *row.0 == GAP) {
+        refuse!("--fold-column: line {} has no '{name}'", table.line(row));
+    }
+    let present: HashSet<u32> = used.map(|(_, row)| *row.0).collect();
+    if !(2..=MAX_FOLDS).contains(&present.len()) {
+        refuse!(
+            "--fold-column needs 2 to {MAX_FOLDS} folds, and '{name}' gives {}; to keep rows together, use --group",
+            present.len()
+        );
+    }
+    let mut fold_of = HashMap::new();
+    for code in
+        sorted_order(&coded.names).into_iter().map(|code| code as u32).filter(|code| present.contains(code))
+    {
+        fold_of.insert(code, fold_of.len() as Fold);
+    }
+    Ok((coded.codes.iter().map(|code| fold_of.get(code).copied().unwrap_or(0)).collect(), present.len()))
+}

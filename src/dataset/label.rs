@@ -1,0 +1,173 @@
+//! The label: a column's classes under their most common spellings, or the two sides of a condition.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::values::{Coded, meets, numbers_at, sorted_order, spelling_key};
+use crate::error::refuse;
+use crate::spec::{Comparison, Condition};
+use crate::table::{Kind, NaRule, Table, parse_number};
+use crate::text::{count, significant};
+use crate::validate::{Class, Distribution, NO_CLASS};
+use crate::{Result, names};
+
+pub const MAX_CLASSES: usize = 256;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum LabelSource {
+    Column(usize),
+    Condition(usize, Condition),
+}
+
+impl LabelSource {
+    /// A column's name wins, even if it reads as a condition.
+    pub fn of(table: &Table, label: &str) -> Result<Self> {
+        match label.parse::<Condition>() {
+            Ok(condition) if names::position(table.names(), label).is_none() => {
+                let column = table.column(&condition.column)?;
+                Ok(Self::Condition(
+                    column,
+                    Condition { column: table.columns[column].name.clone(), ..condition },
+                ))
+            }
+            _ => table.column(label).map(Self::Column),
+        }
+    }
+
+    pub fn column(&self) -> usize {
+        let (Self::Column(column) | Self::Condition(column, _)) = self;
+        *column
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Labels {
+    /// The column's own name, or the condition.
+    pub title: String,
+    /// Sorted.
+    pub names: Vec<String>,
+    pub class: Vec<Class>,
+    /// Each class that has other spellings, with them.
+    pub merged: Vec<(String, Vec<String>)>,
+}
+
+impl Labels {
+    pub fn of(table: &Table, label: &str, na: &[NaRule]) -> Result<Self> {
+        match LabelSource::of(table, label)? {
+            LabelSource::Condition(_, condition) => Ok(Self {
+                title: condition.to_string(),
+                names: vec![condition.negated().to_string(), condition.to_string()],
+                class: meets(table, &condition)?
+                    .iter()
+                    .map(|side| side.map_or(NO_CLASS, Class::from))
+                    .collect(),
+                merged: Vec::new(),
+            }),
+            LabelSource::Column(column) => match Self::of_column(table, column, na)? {
+                Some(labels) => Ok(labels),
+                None => too_many_values(table, column),
+            },
+        }
+    }
+
+    /// `None` for a column whose values are measurements or names, and not classes.
+    pub(super) fn of_column(table: &Table, column: usize, na: &[NaRule]) -> Result<Option<Self>> {
+        let Some(coded) = Coded::of(table, column, 4 * MAX_CLASSES)? else { return Ok(None) };
+        let own = &table.columns[column];
+        let gaps = gap_values(na, table, column);
+        let mut spellings = HashMap::<String, Vec<usize>>::new();
+        for (code, name) in coded.names.iter().enumerate() {
+            if coded.counts[code] > 0 && !parse_number(name).is_some_and(|value| gaps.contains(&value)) {
+                spellings.entry(spelling_key(name)).or_default().push(code);
+            }
+        }
+        let mut groups: Vec<Vec<usize>> = spellings.into_values().collect();
+        let fractions = own.kind == Kind::Number && !own.profile.whole;
+        if groups.len() > MAX_CLASSES
+            || (groups.len() > 10 && (fractions || 3 * groups.len() > own.profile.filled))
+        {
+            return Ok(None);
+        }
+
+        for codes in &mut groups {
+            codes.sort_by_key(|&code| (std::cmp::Reverse(coded.counts[code]), &coded.names[code]));
+        }
+        let order =
+            sorted_order(&groups.iter().map(|codes| coded.names[codes[0]].clone()).collect::<Vec<_>>());
+        let (mut class_of, mut names, mut merged) =
+            (vec![NO_CLASS; coded.names.len()], Vec::new(), Vec::new());
+        for codes in order.into_iter().map(|at| &groups[at]) {
+            codes.iter().for_each(|&code| class_of[code] = names.len() as Class);
+            names.push(coded.names[codes[0]].clone());
+            if codes.len() > 1 {
+                merged.push((
+                    coded.names[codes[0]].clone(),
+                    codes[1..].iter().map(|&code| coded.names[code].clone()).collect(),
+                ));
+            }
+        }
+        let class = coded
+            .codes
+            .iter()
+            .map(|&code| class_of.get(code as usize).copied().unwrap_or(NO_CLASS))
+            .collect();
+        Ok(Some(Self { title: own.name.clone(), names, class, merged }))
+    }
+
+    pub(super) fn counted(self) -> Vec<(String, usize)> {
+        let counts = class_counts(self.class.iter().copied(), self.names.len());
+        self.names.into_iter().zip(counts).collect()
+    }
+}
+
+pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<usize> {
+    let mut counts = vec![0; classes];
+    class.filter(|&class| class != NO_CLASS).for_each(|class| counts[usize::from(class)] += 1);
+    counts
+}
+
+/// The numbers that stand for a gap in this column alone.
+pub fn gap_values(na: &[NaRule], table: &Table, column: usize) -> Vec<f64> {
+    let own = |rule: &&NaRule| {
+        rule.column.as_ref().is_some_and(|name| names::position(table.names(), name) == Some(column))
+    };
+    na.iter().filter(own).filter_map(|rule| rule.value.trim().parse().ok()).collect()
+}
+
+fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {
+    let own = &table.columns[column];
+    match split_offer(table, column)? {
+        Some(split) => refuse!(
+            "the label '{}' is continuous, not a set of classes; split it, as in -l '{split}'",
+            own.name
+        ),
+        None => refuse!(
+            "the label '{}' has {} different values in {} rows; choose a column with at most {MAX_CLASSES} classes that repeat",
+            own.name,
+            count(own.profile.distinct),
+            count(own.profile.filled)
+        ),
+    }
+}
+
+/// Every class of a label with its rows, before any is left out.
+pub fn label_classes(table: &Table, label: &str) -> Result<Vec<(String, usize)>> {
+    Labels::of(table, label, &[]).map(Labels::counted)
+}
+
+/// A condition that splits a number column near its median.
+pub fn split_offer(table: &Table, column: usize) -> Result<Option<Condition>> {
+    if table.columns[column].kind != Kind::Number {
+        return Ok(None);
+    }
+    let rows: Vec<usize> = (0..table.rows()).step_by(table.rows() / 20_000 + 1).collect();
+    let values = Distribution::of(numbers_at(table, column, &rows)?);
+    let Some(&second) = values.distinct().get(1) else { return Ok(None) };
+    let median = values.quantile(0.5).max(second);
+    // The shortest spelling that makes nearly the same split.
+    let from = |cut: f64| values.above(cut.next_down());
+    let close =
+        |text: &String| text.parse().is_ok_and(|cut| from(cut).abs_diff(from(median)) <= values.rows() / 50);
+    let value =
+        (2..17).map(|digits| significant(median, digits)).find(close).unwrap_or_else(|| median.to_string());
+    Ok(Some(Condition { column: table.columns[column].name.clone(), comparison: Comparison::AtLeast, value }))
+}

@@ -1,0 +1,178 @@
+//! The classes seen in a plane, pair by pair, and each against the rest.
+
+use super::explored::{AgainstRest, ClassPair, ClassView, Scatter};
+use super::fitted::Fitted;
+use super::result::Projection;
+use crate::Result;
+use crate::fisher::Axis;
+use crate::linear::{apply, dot, unit};
+use crate::text::percent;
+use crate::validate::{Distribution, HeldOut, exact_auc, pairs};
+
+const MOST_POINTS: usize = 3000;
+
+/// Rows' places along one axis, by class.
+type Places = Vec<Vec<f64>>;
+
+pub(super) fn view(fitted: &Fitted) -> Result<(ClassView, Projection)> {
+    let eigenvalues = &fitted.discriminants.eigenvalues;
+    let total = eigenvalues.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let shares: Vec<f64> = eigenvalues.iter().map(|value| value / total).collect();
+    let ((discriminants, projection), components) =
+        match rayon::join(|| by_discriminants(fitted, &shares), || by_components(fitted)) {
+            (Ok(discriminants), Ok(components)) => (discriminants, components),
+            (Err(error), _) | (_, Err(error)) => return Err(error),
+        };
+    let (pairs, against_rest) = match &fitted.scored.held_out {
+        Some(held_out) => (by_pair(fitted, held_out), against_rest(fitted, held_out)?),
+        None => Default::default(),
+    };
+    Ok((ClassView { shares, pairs, against_rest, discriminants, components }, projection))
+}
+
+/// The sample's rows in `folds`, each placed by its own axis.
+fn places(fitted: &Fitted, folds: impl Iterator<Item = (usize, Axis)>) -> Result<Places> {
+    let mut places = vec![Vec::new(); fitted.layout().classes];
+    for (fold, axis) in folds {
+        let fold = &fitted.sample_folds()?[fold];
+        let values = axis.of_rows(fold.x.as_ref());
+        places.iter_mut().zip(&fold.runs).for_each(|(places, run)| places.extend(&values[run.clone()]));
+    }
+    Ok(places)
+}
+
+/// A direction on z-scores, over the features of the fit, as an axis.
+fn along(fitted: &Fitted, direction: &[f64]) -> Axis {
+    let (path, summary) = (fitted.path(), &fitted.path().summary);
+    let mut weights = vec![0.0; summary.mean.len()];
+    path.features
+        .iter()
+        .zip(direction)
+        .for_each(|(&feature, weight)| weights[feature] = weight * summary.scale(feature));
+    let offset = -dot(&weights, &summary.mean);
+    let centroids =
+        apply(summary.class_means.transpose(), &weights).iter().map(|value| value + offset).collect();
+    Axis { weights, offset, centroids }
+}
+
+fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(Scatter, Projection)> {
+    let (solved, two_classes) = (&fitted.solved, fitted.layout().classes == 2);
+    let mut axes = if two_classes { vec![fitted.path().score(solved.chosen)] } else { fitted.axes() };
+    let name = |at: usize| format!("discriminant {} ({})", at + 1, percent(shares[at]));
+    let names = match axes.len() {
+        1 => [if two_classes { "w".into() } else { name(0) }, "leading remaining component".into()],
+        _ => [name(0), name(1)],
+    };
+    if axes.len() == 1 {
+        axes.push(remaining_component(fitted, &axes[0]));
+    }
+
+    let training = |at: usize| places(fitted, solved.training.folds().map(|fold| (fold, axes[at].clone())));
+    let out_of_fold = |at: usize| {
+        let of_split = |path: &crate::fisher::Path| match fitted.discriminants.contrasts.get(at) {
+            Some(contrast) => path.axis(solved.chosen, contrast).matched_to(&axes[at], &path.summary.counts),
+            None => axes[at].clone(),
+        };
+        let complete =
+            solved.tuning.iter().filter(|split| !solved.path(split.train).summary.counts.contains(&0));
+        places(fitted, complete.map(|split| (split.test, of_split(solved.path(split.train)))))
+    };
+    let (first_training, first_held) = (training(0)?, out_of_fold(0)?);
+    let any_held = first_held.iter().any(|class| !class.is_empty());
+    let distributions = |places: &Places| places.iter().cloned().map(Distribution::of).collect();
+    let projection = Projection {
+        out_of_fold: if any_held { distributions(&first_held) } else { Vec::new() },
+        training: distributions(&first_training),
+    };
+    // With few rows for each feature, training rows look far tighter than new ones would.
+    let held_out = any_held && 5 * fitted.path().features.len() > fitted.path().summary.rows();
+    let places = if held_out { [first_held, out_of_fold(1)?] } else { [first_training, training(1)?] };
+    Ok((scatter(names, [&axes[0], &axes[1]], places, held_out), projection))
+}
+
+/// The widest direction within the classes, less its part along `first`.
+fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
+    let (spectrum, first) = (&fitted.solved.whole.spectrum, fitted.kept(&fitted.path().direction(first)));
+    let leading = spectrum.leading(spectrum.values.len().min(2));
+    let remainders = (0..leading.ncols()).map(|at| {
+        let (vector, overlap) = (leading.col_as_slice(at), dot(leading.col_as_slice(at), &first));
+        vector.iter().zip(&first).map(|(own, first)| own - overlap * first).collect::<Vec<f64>>()
+    });
+    along(fitted, &remainders.into_iter().find(|rest| dot(rest, rest) > 0.25).map_or(Vec::new(), unit))
+}
+
+fn by_components(fitted: &Fitted) -> Result<Scatter> {
+    let (shares, vectors) = fitted.solved.whole.leading_components()?;
+    let axes = [0, 1].map(|at| along(fitted, if at < shares.len() { vectors.col_as_slice(at) } else { &[] }));
+    let names = [0, 1]
+        .map(|at| format!("component {} ({})", at + 1, percent(shares.get(at).copied().unwrap_or(0.0))));
+    let [across, up] = axes
+        .each_ref()
+        .map(|axis| places(fitted, fitted.solved.training.folds().map(|fold| (fold, axis.clone()))));
+    Ok(scatter(names, axes.each_ref(), [across?, up?], false))
+}
+
+fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: bool) -> Scatter {
+    let (rows, classes): (usize, _) = (places[0].iter().map(Vec::len).sum(), places[0].len());
+    let thinned = |(across, up): (&Vec<f64>, &Vec<f64>)| {
+        let kept =
+            (across.len() * MOST_POINTS / rows.max(1)).max(MOST_POINTS / (4 * classes)).min(across.len());
+        (0..kept).map(|i| i * across.len() / kept).map(|row| [across[row], up[row]]).collect()
+    };
+    let points: Vec<Vec<[f64; 2]>> = places[0].iter().zip(&places[1]).map(thinned).collect();
+    let spread = |at: usize| {
+        points
+            .iter()
+            .map(|class| Distribution::of(class.iter().map(|point| point[at]).collect()))
+            .collect::<Vec<_>>()
+    };
+    Scatter {
+        axes: names,
+        ranges: [0, 1].map(|at| Distribution::plot_range(&spread(at))),
+        centroids: axes[0]
+            .centroids
+            .iter()
+            .zip(&axes[1].centroids)
+            .map(|(&across, &up)| [across, up])
+            .collect(),
+        points,
+        held_out,
+    }
+}
+
+fn by_pair(fitted: &Fitted, held_out: &HeldOut) -> Vec<ClassPair> {
+    let confusion = &held_out.confusion;
+    let taken = |a: usize, b: usize| confusion.0[a][b] as f64 / confusion.actual(a).max(1) as f64;
+    let of_pair = |((a, b), auc): ((usize, usize), Option<f64>)| {
+        Some(ClassPair { classes: [a, b], auc: auc?, confused: f64::midpoint(taken(a, b), taken(b, a)) })
+    };
+    let mut found: Vec<_> =
+        pairs(confusion.0.len()).zip(fitted.scored.pair_areas.each()).filter_map(of_pair).collect();
+    found.sort_by(|a, b| a.auc.total_cmp(&b.auc).then(b.confused.total_cmp(&a.confused)));
+    found
+}
+
+/// A class's score against the rest is its lead over the best other class.
+fn against_rest(fitted: &Fitted, held_out: &HeldOut) -> Result<Vec<AgainstRest>> {
+    let (classes, truth) = (fitted.layout().classes, &fitted.sample()?.layout.class);
+    let mut leads = vec![[Vec::new(), Vec::new()]; classes];
+    for (row, closeness) in if classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
+        let [best, second] = closeness
+            .iter()
+            .fold([f64::MIN; 2], |[best, second], &next| [best.max(next), second.max(best.min(next))]);
+        for (class, &own) in closeness.iter().enumerate() {
+            leads[class][usize::from(usize::from(truth[row]) == class)]
+                .push(own - if own == best { second } else { best });
+        }
+    }
+    let of_class = |(class, [rest, own]): (usize, &mut [Vec<f64>; 2])| AgainstRest {
+        auc: if classes == 2 {
+            Some(held_out.auc)
+        } else {
+            (!rest.is_empty() && !own.is_empty()).then(|| exact_auc(rest, own))
+        },
+        recall: held_out.recall[class],
+        precision: held_out.precision[class],
+    };
+    Ok(leads.iter_mut().enumerate().map(of_class).collect())
+}

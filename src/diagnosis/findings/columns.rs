@@ -1,0 +1,132 @@
+//! One column that does too much: a leak, a column that carries the fit, or one that beats it alone.
+
+use rayon::prelude::*;
+
+use super::super::alone::column_rule;
+use super::super::result::Separability;
+use super::super::verdict::Caveat;
+use super::{Code, Evidence, Finding, option};
+use crate::Result;
+use crate::spec::Remedy;
+use crate::text::{list, percent};
+use crate::validate::{Confusion, normal_quantile, wilson_interval};
+
+/// A column is a suspect when its rule has this skill…
+const LEAK_SKILL: f64 = 0.95;
+/// …and at least this much beyond doubt, given the rows and the number of columns tried.
+const SURE_SKILL: f64 = 0.75;
+/// Past this many cells, only the columns of the best AUC and those with few values get a rule.
+const ALL_RULES_CELLS: usize = 200_000;
+const MOST_RULES: usize = 12;
+
+/// The findings, and a caveat if one column alone beats the whole fit.
+pub(super) fn check(evidence: &Evidence<'_>) -> Result<(Vec<Finding>, Option<Caveat>)> {
+    if evidence.diagnosis.held_out.is_none() {
+        return Ok(Default::default());
+    }
+    let rules = rules(evidence);
+    match leak(evidence, &rules)? {
+        Some(leak) => Ok((vec![leak], None)),
+        None => Ok((dominant(evidence)?.into_iter().collect(), better_alone(evidence, &rules))),
+    }
+}
+
+/// Encoded columns with the held-out confusion of a rule on each alone, the best first.
+fn rules(evidence: &Evidence<'_>) -> Vec<(usize, Confusion)> {
+    let (features, shapes, sample) = (&evidence.fitted.dataset.features, evidence.shapes, evidence.sample);
+    let mut columns: Vec<usize> = (0..features.columns.len()).collect();
+    if columns.len() * sample.rows.len() > ALL_RULES_CELLS {
+        let auc = |column: usize| {
+            features.columns[column].clone().map(|feature| shapes[feature].auc).fold(0.0, f64::max)
+        };
+        columns.sort_by_cached_key(|&column| std::cmp::Reverse(auc(column).to_bits()));
+        let coded = columns
+            .split_off(MOST_RULES.min(columns.len()))
+            .into_iter()
+            .filter(|&column| shapes[features.columns[column].start].distinct <= 30);
+        columns.extend(coded.take(200));
+    }
+    let rule =
+        |column: usize| (column, column_rule(sample, features.columns[column].clone(), &features.indicator));
+    let mut rules: Vec<_> = columns.into_par_iter().map(rule).collect();
+    rules.sort_by(|a, b| b.1.skill().total_cmp(&a.1.skill()).then(a.0.cmp(&b.0)));
+    rules
+}
+
+fn leak(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Result<Option<Finding>> {
+    let z = -normal_quantile(0.05 / evidence.fitted.dataset.features.columns.len() as f64);
+    let decides = |confusion: &Confusion| {
+        let classes = confusion.present().count().max(2) as f64;
+        let rows = classes * classes
+            / confusion.present().map(|class| 1.0 / confusion.actual(class) as f64).sum::<f64>();
+        let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, z);
+        confusion.skill() >= LEAK_SKILL && (surely * classes - 1.0) / (classes - 1.0) >= SURE_SKILL
+    };
+    let suspects: Vec<_> = rules.iter().filter(|rule| decides(&rule.1)).collect();
+    let Some((first, confusion)) = suspects.first() else { return Ok(None) };
+    let names: Vec<String> = suspects.iter().map(|rule| evidence.name(rule.0).into()).collect();
+    let (score, label) = (percent(confusion.balanced_accuracy()), &evidence.diagnosis.data.label);
+    let how = if confusion.skill() < 1.0 { "nearly " } else { "" };
+    let claim = match &names[..] {
+        [name] => format!(
+            "{name} alone {how}decides {label} ({score} balanced accuracy{})",
+            through_gaps(evidence, *first)
+        ),
+        _ => format!("{} each {how}decide {label} alone (up to {score} balanced accuracy)", list(&names, 3)),
+    };
+    let (them, are) = if names.len() == 1 { ("it", "it is") } else { ("them", "they are") };
+    let remedy = Remedy::Drop(names.clone());
+    let without = evidence.trial(&remedy)?.map_or(String::new(), |trial| format!(": {}", trial.figures()));
+    let advice = format!(
+        "Check that {are} known before {label} is. If not, drop {them} ({}){without}.",
+        option("-x", &names[..names.len().min(12)])
+    );
+    let finding = Finding::warning(Code::Leak, format!("{claim}."), advice).about(&names).mended_by(remedy);
+    Ok(Some(finding.in_verdict(format!("leak? {}", names[0]), format!("But {claim}, which may be a leak."))))
+}
+
+fn through_gaps(evidence: &Evidence<'_>, column: usize) -> &'static str {
+    let features = &evidence.fitted.dataset.features;
+    let own = features.columns[column].clone();
+    let by_companion =
+        own.len() == 2 && !features.indicator[own.start] && evidence.shapes[own.start + 1].auc > 0.95;
+    if by_companion { ", by where its gaps are" } else { "" }
+}
+
+fn better_alone(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Option<Caveat> {
+    let ((column, alone), whole) = (rules.first()?, &evidence.diagnosis.held_out.as_ref()?.confusion);
+    let columns = evidence.fitted.dataset.features.columns.len() as f64;
+    let chance = 1.0 / whole.present().count() as f64;
+    // Another metric or other priors give up balanced accuracy on purpose, so take the fit at its best.
+    let by_rule = evidence.fitted.scored.rules.iter().map(|rule| rule.2.balanced_accuracy());
+    let gain = alone.balanced_accuracy() - by_rule.fold(whole.balanced_accuracy().max(chance), f64::max);
+    // The best of m columns is about √(2 ln m) errors too good.
+    let noise = (2.0 * columns.ln()).sqrt().max(2.0) * alone.standard_error().hypot(whole.standard_error());
+    let (name, score) = (evidence.name(*column), percent(alone.balanced_accuracy()));
+    (gain >= noise.max(0.03)).then(|| Caveat {
+        brief: format!("{name} alone: {score}"),
+        sentence: format!(
+            "A simple rule on {name} alone beats the whole fit, with {score} balanced accuracy."
+        ),
+    })
+}
+
+fn dominant(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
+    let diagnosis = evidence.diagnosis;
+    let heaviest = diagnosis.column_importance.iter().filter(|column| column.drop_loss >= Some(0.4));
+    let heaviest = heaviest.max_by(|a, b| a.drop_loss.unwrap_or(0.0).total_cmp(&b.drop_loss.unwrap_or(0.0)));
+    let Some(column) = heaviest.filter(|_| {
+        diagnosis.column_importance.len() >= 3 && diagnosis.verdict.separability >= Separability::Weak
+    }) else {
+        return Ok(None);
+    };
+    let remedy = Remedy::Drop(vec![column.name.clone()]);
+    let Some(trial) =
+        evidence.trial(&remedy)?.filter(|trial| trial.after.auc - 0.5 < 0.7 * (trial.before.auc - 0.5))
+    else {
+        return Ok(None);
+    };
+    let message = format!("Much of the skill rests on {}. Without it: {}.", column.name, trial.figures());
+    let advice = "Check that it will be known, and measured the same way, when a prediction is needed.";
+    Ok(Some(Finding::note(Code::Dominant, message, advice).about([&column.name]).mended_by(remedy)))
+}

@@ -1,0 +1,149 @@
+//! The diagnosis as it stands when the nested figures are in.
+
+use std::sync::Arc;
+
+use super::fitted::Fitted;
+use super::result::{
+    ClassCount, Conditioning, Data, Diagnosis, Excluded, Fit, Importance, Projection, Rule, Stage,
+};
+use super::{sweep, verdict, weights};
+
+use crate::dataset::Role;
+use crate::linear::{dot, unit};
+use crate::spec::{Folding, Spec, TestSet};
+use crate::text::counted;
+use crate::validate::FoldSet;
+
+pub(super) fn assemble(
+    spec: Spec,
+    label_guessed: bool,
+    importance: Vec<Importance>,
+    fitted: Arc<Fitted>,
+) -> Diagnosis {
+    let thresholds = sweep::thresholds(&fitted, spec.metric).map(Arc::new);
+    let projection = thresholds.as_ref().map(|scores| {
+        let out_of_fold =
+            if fitted.scored.sweep.is_empty() { Vec::new() } else { scores.ranking.classes.to_vec() };
+        Arc::new(Projection { out_of_fold, training: scores.training.classes.to_vec() })
+    });
+    let mut pending = vec![Stage::Findings, Stage::Classes];
+    pending.extend(spec.by.as_ref().map(|_| Stage::Segments));
+    pending.extend([Stage::Rows, Stage::Selection, Stage::Remedies]);
+    pending.extend((spec.permutations > 0).then_some(Stage::Permutation));
+    pending.push(Stage::Models);
+
+    let mut diagnosis = Diagnosis {
+        data: data(&fitted, &spec, label_guessed),
+        verdict: verdict::unworded(fitted.scored.held_out.as_ref()),
+        fit: fit(&fitted),
+        held_out: fitted.scored.held_out.clone(),
+        column_importance: weights::by_column(&fitted, &importance),
+        importance,
+        conditioning: conditioning(&fitted),
+        projection,
+        thresholds,
+        sweep: sweep::scored(&fitted, spec.metric),
+        findings: Vec::new(),
+        classes: None,
+        rows: None,
+        selection: None,
+        segments: None,
+        permutation: None,
+        comparison: None,
+        caveats: Vec::new(),
+        pending,
+        fitted,
+        spec,
+    };
+    verdict::word(&mut diagnosis);
+    diagnosis
+}
+
+fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
+    let (cohort, layout, table) = (&fitted.dataset.cohort, fitted.layout(), fitted.table());
+    let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
+    let barren = |column: usize| {
+        fitted.dataset.barren.iter().find(|barren| barren.0 == column).map(|barren| barren.1.clone())
+    };
+    let excluded = fitted.states.iter().enumerate().filter_map(|(column, state)| {
+        let reason = match state.role {
+            Role::Label => None,
+            Role::Feature => barren(column),
+            Role::Validation => Some("used for validation".into()),
+            Role::Off => Some(state.starts_off.map_or("switched off".into(), |reason| reason.to_string())),
+        };
+        Some(Excluded { reason: reason?, column: table.columns[column].name.clone() })
+    });
+    Data {
+        table: table.name.clone(),
+        rows_read: layout.class.len(),
+        rows_used: layout.rows_used(),
+        test_rows: layout.counts.get(layout.plan.folds).map_or(0, |counts| counts.iter().sum()),
+        rows_set_aside: cohort.left_out.set_aside,
+        label: cohort.label.clone(),
+        label_guessed,
+        classes: cohort
+            .classes
+            .iter()
+            .zip(counts)
+            .map(|(name, count)| ClassCount { name: name.clone(), count })
+            .collect(),
+        features: fitted.kept(&fitted.dataset.features.names),
+        excluded: excluded.collect(),
+        validation: validation(fitted, spec),
+        sample_rows: Some(fitted.sample_size()).filter(|&rows| rows < layout.rows_used()),
+        columns: fitted.states.clone(),
+    }
+}
+
+fn validation(fitted: &Fitted, spec: &Spec) -> String {
+    let (layout, folds) = (fitted.layout(), fitted.layout().plan.folds);
+    let tested = || counted(layout.counts[folds].iter().sum(), "test row");
+    match (&spec.test, &spec.folding) {
+        (Some(TestSet::Where(condition)), _) => format!("{} with {condition}", tested()),
+        (Some(TestSet::File(path)), _) => {
+            format!("{} from {}", tested(), path.file_name().unwrap_or_default().display())
+        }
+        _ if fitted.scored.held_out.is_none() => "nothing held out".into(),
+        (None, Folding::Stratified) => format!("{folds} stratified folds, nested"),
+        (None, Folding::Column(name)) => format!("{folds} folds from {name}, nested"),
+        (None, Folding::Group(name)) => format!("{folds} folds of whole {name} groups, nested"),
+        (None, Folding::Time(name)) => format!("{folds} periods of {name}, each scored from its past"),
+    }
+}
+
+fn fit(fitted: &Fitted) -> Fit {
+    let (path, axes, eigenvalues) = (fitted.path(), fitted.axes(), &fitted.discriminants.eigenvalues);
+    let rule = fitted.scored.threshold.map(|threshold| {
+        let score = path.score(fitted.solved.chosen);
+        let (terms, centres): (Vec<_>, Vec<_>) =
+            fitted.dataset.encoder.features().map(|(encoding, slot)| encoding.term(slot)).unzip();
+        let intercept = score.offset - dot(&score.weights, &centres) - threshold;
+        Rule { weights: fitted.kept(&score.weights), intercept, terms: fitted.kept(&terms) }
+    });
+    Fit {
+        lambda: fitted.solved.lambda(fitted.solved.chosen),
+        threshold: fitted.scored.threshold,
+        eigenvalues: eigenvalues.clone(),
+        wilks_lambda: eigenvalues.iter().map(|value| 1.0 / (1.0 + value)).product(),
+        training_confusion: fitted.scored.training_confusion.clone(),
+        directions: axes.iter().map(|axis| fitted.kept(&path.direction(axis))).collect(),
+        raw_directions: axes.iter().map(|axis| unit(fitted.kept(&axis.weights))).collect(),
+        rule,
+    }
+}
+
+fn conditioning(fitted: &Fitted) -> Conditioning {
+    let (spectrum, lambda) = (&fitted.solved.whole.spectrum, fitted.solved.lambda(fitted.solved.chosen));
+    let values = &spectrum.values[..spectrum.rank()];
+    Conditioning {
+        condition_number: spectrum.condition(0.0),
+        condition_in_use: spectrum.condition(lambda),
+        rank: values.len(),
+        size: spectrum.size,
+        spectrum: values.to_vec(),
+        effective_rank: values.iter().map(|value| value / (value + lambda)).sum(),
+        relations: Vec::new(),
+        remedies: Vec::new(),
+    }
+}

@@ -1,0 +1,264 @@
+//! The fit behind a diagnosis, from which later stages, exports and screens take what they need.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use faer::{Mat, MatRef};
+use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
+
+use super::explored::{ColumnView, ScoredRow};
+use crate::dataset::{ColumnState, Dataset, Level, Rows, Sample, numbers_at, scan, texts_at};
+use crate::fisher::{Axis, Discriminants, FoldMoments, Path, Reduction, Scored, Settings, Solved, assess};
+use crate::spec::{Priors, Treatment};
+use crate::table::{Kind, Table};
+use crate::validate::{Confusion, Distribution, EXACT_ROWS, Layout, PairAreas, Split, stratified_sample};
+use crate::{Result, Task};
+
+/// Past [`EXACT_ROWS`], about this many cells go into the sample.
+const SAMPLE_CELLS: usize = 400_000;
+const LEVELS_SHOWN: usize = 20;
+
+#[derive(Debug)]
+pub struct Fitted {
+    pub(super) dataset: Dataset,
+    pub(super) states: Arc<[ColumnState]>,
+    pub(super) moments: Arc<FoldMoments>,
+    pub(super) solved: Solved,
+    pub(super) scored: Scored,
+    pub(super) discriminants: Discriminants,
+    pub(super) seed: u64,
+    sample: OnceLock<Sample>,
+    folds: OnceLock<Vec<SampleFold>>,
+    viewed_rows: OnceLock<Vec<usize>>,
+}
+
+/// One fold's rows of the sample, in class order.
+#[derive(Debug, Clone)]
+pub(super) struct SampleFold {
+    pub x: Mat<f64>,
+    /// Positions in the sample.
+    pub rows: Vec<usize>,
+    pub runs: Vec<Range<usize>>,
+}
+
+/// Out-of-fold figures on the sample, at the midpoint threshold.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct QuickFigures {
+    pub auc: f64,
+    pub balanced_accuracy: f64,
+}
+
+impl QuickFigures {
+    /// From each fold's pair areas and confusion.
+    pub fn over(folds: Vec<(Vec<Option<f64>>, Confusion)>) -> Option<Self> {
+        let mut confusion = Confusion::new(folds.first()?.1.0.len());
+        folds.iter().for_each(|fold| confusion.add(&fold.1));
+        let auc = PairAreas::over_folds(folds.into_iter().map(|fold| fold.0)).mean()?;
+        Some(Self { auc, balanced_accuracy: confusion.balanced_accuracy() })
+    }
+}
+
+impl Fitted {
+    pub(super) fn new(
+        dataset: Dataset,
+        states: Vec<ColumnState>,
+        moments: Arc<FoldMoments>,
+        solved: Solved,
+        scored: Scored,
+        seed: u64,
+    ) -> Result<Self> {
+        let discriminants = solved.final_path().discriminants(solved.chosen)?;
+        let (sample, folds, viewed_rows) = Default::default();
+        Ok(Self {
+            dataset,
+            states: states.into(),
+            moments,
+            solved,
+            scored,
+            discriminants,
+            seed,
+            sample,
+            folds,
+            viewed_rows,
+        })
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.dataset.cohort.table
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        self.dataset.layout()
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.solved.final_path()
+    }
+
+    /// The final fit's discriminants, the strongest first.
+    pub(super) fn axes(&self) -> Vec<Axis> {
+        self.discriminants
+            .contrasts
+            .iter()
+            .map(|contrast| self.path().axis(self.solved.chosen, contrast))
+            .collect()
+    }
+
+    /// Of a figure for every feature, those of the features that selection kept.
+    pub(super) fn kept<T: Clone>(&self, by_feature: &[T]) -> Vec<T> {
+        self.path().features.iter().map(|&feature| by_feature[feature].clone()).collect()
+    }
+
+    /// Each column of the fit, as its place among the encoded columns and its features' among the kept ones.
+    pub(super) fn kept_columns(&self) -> Vec<(usize, Range<usize>)> {
+        let (kept, columns) = (&self.path().features, self.dataset.features.columns.iter().enumerate());
+        columns
+            .filter_map(|(at, own)| {
+                kept.binary_search(&own.start).ok().map(|first| (at, first..first + own.len()))
+            })
+            .collect()
+    }
+
+    pub(super) fn sample_size(&self) -> usize {
+        match self.layout().rows_used() {
+            rows @ ..=EXACT_ROWS => rows,
+            _ => (SAMPLE_CELLS / self.dataset.features()).clamp(2000, 10_000).max(60 * self.layout().classes),
+        }
+    }
+
+    /// Every row, or a seeded sample when they are many.
+    pub(super) fn sample(&self) -> Result<&Sample> {
+        if let Some(sample) = self.sample.get() {
+            return Ok(sample);
+        }
+        let sample = Sample::of(&self.dataset, self.sample_size(), self.seed)?;
+        Ok(self.sample.get_or_init(|| sample))
+    }
+
+    pub(super) fn sample_folds(&self) -> Result<&[SampleFold]> {
+        if let Some(folds) = self.folds.get() {
+            return Ok(folds);
+        }
+        let sample = self.sample()?;
+        let of_fold = |fold: usize| {
+            let (rows, runs) = (Vec::new(), vec![0..0; sample.layout.classes]);
+            let mut found = SampleFold { x: Mat::zeros(0, sample.x.ncols()), rows, runs };
+            scan(
+                &sample.matrix(),
+                0..sample.rows.len(),
+                sample.rows.len(),
+                fold..fold + 1,
+                &Task::default(),
+                |part| {
+                    found = SampleFold {
+                        x: part.x.to_owned(),
+                        rows: part.rows.iter().map(|&row| row as usize).collect(),
+                        runs: part.runs,
+                    };
+                },
+            )?;
+            Ok(found)
+        };
+        let folds = (0..sample.layout.counts.len()).into_par_iter().map(of_fold).collect::<Result<_>>()?;
+        Ok(self.folds.get_or_init(|| folds))
+    }
+
+    /// How the paths of `solved` do at one λ.
+    pub(super) fn quick_figures(&self, solved: &Solved, at: usize) -> Result<Option<QuickFigures>> {
+        let folds = self.sample_folds()?;
+        let of_split = |split: &Split| {
+            assess(
+                solved.path(split.train),
+                at,
+                Priors::Equal,
+                folds[split.test].x.as_ref(),
+                &folds[split.test].runs,
+            )
+        };
+        Ok(QuickFigures::over(solved.tuning.par_iter().map(of_split).collect()))
+    }
+
+    /// The sweep on all features as they are, without selection or PCA.
+    pub(super) fn unreduced(&self, task: &Task) -> Result<Cow<'_, Solved>> {
+        if self.solved.settings.reduction == Reduction::None {
+            return Ok(Cow::Borrowed(&self.solved));
+        }
+        let settings = Settings { reduction: Reduction::None, ..self.solved.settings.clone() };
+        Solved::outer(&self.moments, self.layout(), &settings, task).map(Cow::Owned)
+    }
+
+    /// For each held-out row of the sample, its position there and its closeness to each class.
+    pub(super) fn held_closeness(&self) -> Result<Vec<(usize, Vec<f64>)>> {
+        let folds = self.sample_folds()?;
+        let of_split = |&(split, at): &(Split, usize)| {
+            let (path, fold) = (self.solved.path(split.train), &folds[split.test]);
+            let (closeness, priors) = (path.closeness(at, fold.x.as_ref()), path.log_priors(Priors::Equal));
+            let of_row = move |i: usize| {
+                priors.iter().enumerate().map(|(k, prior)| (closeness[(i, k)] + prior).max(-1e300)).collect()
+            };
+            fold.rows.iter().enumerate().map(move |(i, &row)| (row, of_row(i)))
+        };
+        Ok(self.solved.nested.iter().flat_map(of_split).collect())
+    }
+
+    /// A column's values by class, on at most 20,000 of the rows in use.
+    pub fn column_view(&self, column: usize) -> Result<ColumnView> {
+        let (cohort, layout) = (&self.dataset.cohort, self.layout());
+        let rows = self.viewed_rows.get_or_init(|| stratified_sample(layout, EXACT_ROWS, self.seed));
+        let classes = rows.iter().map(|&row| usize::from(layout.class[row]));
+        if self.table().columns[column].kind == Kind::Number
+            && self.states[column].treatment != Treatment::Categorical
+        {
+            let encoding = self
+                .dataset
+                .columns()
+                .binary_search(&column)
+                .ok()
+                .map(|at| &self.dataset.encoder.columns[at]);
+            let mut values = vec![Vec::new(); layout.classes];
+            for (class, value) in classes.zip(cohort.read_at(column, rows, f64::NAN, numbers_at)?) {
+                values[class]
+                    .extend(Some(value).filter(|value| encoding.is_none_or(|own| !own.gaps.contains(value))));
+            }
+            return Ok(ColumnView::Numbers(values.into_iter().map(Distribution::of).collect()));
+        }
+        let mut counts = HashMap::<String, Vec<usize>>::new();
+        for (class, cell) in classes.zip(cohort.read_at(column, rows, String::new(), texts_at)?) {
+            let level = if cell.is_empty() { Level::Gap.name().into() } else { cell };
+            counts.entry(level).or_insert_with(|| vec![0; layout.classes])[class] += 1;
+        }
+        let mut levels: Vec<_> = counts.into_iter().collect();
+        levels
+            .sort_by_cached_key(|level| (std::cmp::Reverse(level.1.iter().sum::<usize>()), level.0.clone()));
+        levels.truncate(LEVELS_SHOWN);
+        Ok(ColumnView::Levels(levels))
+    }
+
+    /// The nested held-out scores, in the order of the file.
+    pub fn scored_rows(&self) -> impl Iterator<Item = ScoredRow<'_>> {
+        self.scored.held_rows(self.layout()).map(|(row, class, predicted)| {
+            let (line, file, own) = self.place(row);
+            let (fold, score) = (usize::from(self.layout().fold[row]), self.scored.scores[row]);
+            ScoredRow { line, file, row: own, fold, class, predicted, score }
+        })
+    }
+
+    /// The table's rows that are in use, each with its class.
+    pub fn used_rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.layout().used().map(|row| (row.0, row.1)).filter(|row| row.0 < self.table().rows())
+    }
+
+    /// A row's line, its file if there are several, and its place in the table unless it is in a test file.
+    pub(super) fn place(&self, row: usize) -> (usize, Option<&str>, Option<usize>) {
+        let (table, at) = self.dataset.cohort.locate(row);
+        let own = (row < self.table().rows()).then_some(row);
+        (table.line(at), table.part(at).or(own.is_none().then_some(table.name.as_str())), own)
+    }
+}
+
+/// Some columns of a matrix.
+pub(super) fn pick_columns(x: MatRef<'_, f64>, columns: &[usize]) -> Mat<f64> {
+    Mat::from_fn(x.nrows(), columns.len(), |row, at| x[(row, columns[at])])
+}

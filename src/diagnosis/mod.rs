@@ -1,0 +1,29 @@
+//! Runs the stages for a [`Spec`](crate::spec::Spec) and words the findings and the verdict. Knows no terminal.
+
+mod alone;
+mod classes;
+mod classifier;
+mod explored;
+mod findings;
+mod first_answer;
+mod fitted;
+mod odd_rows;
+mod permutation;
+mod remedies;
+mod result;
+mod segments;
+mod selection;
+mod session;
+mod stages;
+mod sweep;
+mod verdict;
+mod weights;
+
+pub use classifier::{Boundary, Classifier, Linear, Predictions};
+pub use explored::*;
+pub use findings::{Code, Finding, Severity};
+pub use fitted::Fitted;
+pub use result::*;
+pub use session::Session;
+
+pub use crate::dataset::Unseen;

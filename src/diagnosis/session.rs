@@ -1,0 +1,231 @@
+//! One loaded table, and what can be kept from one spec to the next.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use super::fitted::Fitted;
+use super::result::{Diagnosis, Preview};
+use super::{first_answer, sweep, weights};
+use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, column_states, guess_label};
+use crate::error::refuse;
+use crate::fisher::{FoldMoments, Reduction, Scored, Settings, Solved, grid};
+use crate::spec::{Spec, TestSet};
+use crate::table::{self, ReadOptions, Source, Table};
+use crate::text::count;
+use crate::validate::Decision;
+use crate::{Error, Result, Task};
+
+#[derive(Debug)]
+pub struct Session {
+    table: Arc<Table>,
+    options: ReadOptions,
+    memory: u64,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Debug, Default)]
+struct Cache {
+    test: Option<(PathBuf, Arc<Table>)>,
+    cohort: Option<Arc<Cohort>>,
+    /// Of that cohort. Any subset of these features needs no pass over the rows.
+    moments: Option<(HashMap<FeatureKey, usize>, Arc<FoldMoments>)>,
+}
+
+/// Whether a run is the user's own, or a trial that must not push theirs out of the cache.
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    Asked,
+    Trial,
+}
+
+impl Session {
+    /// Reads the table. Past `memory` bytes its chunks spill to disk.
+    pub fn open(sources: &[Source], spec: &Spec, memory: u64, task: &Task) -> Result<Self> {
+        let options = spec.read_options();
+        let table = Arc::new(table::read(sources, &options, memory, task)?);
+        Ok(Self { table, options, memory, cache: Mutex::default() })
+    }
+
+    pub fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    /// False when `spec` would have the table read another way, which takes a new session.
+    pub fn is_read_as(&self, spec: &Spec) -> bool {
+        self.options == spec.read_options()
+    }
+
+    /// The first answer. `preview` gets the weights and the sweep before any row is scored.
+    pub fn diagnose(&self, spec: &Spec, task: &Task, preview: &mut dyn FnMut(Preview)) -> Result<Diagnosis> {
+        let guessed = spec.label.is_none();
+        let label = spec.label.clone().map_or_else(|| guess_label(&self.table), Ok)?;
+        let spec = Spec { label: Some(label), ..spec.clone() };
+        let mut importance = Vec::new();
+        let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, solved| {
+            importance = weights::importance(dataset, solved)?;
+            preview(Preview {
+                lambda: solved.lambda(solved.chosen),
+                importance: importance.clone(),
+                sweep: sweep::unscored(solved),
+            });
+            Ok(())
+        })?;
+        Ok(first_answer::assemble(spec, guessed, importance, Arc::new(fitted)))
+    }
+
+    /// What another spec would give; `None` if it would be refused.
+    pub(super) fn trial(&self, spec: &Spec, task: &Task) -> Result<Option<Fitted>> {
+        match self.fit(spec, Run::Trial, task, &mut |_, _| Ok(())) {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            outcome => Ok(outcome.ok()),
+        }
+    }
+
+    fn fit(
+        &self,
+        spec: &Spec,
+        run: Run,
+        task: &Task,
+        solved_hook: &mut dyn FnMut(&Dataset, &Solved) -> Result<()>,
+    ) -> Result<Fitted> {
+        let states = column_states(&self.table, spec)?;
+        let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, spec, task)?;
+        let settings = self.settings(spec, &dataset)?;
+        let moments = self.moments(&dataset, run, task)?;
+        let mut solved = Solved::outer(&moments, dataset.layout(), &settings, task)?;
+        solved_hook(&dataset, &solved)?;
+        solved.nest(&moments, dataset.layout(), task)?;
+        let scored = Scored::of(&dataset, &solved, task)?;
+        Fitted::new(dataset, states, moments, solved, scored, spec.seed)
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cohort(&self, spec: &Spec, run: Run, task: &Task) -> Result<Arc<Cohort>> {
+        if let Some(cohort) = self.cache().cohort.clone().filter(|cohort| cohort.serves(spec)) {
+            return Ok(cohort);
+        }
+        let test = if let Some(TestSet::File(path)) = &spec.test {
+            Some(self.test_table(path, task)?)
+        } else {
+            None
+        };
+        let cohort =
+            Arc::new(Cohort::new(self.table.clone(), test, spec.label.as_deref().unwrap_or_default(), spec)?);
+        if run == Run::Asked {
+            let mut cache = self.cache();
+            (cache.cohort, cache.moments) = (Some(cohort.clone()), None);
+        }
+        Ok(cohort)
+    }
+
+    fn test_table(&self, path: &PathBuf, task: &Task) -> Result<Arc<Table>> {
+        if let Some((_, table)) = self.cache().test.clone().filter(|test| test.0 == *path) {
+            return Ok(table);
+        }
+        let table =
+            Arc::new(table::read(&[Source::Path(path.clone())], &self.options, self.memory / 4, task)?);
+        self.cache().test = Some((path.clone(), table.clone()));
+        Ok(table)
+    }
+
+    fn moments(&self, dataset: &Dataset, run: Run, task: &Task) -> Result<Arc<FoldMoments>> {
+        let is_current =
+            |cache: &Cache| cache.cohort.as_ref().is_some_and(|cohort| Arc::ptr_eq(cohort, &dataset.cohort));
+        let known = Some(self.cache()).filter(|cache| is_current(cache)).and_then(|cache| {
+            let (places, moments) = cache.moments.as_ref()?;
+            Some((
+                dataset.keys.iter().map(|key| places.get(key).copied()).collect::<Option<Vec<_>>>()?,
+                moments.clone(),
+            ))
+        });
+        if let Some((features, moments)) = known {
+            return Ok(if features.len() == moments.features() {
+                moments
+            } else {
+                Arc::new(moments.subset(&features))
+            });
+        }
+
+        let moments = Arc::new(FoldMoments::of(dataset, task)?);
+        if let Some(feature) = moments.overflow() {
+            let name = &dataset.features.names[feature];
+            refuse!(
+                "column '{name}' holds numbers too large to square; exclude it, or use --log or --rank on it"
+            );
+        }
+        if let Some(mut cache) = Some(self.cache()).filter(|cache| run == Run::Asked && is_current(cache)) {
+            cache.moments = Some((dataset.keys.iter().copied().zip(0..).collect(), moments.clone()));
+        }
+        Ok(moments)
+    }
+
+    fn settings(&self, spec: &Spec, dataset: &Dataset) -> Result<Settings> {
+        let usage = |message: String| Err(Error::Usage(message));
+        let classes = dataset.layout().classes;
+        let needs_two = |option: String| {
+            usage(format!("{option} needs two classes, not {classes}; choose with --positive or --classes"))
+        };
+        if classes > 2 && spec.metric.needs_two_classes() {
+            return needs_two(format!("--metric {}", spec.metric));
+        }
+        if classes > 2 && spec.threshold.needs_two_classes() {
+            return needs_two(format!("--threshold {}", spec.threshold));
+        }
+        if let Some(lambda) = spec.lambda.iter().find(|lambda| !(0.0..=1e9).contains(*lambda)) {
+            return usage(format!("--lambda must be from 0 to 1e9, not {lambda}"));
+        }
+        let reduction = match (spec.pca, spec.select) {
+            (Some(_), Some(_)) => return usage("--pca and --select cannot be combined; choose one".into()),
+            (Some(0), None) => return usage("--pca needs at least one component".into()),
+            (Some(components), None) => Reduction::Pca(components),
+            (None, Some(select)) => Reduction::Select(select, dataset.features.columns.clone()),
+            (None, None) => Reduction::None,
+        };
+
+        // The grid is always swept, so that a fixed λ can be seen among the others.
+        let replaced = |value: &f64| spec.lambda.iter().any(|asked| (asked - value).abs() <= 1e-9 * value);
+        let mut lambdas: Vec<f64> = grid()
+            .into_iter()
+            .filter(|value| !replaced(value))
+            .chain(spec.lambda.iter().map(|asked| asked + 0.0))
+            .collect();
+        lambdas.sort_by(f64::total_cmp);
+        lambdas.dedup();
+        let candidates =
+            lambdas.iter().map(|lambda| spec.lambda.is_empty() || spec.lambda.contains(lambda)).collect();
+        self.check_memory(dataset, lambdas.len())?;
+        let decision = Decision { rule: spec.threshold, metric: spec.metric, priors: spec.priors };
+        Ok(Settings {
+            lambdas,
+            candidates,
+            reduction,
+            decision,
+            score_memory: (self.memory / 4).min(1 << 30) as usize,
+        })
+    }
+
+    /// A refusal now is better than an out-of-memory kill later.
+    fn check_memory(&self, dataset: &Dataset, lambdas: usize) -> Result<()> {
+        let (layout, features) = (dataset.layout(), dataset.features());
+        let (folds, side) = (layout.plan.folds, features.min(layout.rows_used()));
+        let (kept, working) = if FoldMoments::is_dual(features, side) { (2, 4) } else { (folds + 2, 8) };
+        let fits = (1 + folds * (folds + 1) / 2) * lambdas * layout.classes * (features + layout.classes);
+        let needed = 8 * ((kept + working) * features * side + fits) as u64;
+        if needed > self.memory {
+            refuse!(
+                "{} features, {} rows and {} classes need about {} MB of matrices, over the budget of {} MB; use fewer columns or folds, or raise --memory",
+                count(features),
+                count(layout.rows_used()),
+                layout.classes,
+                count((needed >> 20) as usize + 1),
+                count((self.memory >> 20) as usize)
+            );
+        }
+        Ok(())
+    }
+}

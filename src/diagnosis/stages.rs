@@ -1,0 +1,110 @@
+//! The work that follows the first answer.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::result::{Diagnosis, Stage};
+use super::session::Session;
+use super::{classes, findings, odd_rows, permutation, remedies, segments, selection, verdict};
+use crate::dataset::Sample;
+use crate::models::{self, Comparison};
+use crate::validate::EXACT_ROWS;
+use crate::{Result, Task};
+
+type Change = Box<dyn FnOnce(&mut Diagnosis) + Send>;
+
+impl Session {
+    /// Runs the pending stages, calling `update` as their figures come in.
+    pub fn complete(
+        &self,
+        diagnosis: &mut Diagnosis,
+        task: &Task,
+        update: &mut (dyn FnMut(&Diagnosis) + Send),
+    ) -> Result<()> {
+        let views = [Stage::Classes, Stage::Segments, Stage::Rows, Stage::Selection, Stage::Remedies];
+        for batch in [&[Stage::Findings][..], &views, &[Stage::Permutation], &[Stage::Models]] {
+            let due: Vec<Stage> =
+                batch.iter().copied().filter(|stage| diagnosis.pending.contains(stage)).collect();
+            match due[..] {
+                [] => continue,
+                [Stage::Findings] => findings::examine(self, diagnosis, task)?,
+                [Stage::Models] => compare(diagnosis, task, update)?,
+                _ => {
+                    diagnosis.fitted.sample_folds()?;
+                    let changes = due.par_iter().map(|&stage| explore(stage, diagnosis, task));
+                    changes.collect::<Result<Vec<_>>>()?.into_iter().for_each(|change| change(diagnosis));
+                }
+            }
+            diagnosis.pending.retain(|stage| !due.contains(stage));
+            verdict::word(diagnosis);
+            update(diagnosis);
+        }
+        Ok(())
+    }
+}
+
+/// These stages only read the diagnosis, so they can run side by side.
+fn explore(stage: Stage, diagnosis: &Diagnosis, task: &Task) -> Result<Change> {
+    fn change<T: Send + 'static>(found: T, store: fn(&mut Diagnosis, T)) -> Change {
+        Box::new(move |diagnosis| store(diagnosis, found))
+    }
+    task.check()?;
+    let (fitted, spec) = (&*diagnosis.fitted, &diagnosis.spec);
+    Ok(match stage {
+        Stage::Classes => change(classes::view(fitted)?, |diagnosis, (view, projection)| {
+            diagnosis.classes = Some(Arc::new(view));
+            diagnosis.projection.get_or_insert(Arc::new(projection));
+        }),
+        Stage::Segments => change(segments::split(fitted, spec.by.as_deref())?, |diagnosis, found| {
+            diagnosis.segments = found
+        }),
+        Stage::Rows => {
+            change(odd_rows::view(diagnosis)?, |diagnosis, view| diagnosis.rows = Some(Arc::new(view)))
+        }
+        Stage::Selection => {
+            change(selection::curve(diagnosis, task)?, |diagnosis, found| diagnosis.selection = found)
+        }
+        Stage::Remedies => change(remedies::compare(fitted, task)?, |diagnosis, found| {
+            diagnosis.conditioning.remedies = found
+        }),
+        Stage::Permutation => {
+            change(permutation::test(fitted, spec.permutations, task)?, |diagnosis, found| {
+                diagnosis.permutation = found
+            })
+        }
+        Stage::Findings | Stage::Models => Box::new(|_| ()),
+    })
+}
+
+fn compare(
+    diagnosis: &mut Diagnosis,
+    task: &Task,
+    update: &mut (dyn FnMut(&Diagnosis) + Send),
+) -> Result<()> {
+    let fitted = diagnosis.fitted.clone();
+    if diagnosis.held_out.is_none() {
+        return Ok(());
+    }
+    let larger = if fitted.sample()?.is_whole {
+        None
+    } else {
+        Some(Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?)
+    };
+    let sample = larger.as_ref().map_or_else(|| fitted.sample(), Ok)?;
+    let mut show = |comparison: &Comparison| {
+        diagnosis.comparison = Some(comparison.clone());
+        update(diagnosis);
+    };
+    let comparison = models::compare(
+        sample,
+        &fitted.dataset.features,
+        &fitted.solved.settings,
+        fitted.seed,
+        task,
+        &mut show,
+    )?;
+    findings::add_nonlinear(diagnosis, &comparison);
+    diagnosis.comparison = Some(comparison);
+    Ok(())
+}

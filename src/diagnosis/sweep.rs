@@ -1,0 +1,120 @@
+//! The table of λ, and the thresholds with their heat map.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::fitted::Fitted;
+use super::result::{HeatMap, RuleOutcome, SweepRow, Thresholds};
+use crate::Result;
+use crate::fisher::{Solved, SweepScore, nearest};
+use crate::spec::Metric;
+use crate::validate::{Confusion, settled};
+
+/// Thresholds on each side of 0.
+const HEAT_STEPS: i32 = 20;
+
+/// What the moments alone tell.
+pub(super) fn unscored(solved: &Solved) -> Vec<SweepRow> {
+    let path = solved.final_path();
+    let row = |(at, &lambda): (usize, &f64)| SweepRow {
+        lambda,
+        textbook_lambda: lambda * path.summary.freedom() as f64,
+        condition_number: path.condition(lambda),
+        separation: solved.separation.as_ref().map(|separation| separation[at].d_prime),
+        auc: None,
+        threshold: None,
+        metric: None,
+        training_separation: solved.training_separation[at],
+        training_metric: None,
+        candidate: solved.settings.candidates[at],
+    };
+    solved.settings.lambdas.iter().enumerate().map(row).collect()
+}
+
+pub(super) fn scored(fitted: &Fitted, metric: Metric) -> Vec<SweepRow> {
+    let mut rows = unscored(&fitted.solved);
+    for (row, score) in rows.iter_mut().zip(&fitted.scored.sweep) {
+        (row.auc, row.threshold, row.metric) =
+            (score.auc, score.threshold, Some(score.confusion.metric(metric)));
+    }
+    rows
+}
+
+/// The metric of the final fit on its own rows in the sample, at each λ with that λ's threshold.
+pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
+    let (path, settings, sample) = (fitted.path(), &fitted.solved.settings, fitted.sample()?);
+    let (classes, priors) = (path.classes(), settings.decision.priors);
+    let closeness: Mat<f64> = path.closeness_at_every_lambda(sample.x.as_ref());
+    let at_lambda = |at: usize| {
+        let own = closeness.subcols(at * (classes - 1), classes - 1);
+        let predicted = if classes == 2 {
+            let threshold = fitted
+                .scored
+                .sweep
+                .get(at)
+                .and_then(|score| score.threshold)
+                .unwrap_or(path.midpoint(at, priors));
+            own.col(0)
+                .iter()
+                .map(|value| usize::from(settled(value * path.score_scale(at, 0, 1)) > threshold))
+                .collect()
+        } else {
+            nearest(own, &path.log_priors(priors))
+        };
+        let trained = sample.layout.used().filter(|row| fitted.solved.training.contains(row.2));
+        let mut confusion = Confusion::of(classes, trained.map(|row| (row.1, predicted[row.0])));
+        for (counts, weight) in confusion.0.iter_mut().zip(&sample.class_weights) {
+            counts.iter_mut().for_each(|count| *count = (*count as f64 * weight).round() as usize);
+        }
+        confusion.metric(settings.decision.metric)
+    };
+    Ok((0..settings.lambdas.len()).into_par_iter().map(at_lambda).collect())
+}
+
+pub(super) fn thresholds(fitted: &Fitted, metric: Metric) -> Option<Thresholds> {
+    let scored = &fitted.scored;
+    let chosen = scored.sweep.get(fitted.solved.chosen);
+    let reach = chosen.and_then(|score| score.threshold).unwrap_or(0.0).abs().max(scored.threshold?.abs());
+    let outcome = |(rule, threshold, confusion): &(_, f64, Confusion)| RuleOutcome {
+        rule: *rule,
+        threshold: *threshold,
+        confusion: confusion.clone(),
+    };
+    Some(Thresholds {
+        ranking: chosen.map_or(&scored.training_ranking, |score| &score.ranking).clone(),
+        training: scored.training_ranking.clone(),
+        rules: scored.rules.iter().map(outcome).collect(),
+        heat_map: heat_map(&scored.sweep, metric, (1.25 * reach).ceil().max(2.0)),
+    })
+}
+
+fn heat_map(sweep: &[SweepScore], metric: Metric, reach: f64) -> Option<HeatMap> {
+    let thresholds: Vec<f64> =
+        (-HEAT_STEPS..=HEAT_STEPS).map(|step| reach * f64::from(step) / f64::from(HEAT_STEPS)).collect();
+    let confusion = |(row, column): (usize, usize)| sweep[row].ranking.confusion(thresholds[column]);
+    let values: Vec<Vec<f64>> = (0..sweep.len())
+        .map(|row| (0..thresholds.len()).map(|column| confusion((row, column)).metric(metric)).collect())
+        .collect();
+
+    // Ties go to the least λ and the threshold nearest 0.
+    let sign = if metric.lower_is_better() { 1.0 } else { -1.0 };
+    let badness =
+        |&(row, column): &(usize, usize)| (sign * values[row][column], row, thresholds[column].abs());
+    let cells = (0..sweep.len()).flat_map(|row| (0..thresholds.len()).map(move |column| (row, column)));
+    let best =
+        cells.min_by(|a, b| badness(a).partial_cmp(&badness(b)).unwrap_or(std::cmp::Ordering::Equal))?;
+
+    // The band is what one standard deviation more errors, in either class, would cost.
+    let unlucky = |class: usize| {
+        let mut confusion = confusion(best);
+        let (right, wrong) = (confusion.0[class][class], confusion.0[class][1 - class]);
+        let moved = (((right * wrong) as f64 / (right + wrong).max(1) as f64).sqrt().ceil().max(1.0)
+            as usize)
+            .min(right);
+        (confusion.0[class][class], confusion.0[class][1 - class]) = (right - moved, wrong + moved);
+        confusion.metric(metric)
+    };
+    let positive = if matches!(metric, Metric::Recall(_)) { 0 } else { 1 };
+    let near_best = sign * (sign * unlucky(0)).max(sign * unlucky(positive));
+    Some(HeatMap { thresholds, values, best, near_best })
+}

@@ -1,0 +1,97 @@
+//! Each feature's weight, how steady it is, and what its column is worth.
+
+use rayon::prelude::*;
+
+use super::explored::ColumnImportance;
+use super::fitted::Fitted;
+use super::result::{Diagnosis, Importance};
+use crate::Result;
+use crate::dataset::Dataset;
+use crate::fisher::{CONDITION_LIMIT, Influence, Path, Solved};
+
+/// A column whose loss takes less than this share of the separation costs nothing to drop.
+const NO_COST: f64 = 0.005;
+
+/// The weights of the first discriminant, largest first. Other folds and other λ are given the same
+/// contrast of classes, which keeps their directions comparable.
+pub(super) fn importance(dataset: &Dataset, solved: &Solved) -> Result<Vec<Importance>> {
+    let path = solved.final_path();
+    let contrast = path.discriminants(solved.chosen)?.contrasts.swap_remove(0);
+    let direction = |path: &Path, at: usize| path.direction(&path.axis(at, &contrast));
+    let by_lambda: Vec<_> =
+        (0..solved.settings.lambdas.len()).into_par_iter().map(|at| direction(path, at)).collect();
+    let complete = solved
+        .tuning
+        .iter()
+        .map(|split| solved.path(split.train))
+        .filter(|path| !path.summary.counts.contains(&0));
+    let by_fold: Vec<_> = complete.map(|path| direction(path, solved.chosen)).collect();
+    let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[solved.chosen][feature]).collect();
+    let structure = solved.whole.structure(&weights);
+
+    let sound: Vec<_> =
+        (0..by_lambda.len()).filter(|&at| path.condition(solved.lambda(at)) <= CONDITION_LIMIT).collect();
+    // A weight that hovers about 0 has no sign to flip.
+    let faint = 0.05 / (weights.len() as f64).sqrt();
+    let range = |values: &mut dyn Iterator<Item = f64>| {
+        values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    };
+    let flips =
+        |range: Option<[f64; 2]>, faint: f64| range.is_some_and(|[low, high]| low < -faint && high > faint);
+    let mut order: Vec<usize> = (0..weights.len()).collect();
+    order.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
+    let entry = |at: usize| {
+        let feature = path.features[at];
+        let fold_range = range(&mut by_fold.iter().map(|fold| fold[feature]));
+        Importance {
+            feature: dataset.features.names[feature].clone(),
+            column: dataset.columns()[dataset.features.column_of(feature)],
+            position: at,
+            weight: weights[at],
+            structure: structure[at],
+            alone_auc: None,
+            drop_loss: None,
+            inflation: None,
+            fold_range,
+            flips_across_folds: flips(fold_range, 0.0),
+            flips_across_lambda: flips(range(&mut sound.iter().map(|&at| by_lambda[at][feature])), faint),
+            path: by_lambda.iter().map(|weights| weights[feature] as f32).collect(),
+        }
+    };
+    Ok(order.into_par_iter().map(entry).collect())
+}
+
+pub(super) fn by_column(fitted: &Fitted, importance: &[Importance]) -> Vec<ColumnImportance> {
+    let mut order: Vec<usize> = (0..importance.len()).collect();
+    order.sort_by_key(|&at| importance[at].column);
+    let of_column = |features: &[usize]| {
+        let (largest, squares) =
+            (&importance[features[0]], features.iter().map(|&at| importance[at].weight.powi(2)));
+        ColumnImportance {
+            name: fitted.table().columns[largest.column].name.clone(),
+            column: largest.column,
+            features: features.to_vec(),
+            weight: squares.sum::<f64>().sqrt().copysign(largest.weight),
+            drop_loss: None,
+            dispensable: false,
+        }
+    };
+    let mut columns: Vec<_> =
+        order.chunk_by(|&a, &b| importance[a].column == importance[b].column).map(of_column).collect();
+    columns.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+    columns
+}
+
+/// Fills in what each feature does alone, and what the fit loses without it.
+pub(super) fn add_influence(diagnosis: &mut Diagnosis, influence: &Influence<'_>, alone_auc: &[f64]) {
+    for entry in &mut diagnosis.importance {
+        entry.alone_auc = Some(alone_auc[entry.position]);
+        entry.drop_loss = Some(influence.drop_loss(entry.position..entry.position + 1));
+        entry.inflation = influence.inflation.get(entry.position).copied();
+    }
+    for column in &mut diagnosis.column_importance {
+        let first = column.features.iter().map(|&at| diagnosis.importance[at].position).min().unwrap_or(0);
+        let loss = influence.drop_loss(first..first + column.features.len());
+        (column.drop_loss, column.dispensable) = (Some(loss), loss < NO_COST);
+    }
+}

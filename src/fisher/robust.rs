@@ -1,0 +1,97 @@
+//! Each row's Mahalanobis distance from its class, under a centre and a covariance that outliers cannot drag.
+
+use faer::Mat;
+
+use crate::dataset::Matrix;
+use crate::linear::{cholesky, dot, gram, solve, whiten};
+use crate::validate::normal_quantile;
+
+/// The share of the rows, the nearest, that the covariance rests on.
+const CORE: f64 = 0.75;
+/// Keeps a rounding error between twin columns from counting as a distance.
+const RIDGE: f64 = 0.01;
+
+pub struct RobustDistances {
+    pub distances: Vec<f64>,
+    /// Were the classes Gaussian, no row would be expected beyond this.
+    pub limit: f64,
+    features: Vec<usize>,
+    /// Features by rows: the gap from the class's median, in robust deviations.
+    residuals: Mat<f64>,
+    covariance: Mat<f64>,
+}
+
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    match values.len() {
+        0 => 0.0,
+        rows => {
+            *values.select_nth_unstable_by((share * (rows - 1) as f64).round() as usize, f64::total_cmp).1
+        }
+    }
+}
+
+/// Of χ², by Wilson and Hilferty's cube, at `z` normal deviations.
+fn chi_squared(freedom: f64, z: f64) -> f64 {
+    let variance = 2.0 / (9.0 * freedom);
+    freedom * (1.0 - variance + z * variance.sqrt()).powi(3)
+}
+
+impl RobustDistances {
+    /// Starts from medians and median deviations, then twice refits the covariance on the nearest rows, as
+    /// the minimum covariance determinant does. A feature that is mostly one value is left out.
+    pub fn of(data: Matrix<'_>, features: &[usize]) -> Self {
+        let (layout, rows) = (data.layout, data.x.nrows());
+        let standardised = |&feature: &usize| {
+            let (values, mut by_class) = (data.x.col_as_slice(feature), vec![Vec::new(); layout.classes]);
+            layout.used().for_each(|(row, class, _)| by_class[class].push(values[row]));
+            let medians: Vec<f64> = by_class.iter_mut().map(|values| quantile(values, 0.5)).collect();
+            let gaps: Vec<f64> = layout.used().map(|(row, class, _)| values[row] - medians[class]).collect();
+            let deviation = 1.4826 * quantile(&mut gaps.iter().map(|gap| gap.abs()).collect::<Vec<_>>(), 0.5);
+            (deviation > 0.0).then_some((feature, gaps, deviation))
+        };
+        let columns: Vec<_> = features.iter().filter_map(standardised).collect();
+        let size = columns.len();
+        let residuals = Mat::from_fn(size, rows, |at, row| columns[at].1[row] / columns[at].2);
+        let lengths = |rows: &Mat<f64>| {
+            (0..rows.ncols())
+                .map(|row| dot(rows.col_as_slice(row), rows.col_as_slice(row)))
+                .collect::<Vec<_>>()
+        };
+
+        let (mut squares, mut covariance) = (lengths(&residuals), Mat::identity(size, size));
+        for _ in (0..2).filter(|_| size > 1 && rows >= 10 * size) {
+            let edge = quantile(&mut squares.clone(), CORE);
+            let core: Vec<usize> = (0..rows).filter(|&row| squares[row] <= edge).collect();
+            let weight = (core.len() as f64).sqrt().recip();
+            covariance = gram(
+                Mat::from_fn(size, core.len(), |at, row| residuals[(at, core[row])] * weight).transpose(),
+            );
+            (0..size).for_each(|at| covariance[(at, at)] += RIDGE);
+            if let Some(factor) = cholesky(covariance.clone()) {
+                let mut whitened = residuals.clone();
+                whiten(factor.as_ref(), whitened.as_mut());
+                squares = lengths(&whitened);
+            }
+        }
+        let freedom = size.max(1) as f64;
+        let scale = chi_squared(freedom, 0.0) / quantile(&mut squares.clone(), 0.5).max(f64::MIN_POSITIVE);
+        // A margin for a covariance that is itself an estimate.
+        let limit = 1.25 * chi_squared(freedom, -normal_quantile(0.01 / rows as f64)).sqrt();
+        let (distances, features) = (
+            squares.iter().map(|square| (square * scale).sqrt()).collect(),
+            columns.iter().map(|column| column.0),
+        );
+        Self { distances, limit, features: features.collect(), residuals, covariance }
+    }
+
+    /// Each feature with its part of a row's squared distance.
+    pub fn contributions(&self, row: usize) -> Vec<(usize, f64)> {
+        let own = self.residuals.subcols(row, 1).to_owned();
+        let solved = solve(self.covariance.clone(), own.clone()).unwrap_or_else(|| own.clone());
+        self.features
+            .iter()
+            .enumerate()
+            .map(|(at, &feature)| (feature, own[(at, 0)] * solved[(at, 0)]))
+            .collect()
+    }
+}
