@@ -88,6 +88,24 @@ def leaky(rng: Generator) -> pd.DataFrame:
     )
 
 
+def messy(rng: Generator) -> str:
+    """A clinic's export: a title, semicolons, decimal commas, 0 for "not measured", a long tail and a leak."""
+    sick = shuffled_flags(rng, 420, 180)
+    table = pd.DataFrame(
+        {
+            "record": np.arange(5001, 5601),
+            "age": np.rint(rng.normal(48 + 3 * sick, 14).clip(18)).astype(int),
+            "sex": np.where(rng.random(600) < 0.55 + 0.15 * sick, "F", "M"),
+            "tsh": np.exp(rng.normal(0.3 + 2.3 * sick, 1.45)).clip(0.01).round(2),
+            "t4": np.where(rng.random(600) < 0.12, 0, rng.normal(108 - 15 * sick, 11)).round(1),
+            "bmi": rng.normal(26, 3.5, 600).round(1),
+            "dose": sick * rng.choice([50, 75, 100, 125], 600),
+            "diagnosis": np.where(sick, "sick", np.where(rng.random(600) < 0.03, "Healthy ", "healthy")),
+        }
+    )
+    return "Thyroid clinic (made-up records)\n\n" + table.to_csv(index=False, sep=";", decimal=",", lineterminator="\n")
+
+
 def main() -> None:
     tables = {
         "iris": published(datasets.load_iris(), "species"),
@@ -98,6 +116,7 @@ def main() -> None:
     tables |= {make.__name__.replace("_", "-"): make(np.random.default_rng(SEED)) for make in makers}
     for name, table in tables.items():
         table.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")
+    (FOLDER / "messy.csv").write_text(messy(np.random.default_rng(SEED)), newline="\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,9 @@
 //! Integration tests, in one binary because linking is slow.
 
+mod cli;
+mod common;
 mod engine;
+mod export;
+mod predict;
 mod reading;
+mod reports;

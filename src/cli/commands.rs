@@ -1,0 +1,211 @@
+//! What each command does with its arguments.
+
+use std::io::{self, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::arguments::{Batch, Demo, Fit, Predict, Report, Resources, Showing, Workbench};
+use super::console::{self, say, with_progress};
+use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
+use crate::export::{self, SheetFormat};
+use crate::report::{self, Format, TextStyle};
+use crate::spec::Spec;
+use crate::store::{self, Access};
+use crate::table::{self, Source};
+use crate::text::counted;
+use crate::{Error, Result, Task, samples};
+
+pub fn open(files: Vec<PathBuf>, workbench: Workbench) -> Result<Status> {
+    let piped = files.is_empty() && !io::stdin().is_terminal();
+    launch(if piped { vec![Source::Stdin] } else { sources_of(&files) }, workbench)
+}
+
+pub fn demo(demo: Demo) -> Result<Status> {
+    launch(vec![samples::find(&demo.name)?.source()], demo.workbench)
+}
+
+fn launch(sources: Vec<Source>, workbench: Workbench) -> Result<Status> {
+    if !io::stdout().is_terminal() {
+        let mut spec = Spec::default();
+        workbench.options.apply(&mut spec);
+        let instead = report::command_line(&sources, &spec);
+        return Err(Error::Usage(format!("the workbench needs a terminal; without one, run: {instead}")));
+    }
+    // TUI-CALL
+    Err(Error::Usage("the workbench is not in this build".into()))
+}
+
+pub fn report(arguments: Report) -> Result<Status> {
+    let (sources, spec) = arguments.batch.request()?;
+    let output = Output::checked(arguments.output.as_deref(), &export::inputs(&sources, &spec))?;
+    let format = arguments.format.or_else(|| Format::for_path(output.0?)).unwrap_or(Format::Text);
+    let diagnosis = diagnose(&sources, &spec, &arguments.batch.resources, |stage| {
+        stage != Stage::Models || !arguments.showing.no_compare
+    })?;
+    let style = arguments.showing.style(output);
+    output.write(|out| report::write(&diagnosis, &sources, format, style, out))?;
+    Ok(gate(&diagnosis, arguments.batch.fail_under))
+}
+
+pub fn fit(arguments: Fit) -> Result<Status> {
+    let (sources, spec) = arguments.batch.request()?;
+    let output = Output::checked(Some(&arguments.output), &export::inputs(&sources, &spec))?;
+    let diagnosis = diagnose(&sources, &spec, &arguments.batch.resources, |stage| stage == Stage::Findings)?;
+    if diagnosis.data.label_guessed {
+        say(&format!("took '{}' as the label; name another with -l", diagnosis.data.label));
+    }
+    say(&diagnosis.verdict.summary);
+    for finding in diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
+        say(&format!("warning ({}): {}", finding.code.name(), finding.message));
+    }
+    // A model that fails the gate must not replace one that passed it.
+    let status = gate(&diagnosis, arguments.batch.fail_under);
+    match status {
+        Status::Done => output.write(|out| export::write_model(&diagnosis, &sources, out))?,
+        _ => say("no model was written"),
+    }
+    Ok(status)
+}
+
+pub fn predict(arguments: Predict) -> Result<Status> {
+    let sources = sources_of(&arguments.files);
+    let inputs = [&sources[..], &[Source::Path(arguments.model.clone())]].concat();
+    let output = Output::checked(arguments.output.as_deref(), &inputs)?;
+    let memory = arguments.resources.claim()?;
+    let classifier = store::load_model(&arguments.model)?;
+    let mut spec = Spec::default();
+    arguments.reading.apply(&mut spec.reading);
+    spec.reading.na.extend(classifier.na.iter().cloned());
+    let table = with_progress("reading", |task| table::read(&sources, &spec.reading, memory, task))?;
+    let table = ManuallyDrop::new(table);
+
+    let format = match output.0 {
+        Some(path) => SheetFormat::for_path(path),
+        None if output.is_terminal() => SheetFormat::Screen,
+        None => SheetFormat::Csv,
+    };
+    let mut unseen = Vec::new();
+    let mut classify = |task: &Task| {
+        output.write(|out| {
+            export::write_predictions(&classifier, &table, format, task, out).map(|found| unseen = found)
+        })
+    };
+    // A bar would be drawn across the rows as they scroll by.
+    if output.is_terminal() { classify(&Task::default()) } else { with_progress("predicting", classify) }?;
+
+    for note in table.reading.notes.iter().filter(|note| note.serious) {
+        say(&format!("{} {}", note.message, note.advice));
+    }
+    if !table.reading.broken.is_empty() {
+        say(&format!(
+            "left {} of the output empty, for lines that could not be read",
+            counted(table.reading.broken.len(), "row")
+        ));
+    }
+    for unseen in unseen {
+        say(&format!(
+            "{}: {} that the model has not seen, such as '{}'",
+            unseen.column,
+            counted(unseen.cells, "cell"),
+            unseen.example
+        ));
+    }
+    Ok(Status::Done)
+}
+
+/// The result is never dropped: the process is about to end, and freeing a large table takes time.
+fn diagnose(
+    sources: &[Source],
+    spec: &Spec,
+    resources: &Resources,
+    wanted: impl Fn(Stage) -> bool,
+) -> Result<ManuallyDrop<Diagnosis>> {
+    let memory = resources.claim()?;
+    let session =
+        ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
+    with_progress("fitting", |task| {
+        let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
+        diagnosis.pending.retain(|&stage| wanted(stage));
+        session.complete(&mut diagnosis, task, &mut |_| {})?;
+        Ok(ManuallyDrop::new(diagnosis))
+    })
+}
+
+fn gate(diagnosis: &Diagnosis, bar: Option<f64>) -> Status {
+    match (bar, &diagnosis.held_out) {
+        (Some(bar), Some(held_out)) if held_out.auc < bar => {
+            say(&format!("the held-out AUC of {:.4} is under {bar}", held_out.auc))
+        }
+        (Some(bar), None) => {
+            say(&format!("too few rows to hold any out, so an AUC of {bar} cannot be shown"))
+        }
+        _ => return Status::Done,
+    }
+    Status::UnderTheBar
+}
+
+fn sources_of(files: &[PathBuf]) -> Vec<Source> {
+    files
+        .iter()
+        .map(|path| if path.as_os_str() == "-" { Source::Stdin } else { Source::Path(path.clone()) })
+        .collect()
+}
+
+impl Batch {
+    fn request(&self) -> Result<(Vec<Source>, Spec)> {
+        let sample = self.sample.as_deref().map(samples::find).transpose()?;
+        let mut spec = Spec { label: sample.map(|sample| sample.label.into()), ..Spec::default() };
+        self.options.apply(&mut spec);
+        Ok((sample.map_or_else(|| sources_of(&self.files), |sample| vec![sample.source()]), spec))
+    }
+}
+
+impl Resources {
+    /// Starts the threads, and returns the memory budget.
+    fn claim(&self) -> Result<u64> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+            pool.map_err(|error| {
+                Error::Usage(format!("cannot start {}: {error}", counted(threads, "thread")))
+            })?;
+        }
+        Ok(self.memory.unwrap_or_else(table::default_memory))
+    }
+}
+
+impl Showing {
+    fn style(&self, output: Output) -> TextStyle {
+        let window = output.is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+        TextStyle {
+            width: window.map(|(columns, _)| columns),
+            ascii: self.ascii || (output.0.is_none() && console::lacks_unicode(&io::stdout())),
+            theme: console::settle_color(self.color, output.is_terminal())
+                .then(|| self.theme.unwrap_or_default()),
+        }
+    }
+}
+
+/// A file, or standard output.
+#[derive(Clone, Copy)]
+struct Output<'a>(Option<&'a Path>);
+
+impl<'a> Output<'a> {
+    /// Checked before the work, so that a slip does not cost the wait.
+    fn checked(path: Option<&'a Path>, inputs: &[Source]) -> Result<Self> {
+        let path = path.filter(|path| path.as_os_str() != "-");
+        path.map_or(Ok(()), |path| export::check_destination(path, inputs))?;
+        Ok(Self(path))
+    }
+
+    fn is_terminal(self) -> bool {
+        self.0.is_none() && io::stdout().is_terminal()
+    }
+
+    fn write(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        match self.0 {
+            Some(path) => store::write_atomically(path, Access::Shared, write),
+            None => console::print(write),
+        }
+    }
+}

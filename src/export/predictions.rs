@@ -1,0 +1,65 @@
+//! A model's answer for each row of a table.
+
+use std::io::{self, Write};
+
+use super::sheet::{FieldKind, Sheet, SheetFormat, Values};
+use crate::diagnosis::{Classifier, Predictions, Unseen};
+use crate::table::Table;
+use crate::{Error, Task};
+
+/// Writes `predicted`, the scores and the class probabilities. A line that could not be read gets an empty
+/// row, so that the output lines up with the input.
+pub fn write_predictions(
+    classifier: &Classifier,
+    table: &Table,
+    format: SheetFormat,
+    task: &Task,
+    out: &mut dyn Write,
+) -> io::Result<Vec<Unseen>> {
+    let probabilities = classifier.classes.iter().map(|class| format!("p_{class}"));
+    let figures =
+        classifier.score_names().into_iter().chain(probabilities).map(|name| (name, FieldKind::Number));
+    let mut sheet = Sheet::new(
+        format,
+        [("predicted".into(), FieldKind::Text)].into_iter().chain(figures).collect(),
+        out,
+    )?;
+    let mut broken = table.reading.broken.iter().peekable();
+    let unseen = for_each_block(classifier, table, task, |block| {
+        let mut places = Vec::with_capacity(block.rows.len());
+        for (place, row) in block.rows.clone().enumerate() {
+            places.extend(std::iter::from_fn(|| broken.next_if(|&&before| before <= row).map(|_| None)));
+            places.push(Some(place));
+        }
+        if block.rows.end == table.rows() {
+            places.extend(broken.by_ref().map(|_| None));
+        }
+        let class = |place: &Option<usize>| Some(classifier.classes[block.predicted[(*place)?]].as_str());
+        let mut columns = vec![Values::Text(places.iter().map(class).collect())];
+        for figures in block.scores.iter().chain(&block.probabilities) {
+            columns.push(Values::Numbers(
+                places.iter().map(|place| place.map_or(f64::NAN, |at| figures[at])).collect(),
+            ));
+        }
+        sheet.append(&columns)
+    })?;
+    sheet.finish()?;
+    Ok(unseen)
+}
+
+/// [`Classifier::predict`] for a writer, whose own failure stops the work and is the one returned.
+pub(super) fn for_each_block(
+    classifier: &Classifier,
+    table: &Table,
+    task: &Task,
+    mut write: impl FnMut(&Predictions) -> io::Result<()>,
+) -> io::Result<Vec<Unseen>> {
+    let mut failure = None;
+    let outcome = classifier.predict(table, task, &mut |block| {
+        write(block).map_err(|error| {
+            failure = Some(error);
+            Error::Cancelled
+        })
+    });
+    outcome.map_err(|error| failure.unwrap_or_else(|| io::Error::other(error)))
+}

@@ -1,0 +1,154 @@
+//! A table written block by block, as CSV or Parquet.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::parquet::ParquetWriter;
+use crate::text::harmless;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SheetFormat {
+    Csv,
+    /// CSV for a terminal, with control characters spelled out.
+    Screen,
+    Parquet,
+}
+
+impl SheetFormat {
+    pub fn for_path(path: &Path) -> Self {
+        let parquet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("parquet"));
+        if parquet { Self::Parquet } else { Self::Csv }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FieldKind {
+    Number,
+    Integer,
+    Text,
+}
+
+pub type Field = (String, FieldKind);
+
+/// Some rows of one column.
+pub enum Values<'a> {
+    /// NaN is a gap.
+    Numbers(Vec<f64>),
+    Text(Vec<Option<&'a str>>),
+}
+
+impl Values<'_> {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Text(cells) => cells.len(),
+        }
+    }
+}
+
+pub enum Sheet<'w> {
+    Csv { writer: Box<csv::Writer<&'w mut dyn Write>>, on_screen: bool, header: Option<Vec<String>> },
+    Parquet(Box<ParquetWriter<'w>>),
+}
+
+impl<'w> Sheet<'w> {
+    /// Writes nothing yet, so that a failure before the first block leaves the output empty.
+    pub fn new(format: SheetFormat, mut fields: Vec<Field>, out: &'w mut dyn Write) -> io::Result<Self> {
+        make_names_distinct(&mut fields);
+        Ok(match format {
+            SheetFormat::Parquet => Self::Parquet(Box::new(ParquetWriter::new(&fields, out)?)),
+            _ => Self::Csv {
+                writer: Box::new(csv::Writer::from_writer(out)),
+                on_screen: format == SheetFormat::Screen,
+                header: Some(fields.into_iter().map(|field| field.0).collect()),
+            },
+        })
+    }
+
+    pub fn append(&mut self, columns: &[Values]) -> io::Result<()> {
+        let (writer, on_screen, header) = match self {
+            Self::Parquet(writer) => return writer.append(columns),
+            Self::Csv { writer, on_screen, header } => (writer, *on_screen, header),
+        };
+        let mut record = csv::ByteRecord::new();
+        let push_text = |record: &mut csv::ByteRecord, cell: &str| {
+            let cell = as_text(cell);
+            record.push_field(if on_screen { harmless(&cell) } else { Cow::from(&*cell) }.as_bytes());
+        };
+        if let Some(names) = header.take() {
+            names.iter().for_each(|name| push_text(&mut record, name));
+            writer.write_byte_record(&record).map_err(io_error)?;
+        }
+        let mut digits = ryu::Buffer::new();
+        for row in 0..columns.first().map_or(0, Values::rows) {
+            record.clear();
+            for column in columns {
+                match column {
+                    Values::Text(cells) => push_text(&mut record, cells[row].unwrap_or_default()),
+                    Values::Numbers(values) if values[row].is_nan() => record.push_field(b""),
+                    Values::Numbers(values) => {
+                        record.push_field(digits.format(values[row]).trim_end_matches(".0").as_bytes())
+                    }
+                }
+            }
+            writer.write_byte_record(&record).map_err(io_error)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.append(&[])?;
+        match self {
+            Self::Csv { mut writer, .. } => writer.flush(),
+            Self::Parquet(writer) => writer.finish(),
+        }
+    }
+}
+
+/// Keeps the kind of the failure, so that a closed pipe is still known as one.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// A user's column may be called `line` or `score`, like one of ours.
+fn make_names_distinct(fields: &mut [Field]) {
+    let mut taken = HashSet::new();
+    for (name, _) in fields {
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+    }
+}
+
+/// A cell that a spreadsheet would run as a formula gets a leading `'`. Numbers and bare signs stay as they are.
+fn as_text(cell: &str) -> Cow<'_, str> {
+    let start = cell.trim_start();
+    let formula = start.starts_with(['=', '+', '-', '@'])
+        && start.len() > 1
+        && !start.parse().is_ok_and(f64::is_finite);
+    if formula { format!("'{cell}").into() } else { cell.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_and_gaps_stay_empty() {
+        let mut out = Vec::new();
+        let fields = vec![("=a".into(), FieldKind::Text), ("=a".into(), FieldKind::Number)];
+        let mut sheet = Sheet::new(SheetFormat::Csv, fields, &mut out).unwrap();
+        let cells = vec![Some("=1+1"), Some("-1"), Some("+"), Some("\t@x, y"), None];
+        sheet.append(&[Values::Text(cells), Values::Numbers(vec![10.0, -0.5, 1e-9, f64::NAN, 0.0])]).unwrap();
+        sheet.finish().unwrap();
+        assert_eq!(
+            String::from_utf8(out).unwrap(),
+            "'=a,'=a_\n'=1+1,10\n-1,-0.5\n+,1e-9\n\"'\t@x, y\",\n,0\n"
+        );
+    }
+}

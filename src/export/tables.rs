@@ -1,0 +1,168 @@
+//! The tables that a diagnosis can hand to the next model.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use super::predictions::for_each_block;
+use super::sheet::{Field, FieldKind, Sheet, SheetFormat, Values};
+use crate::dataset::Role;
+use crate::diagnosis::{Diagnosis, ScoredRow};
+use crate::table::{Cells, Column, GAP, Kind};
+use crate::text::harmless;
+use crate::{Error, Task};
+
+const BLOCK_ROWS: usize = 1 << 16;
+
+pub fn write_scores(
+    diagnosis: &Diagnosis,
+    format: SheetFormat,
+    task: &Task,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    if diagnosis.held_out.is_none() {
+        return Err(io::Error::other(Error::Input(
+            "no row was held out, so there are no scores to export".into(),
+        )));
+    }
+    let in_parts = diagnosis.fitted.scored_rows().any(|row| row.file.is_some());
+    let mut fields = place_fields(in_parts);
+    fields.extend([
+        ("fold".into(), FieldKind::Integer),
+        (diagnosis.data.label.clone(), FieldKind::Text),
+        ("predicted".into(), FieldKind::Text),
+        (if diagnosis.data.classes.len() == 2 { "score" } else { "margin" }.into(), FieldKind::Number),
+    ]);
+    let mut sheet = Sheet::new(format, fields, out)?;
+    let mut scored = diagnosis.fitted.scored_rows().peekable();
+    while scored.peek().is_some() {
+        task.check().map_err(io::Error::other)?;
+        let rows: Vec<ScoredRow> = scored.by_ref().take(BLOCK_ROWS).collect();
+        let mut columns = place_values(in_parts, rows.iter().map(|row| (row.file, row.line)));
+        columns.extend([
+            Values::Numbers(rows.iter().map(|row| (row.fold + 1) as f64).collect()),
+            class_names(diagnosis, rows.iter().map(|row| row.class)),
+            class_names(diagnosis, rows.iter().map(|row| row.predicted)),
+            Values::Numbers(rows.iter().map(|row| row.score).collect()),
+        ]);
+        sheet.append(&columns)?;
+    }
+    sheet.finish()
+}
+
+/// Columns that steer the validation stay, so that the next model can be judged in the same way.
+pub fn write_reduced(
+    diagnosis: &Diagnosis,
+    format: SheetFormat,
+    task: &Task,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (table, used) = (diagnosis.fitted.table(), UsedRows::of(diagnosis));
+    let mut kept = chosen_columns(diagnosis);
+    kept.extend(
+        (0..table.columns.len()).filter(|&column| diagnosis.data.columns[column].role == Role::Validation),
+    );
+    let fields = kept.iter().map(|&column| field_of(&table.columns[column]));
+    let mut sheet =
+        Sheet::new(format, fields.chain([(diagnosis.data.label.clone(), FieldKind::Text)]).collect(), out)?;
+    for (index, range) in table.chunk_rows().iter().enumerate() {
+        let chunk = task.check().and_then(|()| table.chunk_of(index, &kept)).map_err(io::Error::other)?;
+        let rows = used.within(range);
+        let places = || rows.iter().map(|(row, _)| row - range.start);
+        let values = kept.iter().map(|&column| match chunk.cells(column) {
+            Cells::Numbers(numbers) => Values::Numbers(places().map(|at| numbers[at]).collect()),
+            Cells::Text { codes, levels } => {
+                Values::Text(places().map(|at| (codes[at] != GAP).then(|| levels.get(codes[at]))).collect())
+            }
+        });
+        sheet.append(
+            &values.chain([class_names(diagnosis, rows.iter().map(|row| row.1))]).collect::<Vec<_>>(),
+        )?;
+    }
+    sheet.finish()
+}
+
+pub fn write_projected(
+    diagnosis: &Diagnosis,
+    format: SheetFormat,
+    task: &Task,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (table, used, classifier) =
+        (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.classifier());
+    let in_parts = table.part(0).is_some();
+    let mut fields = place_fields(in_parts);
+    fields.push((diagnosis.data.label.clone(), FieldKind::Text));
+    fields.extend(classifier.score_names().into_iter().map(|name| (name, FieldKind::Number)));
+    let mut sheet = Sheet::new(format, fields, out)?;
+    for_each_block(&classifier, table, task, |block| {
+        let rows = used.within(&block.rows);
+        let mut columns =
+            place_values(in_parts, rows.iter().map(|&(row, _)| (table.part(row), table.line(row))));
+        columns.push(class_names(diagnosis, rows.iter().map(|row| row.1)));
+        for scores in &block.scores {
+            columns
+                .push(Values::Numbers(rows.iter().map(|(row, _)| scores[row - block.rows.start]).collect()));
+        }
+        sheet.append(&columns)
+    })?;
+    sheet.finish()
+}
+
+pub fn write_column_names(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
+    let columns = &diagnosis.fitted.table().columns;
+    chosen_columns(diagnosis)
+        .into_iter()
+        .try_for_each(|column| writeln!(out, "{}", harmless(&columns[column].name)))
+}
+
+/// In the table's order.
+fn chosen_columns(diagnosis: &Diagnosis) -> Vec<usize> {
+    let mut columns: Vec<usize> = diagnosis.column_importance.iter().map(|entry| entry.column).collect();
+    columns.sort_unstable();
+    columns
+}
+
+/// Table rows with their classes, ascending.
+struct UsedRows(Vec<(usize, usize)>);
+
+impl UsedRows {
+    fn of(diagnosis: &Diagnosis) -> Self {
+        Self(diagnosis.fitted.used_rows().collect())
+    }
+
+    fn within(&self, rows: &Range<usize>) -> &[(usize, usize)] {
+        let before = |row: usize| self.0.partition_point(|used| used.0 < row);
+        &self.0[before(rows.start)..before(rows.end)]
+    }
+}
+
+fn field_of(column: &Column) -> Field {
+    let profile = &column.profile;
+    let kind = match column.kind {
+        Kind::Number if profile.whole && profile.max.max(-profile.min) < 1e18 => FieldKind::Integer,
+        Kind::Number => FieldKind::Number,
+        _ => FieldKind::Text,
+    };
+    (column.name.clone(), kind)
+}
+
+fn class_names(diagnosis: &Diagnosis, classes: impl Iterator<Item = usize>) -> Values<'_> {
+    Values::Text(classes.map(|class| Some(diagnosis.data.classes[class].name.as_str())).collect())
+}
+
+/// Where a row came from: its file, when there are several, and its line.
+fn place_fields(in_parts: bool) -> Vec<Field> {
+    in_parts
+        .then(|| ("file".into(), FieldKind::Text))
+        .into_iter()
+        .chain([("line".into(), FieldKind::Integer)])
+        .collect()
+}
+
+fn place_values<'a>(
+    in_parts: bool,
+    places: impl Iterator<Item = (Option<&'a str>, usize)>,
+) -> Vec<Values<'a>> {
+    let (files, lines) = places.map(|(file, line)| (file, line as f64)).unzip();
+    in_parts.then_some(Values::Text(files)).into_iter().chain([Values::Numbers(lines)]).collect()
+}

@@ -1,0 +1,162 @@
+//! Each kind of plot as SVG.
+
+use super::canvas::Canvas;
+use super::{each, escaped};
+use crate::chart::Curve;
+use crate::diagnosis::{HeatMap, Scatter};
+use crate::report::document::{Plot, Stroke, Trace};
+use crate::validate::Distribution;
+
+const WIDE: f64 = 900.0;
+const HALF: f64 = 436.0;
+/// The colours in the style sheet.
+const COLOURS: usize = 7;
+/// Outlines around a point. Their number is prime to that of the colours, so 35 classes differ.
+const SHAPES: [&str; 5] = [
+    "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
+    "m0-3.6l3.4 6h-6.8z",
+    "m-2.6-2.6h5.2v5.2h-5.2z",
+    "m0-3.7l3.7 3.7l-3.7 3.7l-3.7-3.7z",
+    "m0 3.6l3.4-6h-6.8z",
+];
+
+pub fn draw(plot: &Plot) -> Canvas {
+    match plot {
+        Plot::Histograms { names, classes, threshold } => histograms(names, classes, *threshold),
+        Plot::Boxes { names, fives, range } => boxes(names, fives, *range),
+        Plot::HeatMap { labels, map, scale } => heat_map(labels, map, *scale),
+        Plot::Scatter { scatter, .. } => points(scatter),
+        Plot::Lines { axes, ranges, traces } => lines(*axes, *ranges, traces),
+    }
+}
+
+pub fn legend(plot: &Plot) -> String {
+    let entry = |name: &str, swatch: String| {
+        format!(
+            "<span><svg width=\"22\" height=\"12\" aria-hidden=\"true\">{swatch}</svg>{}</span>",
+            escaped(name)
+        )
+    };
+    let entries = match plot {
+        Plot::Scatter { names, .. } => {
+            each(names.iter().enumerate().take(COLOURS * SHAPES.len()), |(class, name)| {
+                entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
+            })
+        }
+        Plot::Lines { traces, .. } => each(traces.iter().filter(|trace| !trace.name.is_empty()), |trace| {
+            let outline =
+                if trace.stroke == Stroke::Here { format!("M11 6{}", SHAPES[0]) } else { "M0 6H19".into() };
+            entry(&trace.name, format!("<path class=\"{}\" d=\"{outline}\"/>", pen(trace.stroke)))
+        }),
+        _ => return String::new(),
+    };
+    format!("<div class=\"legend\">{entries}</div>")
+}
+
+fn colour(class: usize) -> String {
+    format!("c{}", class % COLOURS)
+}
+
+fn shape(class: usize) -> &'static str {
+    SHAPES[class % SHAPES.len()]
+}
+
+fn pen(stroke: Stroke) -> String {
+    match stroke {
+        Stroke::Series(series) => format!("trace {}", colour(series)),
+        Stroke::Reference => "reference".into(),
+        Stroke::Here => "here".into(),
+    }
+}
+
+/// The last class is on top. Each is scaled to its own peak, so that a rare one stays visible.
+fn histograms(names: &[&str], classes: &[Distribution], threshold: Option<f64>) -> Canvas {
+    let range @ [low, high] = Distribution::plot_range(classes);
+    let bins = (3 * classes.iter().map(Distribution::rows).sum::<usize>().isqrt()).clamp(20, 100);
+    let edge = |bin: f64| low + (high - low) * bin / bins as f64;
+    let from_top: Vec<_> = names.iter().rev().collect();
+    let mut canvas = Canvas::with_bands(WIDE, (220.0 / classes.len() as f64).max(34.0), range, &from_top);
+    for (band, (class, scores)) in classes.iter().enumerate().rev().enumerate() {
+        let (counts, floor) = (scores.histogram(range, bins), band as f64 + 1.0);
+        let peak = counts.iter().copied().max().unwrap_or(1) as f64;
+        canvas.line("grid", canvas.place([low, floor]), canvas.place([high, floor]));
+        for (bin, &count) in counts.iter().enumerate().filter(|bin| *bin.1 > 0) {
+            let height = (0.88 * count as f64 / peak).max(0.02);
+            canvas.rectangle(
+                &colour(class),
+                [edge(bin as f64 + 0.06), floor],
+                [edge(bin as f64 + 0.94), floor - height],
+            );
+        }
+    }
+    if let Some(threshold) = threshold {
+        canvas.line("cut", canvas.place([threshold, 0.0]), canvas.place([threshold, classes.len() as f64]));
+    }
+    canvas
+}
+
+fn boxes(names: &[&str], fives: &[[f64; 5]], range: [f64; 2]) -> Canvas {
+    let mut canvas = Canvas::with_bands(HALF, if names.len() > 5 { 16.0 } else { 24.0 }, range, names);
+    for (class, &[low, lower, median, upper, high]) in
+        fives.iter().enumerate().filter(|five| !five.1[2].is_nan())
+    {
+        let middle = class as f64 + 0.5;
+        canvas.rectangle(&colour(class), [low, middle - 0.04], [high, middle + 0.04]);
+        canvas.rectangle(&colour(class), [lower, middle - 0.27], [upper, middle + 0.27]);
+        canvas.line("median", canvas.place([median, middle - 0.36]), canvas.place([median, middle + 0.36]));
+    }
+    canvas
+}
+
+fn heat_map(labels: &[String], map: &HeatMap, [worst, near_best]: [f64; 2]) -> Canvas {
+    let [first, last] = Curve::span(map.thresholds.iter().copied(), 0.0);
+    let step = (last - first) / (map.thresholds.len().max(2) - 1) as f64;
+    let edge = |column: usize| first + step * (column as f64 - 0.5);
+    let mut canvas = Canvas::with_bands(WIDE, 14.0, [edge(0), edge(map.thresholds.len())], labels);
+    // Shades 0 to 5 rise towards the band near the best, which is 6.
+    let shade = |value: &f64| match (value - worst) / (near_best - worst) {
+        share if share < 1.0 => (6.0 * share * share) as usize,
+        _ => 6,
+    };
+    for (row, values) in map.values.iter().enumerate() {
+        let mut start = 0;
+        for run in values.chunk_by(|a, b| shade(a) == shade(b)) {
+            let class = format!("heat h{}", shade(&run[0]));
+            canvas.rectangle(&class, [edge(start), row as f64], [edge(start + run.len()), row as f64 + 1.0]);
+            start += run.len();
+        }
+    }
+    canvas.text("middle best", canvas.place([edge(map.best.1) + step / 2.0, map.best.0 as f64 + 1.2]), "*");
+    canvas
+}
+
+fn points(scatter: &Scatter) -> Canvas {
+    let mut canvas =
+        Canvas::with_axes([HALF, 360.0], scatter.ranges, scatter.axes.each_ref().map(String::as_str));
+    // The largest class is drawn first, so that it hides no other.
+    let mut classes: Vec<_> = scatter.points.iter().enumerate().collect();
+    classes.sort_by_key(|class| std::cmp::Reverse(class.1.len()));
+    for (class, points) in classes {
+        let outlines = each(points.iter().map(|&point| canvas.place(point)), |[x, y]| {
+            format!("M{x:.0} {y:.0}{}", shape(class))
+        });
+        canvas.add(format_args!("<path class=\"points {}\" d=\"{outlines}\"/>", colour(class)));
+    }
+    for (class, &centroid) in scatter.centroids.iter().enumerate().filter(|centroid| !centroid.1[0].is_nan())
+    {
+        let ([x, y], colour, shape) = (canvas.place(centroid), colour(class), shape(class));
+        canvas.add(format_args!("<path class=\"centroid {colour}\" transform=\"translate({x:.0} {y:.0})scale(2)\" d=\"M0 0{shape}\"/>"));
+    }
+    canvas
+}
+
+fn lines(axes: [&str; 2], ranges: [[f64; 2]; 2], traces: &[Trace]) -> Canvas {
+    let mut canvas = Canvas::with_axes([HALF, 270.0], ranges, axes);
+    for trace in traces.iter().filter(|trace| !trace.points.is_empty()) {
+        let path =
+            each(trace.points.iter().map(|&point| canvas.place(point)), |[x, y]| format!(" {x:.1} {y:.1}"));
+        let outline = if trace.stroke == Stroke::Here { SHAPES[0] } else { "" };
+        canvas.add(format_args!("<path class=\"{}\" d=\"M{path}{outline}\"/>", pen(trace.stroke)));
+    }
+    canvas
+}

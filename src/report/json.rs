@@ -1,0 +1,211 @@
+//! The report for programs. `docs/json.md` documents every key, and a test holds the two together.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+
+use super::Origin;
+use super::command::remedy_options;
+use crate::diagnosis::{
+    ClassView, Code, ColumnImportance, Conditioning, Data, Diagnosis, Finding, Fit, Importance, OddRow,
+    Permutation, RowView, RuleOutcome, Segment, Selection, Severity, SweepRow, Verdict,
+};
+use crate::models::{Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
+use crate::validate::{CurvePoint, HeldOut};
+
+const SCHEMA: u32 = 1;
+const CURVE_POINTS: usize = 100;
+const PATHS: usize = 10;
+
+/// Borrows everything, so that 20,000 features are written without being copied.
+#[derive(Serialize)]
+struct Report<'a> {
+    schema: u32,
+    #[serde(flatten)]
+    origin: &'a Origin,
+    complete: bool,
+    verdict: &'a Verdict,
+    findings: Vec<FindingEntry<'a>>,
+    held_out: &'a Option<HeldOut>,
+    data: &'a Data,
+    reading: Vec<Fact<'a>>,
+    fit: &'a Fit,
+    importance: &'a [Importance],
+    columns: &'a [ColumnImportance],
+    weight_paths: Vec<WeightPath<'a>>,
+    selection: &'a Option<Selection>,
+    conditioning: &'a Conditioning,
+    sweep: Vec<&'a SweepRow>,
+    thresholds: &'a [RuleOutcome],
+    curve: Vec<CurvePoint>,
+    classes: Option<&'a ClassView>,
+    rows: Option<Rows<'a>>,
+    segments_by: Option<&'a str>,
+    segments: &'a [Segment],
+    permutation: Option<Permutation>,
+    models: Vec<Model<'a>>,
+    comparison: Option<Probing<'a>>,
+}
+
+#[derive(Serialize)]
+struct FindingEntry<'a> {
+    code: Code,
+    severity: Severity,
+    columns: &'a [String],
+    message: &'a str,
+    advice: &'a str,
+    options: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Fact<'a> {
+    name: &'a str,
+    value: &'a str,
+}
+
+#[derive(Serialize)]
+struct WeightPath<'a> {
+    feature: &'a str,
+    weights: Vec<f32>,
+}
+
+#[derive(Serialize)]
+struct Rows<'a> {
+    outlier_count: usize,
+    outlier_limit: f64,
+    outliers: Vec<Row<'a>>,
+    misclassified_count: usize,
+    misclassified: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    /// From 1, as `--set-aside` takes it.
+    row: Option<usize>,
+    #[serde(flatten)]
+    odd: &'a OddRow,
+}
+
+#[derive(Serialize)]
+struct Model<'a> {
+    name: ProbeKind,
+    #[serde(flatten)]
+    figures: &'a ProbeFigures,
+}
+
+#[derive(Serialize)]
+struct Probing<'a> {
+    rows: usize,
+    sampled: bool,
+    forecast: &'a Option<Forecast>,
+    skipped: Vec<Skipped<'a>>,
+    learning_curve: &'a Option<LearningCurve>,
+}
+
+#[derive(Serialize)]
+struct Skipped<'a> {
+    name: ProbeKind,
+    reason: &'a str,
+}
+
+pub fn write(diagnosis: &Diagnosis, origin: &Origin, out: &mut dyn Write) -> io::Result<()> {
+    // serde writes a few bytes at a time, which is slow through a trait object.
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    serde_json::to_writer_pretty(&mut out, &Report::of(diagnosis, origin))?;
+    writeln!(out)?;
+    out.flush()
+}
+
+impl<'a> Report<'a> {
+    fn of(diagnosis: &'a Diagnosis, origin: &'a Origin) -> Self {
+        let thresholds = diagnosis.thresholds.as_deref().filter(|_| diagnosis.held_out.is_some());
+        let segments = diagnosis.segments.as_ref();
+        let facts = &diagnosis.fitted.table().reading.facts;
+        Self {
+            schema: SCHEMA,
+            origin,
+            complete: diagnosis.pending.is_empty(),
+            verdict: &diagnosis.verdict,
+            findings: diagnosis.findings.iter().map(FindingEntry::of).collect(),
+            held_out: &diagnosis.held_out,
+            data: &diagnosis.data,
+            reading: facts.iter().map(|(name, value)| Fact { name, value }).collect(),
+            fit: &diagnosis.fit,
+            importance: &diagnosis.importance,
+            columns: &diagnosis.column_importance,
+            weight_paths: diagnosis
+                .importance
+                .iter()
+                .take(PATHS)
+                .map(|entry| WeightPath::of(entry, &diagnosis.sweep))
+                .collect(),
+            selection: &diagnosis.selection,
+            conditioning: &diagnosis.conditioning,
+            sweep: diagnosis.sweep.iter().filter(|row| row.candidate).collect(),
+            thresholds: thresholds.map_or(&[], |thresholds| &thresholds.rules),
+            curve: thresholds.map_or(Vec::new(), |thresholds| thresholds.ranking.curve(CURVE_POINTS)),
+            classes: diagnosis.classes.as_deref(),
+            rows: diagnosis.rows.as_deref().map(Rows::of),
+            segments_by: segments.map(|segments| &*segments.column),
+            segments: segments.map_or(&[], |segments| &segments.segments),
+            permutation: diagnosis.permutation,
+            models: diagnosis.comparison.iter().flat_map(Model::finished).collect(),
+            comparison: diagnosis.comparison.as_ref().map(Probing::of),
+        }
+    }
+}
+
+impl<'a> FindingEntry<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        let Finding { code, severity, columns, message, advice, remedy, .. } = finding;
+        let options = remedy.as_ref().and_then(remedy_options);
+        Self { code: *code, severity: *severity, columns, message, advice, options }
+    }
+}
+
+impl<'a> WeightPath<'a> {
+    fn of(entry: &'a Importance, sweep: &[SweepRow]) -> Self {
+        let listed = entry.path.iter().zip(sweep).filter(|(_, row)| row.candidate);
+        Self { feature: &entry.feature, weights: listed.map(|(&weight, _)| weight).collect() }
+    }
+}
+
+impl<'a> Rows<'a> {
+    fn of(view: &'a RowView) -> Self {
+        let numbered = |rows: &'a [OddRow]| {
+            rows.iter().map(|odd| Row { row: odd.row.map(|row| row + 1), odd }).collect()
+        };
+        Self {
+            outlier_count: view.outlier_count,
+            outlier_limit: view.outlier_limit,
+            outliers: numbered(&view.outliers),
+            misclassified_count: view.misclassified_count,
+            misclassified: numbered(&view.misclassified),
+        }
+    }
+}
+
+impl<'a> Model<'a> {
+    fn finished(comparison: &'a Comparison) -> impl Iterator<Item = Self> {
+        comparison.probes.iter().filter_map(|probe| match &probe.outcome {
+            Outcome::Done(figures) => Some(Self { name: probe.kind, figures }),
+            _ => None,
+        })
+    }
+}
+
+impl<'a> Probing<'a> {
+    fn of(comparison: &'a Comparison) -> Self {
+        let skipped = comparison.probes.iter().filter_map(|probe| match &probe.outcome {
+            Outcome::Skipped(reason) => Some(Skipped { name: probe.kind, reason }),
+            _ => None,
+        });
+        Self {
+            rows: comparison.rows,
+            sampled: comparison.sampled,
+            forecast: &comparison.forecast,
+            skipped: skipped.collect(),
+            learning_curve: &comparison.learning_curve,
+        }
+    }
+}

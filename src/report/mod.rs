@@ -1,0 +1,110 @@
+//! A [`Diagnosis`] as text, JSON, Markdown or HTML. Does not know how a figure is computed.
+//!
+//! The three formats for people share one `Document`: `sections` decides what is said, and each format
+//! only how it looks.
+
+mod command;
+mod document;
+mod html;
+mod json;
+mod markdown;
+mod sections;
+mod text;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+pub(crate) use command::command;
+pub use command::command_line;
+use serde::Serialize;
+
+use crate::chart::ThemeName;
+use crate::diagnosis::Diagnosis;
+use crate::table::Source;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Json => "json",
+            Self::Markdown => "md",
+            Self::Html => "html",
+        }
+    }
+
+    /// The format that a file's name asks for.
+    pub fn for_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "json" => Some(Self::Json),
+            "md" | "markdown" => Some(Self::Markdown),
+            "html" | "htm" => Some(Self::Html),
+            _ => None,
+        }
+    }
+}
+
+/// How the text format is drawn. The default suits a file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct TextStyle {
+    /// The terminal's columns.
+    pub width: Option<u16>,
+    pub ascii: bool,
+    /// `None` for no escape sequences at all.
+    pub theme: Option<ThemeName>,
+}
+
+/// What a reader needs to make the report again.
+#[derive(Debug, Serialize)]
+struct Origin {
+    sepscope: &'static str,
+    inputs: Vec<String>,
+    command: String,
+}
+
+impl Origin {
+    fn new(diagnosis: &Diagnosis, sources: &[Source], format: Format) -> Self {
+        let input = |source: &Source| match source {
+            Source::Path(path) => path.display().to_string(),
+            other => other.name(),
+        };
+        let compare = if diagnosis.comparison.is_none() { " --no-compare" } else { "" };
+        let format = match format {
+            Format::Text => "",
+            Format::Json => " --format json",
+            Format::Markdown => " --format markdown",
+            Format::Html => " --format html",
+        };
+        Self {
+            sepscope: crate::VERSION,
+            inputs: sources.iter().map(input).collect(),
+            command: command_line(sources, &diagnosis.spec) + compare + format,
+        }
+    }
+}
+
+/// Writes the report of a diagnosis of `sources`.
+pub fn write(
+    diagnosis: &Diagnosis,
+    sources: &[Source],
+    format: Format,
+    style: TextStyle,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let origin = Origin::new(diagnosis, sources, format);
+    let document = || sections::compose(diagnosis, &origin).map_err(io::Error::other);
+    let page = match format {
+        Format::Json => return json::write(diagnosis, &origin, out),
+        Format::Text => text::render(&document()?, style),
+        Format::Markdown => markdown::render(&document()?),
+        Format::Html => html::render(&document()?),
+    };
+    out.write_all(page.as_bytes())
+}

@@ -1,0 +1,146 @@
+//! The probes against Fisher, and the learning curve.
+
+use super::cells::{CLASSES_SHOWN, class_names, decimal, percent, with_sign, words};
+use crate::chart::Curve;
+use crate::diagnosis::Diagnosis;
+use crate::models::{
+    BiggerModel, Comparison, Forecast, LearningCurve, LearningPoint, Outcome, ProbeFigures, ProbeKind,
+};
+use crate::report::document::{Bar, Block, Cell, Figure, Plot, Row, Stroke, Table, Trace};
+use crate::text::counted;
+
+type Finished<'a> = (ProbeKind, &'a ProbeFigures);
+
+pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
+    let Some(comparison) = &diagnosis.comparison else { return Vec::new() };
+    let (mut finished, mut remarks) = (Vec::new(), Vec::new());
+    for probe in &comparison.probes {
+        let title = probe.kind.title().to_owned();
+        match &probe.outcome {
+            Outcome::Done(figures) => {
+                finished.push((probe.kind, &**figures));
+                remarks.extend((!figures.detail.is_empty()).then(|| (title, figures.detail.clone())));
+            }
+            Outcome::Skipped(reason) => remarks.push((title, format!("not run: {reason}"))),
+            Outcome::Waiting => remarks.push((title, "not finished".into())),
+        }
+    }
+    let winner = comparison.forecast.as_ref().and_then(|forecast| forecast.winner);
+    let winner = finished.iter().copied().find(|probe| Some(probe.0) == winner);
+    let mut blocks =
+        Vec::from_iter(comparison.forecast.as_ref().map(|forecast| Block::Paragraph(answer(forecast))));
+    if !finished.is_empty() {
+        blocks.extend([
+            Block::Table(ladder(&finished, winner.map(|probe| probe.0))),
+            Block::Note(legend(comparison)),
+        ]);
+    }
+    blocks.extend((!remarks.is_empty()).then_some(Block::Facts(remarks)));
+    blocks.extend(winner.and_then(|probe| scores(diagnosis, probe)));
+    blocks.extend(comparison.learning_curve.iter().flat_map(learning));
+    blocks
+}
+
+fn answer(forecast: &Forecast) -> String {
+    let measure = if forecast.by_precision { "average precision" } else { "balanced accuracy" };
+    match (forecast.answer, forecast.winner) {
+        (BiggerModel::Likely, Some(kind)) => {
+            format!(
+                "Likely. The simplest model that clearly gains in {measure} is {}: {}.",
+                kind.title(),
+                kind.meaning()
+            )
+        }
+        (BiggerModel::Unclear, Some(kind)) => {
+            format!(
+                "Unclear. The best probe, {}, is ahead in {measure}, but not by enough to be sure.",
+                kind.title()
+            )
+        }
+        (BiggerModel::Unlikely, _) => {
+            "Unlikely. No probe gains much on the line, so it would take better features.".into()
+        }
+        _ => "Unclear. These rows cannot tell the probes apart.".into(),
+    }
+}
+
+fn legend(comparison: &Comparison) -> String {
+    let rows = counted(comparison.rows, "row");
+    let rows = if comparison.sampled {
+        format!("a seeded, stratified sample of {rows}, Fisher included")
+    } else {
+        rows
+    };
+    format!(
+        "All figures are held out, on the same folds of {rows}. The gain is in points of balanced accuracy, ± its standard error."
+    )
+}
+
+fn ladder(finished: &[Finished], winner: Option<ProbeKind>) -> Table {
+    let reference =
+        finished.iter().find(|probe| probe.0 == ProbeKind::Fisher).map(|probe| probe.1.balanced_accuracy);
+    let range = Curve::span(finished.iter().flat_map(|probe| probe.1.interval), 0.1);
+    let rows = finished.iter().map(|&(kind, figures)| {
+        let gain = format!("{} ± {:.1}", with_sign(100.0 * figures.gain, 1), 100.0 * figures.gain_error);
+        Row::stressed_if(
+            Some(kind) == winner,
+            vec![
+                words(kind.title()),
+                percent(figures.balanced_accuracy),
+                Cell::Bar(Bar::Interval {
+                    value: figures.balanced_accuracy,
+                    interval: figures.interval,
+                    reference,
+                    range,
+                }),
+                Cell::Number(if kind == ProbeKind::Fisher { String::new() } else { gain }),
+                decimal(figures.auc),
+                decimal(figures.average_precision),
+            ],
+        )
+    });
+    Table::new(["model", "balanced accuracy", "95% interval", "gain", "AUC", "average precision"], rows)
+        .without_empty_columns()
+}
+
+fn scores<'a>(diagnosis: &'a Diagnosis, (kind, figures): Finished<'a>) -> Option<Block<'a>> {
+    let names = class_names(diagnosis);
+    let what = if names.len() == 2 { "Held-out scores" } else { "The true class's lead over the best other" };
+    let title = format!("{what}, by {}", kind.title());
+    let drawn = names.len() <= CLASSES_SHOWN && figures.scores.len() == names.len();
+    let plot = Plot::Histograms { names, classes: &figures.scores, threshold: None };
+    drawn.then(|| Block::Figures(vec![Figure { title, plot }]))
+}
+
+fn learning(curve: &LearningCurve) -> Vec<Block<'_>> {
+    let [first, .., last] = curve.points[..] else { return Vec::new() };
+    let verdict = if curve.more_rows_help {
+        "More rows would likely help Fisher"
+    } else {
+        "More rows are unlikely to help Fisher"
+    };
+    let at = |point: LearningPoint| {
+        format!("{} on {}", crate::text::percent(point.balanced_accuracy), counted(point.rows, "row"))
+    };
+    let trace = |name, series, height: fn(&LearningPoint) -> f64| {
+        Trace::new(
+            name,
+            Stroke::Series(series),
+            curve.points.iter().map(|point| [point.rows as f64, height(point)]),
+        )
+    };
+    let heights = curve.points.iter().flat_map(|point| [point.training, point.balanced_accuracy]);
+    let plot = Plot::Lines {
+        axes: ["training rows", "balanced accuracy"],
+        ranges: [[0.0, last.rows as f64], Curve::span(heights, 0.1)],
+        traces: vec![
+            trace("training", 1, |point| point.training),
+            trace("held out", 0, |point| point.balanced_accuracy),
+        ],
+    };
+    vec![
+        Block::Heading("Would more rows help?".into()),
+        Block::Paragraph(format!("{verdict}: its balanced accuracy is {} and {}.", at(first), at(last))),
+        Block::Figures(vec![Figure { title: "Learning curve".into(), plot }]),
+    ]
+}

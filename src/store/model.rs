@@ -1,0 +1,57 @@
+//! The model file: a classifier as versioned JSON, with a record of where it came from.
+
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::diagnosis::Classifier;
+use crate::error::refuse;
+use crate::{Error, Result};
+
+const FORMAT: &str = "sepscope-model";
+const VERSION: u64 = 1;
+
+#[derive(Serialize)]
+struct ModelFile<'a> {
+    format: &'a str,
+    version: u64,
+    sepscope: &'a str,
+    command: &'a str,
+    model: &'a Classifier,
+}
+
+/// `command` is recorded for people; nothing reads it back.
+pub fn write_model(model: &Classifier, command: &str, out: &mut dyn Write) -> io::Result<()> {
+    let file = ModelFile { format: FORMAT, version: VERSION, sepscope: crate::VERSION, command, model };
+    serde_json::to_writer_pretty(&mut *out, &file)?;
+    writeln!(out)
+}
+
+pub fn load_model(path: &Path) -> Result<Classifier> {
+    let name = path.display();
+    let unreadable = |error: &dyn std::error::Error| Error::Input(format!("cannot read {name}: {error}"));
+    let damaged = |error: &dyn std::error::Error| {
+        Error::Input(format!("{name} is a damaged model ({error}); fit it again"))
+    };
+    let file = File::open(path).map_err(|error| unreadable(&error))?;
+    let saved: Value = match serde_json::from_reader(BufReader::new(file)) {
+        Err(error) if error.is_io() => return Err(unreadable(&error)),
+        Err(error) if error.is_eof() => return Err(damaged(&error)),
+        parsed => parsed.unwrap_or_default(),
+    };
+    if saved["format"] != FORMAT {
+        refuse!("{name} is not a sepscope model; make one with `sepscope fit`, and name it before the table");
+    }
+    if saved["version"] != VERSION {
+        refuse!(
+            "{name} is a model of version {}, and this sepscope reads version {VERSION}; upgrade it",
+            saved["version"]
+        );
+    }
+    let model = Classifier::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
+    model.check().map_err(|error| damaged(&error))?;
+    Ok(model)
+}

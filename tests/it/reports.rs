@@ -1,0 +1,135 @@
+//! What the reports hold, in each format, and that users' text stays text in them.
+
+use sepscope::samples;
+
+use crate::common::{BINARY, Folder, Outcome, sample};
+
+const FOR_PEOPLE: [&str; 3] = ["text", "markdown", "html"];
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_sample_leads_with_its_verdict_and_findings() {
+    let folder = Folder::empty();
+    for sample in samples::ALL {
+        let report = folder.report(&format!("--sample {} --no-compare", sample.name));
+        let text = one_line(&folder.output(&format!("report --sample {} --no-compare", sample.name)));
+        let (opening, _) = text.split_once("Do the classes separate?").unwrap();
+        let messages = report["findings"].as_array().unwrap().iter().map(|finding| &finding["message"]);
+        for sentence in messages.chain([&report["verdict"]["summary"]]) {
+            assert!(opening.contains(&one_line(sentence.as_str().unwrap())), "{}: {sentence}", sample.name);
+        }
+    }
+}
+
+#[test]
+fn each_sample_teaches_its_case() {
+    for (name, code) in [
+        ("unequal-spread", "unequal-spread"),
+        ("xor", "nonlinear"),
+        ("collinear", "collinear"),
+        ("wide", "wide"),
+        ("imbalanced", "imbalance"),
+        ("leaky", "leak"),
+    ] {
+        let report = Folder::empty().report(&format!("--sample {name}"));
+        assert!(
+            report["findings"].as_array().unwrap().iter().any(|finding| finding["code"] == code),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn each_format_holds_every_part() {
+    for format in FOR_PEOPLE {
+        let options = "--sample collinear --by attendance --permutations 19";
+        let page = Folder::empty().output(&format!("report {options} --format {format}"));
+        for part in [
+            "permutation test",
+            "Out-of-fold scores on w",
+            "As a look without labels sees it",
+            "drop loss",
+            "How few would do?",
+            "The rule, in the columns",
+            "logistic regression",
+            "Learning curve",
+            "By attendance",
+            "misclassified out of fold",
+            "bayes",
+            "ROC curve",
+            "near-dependency",
+            "pseudo-inverse",
+            "variance inflation",
+            "The sweep of λ",
+            &format!("sepscope {}", sepscope::VERSION),
+            "sepscope report --sample collinear -l outcome --by attendance --permutations 19",
+        ] {
+            assert!(page.contains(part), "{format} lacks {part}");
+        }
+    }
+}
+
+#[test]
+fn a_fit_with_nothing_held_out_is_reported() {
+    let folder = Folder::with("tiny.csv", "x,y\n0.1,a\n1.1,b\n1.3,b\n");
+    for format in FOR_PEOPLE {
+        let page = folder.output(&format!("report tiny.csv -l y --format {format}"));
+        assert!(page.contains("Training rows by class") && !page.contains("NaN"), "{format}");
+    }
+}
+
+#[test]
+fn names_stay_text() {
+    let table = sample("gaussians")
+        .replacen("x,y", "<script>a</script>,b\x1b[2J|```", 1)
+        .replace(",A", ",\"\"\"><img src=x>\"");
+    let folder = Folder::with("t.csv", table);
+    let [text, markdown, html] =
+        FOR_PEOPLE.map(|format| folder.output(&format!("report t.csv -l class --format {format}")));
+    assert!([&text, &markdown, &html].iter().all(|page| !page.contains('\x1b')));
+    assert!(html.contains("&lt;script&gt;") && html.contains("<svg"));
+    assert!(["<script", "<img", "http", "url("].iter().all(|active| !html.contains(active)));
+    let mut fence = None;
+    for line in markdown.lines() {
+        match fence {
+            None if line.starts_with("```") => fence = line.strip_suffix("text"),
+            None => assert!(!line.contains('<') && !line.contains("```"), "{line}"),
+            Some(closing) if line.trim().starts_with(closing) => fence = None,
+            Some(_) => {}
+        }
+    }
+    assert_eq!(fence, None);
+}
+
+#[test]
+fn text_is_plain_and_within_its_width_unless_asked() {
+    let folder = Folder::empty();
+    let plain = folder.output("report --sample breast-cancer --no-compare");
+    assert!(plain.contains('█') && !plain.contains('\x1b'));
+    assert_eq!(plain.lines().find(|line| line.chars().count() > 100), None);
+    assert!(folder.output("report --sample iris --no-compare --color always").contains("\x1b["));
+    assert!(folder.output("report --sample collinear --ascii").is_ascii());
+    let in_c_locale =
+        folder.command("report --sample iris --no-compare").env("LC_ALL", "C").output().unwrap();
+    assert!(in_c_locale.status.success() && in_c_locale.stdout.is_ascii());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_recorded_command_gives_the_same_report() {
+    let name = "it's $(a), b\x1b";
+    let folder = Folder::with("-my wine.csv", sample("wine").replacen("alcohol", &format!("\"{name}\""), 1));
+    let mut command = folder.command(
+        "report './-my wine.csv' --format json --no-compare --threads 1 --memory 64M --classes A,B --seed 3",
+    );
+    let first = Outcome::from(command.args(["--log", name]).output().unwrap()).stdout;
+    let recorded =
+        serde_json::from_str::<serde_json::Value>(&first).unwrap()["command"].as_str().unwrap().to_owned();
+    assert!(!recorded.contains('\x1b') && !recorded.contains("--threads"), "{recorded}");
+    let mut shell = std::process::Command::new("bash");
+    shell.args(["-c", &recorded.replacen("sepscope", "\"$0\"", 1), BINARY]).current_dir(folder.path(""));
+    assert_eq!(Outcome::from(shell.output().unwrap()).stdout, first);
+}
