@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::dataset::Sample;
 use crate::linear::argmax;
-use crate::validate::{Confusion, pairs};
+use crate::validate::{Confusion, FoldSet, pairs};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Shape {
@@ -117,11 +117,10 @@ pub(super) fn column_rule(sample: &Sample, features: Range<usize>, indicator: &[
     confusion
 }
 
-/// Cuts a number into stretches of equal weight, each class weighing the same, so that where a cut
-/// separates the classes one stretch ends there. Returns how many there are.
+/// Cuts a number into stretches of equal weight, each class weighing the same. Returns how many there are.
 fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
     let (layout, values) = (&sample.layout, sample.x.col_as_slice(feature));
-    let counts = layout.class_counts(crate::validate::FoldSet::first(layout.counts.len()));
+    let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
     let per_class = (counts.iter().min().unwrap_or(&0) / 10).clamp(1, 16) as f64;
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
@@ -134,6 +133,21 @@ fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
         last = if few_values { at } else { (weight + own / 2.0) as usize };
         tied.iter().for_each(|&row| bin[row] = last);
         weight += own;
+    }
+
+    // A run of one class that outweighs a stretch is no accident, and gets its exact ends.
+    let tied: Vec<&[usize]> = order.chunk_by(|&a, &b| values[a] == values[b]).collect();
+    let pure = |rows: &[usize]| {
+        Some(layout.class[rows[0]]).filter(|&class| rows.iter().all(|&row| layout.class[row] == class))
+    };
+    for run in tied.chunk_by(|a, b| pure(a).is_some() && pure(a) == pure(b)) {
+        let rows: usize = run.iter().map(|rows| rows.len()).sum();
+        if pure(run[0])
+            .is_some_and(|class| rows as f64 * per_class >= 1.5 * counts[usize::from(class)] as f64)
+        {
+            last += 1;
+            run.iter().copied().flatten().for_each(|&row| bin[row] = last);
+        }
     }
     last + 1
 }
