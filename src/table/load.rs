@@ -31,7 +31,25 @@ pub struct Pass {
 
 /// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
 pub fn read(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
+    load(sources, Schema::open(sources, options, memory, task)?, options, memory, task)
+}
+
+/// Like [`read`], for a test set or new rows: `na` rules made for another table may name columns that this one lacks.
+pub fn read_further(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
     let schema = Schema::open(sources, options, memory, task)?;
+    let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
+    let mut options = options.clone();
+    options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
+    load(sources, schema, &options, memory, task)
+}
+
+fn load(
+    sources: &[Source],
+    schema: Schema,
+    options: &ReadOptions,
+    memory: u64,
+    task: &Task,
+) -> Result<Table> {
     let mut plans = first_plans(&schema, options)?;
     let mut passes = 1;
     loop {

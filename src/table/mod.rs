@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 pub use chunk::{Cells, Chunk, GAP, Levels};
 pub use limits::default_memory;
-pub use load::read;
+pub use load::{read, read_further};
 pub use options::{NaRule, ReadOptions, Separator, Source};
 pub use profile::Profile;
 

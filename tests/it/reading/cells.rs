@@ -88,6 +88,10 @@ fn named_gaps_hold_in_one_column_or_in_all() {
     assert_eq!(cells(&table), [["", "0", "yes"], ["1", "", ""], ["2", "3", "no"]]);
     let misspelled = ReadOptions { na: vec![rule(Some("z"), "0")], ..Default::default() };
     assert!(read_all(&[source(clean())], &misspelled).is_err());
+    assert_clean(
+        &table::read_further(&[source(clean())], &misspelled, MEMORY, &Task::default()).unwrap(),
+        "further",
+    );
 }
 
 #[test]
