@@ -40,6 +40,7 @@ pub mod store;
 pub mod table;
 mod task;
 pub mod text;
+pub mod tui;
 
 pub use error::{Error, Result};
 pub use task::Task;

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Status;
 use super::arguments::{Batch, Demo, Fit, Predict, Report, Resources, Showing, Workbench};
@@ -14,7 +15,7 @@ use crate::spec::Spec;
 use crate::store::{self, Access};
 use crate::table::{self, Source};
 use crate::text::counted;
-use crate::{Error, Result, Task, samples};
+use crate::{Error, Result, Task, samples, tui};
 
 pub fn open(files: Vec<PathBuf>, workbench: Workbench) -> Result<Status> {
     let piped = files.is_empty() && !io::stdin().is_terminal();
@@ -32,8 +33,18 @@ fn launch(sources: Vec<Source>, workbench: Workbench) -> Result<Status> {
         let instead = report::command_line(&sources, &spec);
         return Err(Error::Usage(format!("the workbench needs a terminal; without one, run: {instead}")));
     }
-    // TUI-CALL
-    Err(Error::Usage("the workbench is not in this build".into()))
+    let Workbench { options, resources, showing } = workbench;
+    tui::run(tui::Launch {
+        sources,
+        overrides: Arc::new(move |spec| options.apply(spec)),
+        config: store::Config::load()?,
+        memory: resources.claim()?,
+        ascii: showing.ascii || console::lacks_unicode(&io::stdout()),
+        color: console::settle_color(showing.color, true),
+        theme: showing.theme,
+        compare: !showing.no_compare,
+    })?;
+    Ok(Status::Done)
 }
 
 pub fn report(arguments: Report) -> Result<Status> {

@@ -7,3 +7,4 @@ mod export;
 mod predict;
 mod reading;
 mod reports;
+mod workbench;

@@ -1,0 +1,158 @@
+//! The whole state of the workbench, and what flows in and out of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::layout::{Position, Size};
+
+use super::Launch;
+use super::bench::Bench;
+use super::dialog::{Dialog, Menu};
+use super::keys::{Action, Key, Keymap};
+use super::screens::{SCREENS, View};
+use super::worker::{Job, Reply};
+use crate::chart::{Look, ThemeName};
+use crate::diagnosis::{Diagnosis, Stage};
+use crate::table::Table;
+use crate::{Error, Result, export};
+
+pub enum Event {
+    Key(Key),
+    Action(Action),
+    Paste(String),
+    Click(Position),
+    Resized,
+    /// A signal that ends the process.
+    Signal(i32),
+    Reply(u64, Reply),
+    Menu(String, Result<Menu>),
+    Exported(Result<String>),
+    Unsaved(Error),
+}
+
+/// What only the owner of the terminal can do.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Copy(String),
+    Suspend,
+    Redraw,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    /// Goes with the next key, like a problem.
+    Remark,
+    Problem,
+    /// What a change did. It stays until the next one.
+    Outcome,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Focus {
+    Screen,
+    Columns,
+    /// The column list, with keys going to its filter.
+    Filter,
+}
+
+pub struct App {
+    pub launch: Launch,
+    /// For workspaces and recent files.
+    pub folder: Option<PathBuf>,
+    pub look: Look,
+    pub keymap: Keymap,
+    pub size: Size,
+
+    pub bench: Bench,
+    pub screen: usize,
+    /// For each screen, its view in front.
+    pub views: [usize; SCREENS.len()],
+    pub focus: Focus,
+    pub dialog: Option<Dialog>,
+    pub notice: Option<(Tone, String)>,
+
+    /// Of the latest request; replies with another are dropped.
+    pub stamp: u64,
+    pub jobs: Vec<Job>,
+    pub effects: Vec<Effect>,
+    pub leaving: bool,
+    pub signal: Option<i32>,
+}
+
+impl App {
+    pub fn new(launch: Launch, folder: Option<PathBuf>) -> Result<Self> {
+        let theme = if launch.color { launch.theme.or(launch.config.theme) } else { Some(ThemeName::Mono) };
+        let mut app = Self {
+            folder,
+            look: Look::new(launch.ascii, theme.unwrap_or_default()),
+            keymap: Keymap::new(&launch.config.keys, launch.ascii)?,
+            launch,
+            size: Size::new(80, 24),
+            bench: Bench::default(),
+            screen: 0,
+            views: Default::default(),
+            focus: Focus::Screen,
+            dialog: None,
+            notice: None,
+            stamp: 0,
+            jobs: Vec::new(),
+            effects: Vec::new(),
+            leaving: false,
+            signal: None,
+        };
+        match app.launch.sources.clone() {
+            sources if sources.is_empty() => super::menus::open::picker(&mut app),
+            sources => app.open(sources),
+        }
+        Ok(app)
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.bench.diagnosis.as_deref()
+    }
+
+    pub fn table(&self) -> Option<&Arc<Table>> {
+        self.bench.session.as_ref().map(|session| session.table())
+    }
+
+    /// The views of this screen that suit the diagnosis, with their places among all its views.
+    pub fn open_views(&self) -> impl Iterator<Item = (usize, &'static View)> {
+        let views = SCREENS[self.screen].views.iter().enumerate();
+        views.filter(|(_, view)| self.diagnosis().is_none_or(view.suits))
+    }
+
+    pub fn view(&self) -> &'static View {
+        let chosen = self.open_views().find(|(at, _)| *at == self.views[self.screen]);
+        chosen.or(self.open_views().next()).map_or(&SCREENS[self.screen].views[0], |(_, view)| view)
+    }
+
+    /// The place of the cursor in the view's list.
+    pub fn cursor(&self) -> usize {
+        let list = self.view().list;
+        self.bench.cursors.get(list.name).map_or(0, |&at| at.min(list.rows(self).saturating_sub(1)))
+    }
+
+    pub fn say(&mut self, text: impl ToString) {
+        self.notice = Some((Tone::Remark, text.to_string()));
+    }
+
+    pub fn complain(&mut self, text: impl ToString) {
+        self.notice = Some((Tone::Problem, text.to_string()));
+    }
+
+    /// The command that reproduces the figures in view.
+    pub fn command(&self) -> Option<String> {
+        self.diagnosis().map(|diagnosis| export::command_line(&self.bench.sources, &diagnosis.spec))
+    }
+
+    pub fn farewell(&self) -> String {
+        let (Some(diagnosis), Some(command)) = (self.diagnosis(), self.command()) else {
+            return String::new();
+        };
+        let unchecked = diagnosis.pending.contains(&Stage::Findings);
+        let caution = if unchecked { " The checks for leaks and other faults had not finished." } else { "" };
+        let summary = self.look.text(&diagnosis.verdict.summary);
+        // Respelling the command in ASCII would make it name other columns.
+        format!("{summary}{caution}\n\n{}\n", crate::text::harmless(&command))
+    }
+}

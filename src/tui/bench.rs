@@ -1,0 +1,92 @@
+//! One open table: the choices made for it, the answers so far, and the cursors within them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::columns::ColumnList;
+use super::history::History;
+use super::screens::{data, importance};
+use crate::Error;
+use crate::diagnosis::{Diagnosis, Importance, Preview, Session, SweepRow};
+use crate::spec::Spec;
+use crate::store::Workspace;
+use crate::table::Source;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Work {
+    #[default]
+    Idle,
+    Reading,
+    /// The diagnosis in view, if any, is for earlier choices.
+    Fitting,
+    Completing,
+    /// The user stopped the later stages.
+    Stopped,
+}
+
+#[derive(Default)]
+pub struct Bench {
+    pub sources: Vec<Source>,
+    pub workspace: Option<Workspace>,
+    pub spec: Spec,
+    pub history: History,
+    /// The label, if it was guessed.
+    pub guess: Option<String>,
+    /// The choices were restored and have not yet given an answer.
+    pub on_trial: bool,
+    /// The choices from which a pair or a class was opened.
+    pub parent: Option<Spec>,
+
+    pub work: Work,
+    pub progress: (u64, Option<u64>),
+    pub session: Option<Arc<Session>>,
+    pub preview: Option<Preview>,
+    pub diagnosis: Option<Arc<Diagnosis>>,
+    pub failure: Option<Error>,
+
+    pub columns: ColumnList,
+    /// By the name of their list.
+    pub cursors: HashMap<&'static str, usize>,
+    /// A threshold that is being tried and has not been adopted.
+    pub cut: Option<f64>,
+    /// The heat map's column under the cursor.
+    pub map_column: Option<usize>,
+    pub weights: importance::State,
+    pub grid: data::State,
+}
+
+impl Bench {
+    /// The newest weights, provisional or not.
+    pub fn importance(&self) -> &[Importance] {
+        let exact = self.diagnosis.as_ref().map(|diagnosis| &diagnosis.importance);
+        self.preview.as_ref().map(|preview| &preview.importance).or(exact).map_or(&[], Vec::as_slice)
+    }
+
+    /// The newest sweep, provisional or not.
+    pub fn sweep(&self) -> &[SweepRow] {
+        let exact = self.diagnosis.as_ref().map(|diagnosis| &diagnosis.sweep);
+        self.preview.as_ref().map(|preview| &preview.sweep).or(exact).map_or(&[], Vec::as_slice)
+    }
+
+    /// The λ that goes with them.
+    pub fn lambda(&self) -> Option<f64> {
+        let exact = self.diagnosis.as_ref().map(|diagnosis| diagnosis.fit.lambda);
+        self.preview.as_ref().map(|preview| preview.lambda).or(exact)
+    }
+
+    /// The diagnosis, unless a preview has overtaken it.
+    pub fn exact(&self) -> Option<&Diagnosis> {
+        self.diagnosis.as_deref().filter(|_| self.preview.is_none())
+    }
+
+    pub fn label_is_guessed(&self) -> bool {
+        self.guess.is_some() && self.guess == self.spec.label
+    }
+
+    /// The choices to go back to, while a pair or a class is open.
+    pub fn way_back(&self) -> Option<&Spec> {
+        let spec = &self.spec;
+        let differs = |parent: &&Spec| (&parent.classes, &parent.positive) != (&spec.classes, &spec.positive);
+        self.parent.as_ref().filter(|parent| parent.label == spec.label).filter(differs)
+    }
+}

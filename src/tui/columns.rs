@@ -1,0 +1,75 @@
+//! The column list: each column's role and weight, the filter, and the cursor.
+
+use crate::dataset::{self, ColumnState, Role};
+use crate::diagnosis::Importance;
+use crate::spec::Spec;
+use crate::table::Table;
+
+use super::dialog::Field;
+
+#[derive(Debug, Default)]
+pub struct ColumnList {
+    /// By column of the table.
+    pub states: Vec<ColumnState>,
+    /// The size of each column's largest weight, as a share of the largest of all.
+    pub weights: Vec<f64>,
+    lower_names: Vec<String>,
+    pub filter: Field,
+    /// The columns that the filter lets through, ascending.
+    pub shown: Vec<usize>,
+    /// A position in `shown`.
+    pub cursor: usize,
+}
+
+impl ColumnList {
+    pub fn new(table: &Table, spec: &Spec) -> Self {
+        let mut list =
+            Self { lower_names: table.names().map(str::to_lowercase).collect(), ..Self::default() };
+        list.follow(table, spec);
+        list.apply_filter();
+        list
+    }
+
+    /// Choices that name a missing column still leave a list to choose from.
+    pub fn follow(&mut self, table: &Table, spec: &Spec) {
+        let states = dataset::column_states(table, spec);
+        self.states = states.or_else(|_| dataset::column_states(table, &Spec::default())).unwrap_or_default();
+    }
+
+    pub fn weigh(&mut self, importance: &[Importance]) {
+        let largest = importance.first().map_or(1.0, |first| first.weight.abs());
+        self.weights = vec![0.0; self.states.len()];
+        for feature in importance {
+            if let Some(weight) = self.weights.get_mut(feature.column) {
+                *weight = weight.max(feature.weight.abs() / largest);
+            }
+        }
+    }
+
+    /// Shows the names that hold the filter's text; `*` and `?` make it a glob. The cursor keeps its column.
+    pub fn apply_filter(&mut self) {
+        let (current, wanted) = (self.current(), self.filter.text.to_lowercase());
+        let glob = wanted.contains(['*', '?']).then(|| wildmatch::WildMatch::new(&wanted));
+        let passes =
+            |name: &String| glob.as_ref().map_or_else(|| name.contains(&wanted), |glob| glob.matches(name));
+        self.shown = (0..self.states.len()).filter(|&column| passes(&self.lower_names[column])).collect();
+        self.cursor = current.and_then(|column| self.shown.binary_search(&column).ok()).unwrap_or(0);
+    }
+
+    pub fn current(&self) -> Option<usize> {
+        self.shown.get(self.cursor).copied()
+    }
+
+    pub fn point_at(&mut self, column: usize) {
+        self.cursor = self.shown.binary_search(&column).unwrap_or(self.cursor);
+    }
+
+    pub fn switches(&self) -> Vec<bool> {
+        self.states.iter().map(|state| state.role == Role::Feature).collect()
+    }
+
+    /// It is neither the label nor used for validation.
+    pub fn is_free(&self, column: usize) -> bool {
+        self.states.get(column).is_some_and(|state| matches!(state.role, Role::Feature | Role::Off))
+    }
+}

@@ -1,0 +1,100 @@
+//! Menus, prompts and notes, in a box over the screen.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::symbols::border;
+use ratatui::widgets::{Block, Clear};
+
+use super::pane::wrap;
+use super::{Cell, Head, Pane};
+use crate::text::count;
+use crate::tui::app::App;
+use crate::tui::dialog::{Dialog, Field, Menu};
+
+const ASCII_BORDER: border::Set = border::Set {
+    top_left: "+",
+    top_right: "+",
+    bottom_left: "+",
+    bottom_right: "+",
+    vertical_left: "|",
+    vertical_right: "|",
+    horizontal_top: "-",
+    horizontal_bottom: "-",
+};
+
+pub fn draw(room: &Pane, app: &App, dialog: &Dialog) {
+    let theme = app.look.theme;
+    let cells = room.width().saturating_sub(6).min(if matches!(dialog, Dialog::Menu(_)) { 88 } else { 68 });
+    let lines = |text: &str| if text.is_empty() { 0 } else { wrap(&app.look, text, cells).len() };
+    match dialog {
+        Dialog::Note { title, text } => boxed(room, title, "", cells, lines(text)).say(text),
+        Dialog::Prompt(prompt) => {
+            let error = prompt.error.as_deref().unwrap_or("");
+            let mut pane = boxed(room, &prompt.title, "", cells, lines(&prompt.about) + 2 + lines(error));
+            pane.say(&prompt.about);
+            pane.skip();
+            field(&mut pane.top(1), "> ", &prompt.field, true);
+            pane.text(error, theme.bad);
+        }
+        Dialog::Menu(menu) => {
+            let rows = lines(&menu.about) + usize::from(menu.searching) + menu.items.len().max(1);
+            let scrolls = rows + 2 > room.height() && !menu.shown.is_empty();
+            let place = if scrolls {
+                format!(" {}/{} ", count(menu.cursor + 1), count(menu.shown.len()))
+            } else {
+                String::new()
+            };
+            items(&mut boxed(room, &menu.title, &place, cells, rows), menu);
+        }
+    }
+}
+
+fn items(pane: &mut Pane, menu: &Menu) {
+    let theme = pane.look.theme;
+    if !menu.about.is_empty() {
+        pane.aside(&menu.about);
+    }
+    if menu.searching {
+        field(&mut pane.top(1), "/", &menu.search, true);
+    }
+    if menu.shown.is_empty() {
+        return pane.aside(if menu.waiting { "Looking…" } else { "Nothing matches." });
+    }
+    pane.table(&[Head::Name(""), Head::Rest("")], menu.shown.len(), Some((menu.cursor, true)), |at| {
+        let item = &menu.items[menu.shown[at]];
+        vec![Cell::Text(item.name.clone(), theme.accent), Cell::plain(&item.detail)]
+    });
+}
+
+/// Clears and frames a box, and returns its inside.
+fn boxed<'a>(room: &Pane<'a>, title: &str, corner: &str, cells: usize, rows: usize) -> Pane<'a> {
+    let (look, free) = (room.look, room.area);
+    let (width, height) = (cells as u16 + 4, (rows + 2).min(room.height()) as u16);
+    let area = Rect::new(
+        free.x + (free.width - width) / 2,
+        free.y + (free.height - height).div_ceil(3),
+        width,
+        height,
+    );
+    // The margin also clears a wide character that the border would cut in two.
+    room.within(area.outer(Margin::new(1, 0)).intersection(free)).widget(Clear);
+    let set = if look.ascii { ASCII_BORDER } else { border::ROUNDED };
+    room.within(area).widget(Block::bordered().border_set(set).border_style(look.theme.accent));
+    let mut top = room.within(area.inner(Margin::new(1, 0)));
+    top.write_right(corner, look.theme.faint);
+    top.write(&format!(" {title} "), look.theme.strong);
+    room.within(area.inner(Margin::new(2, 1)))
+}
+
+/// Scrolls to keep the caret in view.
+pub fn field(line: &mut Pane, lead: &str, field: &Field, active: bool) {
+    let theme = line.look.theme;
+    line.write(lead, theme.accent);
+    let (head, tail) = field.text.split_at(field.caret);
+    let starts = head.char_indices().rev().map(|(at, _)| at);
+    let start =
+        starts.take_while(|&at| line.measure(&head[at..]) + 2 < line.width()).last().unwrap_or(head.len());
+    line.write(&head[start..], theme.strong);
+    let mut rest = tail.chars();
+    line.write(&rest.next().unwrap_or(' ').to_string(), if active { theme.cursor } else { theme.strong });
+    line.write(rest.as_str(), theme.strong);
+}

@@ -1,0 +1,142 @@
+//! The three lines that stay on every screen: the table, the verdict and the screens.
+
+use ratatui::style::Style;
+
+use super::{Pane, words};
+use crate::diagnosis::{Diagnosis, Separability, Stage};
+use crate::table::Source;
+use crate::text::{count, counted, list, percent};
+use crate::tui::app::App;
+use crate::tui::bench::Work;
+use crate::tui::screens::SCREENS;
+
+pub fn draw(pane: &mut Pane, app: &App) {
+    table_line(&mut pane.top(1), app);
+    let (bench, theme) = (&app.bench, app.look.theme);
+    match (app.diagnosis(), bench.work) {
+        (Some(diagnosis), _) => verdict_line(pane, diagnosis, bench.work),
+        _ if bench.sources.is_empty() => {
+            pane.aside("Do the classes separate, by which columns, and can you trust it?")
+        }
+        (None, Work::Reading) => pane.aside("Reading…"),
+        (None, Work::Fitting) => pane.aside("Fitting…"),
+        _ => pane.line("No verdict", theme.warning),
+    }
+}
+
+fn table_line(line: &mut Pane, app: &App) {
+    let (bench, theme) = (&app.bench, app.look.theme);
+    if let Some(lambda) = bench.lambda() {
+        let fixed = if bench.spec.lambda.len() == 1 { " fixed" } else { "" };
+        line.write_right(&format!("λ {}{fixed}", words::lambda(lambda)), theme.accent);
+    }
+    if line.width() >= 100 || app.table().is_none() {
+        line.write("sepscope  ", theme.accent);
+    }
+    let Some(table) = app.table() else {
+        return line.write(&list(bench.sources.iter().map(Source::name), 1), theme.strong);
+    };
+    line.write(&app.look.clip(&table.name, line.width() / 3), theme.strong);
+    let data = app.diagnosis().map(|diagnosis| &diagnosis.data);
+    let used = data.map(|data| data.rows_used).filter(|&used| used < table.rows());
+    let of = used.map_or(String::new(), |used| format!("{} of ", count(used)));
+    line.write(&format!(" · {of}{}", counted(table.rows(), "row")), theme.plain);
+    if let Some(rows) = data.map(|data| data.rows_set_aside).filter(|&rows| rows > 0) {
+        line.write(&format!(" · {} set aside", count(rows)), theme.warning);
+    }
+    if let Some(data) = data {
+        let guessed = if bench.label_is_guessed() { " (guessed)" } else { "" };
+        line.write(&format!(" · {}{guessed}: {}", data.label, words::classes(data)), theme.plain);
+    }
+}
+
+fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
+    let (theme, verdict) = (line.look.theme, &diagnosis.verdict);
+    let tone = match verdict.separability {
+        Separability::Good | Separability::Clean if verdict.caveat.is_none() => theme.good,
+        Separability::None | Separability::Weak => theme.bad,
+        _ => theme.warning,
+    };
+    let word = if verdict.separability == Separability::None { "no" } else { verdict.separability.word() };
+    let checks = match diagnosis.warnings() {
+        _ if work == Work::Fitting => ("updating…".into(), theme.accent),
+        _ if diagnosis.pending.contains(&Stage::Findings) => ("not yet checked".into(), theme.faint),
+        0 => ("no warnings".into(), theme.faint),
+        warnings => (counted(warnings, "warning"), theme.warning),
+    };
+    // Each level of brevity gives up the least needed words.
+    let phrased = |brevity: usize| {
+        let pick = |until: usize, long: &'static str| if brevity < until { long } else { "" };
+        let mut parts = vec![(format!("{}{}", word.to_uppercase(), pick(5, " separation")), tone.bold())];
+        let caveat = verdict.caveat.as_ref().map(|caveat| line.look.clip(caveat, line.width() * 2 / 5));
+        parts.extend(caveat.map(|caveat| (caveat, theme.warning.bold())));
+        match &diagnosis.held_out {
+            Some(figures) => {
+                let [low, high] = figures.auc_interval;
+                let interval = if brevity < 4 { format!(" ({low:.2}–{high:.2})") } else { String::new() };
+                parts
+                    .push((format!("{}AUC {:.3}{interval}", pick(2, "held-out "), figures.auc), theme.plain));
+                let balanced =
+                    format!("{} balanced{}", percent(figures.balanced_accuracy), pick(1, " accuracy"));
+                parts.extend((brevity < 3).then_some((balanced, theme.plain)));
+            }
+            None => parts.push(("too few rows for a held-out AUC".into(), theme.plain)),
+        }
+        parts.push(checks.clone());
+        parts
+    };
+    let fits = |parts: &Vec<(String, Style)>| {
+        parts.iter().map(|part| line.measure(&part.0) + 3).sum::<usize>() <= line.width() + 3
+    };
+    let parts = (0..5).map(phrased).find(fits).unwrap_or_else(|| phrased(5));
+    for (at, (text, style)) in parts.iter().enumerate() {
+        let stale = work == Work::Fitting && at + 1 < parts.len();
+        line.write(if at > 0 { " · " } else { "" }, theme.faint);
+        line.write(text, if stale { theme.faint } else { *style });
+    }
+}
+
+/// The widest labels that fit. Neighbours share the blank between them, which a bracket takes.
+fn tab_labels(app: &App) -> Vec<String> {
+    let labels = |brevity: usize| -> Vec<String> {
+        let label = |(at, screen): (usize, &crate::tui::screens::Screen)| {
+            let key = app.keymap.key(screen.action);
+            match brevity {
+                0 => format!("{key} {} ", screen.title),
+                _ if brevity == 1 || at == app.screen => format!("{key} {}", screen.title),
+                2 => format!("{key} {}", screen.short),
+                _ => key,
+            }
+        };
+        SCREENS.iter().enumerate().map(label).collect()
+    };
+    let fits = |labels: &Vec<String>| {
+        labels.iter().map(|label| label.len() + 1).sum::<usize>() < app.size.width.into()
+    };
+    (0..3).map(labels).find(fits).unwrap_or_else(|| labels(3))
+}
+
+pub fn tabs(line: &mut Pane, app: &App) {
+    let theme = app.look.theme;
+    let mut open = true;
+    for (at, label) in tab_labels(app).iter().enumerate() {
+        let (key, title) = label.split_at(label.find(' ').unwrap_or(label.len()));
+        if at == app.screen {
+            line.write(&format!("[{}]", label.trim_end()), theme.accent.bold());
+            line.left(label.len() - label.trim_end().len(), 0);
+        } else {
+            line.left(open.into(), 0);
+            line.write(key, theme.accent);
+            line.write(title, theme.plain);
+        }
+        open = at != app.screen;
+    }
+}
+
+pub fn tab_at(app: &App, x: u16) -> Option<usize> {
+    let mut end = 0;
+    tab_labels(app).iter().position(|label| {
+        end += label.len() + 1;
+        usize::from(x) < end
+    })
+}

@@ -1,0 +1,83 @@
+//! Figures that several screens show: histograms by class and the confusion matrix.
+
+use super::{Cell, Head, Pane, window};
+use crate::chart::{Histogram, Series};
+use crate::diagnosis::ClassCount;
+use crate::text::{count, percent};
+use crate::validate::{Confusion, Distribution};
+
+/// Up to this many rows, each gets a mark under its class's bars.
+const STRIP_ROWS: usize = 200;
+/// Up to this many classes, the confusion matrix has names across its top, and numbers beyond.
+const NAMED_CLASSES: usize = 4;
+
+/// With two classes the positive one is on top. If they do not all fit, `cursor` picks the page.
+pub fn histograms(
+    pane: &Pane,
+    classes: &[ClassCount],
+    values: &[Distribution],
+    threshold: Option<f64>,
+    cursor: usize,
+) {
+    let mut pane = pane.clone();
+    let len = values.len().min(classes.len());
+    let paged = len >= pane.height();
+    let mut shown: Vec<_> =
+        window(cursor, len, pane.height().saturating_sub(1 + usize::from(paged))).collect();
+    if paged {
+        pane.bottom(1).aside(&format!("{} of {len} classes", shown.len()));
+    } else if len == 2 {
+        shown.reverse();
+    }
+    let (range, rows) = (Distribution::plot_range(values), values.iter().map(Distribution::rows).sum());
+    let bins =
+        Histogram::bins(pane.look, pane.area.width, shown.iter().map(|&class| &*classes[class].name), rows);
+    let series = |&class: &usize| Series {
+        name: &classes[class].name,
+        class,
+        counts: values[class].histogram(range, bins),
+        marks: if rows <= STRIP_ROWS { values[class].distinct() } else { &[] },
+    };
+    let series: Vec<_> = shown.iter().map(series).collect();
+    pane.widget(Histogram { look: pane.look, series: &series, range, threshold });
+}
+
+/// True classes down, predicted ones across. Where they do not all fit, the columns follow the cursor.
+pub fn confusion(pane: &mut Pane, classes: &[ClassCount], matrix: &Confusion, cursor: Option<(usize, bool)>) {
+    let (look, theme, named) = (pane.look, pane.look.theme, classes.len() <= NAMED_CLASSES);
+    let widest = matrix
+        .0
+        .iter()
+        .flatten()
+        .max()
+        .map_or(0, |&most| count(most).len())
+        .max(classes.len().to_string().len());
+    let room = pane.width().saturating_sub(if cursor.is_some() { 24 } else { 22 });
+    let across = window(cursor.map_or(0, |cursor| cursor.0), classes.len(), room / (widest + 2));
+    let title = |class: usize| match named {
+        true => look.clip(&classes[class].name, (room / classes.len()).saturating_sub(2).max(widest)),
+        false => (class + 1).to_string(),
+    };
+    let titles: Vec<_> = across.clone().map(title).collect();
+    let mut heads = vec![Head::Name("true \\ called")];
+    heads.extend(
+        titles
+            .iter()
+            .map(|title| Head::Figure(title))
+            .chain([Head::Figure("recall"), Head::Figure("precision")]),
+    );
+    pane.table(&heads, classes.len(), cursor, |class| {
+        let number = if named { String::new() } else { format!("{:>2} ", class + 1) };
+        let cell = |called: usize| match matrix.0[class][called] {
+            rows if called == class => Cell::Text(count(rows), theme.strong),
+            0 => Cell::Text(look.glyphs.dot.into(), theme.faint),
+            rows => Cell::Text(count(rows), theme.warning),
+        };
+        let mut cells = vec![Cell::Text(number + &classes[class].name, theme.class(class))];
+        cells.extend(across.clone().map(cell));
+        let known = |rows: usize, share: f64| Cell::plain(if rows > 0 { percent(share) } else { "-".into() });
+        cells.push(known(matrix.actual(class), matrix.recall(class)));
+        cells.push(known(matrix.predicted(class), matrix.precision(class)));
+        cells
+    });
+}

@@ -1,0 +1,112 @@
+//! Undo and redo, the states that were tried, and what each change did to the held-out figures.
+
+use std::mem;
+
+use crate::diagnosis::Diagnosis;
+use crate::spec::{Metric, Spec};
+use crate::text::counted;
+use crate::validate::HeldOut;
+
+/// From this many tries on, the best of them owes something to luck.
+const MANY_TRIES: usize = 10;
+
+#[derive(Debug, Clone)]
+pub struct Try {
+    /// The change that first led here.
+    pub what: String,
+    pub spec: Spec,
+    pub held_out: Option<HeldOut>,
+    /// Figures compare only between tries with the same classes.
+    classes: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    /// Each with the change that left it.
+    past: Vec<(Spec, String)>,
+    future: Vec<(Spec, String)>,
+    /// The changes since the last answer.
+    unanswered: Vec<String>,
+    pub tries: Vec<Try>,
+    /// Positions in `tries`.
+    pub current: Option<usize>,
+    pub pinned: Option<usize>,
+}
+
+impl Try {
+    /// `AUC 0.912 → 0.950 · balanced accuracy 84.0% → 88.1%`, and the metric if it is another.
+    pub fn against(&self, before: &Self) -> String {
+        let Some(now) = &self.held_out else { return "nothing is held out".into() };
+        let same = self.spec.label == before.spec.label && self.classes == before.classes;
+        let before = before.held_out.as_ref().filter(|_| same);
+        let both = |name: &str, figure: &dyn Fn(&HeldOut) -> String| match before {
+            Some(before) => format!("{name} {} → {}", figure(before), figure(now)),
+            None => format!("{name} {}", figure(now)),
+        };
+        let mut parts = vec![
+            both("AUC", &|figures| format!("{:.3}", figures.auc)),
+            both("balanced accuracy", &|figures| format!("{:.1}%", 100.0 * figures.balanced_accuracy)),
+        ];
+        let metric = self.spec.metric;
+        if metric != Metric::Balanced {
+            parts.push(both(&metric.title(), &|figures| format!("{:.3}", figures.confusion.metric(metric))));
+        }
+        parts.join(" · ")
+    }
+}
+
+impl History {
+    pub fn leave(&mut self, spec: Spec, what: String) {
+        self.future.clear();
+        self.past.push((spec, what.clone()));
+        self.unanswered.push(what);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.past.is_empty()
+    }
+
+    /// Undoes or redoes one change of `spec`; false if there is none.
+    pub fn step(&mut self, spec: &mut Spec, back: bool) -> bool {
+        let (from, to, verb) = match back {
+            true => (&mut self.past, &mut self.future, "undo"),
+            false => (&mut self.future, &mut self.past, "redo"),
+        };
+        let Some((other, what)) = from.pop() else { return false };
+        self.unanswered.push(format!("{verb} ({what})"));
+        to.push((mem::replace(spec, other), what));
+        true
+    }
+
+    /// Records an answer, and says what the changes since the last one did.
+    pub fn answer(&mut self, diagnosis: &Diagnosis) -> Option<String> {
+        let what = match mem::take(&mut self.unanswered).as_slice() {
+            [] => "as opened".into(),
+            [only] => only.clone(),
+            several => counted(several.len(), "change"),
+        };
+        let mut classes: Vec<_> = diagnosis.data.classes.iter().map(|class| class.name.clone()).collect();
+        classes.sort();
+        let now = Try { what, spec: diagnosis.spec.clone(), held_out: diagnosis.held_out.clone(), classes };
+        let before = self.current.map(|at| &self.tries[at]).filter(|before| before.spec != now.spec);
+        let outcome = before.map(|before| format!("{}: {}", now.what, now.against(before)));
+        let known = self.tries.iter().position(|tried| tried.spec == now.spec);
+        self.current = known.or(Some(self.tries.len()));
+        self.tries.extend(known.is_none().then_some(now));
+        outcome
+    }
+
+    pub fn against_pin(&self) -> Option<String> {
+        let (pinned, current) = (self.pinned?, self.current?);
+        Some(match pinned == current {
+            true => "This state is pinned; other states will be compared with it".into(),
+            false => format!("pinned → now: {}", self.tries[current].against(&self.tries[pinned])),
+        })
+    }
+
+    pub fn reminder(&self) -> Option<String> {
+        let tries = self.tries.len();
+        (tries >= MANY_TRIES)
+            .then(|| format!("{tries} tries on the same rows: the best of them is optimistic"))
+    }
+}

@@ -1,0 +1,74 @@
+//! Workspaces and recent files, across runs.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::{Driver, Launch, launch};
+use crate::spec::{Metric, Spec};
+use crate::table::Source;
+
+const IRIS: &str = include_str!("../../../sample-data/iris.csv");
+
+struct Home(TempDir);
+
+impl Home {
+    /// After a run that dropped the first column and chose accuracy.
+    fn used() -> Self {
+        let home = Self(tempfile::tempdir().unwrap());
+        fs::write(home.file(), IRIS).unwrap();
+        let mut driver = home.open(|_| {});
+        driver.shows("(guessed)").lacks("restored").press("c space m down enter");
+        driver.quit();
+        home
+    }
+
+    fn file(&self) -> PathBuf {
+        self.0.path().join("flowers.csv")
+    }
+
+    fn open(&self, options: fn(&mut Spec)) -> Driver {
+        let launch = Launch { overrides: Arc::new(options), ..launch(vec![Source::Path(self.file())]) };
+        Driver::at_home(launch, Some(&self.0.path().join("state")))
+    }
+}
+
+#[test]
+fn choices_are_restored_and_one_key_starts_afresh() {
+    let home = Home::used();
+    let mut driver = home.open(|_| {});
+    assert_eq!(driver.shows("restored").spec().exclude.len(), 1);
+    assert!(driver.press("u").spec().exclude.is_empty());
+}
+
+#[test]
+fn the_command_line_wins() {
+    let driver = Home::used().open(|spec| spec.metric = Metric::F1);
+    assert_eq!((driver.spec().metric, driver.spec().exclude.len()), (Metric::F1, 1));
+}
+
+#[test]
+fn choices_that_no_longer_fit_do_not_block_opening() {
+    let home = Home::used();
+    fs::write(home.file(), format!("renamed_{IRIS}")).unwrap();
+    home.open(|_| {}).shows("no longer fit").shows("AUC");
+}
+
+#[test]
+fn a_home_that_cannot_be_written_costs_one_message() {
+    let home = Home::used();
+    fs::remove_dir_all(home.0.path().join("state")).unwrap();
+    fs::write(home.0.path().join("state"), "a file in the folder's place").unwrap();
+    let mut driver = home.open(|_| {});
+    driver.wait_until(|app| app.bench.workspace.is_none());
+    driver.shows("will not be remembered").press("c space").shows("drop sepal");
+}
+
+#[test]
+fn the_picker_lists_the_file_last_opened() {
+    let home = Home::used();
+    let mut driver = Driver::at_home(launch(Vec::new()), Some(&home.0.path().join("state")));
+    driver.shows("> flowers.csv").press("enter").shows("restored");
+}

@@ -1,0 +1,141 @@
+//! What the screens show, and what their keys do.
+
+use std::fs;
+
+use super::{Driver, Launch, sample, table};
+use crate::spec::{Select, ThresholdRule};
+use crate::tui::keys::BINDINGS;
+use crate::tui::screens::SCREENS;
+
+fn each_view(driver: &mut Driver, mut look: impl FnMut(&mut Driver)) {
+    for screen in 1..=SCREENS.len() {
+        driver.press(&screen.to_string());
+        for _ in 0..driver.0.app.open_views().count() {
+            look(driver);
+            driver.press("v");
+        }
+    }
+}
+
+/// With `UPDATE_SCREENS=1`, the files are written instead.
+#[test]
+fn every_view_looks_as_recorded() {
+    for name in ["iris", "gaussians"] {
+        let (mut driver, mut screens) =
+            (Driver::new(Launch { compare: true, ..sample(name) }), String::new());
+        each_view(&mut driver, |driver| screens += &(driver.screen() + "\n"));
+        let path = format!("{}/tests/fixtures/screens-{name}.txt", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE_SCREENS").is_some() {
+            fs::write(&path, &screens).unwrap();
+        }
+        let recorded = fs::read_to_string(&path).unwrap().replace('\r', "");
+        for (shown, recorded) in screens.split("\n\n ").zip(recorded.split("\n\n ")) {
+            assert!(
+                shown == recorded,
+                "shown:\n{shown}\nrecorded:\n{recorded}\nSet UPDATE_SCREENS=1 to accept it."
+            );
+        }
+        assert_eq!(screens.len(), recorded.len());
+    }
+}
+
+#[test]
+fn every_view_survives_any_size_and_stays_ascii() {
+    let tiny = || table("größe,宽,y\n1,a,é\n2,b,é\n4,a,ü\n6,b,ü\n".into());
+    let many = (0..200).map(|row| format!("{},{},k{}\n", row % 40 * 3 + row % 7, row * row % 11, row % 40));
+    let many = table(format!("a,b,class\n{}", many.collect::<String>()));
+    for launch in [sample("collinear"), sample("iris"), tiny(), many] {
+        let mut driver = Driver::new(Launch { ascii: true, compare: true, ..launch });
+        if driver.0.app.dialog.is_some() {
+            driver.press("enter");
+        }
+        each_view(&mut driver, |driver| {
+            for (columns, rows) in
+                [(0, 0), (1, 1), (39, 11), (40, 12), (41, 60), (100, 13), (200, 60), (80, 24)]
+            {
+                for key in ["G", "c", "c", "x", "esc", "?", "esc", "g"] {
+                    assert!(driver.resize(columns, rows).press(key).screen().is_ascii());
+                }
+            }
+            driver.shows("AUC");
+        });
+    }
+}
+
+#[test]
+fn the_manual_lists_the_keys_and_views_that_there_are() {
+    let manual = include_str!("../../../docs/workbench.md").replace('\r', "");
+    let keys: String = BINDINGS
+        .iter()
+        .map(|binding| {
+            format!("| `{}` | {} | `{}` |\n", binding.keys.replace(" ", "` `"), binding.help, binding.name)
+        })
+        .collect();
+    assert!(manual.contains(&format!("--- |\n{keys}\n")), "the key table should be:\n{keys}");
+    for (at, screen) in SCREENS.iter().enumerate() {
+        let views: Vec<_> = screen.views.iter().map(|view| view.title).collect();
+        let row = format!("| {} {} | {} |", at + 1, screen.title, views.join(", "));
+        assert!(manual.contains(&row), "{row}");
+    }
+}
+
+#[test]
+fn every_explanation_is_two_sentences() {
+    for view in SCREENS.iter().flat_map(|screen| screen.views) {
+        assert_eq!(view.explanation.matches(". ").count(), 1, "{}", view.title);
+    }
+}
+
+#[test]
+fn one_key_applies_a_remedy_and_shows_before_and_after() {
+    let mut driver = Driver::new(sample("leaky"));
+    driver.shows("leak: ").shows("enter: drop ").press("enter").lacks("leak: ").shows(" → ");
+    assert_eq!(driver.spec().exclude.len(), 1);
+    driver.press("u").shows("leak: ").press("U").lacks("leak: ");
+}
+
+#[test]
+fn the_counts_follow_the_threshold_and_enter_adopts_it() {
+    let mut driver = Driver::new(sample("gaussians"));
+    driver.press("3").press(&["left"; 80].join(" ")).shows(", 0 of 140 ").shows("recall 100%");
+    assert_eq!(driver.spec().threshold, ThresholdRule::Search);
+    assert!(matches!(driver.press("enter").spec().threshold, ThresholdRule::Fixed(cut) if cut < -1.0));
+    assert_eq!(driver.press("=").spec().threshold, ThresholdRule::Search);
+}
+
+#[test]
+fn a_cell_of_the_sweep_and_a_point_of_the_selection_are_adopted() {
+    let mut driver = Driver::new(sample("gaussians"));
+    driver.press("5").shows("optimistic").press("G enter").shows("λ 1000 fixed");
+    assert!(matches!(driver.spec().threshold, ThresholdRule::Fixed(_)));
+    assert!(driver.press("[").spec().lambda[0] < 1000.0);
+    assert_eq!(driver.press("2 V g enter").spec().select, Some(Select::Count(1)));
+}
+
+#[test]
+fn a_pair_opens_as_two_classes_and_esc_comes_back() {
+    let mut driver = Driver::new(sample("iris"));
+    driver.press("6 v v enter").shows("versicolor (50), virginica (50)").lacks("setosa");
+    driver.press("esc").shows("setosa (50)").shows("[Pairs]");
+    assert_eq!(driver.press("v enter").spec().positive.as_deref(), Some("setosa"));
+}
+
+#[test]
+fn a_row_is_set_aside_and_brought_back() {
+    let mut driver = Driver::new(sample("iris"));
+    driver.press("8 enter").shows("149 of 150 rows · 1 set aside").press("v v enter").lacks("1 set aside");
+}
+
+#[test]
+fn scores_are_split_by_a_column() {
+    Driver::new(sample("iris"))
+        .press("b / petal enter")
+        .shows("[Segments]")
+        .shows("recall of each class, by petal");
+}
+
+#[test]
+fn a_misread_header_is_corrected_from_the_data_screen() {
+    let mut driver = Driver::new(sample("iris"));
+    driver.press("9 r / header enter / no enter").shows("151 rows").shows("c1").press("u").shows("150 rows");
+}

@@ -1,0 +1,90 @@
+//! Taking in what the worker sends.
+
+use std::sync::Arc;
+
+use crate::diagnosis::{Diagnosis, Session};
+use crate::spec::Condition;
+use crate::tui::app::{App, Tone};
+use crate::tui::bench::Work;
+use crate::tui::columns::ColumnList;
+use crate::tui::menus::label;
+use crate::tui::worker::{Job, Reply};
+use crate::{Error, store};
+
+impl App {
+    pub(super) fn take_reply(&mut self, reply: Reply) {
+        let bench = &mut self.bench;
+        match reply {
+            Reply::Opened(session) => self.opened(session),
+            Reply::Guessed(label) => {
+                (bench.spec.label, bench.guess) = (Some(label.clone()), Some(label));
+                if let Some(session) = &bench.session {
+                    bench.columns.follow(session.table(), &bench.spec);
+                }
+            }
+            Reply::Unclear(candidates) => {
+                (bench.work, bench.diagnosis, bench.preview) = (Work::Idle, None, None);
+                self.reweigh();
+                label::offer(self, &candidates);
+            }
+            Reply::Preview(preview) => {
+                bench.preview = Some(preview);
+                self.reweigh();
+            }
+            Reply::First(diagnosis) => self.answered(diagnosis),
+            Reply::More(diagnosis) => {
+                bench.diagnosis = Some(diagnosis);
+                bench.weights.invalidate();
+            }
+            Reply::Done => bench.work = Work::Idle,
+            Reply::Failed(error, split) => self.failed(error, split),
+        }
+    }
+
+    fn reweigh(&mut self) {
+        let mut columns = std::mem::take(&mut self.bench.columns);
+        columns.weigh(self.bench.importance());
+        self.bench.columns = columns;
+        self.bench.weights.invalidate();
+    }
+
+    fn opened(&mut self, session: Arc<Session>) {
+        let bench = &mut self.bench;
+        bench.columns = ColumnList::new(session.table(), &bench.spec);
+        (bench.session, bench.work) = (Some(session), Work::Fitting);
+        (bench.grid, bench.weights) = Default::default();
+        if let (Some(folder), Some(workspace)) = (self.folder.clone(), bench.workspace.clone()) {
+            self.jobs.push(Job::Store(Box::new(move |_| store::remember(&folder, workspace.files()))));
+        }
+    }
+
+    fn answered(&mut self, diagnosis: Arc<Diagnosis>) {
+        let bench = &mut self.bench;
+        if let Some(outcome) = bench.history.answer(&diagnosis) {
+            self.notice = Some((Tone::Outcome, outcome));
+        }
+        (bench.diagnosis, bench.preview, bench.work) = (Some(diagnosis), None, Work::Completing);
+        (bench.on_trial, bench.cut, bench.map_column) = (false, None, None);
+        bench.weights.detail = None;
+        self.home_cursors();
+        self.reweigh();
+    }
+
+    fn failed(&mut self, error: Error, split: Option<Condition>) {
+        let bench = &mut self.bench;
+        if bench.work == Work::Completing {
+            // The first answer stands.
+            bench.work = Work::Stopped;
+            return self.complain(error);
+        }
+        if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, true) {
+            self.complain(format!("Your earlier choices no longer fit and were put aside: {error}"));
+            return self.request();
+        }
+        (bench.work, bench.diagnosis, bench.preview, bench.failure) = (Work::Idle, None, None, Some(error));
+        self.reweigh();
+        if let Some(split) = split.filter(|_| self.dialog.is_none()) {
+            label::split(self, &split);
+        }
+    }
+}
