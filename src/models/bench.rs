@@ -57,12 +57,12 @@ impl<'a> Bench<'a> {
         features
     }
 
-    /// A probe's settings in words, and that it saw only `most` features if there are more.
-    pub fn detail(&self, settings: &str, most: usize) -> String {
-        match self.x.ncols() {
-            all if all > most => format!("{settings}; on the {most} strongest of {} features", count(all)),
-            _ => settings.into(),
+    /// Says in the detail that the probe saw only `most` features, if there are more.
+    pub fn noting_screen(&self, mut held: Held, most: usize) -> Held {
+        if self.x.ncols() > most {
+            held.detail += &format!("; on the {most} strongest of {} features", count(self.x.ncols()));
         }
+        held
     }
 
     /// A feature's mean over `rows`, and what scales it to a z-score. A 0/1 feature is scaled as if its

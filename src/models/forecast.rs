@@ -7,49 +7,119 @@ use crate::linear::argmax;
 const WORTHWHILE: f64 = 0.03;
 /// Below this, a gain is none.
 const NEGLIGIBLE: f64 = 0.02;
-/// Standard errors that put a gain beyond noise: 95%, one-sided.
-const BEYOND_NOISE: f64 = 1.645;
+/// Standard errors that put a gain beyond noise.
+const BEYOND_NOISE: f64 = 1.96;
+/// The share of Fisher's wrongly ordered pairs of rows that a better model of two classes must put right.
+const BETTER_ORDER: f64 = 0.05;
 /// A simpler probe is named if it gets this share of the best gain.
 const MOST_OF_THE_GAIN: f64 = 0.8;
 
-pub fn of(probes: &[Probe]) -> Forecast {
-    let gains =
-        |by_precision: bool, passes: fn(&ProbeFigures, Gain, bool) -> bool| -> Vec<(ProbeKind, f64)> {
-            let passing = |probe: &Probe| {
-                let Outcome::Done(figures) = &probe.outcome else { return None };
-                let in_accuracy = Gain { size: figures.gain, error: figures.gain_error };
-                let gain = if by_precision { figures.precision_gain? } else { in_accuracy };
-                passes(figures, gain, by_precision).then_some((probe.kind, gain.size))
-            };
-            probes.iter().filter_map(passing).collect()
-        };
-    let best = |gains: &[(ProbeKind, f64)]| gains.get(argmax(gains.iter().map(|gain| gain.1))).copied();
-
-    for by_precision in [false, true] {
-        let clear = gains(by_precision, is_clear);
-        if let Some((_, most)) = best(&clear) {
-            let simplest = clear.iter().find(|gain| gain.1 >= MOST_OF_THE_GAIN * most);
-            return Forecast {
-                answer: BiggerModel::Likely,
-                winner: simplest.map(|gain| gain.0),
-                by_precision,
-            };
-        }
-    }
-    for by_precision in [false, true] {
-        if let Some((kind, _)) = best(&gains(by_precision, is_a_hint)) {
-            return Forecast { answer: BiggerModel::Unclear, winner: Some(kind), by_precision };
-        }
-    }
-    Forecast { answer: BiggerModel::Unlikely, winner: None, by_precision: false }
+/// A finished probe's gain by one measure.
+struct Contender<'a> {
+    kind: ProbeKind,
+    figures: &'a ProbeFigures,
+    gain: Gain,
 }
 
-/// On noise Fisher may fall below chance by luck, and beating that means nothing.
-fn is_clear(figures: &ProbeFigures, gain: Gain, _by_precision: bool) -> bool {
-    figures.beats_chance && gain.size >= WORTHWHILE && gain.size > BEYOND_NOISE * gain.error
+/// `probes` are in ladder order. Balanced accuracy speaks first, and then average precision.
+pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Forecast {
+    let likely = |by_precision: bool| {
+        let clear: Vec<_> =
+            contenders(probes, by_precision).filter(|probe| probe.clearly_beats(fisher)).collect();
+        let enough = MOST_OF_THE_GAIN * best(&clear)?.gain.size;
+        let simplest = clear.iter().find(|probe| probe.gain.size >= enough)?;
+        Some(Forecast { answer: BiggerModel::Likely, winner: Some(simplest.kind), by_precision })
+    };
+    let unclear = |by_precision: bool| {
+        // Average precision rests on few rows, so some probe nearly always gains a little in it.
+        let least = |gain: Gain| if by_precision { gain.error.max(NEGLIGIBLE) } else { NEGLIGIBLE };
+        let hints: Vec<_> =
+            contenders(probes, by_precision).filter(|probe| probe.gain.size >= least(probe.gain)).collect();
+        Some(Forecast { answer: BiggerModel::Unclear, winner: Some(best(&hints)?.kind), by_precision })
+    };
+    let measures = || [false, true].into_iter();
+    let found = measures().find_map(likely).or_else(|| measures().find_map(unclear));
+    found.unwrap_or(Forecast { answer: BiggerModel::Unlikely, winner: None, by_precision: false })
 }
 
-/// Average precision rests on few rows, so that some probe nearly always gains a little in it.
-fn is_a_hint(_: &ProbeFigures, gain: Gain, by_precision: bool) -> bool {
-    gain.size >= NEGLIGIBLE && (!by_precision || gain.size > gain.error)
+fn contenders(probes: &[Probe], by_precision: bool) -> impl Iterator<Item = Contender<'_>> {
+    probes.iter().filter_map(move |probe| {
+        let Outcome::Done(figures) = &probe.outcome else { return None };
+        let in_accuracy = Gain { size: figures.gain, error: figures.gain_error };
+        let gain = if by_precision { figures.precision_gain? } else { in_accuracy };
+        Some(Contender { kind: probe.kind, figures, gain })
+    })
+}
+
+fn best<'a>(among: &'a [Contender<'a>]) -> Option<&'a Contender<'a>> {
+    among.get(argmax(among.iter().map(|probe| probe.gain.size)))
+}
+
+impl Contender<'_> {
+    /// The paired error does not see two kinds of luck: Fisher falling below chance on noise, and a threshold
+    /// that happens to fall better on scores that are in no better order.
+    fn clearly_beats(&self, fisher: &ProbeFigures) -> bool {
+        let has_threshold = fisher.scores.len() == 2;
+        let better_order = self.figures.auc - fisher.auc >= BETTER_ORDER * (1.0 - fisher.auc);
+        self.gain.size >= WORTHWHILE.max(BEYOND_NOISE * self.gain.error)
+            && self.figures.beats_chance
+            && (better_order || !has_threshold)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::BiggerModel::{Likely, Unclear, Unlikely};
+    use super::ProbeKind::{Logistic, Qda, Trees};
+    use super::*;
+
+    fn gaining(gain: f64, gain_error: f64) -> ProbeFigures {
+        ProbeFigures {
+            auc: 0.8 + gain,
+            balanced_accuracy: 0.7 + gain,
+            interval: [0.0, 1.0],
+            average_precision: None,
+            gain,
+            gain_error,
+            precision_gain: None,
+            beats_chance: true,
+            detail: String::new(),
+            scores: vec![Default::default(); 2],
+        }
+    }
+
+    fn read<const N: usize>(figures: [ProbeFigures; N]) -> (BiggerModel, Option<ProbeKind>, bool) {
+        let probes = [Logistic, Qda, Trees].into_iter().zip(figures);
+        let probes = probes.map(|(kind, figures)| Probe { kind, outcome: Outcome::Done(Arc::new(figures)) });
+        let forecast = of(&Vec::from_iter(probes), &gaining(0.0, 0.0));
+        (forecast.answer, forecast.winner, forecast.by_precision)
+    }
+
+    #[test]
+    fn a_gain_must_be_both_large_and_beyond_noise() {
+        assert_eq!(read([gaining(0.019, 0.001)]), (Unlikely, None, false));
+        assert_eq!(read([gaining(0.025, 0.001), gaining(0.05, 0.03)]), (Unclear, Some(Qda), false));
+        assert_eq!(read([gaining(0.031, 0.01)]), (Likely, Some(Logistic), false));
+    }
+
+    #[test]
+    fn the_simplest_probe_with_most_of_the_gain_is_named() {
+        assert_eq!(read([0.04, 0.09, 0.1].map(|gain| gaining(gain, 0.01))).1, Some(Qda));
+    }
+
+    #[test]
+    fn luck_is_not_a_clear_win() {
+        assert_eq!(read([ProbeFigures { auc: 0.8, ..gaining(0.05, 0.01) }]).0, Unclear);
+        assert_eq!(read([ProbeFigures { beats_chance: false, ..gaining(0.05, 0.01) }]).0, Unclear);
+    }
+
+    #[test]
+    fn precision_on_a_rare_class_can_win_alone() {
+        let rare =
+            |size, error| ProbeFigures { precision_gain: Some(Gain { size, error }), ..gaining(0.015, 0.01) };
+        assert_eq!(read([rare(0.2, 0.05)]), (Likely, Some(Logistic), true));
+        assert_eq!(read([rare(0.03, 0.05)]).0, Unlikely);
+    }
 }

@@ -15,6 +15,9 @@ use crate::validate::Layout;
 
 const SHARES: [f64; 3] = [0.125, 0.25, 0.5];
 
+/// The smaller fits take every other λ of the full grid.
+const MOST_LAMBDAS: usize = 10;
+
 /// What the last doubling must gain for the next to be worth its rows.
 const STILL_RISING: f64 = 0.01;
 
@@ -22,6 +25,9 @@ const STILL_RISING: f64 = 0.01;
 pub fn curve(bench: &Bench<'_>, baseline: &Baseline<'_>, settings: &Settings) -> Result<LearningCurve> {
     let Bench { x, layout, task, .. } = *bench;
     let places = places(bench);
+    let lambdas: Vec<f64> =
+        settings.lambdas.iter().copied().step_by(settings.lambdas.len().div_ceil(MOST_LAMBDAS)).collect();
+    let settings = &Settings { candidates: vec![true; lambdas.len()], lambdas, ..settings.clone() };
     let point = |fitted: &Layout, training: f64, held: &Held| {
         let splits = layout.outer();
         let rows: usize = splits.iter().flat_map(|split| fitted.class_counts(split.train)).sum();

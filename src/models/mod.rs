@@ -12,6 +12,8 @@ mod held;
 mod learning;
 mod probes;
 mod result;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -33,7 +35,8 @@ pub fn compare(
     task: &Task,
     update: &mut (dyn FnMut(&Comparison) + Send),
 ) -> Result<Comparison> {
-    let ladder = probes::ladder(sample.layout.classes, fisher);
+    let settings = engine::balanced(fisher);
+    let ladder = probes::ladder(sample.layout.classes, &settings);
     let kinds = [ProbeKind::Fisher].into_iter().chain(ladder.iter().map(|probe| probe.kind()));
     let mut comparison = Comparison {
         rows: sample.layout.rows_used(),
@@ -43,7 +46,6 @@ pub fn compare(
         learning_curve: None,
     };
 
-    let settings = engine::balanced(fisher);
     let (baseline, bench) =
         rayon::join(|| Baseline::of(sample, &settings, task), || Bench::of(sample, features, seed, task));
     let (baseline, bench) = match (baseline, bench) {
@@ -55,7 +57,8 @@ pub fn compare(
             return Ok(comparison);
         }
     };
-    comparison.probes[0].outcome = outcome(Ok(baseline.measure(&baseline.held)))?;
+    let to_beat = Arc::new(baseline.measure(&baseline.held));
+    comparison.probes[0].outcome = Outcome::Done(Arc::clone(&to_beat));
     update(&comparison);
 
     let shared = Mutex::new((&mut comparison, &mut *update));
@@ -74,7 +77,7 @@ pub fn compare(
     task.check()?;
 
     comparison.learning_curve = curve.ok();
-    comparison.forecast = Some(forecast::of(&comparison.probes));
+    comparison.forecast = Some(forecast::of(&comparison.probes, &to_beat));
     update(&comparison);
     Ok(comparison)
 }

@@ -36,7 +36,7 @@ impl ProbeKind {
             Self::Qda => "regularised QDA",
             Self::QuadraticTerms => "degree-2 Fisher",
             Self::KernelFisher => "kernel Fisher",
-            Self::Trees => "a forest of trees",
+            Self::Trees => "an ensemble of trees",
         }
     }
 

@@ -96,7 +96,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// About `most` of the rows, ascending. The largest classes give up theirs first.
+/// About `most` of the rows, class by class. The largest classes give up theirs first.
 pub fn thin(classes: &mut [Vec<usize>], most: usize, rng: &mut Rng) -> Vec<usize> {
     let mut sizes: Vec<usize> = classes.iter().map(Vec::len).collect();
     sizes.sort_unstable();
@@ -108,11 +108,13 @@ pub fn thin(classes: &mut [Vec<usize>], most: usize, rng: &mut Rng) -> Vec<usize
     let mut kept = Vec::new();
     for rows in classes {
         if rows.len() > cap {
-            rng.shuffle(rows);
+            for drawn in 0..cap {
+                let pick = rng.usize(drawn..rows.len());
+                rows.swap(drawn, pick);
+            }
         }
         kept.extend(rows.iter().take(cap));
     }
-    kept.sort_unstable();
     kept
 }
 
