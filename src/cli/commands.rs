@@ -8,12 +8,12 @@ use std::sync::Arc;
 use super::Status;
 use super::arguments::{Batch, Demo, Fit, Predict, Report, Resources, Showing, Workbench};
 use super::console::{self, say, with_progress};
-use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
+use crate::diagnosis::{Diagnosis, Session, Severity, Stage, Unseen};
 use crate::export::{self, SheetFormat};
 use crate::report::{self, Format, TextStyle};
 use crate::spec::Spec;
 use crate::store::{self, Access};
-use crate::table::{self, Source};
+use crate::table::{self, ReadOptions, Source};
 use crate::text::counted;
 use crate::{Error, Result, Task, samples, tui};
 
@@ -85,10 +85,10 @@ pub fn predict(arguments: Predict) -> Result<Status> {
     let output = Output::checked(arguments.output.as_deref(), &inputs)?;
     let memory = arguments.resources.claim()?;
     let classifier = store::load_model(&arguments.model)?;
-    let mut spec = Spec::default();
-    arguments.reading.apply(&mut spec.reading);
-    spec.reading.na.extend(classifier.na.iter().cloned());
-    let table = with_progress("reading", |task| table::read(&sources, &spec.reading, memory, task))?;
+    let mut reading = ReadOptions::default();
+    arguments.reading.apply(&mut reading);
+    reading.na.extend(classifier.na.iter().cloned());
+    let table = with_progress("reading", |task| table::read_further(&sources, &reading, memory, task))?;
     let table = ManuallyDrop::new(table);
 
     let format = match output.0 {
@@ -105,24 +105,25 @@ pub fn predict(arguments: Predict) -> Result<Status> {
     // A bar would be drawn across the rows as they scroll by.
     if output.is_terminal() { classify(&Task::default()) } else { with_progress("predicting", classify) }?;
 
-    for note in table.reading.notes.iter().filter(|note| note.serious) {
-        say(&format!("{} {}", note.message, note.advice));
-    }
-    if !table.reading.broken.is_empty() {
-        say(&format!(
-            "left {} of the output empty, for lines that could not be read",
-            counted(table.reading.broken.len(), "row")
-        ));
-    }
-    for unseen in unseen {
-        say(&format!(
-            "{}: {} that the model has not seen, such as '{}'",
-            unseen.column,
-            counted(unseen.cells, "cell"),
-            unseen.example
-        ));
-    }
+    tell_of_gaps(&table.reading, &unseen);
     Ok(Status::Done)
+}
+
+/// Says which lines and cells the predictions could not use.
+fn tell_of_gaps(reading: &table::Reading, unseen: &[Unseen]) {
+    reading.notes.iter().for_each(|note| say(&format!("{} {}", note.message, note.advice)));
+    if !reading.broken.is_empty() {
+        say(&format!(
+            "left {} of the output empty, for lines that were empty or broken",
+            counted(reading.broken.len(), "row")
+        ));
+    }
+    for Unseen { column, cells, example } in unseen {
+        say(&format!(
+            "{column}: {} that the model has not seen, such as '{example}'",
+            counted(*cells, "cell")
+        ));
+    }
 }
 
 /// The result is never dropped: the process is about to end, and freeing a large table takes time.

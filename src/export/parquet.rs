@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use polars_arrow::array::{Array, Float64Array, Int64Array, Utf8ViewArray};
+use polars_arrow::compute::concatenate::concatenate_unchecked;
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField};
 use polars_arrow::record_batch::RecordBatch;
 use polars_parquet::write::{
@@ -11,9 +12,15 @@ use polars_parquet::write::{
 
 use super::sheet::{Field, FieldKind, Values};
 
+/// Small blocks are gathered into row groups of about this many cells.
+const GROUP_CELLS: usize = 1 << 21;
+
 pub struct ParquetWriter<'w> {
     file: FileWriter<&'w mut dyn Write>,
     kinds: Vec<FieldKind>,
+    /// By column, the blocks that are not yet written.
+    waiting: Vec<Vec<Box<dyn Array>>>,
+    waiting_rows: usize,
 }
 
 impl<'w> ParquetWriter<'w> {
@@ -34,16 +41,25 @@ impl<'w> ParquetWriter<'w> {
             data_page_size: None,
         };
         let file = FileWriter::try_new(out, schema, options).map_err(io::Error::other)?;
-        Ok(Self { file, kinds: fields.iter().map(|field| field.1).collect() })
+        let kinds = fields.iter().map(|field| field.1).collect();
+        Ok(Self { file, kinds, waiting: vec![Vec::new(); fields.len()], waiting_rows: 0 })
     }
 
-    /// Each block is a row group.
     pub fn append(&mut self, columns: &[Values]) -> io::Result<()> {
-        let rows @ 1.. = columns.first().map_or(0, Values::rows) else { return Ok(()) };
-        let arrays = columns.iter().zip(&self.kinds).map(|(values, &kind)| array(values, kind)).collect();
+        for ((blocks, values), &kind) in self.waiting.iter_mut().zip(columns).zip(&self.kinds) {
+            blocks.push(array(values, kind));
+        }
+        self.waiting_rows += columns.first().map_or(0, Values::rows);
+        if self.waiting_rows * self.kinds.len() < GROUP_CELLS { Ok(()) } else { self.write_group() }
+    }
+
+    fn write_group(&mut self) -> io::Result<()> {
+        let rows @ 1.. = std::mem::take(&mut self.waiting_rows) else { return Ok(()) };
+        let arrays = self.waiting.iter_mut().map(|blocks| concatenate_unchecked(&std::mem::take(blocks)));
+        let arrays = arrays.collect::<Result<_, _>>().map_err(io::Error::other)?;
         let batch = RecordBatch::try_new(rows, self.file.schema().clone().into(), arrays)
             .map_err(io::Error::other)?;
-        let encodings = vec![vec![Encoding::Plain]; columns.len()];
+        let encodings = vec![vec![Encoding::Plain]; self.kinds.len()];
         let group = row_group_iter(
             batch,
             encodings.into(),
@@ -54,6 +70,7 @@ impl<'w> ParquetWriter<'w> {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
+        self.write_group()?;
         self.file.end(None).map(drop).map_err(io::Error::other)
     }
 }

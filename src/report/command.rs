@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::samples;
 use crate::spec::{Folding, Remedy, Spec, TestSet};
 use crate::table::{NaRule, ReadOptions, Separator, Source};
-use crate::text::harmless;
+use crate::text::{harmless, number};
 
 /// `sepscope report ...`, safe to paste into a POSIX shell. It names only what differs from the defaults.
 pub fn command_line(sources: &[Source], spec: &Spec) -> String {
@@ -24,7 +24,10 @@ pub(crate) fn command(verb: &str, sources: &[Source], spec: &Spec) -> String {
 /// The options that apply a remedy; `None` if it is a return to the defaults.
 pub(super) fn remedy_options(remedy: &Remedy) -> Option<String> {
     let mut words = Words(Vec::new());
-    words.spec(&Spec::default().with(remedy));
+    let mut spec = Spec::default().with(remedy);
+    // Advice is read by people, and needs no more digits than the sweep shows.
+    spec.lambda.iter_mut().for_each(|lambda| *lambda = number(*lambda).parse().unwrap_or(*lambda));
+    words.spec(&spec);
     (!words.0.is_empty()).then(|| words.0.join(" "))
 }
 

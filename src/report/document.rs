@@ -32,8 +32,7 @@ pub enum Block<'a> {
     Note(String),
     /// Names with their values.
     Facts(Vec<(String, String)>),
-    /// With the options that apply its remedy.
-    Finding(&'a Finding, Option<String>),
+    Finding(&'a Finding),
     Table(Table),
     /// Two abreast where there is room.
     Figures(Vec<Figure<'a>>),

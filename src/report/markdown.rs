@@ -31,12 +31,10 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => paragraph(text),
         Block::Note(text) => format!("*{}*", inline(text)),
         Block::Facts(facts) => bullets(facts.iter().map(|(name, value)| (&**name, &**value))),
-        Block::Finding(finding, options) => {
+        Block::Finding(finding) => {
             let severity = if finding.severity == Severity::Warning { "Warning" } else { "Note" };
-            let options =
-                options.as_deref().map(|options| format!(" Try {}", code_span(options))).unwrap_or_default();
             let (message, advice) = (inline(&finding.message), paragraph(&finding.advice));
-            format!("- **{severity}: {}.** {message}\n\n  {advice}{options}", finding.code.name())
+            format!("- **{severity}: {}.** {message}\n\n  {advice}", finding.code.name())
         }
         Block::Table(rows) => table(rows),
         Block::Figures(row) => {
@@ -108,18 +106,9 @@ fn paragraph(text: &str) -> String {
     text
 }
 
-/// More backticks than any run within the text, and at least `least`.
-fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|sign| sign != '`').map(|run| run.len() + 1).fold(least, usize::max))
-}
-
-fn code_span(text: &str) -> String {
-    let ticks = backticks(text, 1);
-    format!("{ticks} {} {ticks}", harmless(text))
-}
-
+/// The fence is longer than any run of backticks within it.
 fn fenced(lines: &str) -> String {
-    let fence = backticks(lines, 3);
+    let fence = "`".repeat(lines.split(|sign| sign != '`').map(|run| run.len() + 1).fold(3, usize::max));
     format!("{fence}text\n{lines}{fence}")
 }
 

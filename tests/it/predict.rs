@@ -45,7 +45,7 @@ fn probabilities_sum_to_one_under_their_class_names() {
 
 #[test]
 fn columns_are_matched_by_name_and_a_missing_one_is_named() {
-    let folder = fitted("gaussians", "");
+    let folder = fitted("gaussians", "--na class=unknown");
     folder.write("new.csv", "note,y,x\nlow,1.5,2\nhigh,4,6.5\n");
     assert_eq!(first_cells(&folder.output("predict model.json new.csv")), ["A", "B"]);
     folder.write("short.csv", "note,x\nlow,2\nhigh,6.5\n");

@@ -50,7 +50,7 @@ fn each_format_holds_every_part() {
         for part in [
             "permutation test",
             "Out-of-fold scores on w",
-            "As a look without labels sees it",
+            "The view without labels",
             "drop loss",
             "How few would do?",
             "The rule, in the columns",

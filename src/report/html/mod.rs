@@ -65,22 +65,21 @@ fn block(block: &Block) -> String {
                 each(facts, |(name, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(name), escaped(value)));
             format!("<dl class=\"facts\">{facts}</dl>")
         }
-        Block::Finding(found, options) => finding(found, options.as_deref()),
+        Block::Finding(found) => finding(found),
         Block::Table(rows) => table(rows),
         Block::Figures(figures) => format!("<div class=\"figures\">{}</div>", each(figures, figure)),
         Block::Code(lines) => format!("<pre>{}</pre>", each(lines, |line| escaped(line) + "\n").trim_end()),
     }
 }
 
-fn finding(finding: &Finding, options: Option<&str>) -> String {
-    let severity = if finding.severity == Severity::Warning { "warning" } else { "remark" };
+fn finding(finding: &Finding) -> String {
+    let (class, severity) = match finding.severity {
+        Severity::Warning => ("finding warning", "Warning"),
+        Severity::Note => ("finding", "Note"),
+    };
+    let (code, message, advice) = (finding.code.name(), escaped(&finding.message), escaped(&finding.advice));
     format!(
-        "<div class=\"finding {severity}\"><p><b>{}: {}</b> {}</p><p class=\"advice\">{}{}</p></div>",
-        if finding.severity == Severity::Warning { "Warning" } else { "Note" },
-        finding.code.name(),
-        escaped(&finding.message),
-        escaped(&finding.advice),
-        each(options, |options| format!(" Try <code>{}</code>", escaped(options))),
+        "<div class=\"{class}\"><p><b>{severity}: {code}</b> {message}</p><p class=\"advice\">{advice}</p></div>"
     )
 }
 

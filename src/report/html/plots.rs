@@ -72,7 +72,8 @@ fn pen(stroke: Stroke) -> String {
 /// The last class is on top. Each is scaled to its own peak, so that a rare one stays visible.
 fn histograms(names: &[&str], classes: &[Distribution], threshold: Option<f64>) -> Canvas {
     let range @ [low, high] = Distribution::plot_range(classes);
-    let bins = (3 * classes.iter().map(Distribution::rows).sum::<usize>().isqrt()).clamp(20, 100);
+    let rows_each = classes.iter().map(Distribution::rows).sum::<usize>() / classes.len().max(1);
+    let bins = (4 * rows_each.isqrt()).clamp(20, 100);
     let edge = |bin: f64| low + (high - low) * bin / bins as f64;
     let from_top: Vec<_> = names.iter().rev().collect();
     let mut canvas = Canvas::with_bands(WIDE, (220.0 / classes.len() as f64).max(34.0), range, &from_top);

@@ -1,5 +1,6 @@
 //! How the sections write their figures.
 
+use crate::chart::Curve;
 use crate::diagnosis::Diagnosis;
 use crate::report::document::{Block, Cell};
 use crate::text;
@@ -53,12 +54,24 @@ pub fn percent(value: impl Into<Option<f64>>) -> Cell {
     written(value, text::percent)
 }
 
+/// To a tenth of a point, for figures that are set side by side to be compared.
+pub fn fine_percent(share: f64) -> Cell {
+    Cell::Number(format!("{:.1}%", 100.0 * if share < 1.0 { share.min(0.999) } else { share }))
+}
+
 pub fn signed(value: impl Into<Option<f64>>, places: usize) -> Cell {
     written(value, |value| with_sign(value, places))
 }
 
 fn written(value: impl Into<Option<f64>>, write: impl Fn(f64) -> String) -> Cell {
     Cell::Number(value.into().map(write).unwrap_or_default())
+}
+
+/// A range within 0 to 1 around the shares, at least `least` long so that noise is not magnified.
+pub fn range_around(shares: impl Iterator<Item = f64>, least: f64) -> [f64; 2] {
+    let [low, high] = Curve::span(shares, 0.0);
+    let high = (high + (least - (high - low)).max(0.0) / 2.0).min(1.0);
+    [low.min(high - least), high]
 }
 
 pub fn class_names(diagnosis: &Diagnosis) -> Vec<&str> {

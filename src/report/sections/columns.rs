@@ -1,14 +1,14 @@
 //! The weights, what to read beside them, the leading columns' values, and the rule.
 
 use super::cells::{
-    CLASSES_SHOWN, blank, class_names, decimal, more_in_json, percent, signed, with_sign, words,
+    self, CLASSES_SHOWN, blank, class_names, decimal, more_in_json, percent, signed, with_sign, words,
 };
 use super::selection;
 use crate::Result;
 use crate::chart::width;
-use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Importance, Separability};
+use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Importance, Separability, Stage};
 use crate::report::document::{Bar, Block, Cell, Figure, Plot, Table};
-use crate::text::{counted, significant};
+use crate::text::{self, counted, significant};
 use crate::validate::Distribution;
 
 const COLUMNS: usize = 15;
@@ -18,7 +18,7 @@ const RULE_TERMS: usize = 60;
 
 const LEGEND: &str = "A weight is a part of the unit direction, on z-scores, and alone it misleads when columns are correlated. \
     Structure is the correlation with the score, and drop loss the share of the separation lost without the column. \
-    An unstable weight changes sign across folds or λ; a spare column costs next to nothing to drop by itself.";
+    A weight that flips changes sign across folds or λ; a spare column costs next to nothing to drop by itself.";
 
 pub fn blocks(diagnosis: &Diagnosis) -> Result<Vec<Block<'_>>> {
     let mut blocks = Vec::new();
@@ -45,7 +45,7 @@ fn weights(diagnosis: &Diagnosis) -> Table {
     let largest = diagnosis.column_importance.first().map_or(1.0, |column| column.weight.abs());
     let bar = |weight: f64| Cell::Bar(Bar::Signed(weight / largest));
     let feature_row = |name: Cell, feature: &Importance, column: Option<&ColumnImportance>| {
-        let unstable = (feature.flips_across_folds || feature.flips_across_lambda).then_some("unstable");
+        let unstable = (feature.flips_across_folds || feature.flips_across_lambda).then_some("flips");
         let marks: Vec<_> = unstable.into_iter().chain(column.and_then(spare)).collect();
         let range =
             feature.fold_range.map(|[low, high]| format!("{} to {}", with_sign(low, 2), with_sign(high, 2)));
@@ -95,14 +95,19 @@ fn spare(column: &ColumnImportance) -> Option<&'static str> {
     column.dispensable.then_some("spare")
 }
 
-/// The heaviest columns: numbers as box plots, and the first text column as a table.
+/// The columns that do best alone, which need not weigh most: numbers as box plots, and the first text column as a table.
 fn values_by_class(diagnosis: &Diagnosis) -> Result<Vec<Block<'_>>> {
     let names = class_names(diagnosis);
-    if names.len() > CLASSES_SHOWN {
+    if names.len() > CLASSES_SHOWN || diagnosis.pending.contains(&Stage::Findings) {
         return Ok(Vec::new());
     }
     let (mut figures, mut levels) = (Vec::new(), None);
-    for column in diagnosis.column_importance.iter().take(BOX_PLOTS) {
+    let alone = |column: &ColumnImportance| {
+        column.features.iter().filter_map(|&at| diagnosis.importance[at].alone_auc).fold(0.0, f64::max)
+    };
+    let mut columns: Vec<_> = diagnosis.column_importance.iter().collect();
+    columns.sort_by(|a, b| alone(b).total_cmp(&alone(a)));
+    for column in columns.into_iter().take(BOX_PLOTS) {
         match diagnosis.fitted.column_view(column.column)? {
             ColumnView::Numbers(classes) => {
                 let five =
@@ -128,7 +133,7 @@ fn values_by_class(diagnosis: &Diagnosis) -> Result<Vec<Block<'_>>> {
     }
     blocks.extend(levels.map(Block::Table));
     if !blocks.is_empty() {
-        blocks.insert(0, Block::Heading("The heaviest columns, by class".into()));
+        blocks.insert(0, Block::Heading("The columns that do best alone".into()));
     }
     Ok(blocks)
 }
@@ -137,8 +142,8 @@ fn level_shares(column: &str, names: &[&str], levels: &[(String, Vec<usize>)]) -
     let rows = levels.iter().take(2 * LEVELS).map(|(level, counts)| {
         let rows: usize = counts.iter().sum();
         let shares = counts.iter().map(|&count| count as f64 / rows as f64);
-        let shares = shares.map(|share| Cell::Shaded(crate::text::percent(share), share));
-        [words(level), super::cells::count(rows)].into_iter().chain(shares).collect::<Vec<_>>()
+        let shares = shares.map(|share| Cell::Shaded(text::percent(share), share));
+        [words(level), cells::count(rows)].into_iter().chain(shares).collect::<Vec<_>>()
     });
     Table::new([column, "rows"].iter().chain(names).copied(), rows)
 }

@@ -1,6 +1,6 @@
 //! The within-class covariance, what λ makes of it, and the sweep.
 
-use super::cells::{self, decimal, more_in_json, percent, signed, three_places, words};
+use super::cells::{self, decimal, fine_percent, more_in_json, signed, three_places, words};
 use crate::chart::Curve;
 use crate::diagnosis::{Conditioning, Diagnosis, Importance};
 use crate::fisher::CONDITION_LIMIT;
@@ -70,26 +70,25 @@ fn facts(diagnosis: &Diagnosis) -> Vec<(String, String)> {
 fn remedies(conditioning: &Conditioning) -> Table {
     let rows = conditioning.remedies.iter().map(|remedy| {
         let options = remedy_options(&remedy.remedy).unwrap_or_default();
-        vec![words(&remedy.name), decimal(remedy.auc), percent(remedy.balanced_accuracy), words(options)]
+        vec![words(&remedy.name), decimal(remedy.auc), fine_percent(remedy.balanced_accuracy), words(options)]
     });
     Table::new(["remedy", "out-of-fold AUC", "balanced accuracy", "option"], rows)
 }
 
 fn spectrum(diagnosis: &Diagnosis) -> Option<Figure<'static>> {
     let (spectrum, lambda) = (&diagnosis.conditioning.spectrum, diagnosis.fit.lambda);
-    let trace = |name, series, shift: f64| {
+    let trace = |name, stroke, shift: f64| {
         let points =
             spectrum.iter().enumerate().map(|(at, value)| [(at + 1) as f64, (value + shift).log10()]);
-        Trace::new(name, Stroke::Series(series), points)
+        Trace::new(name, stroke, points)
     };
-    let traces = match lambda {
-        0.0 => vec![trace("", 0, 0.0)],
-        _ => vec![trace("with λ", 1, lambda), trace("as it is", 0, 0.0)],
-    };
+    let mut traces = Vec::from_iter((lambda > 0.0).then(|| trace("with λ added", Stroke::Reference, lambda)));
+    traces.push(trace("", Stroke::Series(0), 0.0));
+    let title = if lambda > 0.0 { "The spectrum, and above it with λ added" } else { "The spectrum" };
     let heights = traces.iter().flat_map(|trace| &trace.points).map(|point| point[1]);
     let ranges = [[1.0, spectrum.len() as f64], Curve::span(heights, 1.0)];
     let plot = Plot::Lines { axes: ["direction", "log10 of the eigenvalue"], ranges, traces };
-    (spectrum.len() > 2).then(|| Figure { title: "Spectrum of the covariance".into(), plot })
+    (spectrum.len() > 2).then(|| Figure { title: title.into(), plot })
 }
 
 fn weight_paths(diagnosis: &Diagnosis) -> Option<Figure<'static>> {

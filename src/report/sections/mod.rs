@@ -11,7 +11,6 @@ mod separation;
 mod threshold;
 
 use super::Origin;
-use super::command::remedy_options;
 use super::document::{Banner, Block, Document, Section};
 use crate::Result;
 use crate::diagnosis::{Data, Diagnosis, Separability, Stage};
@@ -93,9 +92,6 @@ fn findings(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     } else if diagnosis.findings.is_empty() {
         blocks.push(Block::Paragraph("None of the checks found anything to report.".into()));
     }
-    blocks.extend(diagnosis.findings.iter().map(|finding| {
-        let options = finding.remedy.as_ref().and_then(remedy_options);
-        Block::Finding(finding, options.filter(|options| !finding.advice.contains(options)))
-    }));
+    blocks.extend(diagnosis.findings.iter().map(Block::Finding));
     blocks
 }

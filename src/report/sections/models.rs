@@ -1,7 +1,6 @@
 //! The probes against Fisher, and the learning curve.
 
-use super::cells::{CLASSES_SHOWN, class_names, decimal, percent, with_sign, words};
-use crate::chart::Curve;
+use super::cells::{CLASSES_SHOWN, class_names, decimal, fine_percent, range_around, with_sign, words};
 use crate::diagnosis::Diagnosis;
 use crate::models::{
     BiggerModel, Comparison, Forecast, LearningCurve, LearningPoint, Outcome, ProbeFigures, ProbeKind,
@@ -25,17 +24,21 @@ pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
             Outcome::Waiting => remarks.push((title, "not finished".into())),
         }
     }
+    if finished.is_empty() {
+        let reason = remarks.first().map_or("not finished", |remark| &remark.1);
+        return vec![Block::Paragraph(format!("The other models were {reason}."))];
+    }
     let winner = comparison.forecast.as_ref().and_then(|forecast| forecast.winner);
     let winner = finished.iter().copied().find(|probe| Some(probe.0) == winner);
     let mut blocks =
         Vec::from_iter(comparison.forecast.as_ref().map(|forecast| Block::Paragraph(answer(forecast))));
-    if !finished.is_empty() {
-        blocks.extend([
-            Block::Table(ladder(&finished, winner.map(|probe| probe.0))),
-            Block::Note(legend(comparison)),
-        ]);
+    blocks.extend([
+        Block::Table(ladder(&finished, winner.map(|probe| probe.0))),
+        Block::Note(legend(comparison)),
+    ]);
+    if !remarks.is_empty() {
+        blocks.extend([Block::Heading("What each one chose".into()), Block::Facts(remarks)]);
     }
-    blocks.extend((!remarks.is_empty()).then_some(Block::Facts(remarks)));
     blocks.extend(winner.and_then(|probe| scores(diagnosis, probe)));
     blocks.extend(comparison.learning_curve.iter().flat_map(learning));
     blocks
@@ -58,7 +61,7 @@ fn answer(forecast: &Forecast) -> String {
             )
         }
         (BiggerModel::Unlikely, _) => {
-            "Unlikely. No probe gains much on the line, so it would take better features.".into()
+            "Unlikely. No probe gains much on the line; doing better would take better features.".into()
         }
         _ => "Unclear. These rows cannot tell the probes apart.".into(),
     }
@@ -72,35 +75,43 @@ fn legend(comparison: &Comparison) -> String {
         rows
     };
     format!(
-        "All figures are held out, on the same folds of {rows}. The gain is in points of balanced accuracy, ± its standard error."
+        "All figures are held out, on the same folds of {rows}. A gain over Fisher is in percentage points, ± its standard error."
     )
 }
 
 fn ladder(finished: &[Finished], winner: Option<ProbeKind>) -> Table {
     let reference =
         finished.iter().find(|probe| probe.0 == ProbeKind::Fisher).map(|probe| probe.1.balanced_accuracy);
-    let range = Curve::span(finished.iter().flat_map(|probe| probe.1.interval), 0.1);
+    let range = range_around(finished.iter().flat_map(|probe| probe.1.interval), 0.1);
     let rows = finished.iter().map(|&(kind, figures)| {
-        let gain = format!("{} ± {:.1}", with_sign(100.0 * figures.gain, 1), 100.0 * figures.gain_error);
+        let gain = |size: f64, error: f64| match kind {
+            ProbeKind::Fisher => String::new(),
+            _ => format!("{} ± {:.1}", with_sign(100.0 * size, 1), 100.0 * error),
+        };
+        let precision_gain = figures.precision_gain.map(|found| gain(found.size, found.error));
         Row::stressed_if(
             Some(kind) == winner,
             vec![
                 words(kind.title()),
-                percent(figures.balanced_accuracy),
+                fine_percent(figures.balanced_accuracy),
                 Cell::Bar(Bar::Interval {
                     value: figures.balanced_accuracy,
                     interval: figures.interval,
                     reference,
                     range,
                 }),
-                Cell::Number(if kind == ProbeKind::Fisher { String::new() } else { gain }),
+                Cell::Number(gain(figures.gain, figures.gain_error)),
                 decimal(figures.auc),
                 decimal(figures.average_precision),
+                Cell::Number(precision_gain.unwrap_or_default()),
             ],
         )
     });
-    Table::new(["model", "balanced accuracy", "95% interval", "gain", "AUC", "average precision"], rows)
-        .without_empty_columns()
+    Table::new(
+        ["model", "balanced accuracy", "95% interval", "gain", "AUC", "average precision", "its gain"],
+        rows,
+    )
+    .without_empty_columns()
 }
 
 fn scores<'a>(diagnosis: &'a Diagnosis, (kind, figures): Finished<'a>) -> Option<Block<'a>> {
@@ -132,7 +143,7 @@ fn learning(curve: &LearningCurve) -> Vec<Block<'_>> {
     let heights = curve.points.iter().flat_map(|point| [point.training, point.balanced_accuracy]);
     let plot = Plot::Lines {
         axes: ["training rows", "balanced accuracy"],
-        ranges: [[0.0, last.rows as f64], Curve::span(heights, 0.1)],
+        ranges: [[0.0, last.rows as f64], range_around(heights, 0.1)],
         traces: vec![
             trace("training", 1, |point| point.training),
             trace("held out", 0, |point| point.balanced_accuracy),

@@ -1,12 +1,11 @@
 //! How few columns would do.
 
 use super::cells::{self, decimal, number, percent, three_places, words};
-use crate::chart::Curve;
 use crate::diagnosis::Selection;
 use crate::report::document::{Block, Cell, Figure, Plot, Row, Stroke, Table, Trace};
 use crate::text::{count, counted};
 
-const STEPS: usize = 10;
+const STEPS: usize = 8;
 
 pub fn blocks(selection: &Selection) -> Vec<Block<'_>> {
     let [first, .., last] = selection.curve[..] else { return Vec::new() };
@@ -44,7 +43,7 @@ pub fn blocks(selection: &Selection) -> Vec<Block<'_>> {
     let heights = points.clone().map(|point| point[1]).chain([selection.all_columns_auc]);
     let plot = Plot::Lines {
         axes: ["columns", "held-out AUC"],
-        ranges: [ends, Curve::span(heights, 0.05)],
+        ranges: [ends, cells::range_around(heights, 0.05)],
         traces: vec![
             Trace::new("all columns", Stroke::Reference, ends.map(|end| [end, selection.all_columns_auc])),
             Trace::new("selected", Stroke::Series(0), points),
@@ -56,7 +55,8 @@ pub fn blocks(selection: &Selection) -> Vec<Block<'_>> {
         Block::Paragraph(answer),
         Block::Table(Table::new(header, rows).without_empty_columns()),
         Block::Note(
-            "The order is that of all rows. Each fold makes its own choice for the held-out figures.".into(),
+            "The names are those chosen on all rows. For the held-out figures, each fold chooses by itself."
+                .into(),
         ),
     ];
     if selection.curve.len() > STEPS {

@@ -164,6 +164,7 @@ fn matrix(corner: &str, names: &[&str], cell: impl Fn(usize, usize) -> Cell) -> 
         let name = if lettered { format!("{}: {}", letter(a), names[a]) } else { names[a].into() };
         [words(name)].into_iter().chain((0..names.len()).map(|b| cell(a, b))).collect::<Vec<_>>()
     });
+    let rows = rows.filter(|row| row[1..].iter().any(|cell| cell.text() != Some("")));
     Block::Table(Table::new([corner.to_owned()].into_iter().chain(header), rows).without_empty_columns())
 }
 
@@ -204,8 +205,7 @@ fn scatters<'a>(names: &[&'a str], view: &'a ClassView) -> Option<Block<'a>> {
         let drawn = scatter.points.iter().any(|points| !points.is_empty()) && !scatter.axes[1].is_empty();
         drawn.then(|| Figure { title, plot: Plot::Scatter { names: names.to_vec(), scatter } })
     };
-    let views =
-        [("As Fisher sees it", &view.discriminants), ("As a look without labels sees it", &view.components)];
+    let views = [("Fisher's view", &view.discriminants), ("The view without labels", &view.components)];
     let figures: Vec<_> = views.into_iter().filter_map(figure).collect();
     (!figures.is_empty()).then_some(Block::Figures(figures))
 }

@@ -39,7 +39,7 @@ fn rules(diagnosis: &Diagnosis, thresholds: &Thresholds) -> Table {
             vec![
                 words(outcome.rule.to_string()),
                 signed(outcome.threshold, 3),
-                percent(confusion.balanced_accuracy()),
+                cells::fine_percent(confusion.balanced_accuracy()),
                 decimal((metric != Metric::Balanced).then(|| confusion.metric(metric))),
                 percent(confusion.recall(1)),
                 percent(confusion.precision(1)),

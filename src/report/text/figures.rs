@@ -57,8 +57,9 @@ fn draw(look: &Look, plot: &Plot, area: Rect, buffer: &mut Buffer) {
     match plot {
         Plot::Histograms { names, classes, threshold } => {
             let (range, rows) =
-                (Distribution::plot_range(classes), classes.iter().map(Distribution::rows).sum());
-            let bins = Histogram::bins(look, area.width, names.iter().copied(), rows);
+                (Distribution::plot_range(classes), classes.iter().map(Distribution::rows).sum::<usize>());
+            let bins =
+                Histogram::bins(look, area.width, names.iter().copied(), 2 * rows / classes.len().max(2));
             let series = classes.iter().zip(names).enumerate().rev().map(|(class, (scores, name))| {
                 let marks = if rows <= MARKED_ROWS { scores.distinct() } else { &[] };
                 Series { name, class, counts: scores.histogram(range, bins), marks }

@@ -77,7 +77,7 @@ impl Page {
             Block::Paragraph(text) => self.wrapped(text, theme.plain),
             Block::Note(text) => self.wrapped(text, theme.faint),
             Block::Facts(facts) => self.facts(facts),
-            Block::Finding(finding, options) => self.finding(finding, options.as_deref()),
+            Block::Finding(finding) => self.finding(finding),
             Block::Table(table) => self.lines.extend(table::lines(&self.look, table, self.width)),
             Block::Figures(figures) => self.lines.extend(figures::lines(&self.look, figures, self.width)),
             Block::Code(code) => {
@@ -139,7 +139,7 @@ impl Page {
         }
     }
 
-    fn finding(&mut self, finding: &Finding, options: Option<&str>) {
+    fn finding(&mut self, finding: &Finding) {
         let theme = self.look.theme;
         let (severity, style) = match finding.severity {
             Severity::Warning => ("WARNING", theme.warning.bold()),
@@ -155,12 +155,6 @@ impl Page {
                 &finding.advice,
                 theme.plain,
             );
-        }
-        if let Some(options) = options {
-            self.lines.push(Line::from(vec![
-                "  try ".into(),
-                Span::styled(self.look.text(options).into_owned(), theme.accent),
-            ]));
         }
     }
 }

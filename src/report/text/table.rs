@@ -9,8 +9,8 @@ use crate::report::document::{Bar, Cell, Table};
 
 const GAP: usize = 2;
 const INDENT: usize = 2;
-const BAR: usize = 13;
-const INTERVAL_BAR: usize = 24;
+const BAR: usize = 11;
+const INTERVAL_BAR: usize = 22;
 /// Words are not squeezed into fewer cells than this.
 const NARROWEST: usize = 12;
 
@@ -55,8 +55,7 @@ fn layout(look: &Look, table: &Table, room: usize) -> Vec<Column> {
         return roomy;
     }
     let squeezed = |bars: bool, narrowest: usize| {
-        let mut columns =
-            measured(bars, &|header| header.split(' ').map(width).max().unwrap_or(0).min(NARROWEST));
+        let mut columns = measured(bars, &|header| width_on_two_lines(header).min(2 * NARROWEST));
         for _ in 0..excess(&columns) {
             let wordy =
                 columns.iter_mut().filter(|column| !column.flush_right && !table.holds_bars(column.index));
@@ -67,9 +66,14 @@ fn layout(look: &Look, table: &Table, room: usize) -> Vec<Column> {
         }
         columns
     };
-    Some(squeezed(true, 2 * NARROWEST))
+    Some(squeezed(true, NARROWEST + 6))
         .filter(|columns| excess(columns) == 0)
         .unwrap_or_else(|| squeezed(false, NARROWEST))
+}
+
+fn width_on_two_lines(text: &str) -> usize {
+    let broken = text.match_indices(' ').map(|(at, _)| width(&text[..at]).max(width(&text[at + 1..])));
+    broken.fold(width(text), usize::min)
 }
 
 fn natural_width(look: &Look, cell: &Cell) -> usize {
@@ -134,7 +138,7 @@ mod tests {
         let (look, table) =
             (Look::new(false, ThemeName::Mono), Table::new(["column", "", "AUC alone"], [row]));
         let drawn = |room| print(&lines(&look, &table, room), false);
-        let roomy = "  column                                 AUC alone\n  宽 name of some length  █████████████        0.5\n";
+        let roomy = "  column                               AUC alone\n  宽 name of some length  ███████████        0.5\n";
         assert_eq!(drawn(60), roomy);
         assert_eq!(
             drawn(24),
