@@ -106,6 +106,7 @@ fn the_json_report_has_the_documented_keys_and_no_others() {
         "--sample collinear --by attendance --permutations 19",
         "--sample messy -x dose",
         "--sample wide",
+        "--sample imbalanced",
         "--sample iris -f petal_width",
         "tiny.csv -l y",
     ] {

@@ -91,7 +91,7 @@ fn names_stay_text() {
         FOR_PEOPLE.map(|format| folder.output(&format!("report t.csv -l class --format {format}")));
     assert!([&text, &markdown, &html].iter().all(|page| !page.contains('\x1b')));
     assert!(html.contains("&lt;script&gt;") && html.contains("<svg"));
-    assert!(["<script", "<img", "http", "url("].iter().all(|active| !html.contains(active)));
+    assert!(["<script", "<img", "://", "url("].iter().all(|active| !html.contains(active)));
     let mut fence = None;
     for line in markdown.lines() {
         match fence {
@@ -123,7 +123,7 @@ fn the_recorded_command_gives_the_same_report() {
     let name = "it's $(a), b\x1b";
     let folder = Folder::with("-my wine.csv", sample("wine").replacen("alcohol", &format!("\"{name}\""), 1));
     let mut command = folder.command(
-        "report './-my wine.csv' --format json --no-compare --threads 1 --memory 64M --classes A,B --seed 3",
+        "report './-my wine.csv' -l cultivar --format json --no-compare --threads 1 --memory 64M --classes A,B --seed 3",
     );
     let first = Outcome::from(command.args(["--log", name]).output().unwrap()).stdout;
     let recorded =
