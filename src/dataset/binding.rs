@@ -6,7 +6,7 @@ use std::sync::Arc;
 use faer::MatMut;
 use foldhash::{HashMap, HashMapExt};
 
-use super::block::{Move, column_mut};
+use super::block::{Move, column_mut, consecutive};
 use super::encoder::{Encoder, Encoding, Form, Level, Transform};
 use super::values::number_in;
 use crate::error::refuse;
@@ -144,7 +144,17 @@ impl Bound {
             let centred = |value: f64| if value.is_nan() { 0.0 } else { value - mean };
             match (cells, transform) {
                 (Cells::Numbers(values), Transform::None) if encoding.gaps.is_empty() => {
-                    steps.clone().for_each(|(from, to)| column[to] = centred(values[from]));
+                    let span = steps.clone().next().map_or(0, |first| first.0)
+                        ..steps.clone().next_back().map_or(0, |last| last.0 + 1);
+                    if span.len() == moves.len() {
+                        // The hot loop of a tall table: every row of a stretch is wanted.
+                        values[span]
+                            .iter()
+                            .zip(moves)
+                            .for_each(|(&value, step)| column[step.to as usize] = centred(value));
+                    } else {
+                        steps.clone().for_each(|(from, to)| column[to] = centred(values[from]));
+                    }
                 }
                 _ => steps.clone().for_each(|(from, to)| {
                     column[to] = centred(transform.apply(Self::number(encoding, opened, cells, from)))
@@ -202,11 +212,10 @@ impl Binding {
     }
 
     pub(super) fn at(encoder: &Encoder, columns: Vec<usize>) -> Self {
-        let place = |next: &mut usize, (encoding, &column): (&Encoding, &usize)| {
-            *next += encoding.width();
-            Some(Bound::new(encoding, column, *next - encoding.width()))
-        };
-        let bound = encoder.columns.iter().zip(&columns).scan(0, place).collect();
+        let features = consecutive(encoder.columns.iter().map(Encoding::width));
+        let placed = encoder.columns.iter().zip(&columns).zip(features);
+        let bound =
+            placed.map(|((encoding, &column), own)| Bound::new(encoding, column, own.start)).collect();
         let indicators =
             encoder.features().enumerate().filter(|(_, (encoding, slot))| encoding.is_indicator(*slot));
         Self { bound, columns, indicators: indicators.map(|feature| feature.0).collect() }

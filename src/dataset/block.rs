@@ -30,12 +30,14 @@ pub trait Rows: Sync {
     fn features(&self) -> usize;
     fn reader(&self) -> Reader<'_>;
 
-    /// The features of `rows`, which ascend.
+    /// The features of `rows`, in that order.
     fn gather(&self, rows: &[usize]) -> Result<Mat<f64>> {
         let mut matrix = Mat::zeros(rows.len(), self.features());
         let size = rows.len().div_ceil(rayon::current_num_threads()).max(64);
         matrix.par_row_chunks_mut(size).zip(rows.par_chunks(size)).try_for_each(|(part, rows)| {
-            let moves: Vec<Move> = rows.iter().enumerate().map(|(to, &from)| Move::new(from, to)).collect();
+            let mut moves: Vec<Move> =
+                rows.iter().enumerate().map(|(to, &from)| Move::new(from, to)).collect();
+            moves.sort_by_key(|step| step.from);
             self.reader()(&moves, part)
         })?;
         Ok(matrix)
@@ -89,6 +91,11 @@ pub struct Part<'a> {
     pub rows: &'a [u32],
     /// The rows of `x` that each class has.
     pub runs: Vec<Range<usize>>,
+}
+
+/// Ranges of these lengths, end to end from 0.
+pub fn consecutive(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = Range<usize>> {
+    lengths.scan(0, |next, length| Some(std::mem::replace(next, *next + length)..*next))
 }
 
 /// Cuts `rows` rows into at most `most` stripes of whole blocks, for threads to share.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use super::fitting::{ColumnKey, FittedColumn};
-use super::folding::{Folded, deal};
+use super::folding::{Folded, Undealt, deal};
 use super::label::{Labels, class_counts};
 use super::patterns::{Match, resolve};
 use super::values::{meets, spelling_key};
@@ -92,6 +92,7 @@ impl Cohort {
             ..LeftOut::default()
         };
         filter(&table, spec, &mut class)?;
+        let mut aside = Vec::new();
         for &row in &spec.set_aside {
             let Some(class) = class.get_mut(row) else {
                 refuse!(
@@ -101,8 +102,10 @@ impl Cohort {
                     counted(table.rows(), "row")
                 )
             };
-            left_out.set_aside += usize::from(std::mem::replace(class, NO_CLASS) != NO_CLASS);
+            aside.push((row, std::mem::replace(class, NO_CLASS)));
         }
+        aside.retain(|row| row.1 != NO_CLASS);
+        left_out.set_aside = aside.len();
 
         let mut in_test = match &spec.test {
             Some(TestSet::Where(condition)) => {
@@ -149,7 +152,9 @@ impl Cohort {
                 .for_each(|class| *class = renumbered.get(usize::from(*class)).copied().unwrap_or(NO_CLASS));
         }
 
-        let Folded { layout, groups } = deal(&table, spec, class, &classes, &in_test, &times)?;
+        aside.iter_mut().for_each(|row| row.1 = renumbered[usize::from(row.1)]);
+        let rows = Undealt { class, in_test, times, aside };
+        let Folded { layout, groups } = deal(&table, spec, rows, &classes)?;
         let (spec, fitted) = (row_choices(spec), Mutex::default());
         Ok(Self { table, test_table, label: title, classes, layout, groups, left_out, merged, spec, fitted })
     }

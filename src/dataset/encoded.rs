@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::binding::Binding;
-use super::block::{Reader, Rows};
+use super::block::{Reader, Rows, consecutive};
 use super::cohort::Cohort;
 use super::encoder::Encoder;
 use super::fitting::{ColumnKey, FittedColumn, TrainingRows};
@@ -147,11 +147,10 @@ impl Dataset {
 
 impl Features {
     fn of(encoder: &Encoder) -> Self {
-        let range = |next: &mut usize, width: usize| Some(std::mem::replace(next, *next + width)..*next);
         Self {
             names: encoder.features().map(|(encoding, slot)| encoding.name(slot)).collect(),
             indicator: encoder.features().map(|(encoding, slot)| encoding.is_indicator(slot)).collect(),
-            columns: encoder.columns.iter().map(|encoding| encoding.width()).scan(0, range).collect(),
+            columns: consecutive(encoder.columns.iter().map(|encoding| encoding.width())).collect(),
             column_names: encoder.columns.iter().map(|encoding| encoding.column.clone()).collect(),
         }
     }

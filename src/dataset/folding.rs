@@ -19,20 +19,23 @@ pub struct Folded {
     pub groups: Option<Vec<u32>>,
 }
 
-pub fn deal(
-    table: &Table,
-    spec: &Spec,
-    class: Vec<Class>,
-    classes: &[String],
-    in_test: &[bool],
-    times: &[f64],
-) -> Result<Folded> {
+pub struct Undealt {
+    pub class: Vec<Class>,
+    pub in_test: Vec<bool>,
+    /// With `--time`.
+    pub times: Vec<f64>,
+    /// Rows that the user set aside, each with the class it had.
+    pub aside: Vec<(usize, Class)>,
+}
+
+pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Result<Folded> {
+    let Undealt { class, in_test, times, aside } = rows;
     let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
     if !(2..=MAX_FOLDS).contains(&wanted) {
         return Err(Error::Usage(format!("--folds must be from 2 to {MAX_FOLDS}")));
     }
     let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
-    let training: Vec<Class> = class[..table.rows()].iter().zip(in_test).map(hide_test_rows).collect();
+    let mut training: Vec<Class> = class[..table.rows()].iter().zip(&in_test).map(hide_test_rows).collect();
     let counts = class_counts(training.iter().copied(), classes.len());
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
@@ -40,10 +43,14 @@ pub fn deal(
     let (mut fold, folds) = match &spec.folding {
         _ if rarest < LEAST_ROWS => (Vec::new(), 1),
         Folding::Stratified => {
+            // Rows set aside are dealt too. The others then keep their folds, and a change in the figures
+            // is not the luck of a new deal.
+            aside.iter().filter(|row| !in_test[row.0]).for_each(|&(row, class)| training[row] = class);
+            let counts = class_counts(training.iter().copied(), classes.len());
             (validate::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
         }
         Folding::Column(name) => by_column(table, name, &training)?,
-        Folding::Time(name) => match validate::by_time(&training, times, wanted + 1) {
+        Folding::Time(name) => match validate::by_time(&training, &times, wanted + 1) {
             (_, 1) => refuse!("--time: every row has the same '{name}', so there is no past to train on"),
             periods => periods,
         },
@@ -71,7 +78,7 @@ pub fn deal(
     };
     fold.resize(class.len(), 0);
     if spec.test.is_some() {
-        fold.iter_mut().zip(in_test).filter(|row| *row.1).for_each(|row| *row.0 = folds as Fold);
+        fold.iter_mut().zip(&in_test).filter(|row| *row.1).for_each(|row| *row.0 = folds as Fold);
     }
     let plan =
         Plan { folds, forward_only: matches!(spec.folding, Folding::Time(_)), test_set: spec.test.is_some() };

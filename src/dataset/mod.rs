@@ -15,7 +15,7 @@ mod sample;
 mod values;
 
 pub use binding::{Binding, Unseen};
-pub use block::{Matrix, Move, Part, Reader, Rows, column, column_mut, scan, stripes};
+pub use block::{Matrix, Move, Part, Reader, Rows, column, column_mut, consecutive, scan, stripes};
 pub use cohort::{Cohort, LeftOut, asked_for};
 pub use encoded::{Dataset, FeatureKey};
 pub use encoder::{Encoder, Encoding, Form, Level, Transform};

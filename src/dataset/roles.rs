@@ -88,7 +88,8 @@ fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
         Kind::Text if profile.distinct == 1 => (profile.gaps == 0).then_some(OffReason::Constant),
         Kind::Text => {
             let (distinct, wordy) = (profile.distinct as f64 / filled, profile.mean_words >= 3.0);
-            let all_distinct = profile.filled >= 5 && distinct >= 0.9;
+            let mostly_once = profile.distinct > 100 && 10 * profile.distinct >= 7 * table.rows();
+            let all_distinct = mostly_once || (profile.filled >= 5 && distinct >= 0.9);
             match wordy {
                 true => (all_distinct || (profile.distinct > 50 && distinct >= 0.5))
                     .then_some(OffReason::FreeText),

@@ -32,7 +32,7 @@ pub struct Sample {
     pub x: Mat<f64>,
     /// Every row is in use.
     pub layout: Layout,
-    /// Where each row stands in the whole data; ascending.
+    /// Where each row stands in the whole data.
     pub rows: Vec<usize>,
     /// By class, how many rows of the data each sampled one stands for. A rare class is over-sampled.
     pub class_weights: Vec<f64>,
@@ -40,9 +40,19 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// A seeded, stratified sample of at most `size` rows.
+    /// A seeded, stratified sample of at most `size` rows, in the order of the data.
     pub fn of(data: &dyn Rows, size: usize, seed: u64) -> Result<Self> {
-        let rows = stratified_sample(data.layout(), size, seed);
+        Self::at(data, stratified_sample(data.layout(), size, seed))
+    }
+
+    /// The same rows sorted by fold and class, so that each fold is a block of the matrix.
+    pub fn sorted(data: &dyn Rows, size: usize, seed: u64) -> Result<Self> {
+        let (layout, mut rows) = (data.layout(), stratified_sample(data.layout(), size, seed));
+        rows.sort_by_cached_key(|&row| (layout.fold[row], layout.class[row]));
+        Self::at(data, rows)
+    }
+
+    fn at(data: &dyn Rows, rows: Vec<usize>) -> Result<Self> {
         let layout = data.layout().subset(&rows);
         let every_fold = FoldSet::first(layout.counts.len());
         let counts = data.layout().class_counts(every_fold).into_iter().zip(layout.class_counts(every_fold));

@@ -32,10 +32,10 @@ pub(super) fn view(fitted: &Fitted) -> Result<(ClassView, Projection)> {
 
 /// The sample's rows in `folds`, each placed by its own axis.
 fn places(fitted: &Fitted, folds: impl Iterator<Item = (usize, Axis)>) -> Result<Places> {
-    let mut places = vec![Vec::new(); fitted.layout().classes];
+    let (mut places, sample) = (vec![Vec::new(); fitted.layout().classes], fitted.sample_folds()?);
     for (fold, axis) in folds {
-        let fold = &fitted.sample_folds()?[fold];
-        let values = axis.of_rows(fold.x.as_ref());
+        let fold = &sample[fold];
+        let values = axis.of_rows(fold.x);
         places.iter_mut().zip(&fold.runs).for_each(|(places, run)| places.extend(&values[run.clone()]));
     }
     Ok(places)

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::explored::{ColumnView, ScoredRow};
-use crate::dataset::{ColumnState, Dataset, Level, Rows, Sample, numbers_at, scan, texts_at};
+use crate::dataset::{ColumnState, Dataset, Level, Rows, Sample, consecutive, numbers_at, texts_at};
 use crate::fisher::{Axis, Discriminants, FoldMoments, Path, Reduction, Scored, Settings, Solved, assess};
 use crate::spec::{Priors, Treatment};
 use crate::table::{Kind, Table};
@@ -30,16 +30,16 @@ pub struct Fitted {
     pub(super) discriminants: Discriminants,
     pub(super) seed: u64,
     sample: OnceLock<Sample>,
-    folds: OnceLock<Vec<SampleFold>>,
+
     viewed_rows: OnceLock<Vec<usize>>,
 }
 
 /// One fold's rows of the sample, in class order.
 #[derive(Debug, Clone)]
-pub(super) struct SampleFold {
-    pub x: Mat<f64>,
-    /// Positions in the sample.
-    pub rows: Vec<usize>,
+pub(super) struct SampleFold<'a> {
+    pub x: MatRef<'a, f64>,
+    /// The position of its first row in the sample.
+    pub first: usize,
     pub runs: Vec<Range<usize>>,
 }
 
@@ -70,7 +70,7 @@ impl Fitted {
         seed: u64,
     ) -> Result<Self> {
         let discriminants = solved.final_path().discriminants(solved.chosen)?;
-        let (sample, folds, viewed_rows) = Default::default();
+        let (sample, viewed_rows) = Default::default();
         Ok(Self {
             dataset,
             states: states.into(),
@@ -80,7 +80,6 @@ impl Fitted {
             discriminants,
             seed,
             sample,
-            folds,
             viewed_rows,
         })
     }
@@ -133,49 +132,29 @@ impl Fitted {
         if let Some(sample) = self.sample.get() {
             return Ok(sample);
         }
-        let sample = Sample::of(&self.dataset, self.sample_size(), self.seed)?;
+        let sample = Sample::sorted(&self.dataset, self.sample_size(), self.seed)?;
         Ok(self.sample.get_or_init(|| sample))
     }
 
-    pub(super) fn sample_folds(&self) -> Result<&[SampleFold]> {
-        if let Some(folds) = self.folds.get() {
-            return Ok(folds);
-        }
+    pub(super) fn sample_folds(&self) -> Result<Vec<SampleFold<'_>>> {
         let sample = self.sample()?;
-        let of_fold = |fold: usize| {
-            let (rows, runs) = (Vec::new(), vec![0..0; sample.layout.classes]);
-            let mut found = SampleFold { x: Mat::zeros(0, sample.x.ncols()), rows, runs };
-            scan(
-                &sample.matrix(),
-                0..sample.rows.len(),
-                sample.rows.len(),
-                fold..fold + 1,
-                &Task::default(),
-                |part| {
-                    found = SampleFold {
-                        x: part.x.to_owned(),
-                        rows: part.rows.iter().map(|&row| row as usize).collect(),
-                        runs: part.runs,
-                    };
-                },
-            )?;
-            Ok(found)
+        let of_fold = |next: &mut usize, counts: &Vec<usize>| {
+            let rows: usize = counts.iter().sum();
+            let first = std::mem::replace(next, *next + rows);
+            Some(SampleFold {
+                x: sample.x.subrows(first, rows),
+                first,
+                runs: consecutive(counts.iter().copied()).collect(),
+            })
         };
-        let folds = (0..sample.layout.counts.len()).into_par_iter().map(of_fold).collect::<Result<_>>()?;
-        Ok(self.folds.get_or_init(|| folds))
+        Ok(sample.layout.counts.iter().scan(0, of_fold).collect())
     }
 
     /// How the paths of `solved` do at one λ.
     pub(super) fn quick_figures(&self, solved: &Solved, at: usize) -> Result<Option<QuickFigures>> {
         let folds = self.sample_folds()?;
         let of_split = |split: &Split| {
-            assess(
-                solved.path(split.train),
-                at,
-                Priors::Equal,
-                folds[split.test].x.as_ref(),
-                &folds[split.test].runs,
-            )
+            assess(solved.path(split.train), at, Priors::Equal, folds[split.test].x, &folds[split.test].runs)
         };
         Ok(QuickFigures::over(solved.tuning.par_iter().map(of_split).collect()))
     }
@@ -194,11 +173,11 @@ impl Fitted {
         let folds = self.sample_folds()?;
         let of_split = |&(split, at): &(Split, usize)| {
             let (path, fold) = (self.solved.path(split.train), &folds[split.test]);
-            let (closeness, priors) = (path.closeness(at, fold.x.as_ref()), path.log_priors(Priors::Equal));
+            let (closeness, priors) = (path.closeness(at, fold.x), path.log_priors(Priors::Equal));
             let of_row = move |i: usize| {
                 priors.iter().enumerate().map(|(k, prior)| (closeness[(i, k)] + prior).max(-1e300)).collect()
             };
-            fold.rows.iter().enumerate().map(move |(i, &row)| (row, of_row(i)))
+            (0..fold.x.nrows()).map(move |i| (fold.first + i, of_row(i)))
         };
         Ok(self.solved.nested.iter().flat_map(of_split).collect())
     }

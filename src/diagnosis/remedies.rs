@@ -51,7 +51,7 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
     let with_pca = |split: &Split| {
         task.check()?;
         let (path, fold) = (Path::fit(&fitted.moments, split.train, &settings, true)?, &folds[split.test]);
-        Ok(assess(&path, 0, Priors::Equal, fold.x.as_ref(), &fold.runs))
+        Ok(assess(&path, 0, Priors::Equal, fold.x, &fold.runs))
     };
     let pca = QuickFigures::over(solved.tuning.par_iter().map(with_pca).collect::<Result<_>>()?);
     let ridge = mending_lambda(&solved);

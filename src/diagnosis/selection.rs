@@ -36,7 +36,7 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
         let taken: Vec<usize> =
             chosen.steps.iter().flat_map(|step| features.columns[step.0].clone()).collect();
         let (narrow, fold) = (moments.subset(&taken), &folds[split.test]);
-        let (summary, x) = (Summary::of(&narrow, split.train), pick_columns(fold.x.as_ref(), &taken));
+        let (summary, x) = (Summary::of(&narrow, split.train), pick_columns(fold.x, &taken));
         let of_size = |&size: &usize| {
             let training = Training::of(
                 &narrow,

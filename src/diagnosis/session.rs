@@ -98,6 +98,7 @@ impl Session {
         solved_hook(&dataset, &solved)?;
         solved.nest(&moments, dataset.layout(), task)?;
         let scored = Scored::of(&dataset, &solved, task)?;
+        solved.forget_inner();
         Fitted::new(dataset, states, moments, solved, scored, spec.seed)
     }
 

@@ -31,7 +31,7 @@ impl Session {
                 [Stage::Findings] => findings::examine(self, diagnosis, task)?,
                 [Stage::Models] => compare(diagnosis, task, update)?,
                 _ => {
-                    diagnosis.fitted.sample_folds()?;
+                    diagnosis.fitted.sample()?;
                     let changes = due.par_iter().map(|&stage| explore(stage, diagnosis, task));
                     changes.collect::<Result<Vec<_>>>()?.into_iter().for_each(|change| change(diagnosis));
                 }
@@ -86,12 +86,7 @@ fn compare(
     if diagnosis.held_out.is_none() {
         return Ok(());
     }
-    let larger = if fitted.sample()?.is_whole {
-        None
-    } else {
-        Some(Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?)
-    };
-    let sample = larger.as_ref().map_or_else(|| fitted.sample(), Ok)?;
+    let sample = &Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
     let mut show = |comparison: &Comparison| {
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);

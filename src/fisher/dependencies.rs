@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use super::moments::Scatter;
+use super::covariance::Covariance;
 use super::solved::Whole;
 use crate::linear::{apply, dot, solve};
 
@@ -32,7 +32,7 @@ pub fn dependencies(whole: &Whole) -> Vec<Dependency> {
     {
         return Vec::new();
     }
-    let Scatter::Matrix(total) = training.total() else { return Vec::new() };
+    let Covariance::Matrix(total) = training.total() else { return Vec::new() };
     let correlations = total * faer::Scale(shrink);
 
     let (mut factor, mut kept, mut found) = (Mat::<f64>::zeros(size, size), Vec::new(), Vec::new());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use faer::{Mat, MatRef};
+use rayon::prelude::*;
 
 use super::solved::Whole;
 use super::spectrum::inverse;
@@ -11,6 +12,7 @@ use crate::linear::{apply, dot, eigen, gram, product};
 
 /// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
 const NULL_LOADING: f64 = 1e-8;
+const SLAB: usize = 250;
 const LEADING_VECTORS: usize = 12;
 
 impl Whole {
@@ -28,7 +30,7 @@ impl Whole {
             span.as_ref(),
             Mat::from_fn(axes.nrows(), rank, |i, j| axes[(i, j)] / lengths[j].sqrt()).as_ref(),
         );
-        let within = product(basis.transpose(), covariance.times(basis.as_ref()).as_ref());
+        let within = covariance.within(basis.as_ref());
         let (values, vectors) =
             eigen((within + gram(product(between.transpose(), basis.as_ref()).as_ref())).as_ref())?;
         let variance = covariance.diagonal().iter().sum::<f64>() + between.squared_norm_l2();
@@ -56,7 +58,7 @@ impl Whole {
 pub struct Influence<'a> {
     whole: &'a Whole,
     lambda: f64,
-    vectors: Mat<f64>,
+
     /// A·B, with B·Bᵀ the between-class covariance.
     solved: Mat<f64>,
     /// The sum of the eigenvalues: tr(BᵀAB).
@@ -71,40 +73,39 @@ pub struct Influence<'a> {
 impl<'a> Influence<'a> {
     pub fn of(whole: &'a Whole, lambda: f64) -> Self {
         let (spectrum, between) = (&whole.spectrum, whole.training.between());
-        let vectors = spectrum.leading(spectrum.values.len());
+        let size = whole.training.features.len();
         let solved = spectrum.solve(between.as_ref(), &[lambda]);
         let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
 
-        // For each feature, its squared loadings summed under some weight of the eigenvalues.
-        let loadings = |weight: &dyn Fn(f64) -> f64| {
-            let mut sums = vec![0.0; vectors.nrows()];
-            for (j, weight) in
-                spectrum.values.iter().map(|&value| weight(value)).enumerate().filter(|entry| entry.1 != 0.0)
-            {
-                sums.iter_mut()
-                    .zip(vectors.col_as_slice(j))
-                    .for_each(|(sum, loading)| *sum += weight * loading * loading);
-            }
-            sums
+        // For each feature, its squared loadings summed under three weights of the eigenvalues above 0.
+        let weights = Mat::from_fn(spectrum.rank(), 3, |j, kind| {
+            [1.0, inverse(spectrum.values[j], lambda), spectrum.values[j].recip()][kind]
+        });
+        let of_slab = |first: usize| {
+            let loadings = spectrum.loadings(first..size.min(first + SLAB));
+            let squares = Mat::from_fn(loadings.nrows(), loadings.ncols(), |i, j| loadings[(i, j)].powi(2));
+            let sums = product(squares.subcols(0, weights.nrows()), weights.as_ref());
+            let null = |i: usize| {
+                if spectrum.is_partial() {
+                    (1.0 - sums[(i, 0)]).max(0.0)
+                } else {
+                    squares.get(i, weights.nrows()..).sum()
+                }
+            };
+            (0..sums.nrows()).map(|i| [null(i), sums[(i, 1)], sums[(i, 2)]]).collect::<Vec<_>>()
         };
-        let null: Vec<f64> = match spectrum.is_partial() {
-            true => loadings(&|_| 1.0).iter().map(|inside| (1.0 - inside).max(0.0)).collect(),
-            false => loadings(&|value| f64::from(value == 0.0)),
-        };
-        let inside = loadings(&|value| if value > 0.0 { inverse(value, lambda) } else { 0.0 });
-        let diagonal =
-            inside.iter().zip(&null).map(|(inside, null)| inside + null * inverse(0.0, lambda)).collect();
+        let sums: Vec<[f64; 3]> = (0..size).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
+        let null: Vec<f64> = sums.iter().map(|sums| sums[0]).collect();
+        let diagonal = sums.iter().map(|[null, inside, _]| inside + null * inverse(0.0, lambda)).collect();
         let mut inflation = Vec::new();
-        if !whole.training.is_wide() && spectrum.size == vectors.nrows() {
-            let figures = loadings(&|value| inverse(value, 0.0))
-                .into_iter()
-                .zip(whole.training.covariance.diagonal())
-                .zip(&null);
+        if !whole.training.is_wide() && spectrum.size == size {
+            let figures =
+                sums.iter().map(|sums| sums[2]).zip(whole.training.covariance.diagonal()).zip(&null);
             inflation.extend(figures.map(
                 |((inverse, own), &null)| if null > NULL_LOADING { f64::INFINITY } else { inverse * own },
             ));
         }
-        Self { whole, lambda, vectors, solved, total, diagonal, null, inflation }
+        Self { whole, lambda, solved, total, diagonal, null, inflation }
     }
 
     /// The share of the eigenvalues' sum lost without features g: tr(C_gᵀ·(A_gg)⁻¹·C_g) / total, with C = A·B.
@@ -126,7 +127,7 @@ impl<'a> Influence<'a> {
     fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
         // A faint ridge stands in for the pseudo-inverse, and so leaves dependencies at no cost.
         let (spectrum, lambda) = (&self.whole.spectrum, self.lambda.max(1e-9));
-        let vectors = self.vectors.get(features.clone(), ..);
+        let vectors = spectrum.loadings(features.clone());
         let weighted = Mat::from_fn(spectrum.values.len(), features.len(), |j, i| {
             vectors[(i, j)] * inverse(spectrum.values[j], lambda).sqrt()
         });

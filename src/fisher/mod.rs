@@ -3,6 +3,7 @@
 //! [`FoldMoments`] reads the rows once. [`Solved`] turns those into every fit and chooses λ without touching
 //! a row. [`Scored`] reads the rows once more, for the figures that depend on ranks.
 
+mod covariance;
 mod dependencies;
 mod importance;
 mod many_classes;

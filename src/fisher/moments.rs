@@ -1,10 +1,12 @@
 //! One pass over the rows: class counts, class means and the centred scatter of each fold.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::covariance::row_squares;
 use crate::dataset::{Part, Rows, column_mut, scan, stripes};
 use crate::linear::{add_lower_gram, mirror, product, vectorised};
 use crate::{Result, Task};
@@ -12,63 +14,41 @@ use crate::{Result, Task};
 /// Bytes of partial scatters that the stripes of a pass may hold.
 const STRIPE_MEMORY: usize = 48 << 20;
 
-/// A symmetric matrix S, whole or as its factor.
+/// A fold's scatter S, whole or as its factor.
 #[derive(Debug, Clone)]
 pub(super) enum Scatter {
     Matrix(Mat<f64>),
     /// S = R·Rᵀ, with a column of R for each row of the table. Smaller when features outnumber rows.
-    Residuals(Mat<f64>),
+    Residuals(Arc<Mat<f64>>),
 }
 
 impl Scatter {
-    pub fn side(&self) -> usize {
-        let (Self::Matrix(matrix) | Self::Residuals(matrix)) = self;
-        matrix.nrows()
-    }
-
-    /// S·right.
-    pub fn times(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+    /// S or R.
+    pub fn stored(&self) -> &Mat<f64> {
         match self {
-            Self::Matrix(matrix) => product(matrix.as_ref(), right),
-            Self::Residuals(rows) => product(rows.as_ref(), product(rows.transpose(), right).as_ref()),
+            Self::Matrix(matrix) => matrix,
+            Self::Residuals(rows) => rows,
         }
     }
 
     /// CᵀSC for each block C of `width` columns.
     pub fn quadratic(&self, blocks: MatRef<'_, f64>, width: usize) -> Vec<Mat<f64>> {
-        let (Self::Matrix(matrix) | Self::Residuals(matrix)) = self;
-        let right = product(matrix.transpose(), blocks);
+        let right = product(self.stored().transpose(), blocks);
         let left = if matches!(self, Self::Matrix(_)) { blocks } else { right.as_ref() };
         let block = |first| product(left.subcols(first, width).transpose(), right.subcols(first, width));
         (0..blocks.ncols()).step_by(width).map(block).collect()
     }
 
-    /// Some rows and columns of S.
-    pub fn block(&self, rows: Range<usize>, columns: Range<usize>) -> Mat<f64> {
-        match self {
-            Self::Matrix(matrix) => matrix.get(rows, columns).to_owned(),
-            Self::Residuals(all) => product(all.get(rows, ..), all.get(columns, ..).transpose()),
-        }
-    }
-
-    pub fn diagonal(&self) -> Vec<f64> {
+    fn diagonal(&self) -> Vec<f64> {
         match self {
             Self::Matrix(matrix) => matrix.diagonal().column_vector().iter().copied().collect(),
-            Self::Residuals(rows) => {
-                let mut sums = vec![0.0; rows.nrows()];
-                for row in 0..rows.ncols() {
-                    sums.iter_mut()
-                        .zip(rows.col_as_slice(row))
-                        .for_each(|(sum, value)| *sum += value * value);
-                }
-                sums
-            }
+            Self::Residuals(rows) => row_squares(rows.as_ref().as_ref()),
         }
     }
 
     fn subset(&self, features: &[usize]) -> Self {
         match self {
-            Self::Residuals(rows) => Self::Residuals(pick_rows(rows, features)),
+            Self::Residuals(rows) => Self::Residuals(pick_rows(rows, features).into()),
             Self::Matrix(matrix) => Self::Matrix(Mat::from_fn(features.len(), features.len(), |i, j| {
                 matrix[(features[i], features[j])]
             })),
@@ -195,7 +175,7 @@ impl Running {
     /// With `residuals` in the dual form; otherwise the scatter is the one that was summed.
     fn finish(mut self, residuals: Option<Mat<f64>>) -> Moments {
         mirror(&mut self.lower);
-        let scatter = residuals.map_or(Scatter::Matrix(self.lower), Scatter::Residuals);
+        let scatter = residuals.map_or(Scatter::Matrix(self.lower), |rows| Scatter::Residuals(rows.into()));
         Moments { counts: self.counts, means: self.means, diagonal: scatter.diagonal(), scatter }
     }
 }

@@ -2,7 +2,8 @@
 
 use faer::{Mat, MatRef};
 
-use super::moments::{FoldMoments, Scatter};
+use super::covariance::Covariance;
+use super::moments::FoldMoments;
 use super::selection::ForwardSelection;
 use super::spectrum::{RANK_TOLERANCE, Spectrum, condition};
 use super::training::{Summary, Training};
@@ -94,7 +95,7 @@ impl Path {
         pseudo_inverse: bool,
     ) -> Result<Self> {
         let differences = training.differences();
-        if let Scatter::Matrix(matrix) = &training.covariance
+        if let Covariance::Matrix(matrix) = &training.covariance
             && matrix.nrows() > 2
             && pca.is_none()
         {

@@ -125,7 +125,7 @@ pub(super) struct Stripe {
 impl Stripe {
     /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
     pub fn all(rows: &dyn Rows) -> Vec<Self> {
-        let block = ((2 << 20) / rows.features().max(1)).clamp(64, 1024);
+        let block = ((1 << 20) / rows.features().max(1)).clamp(32, 1024);
         let stripes = stripes(rows.layout().class.len(), block, rayon::current_num_threads().min(16));
         stripes.into_iter().map(|rows| Self { rows, block }).collect()
     }

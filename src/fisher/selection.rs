@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::moments::{FoldMoments, Scatter};
+use super::covariance::Covariance;
+use super::moments::FoldMoments;
 use super::training::{Summary, Training};
+use crate::dataset::consecutive;
 use crate::linear::{argmax, cholesky, product, whiten};
 use crate::spec::Select;
 
@@ -24,7 +26,7 @@ pub struct ForwardSelection {
 
 /// A covariance with the chosen columns swept out, as a partial Cholesky factor.
 struct Swept<'a> {
-    covariance: &'a Scatter,
+    covariance: &'a Covariance,
     /// What the chosen columns explain: factor · factorᵀ.
     factor: Mat<f64>,
     /// What they leave of each feature's variance.
@@ -32,7 +34,7 @@ struct Swept<'a> {
 }
 
 impl<'a> Swept<'a> {
-    fn new(covariance: &'a Scatter) -> Self {
+    fn new(covariance: &'a Covariance) -> Self {
         Self { covariance, factor: Mat::zeros(covariance.side(), 0), left: covariance.diagonal() }
     }
 
@@ -92,11 +94,8 @@ impl ForwardSelection {
             summary,
             entered.iter().flat_map(|&column| columns[column].clone()).collect(),
         );
-        let place = |next: &mut usize, &column: &usize| {
-            *next += columns[column].len();
-            Some((column, *next - columns[column].len()..*next))
-        };
-        let mut waiting: Vec<(usize, Range<usize>)> = entered.iter().scan(0, place).collect();
+        let places = consecutive(entered.iter().map(|&column| columns[column].len()));
+        let mut waiting: Vec<(usize, Range<usize>)> = entered.iter().copied().zip(places).collect();
 
         let total = training.total();
         let (mut within, mut total) = (Swept::new(&training.covariance), Swept::new(&total));

@@ -99,6 +99,12 @@ impl Solved {
         Ok(())
     }
 
+    /// Frees the inner fits, which only scoring needs.
+    pub fn forget_inner(&mut self) {
+        self.paths
+            .retain(|&set, _| set == self.training || self.tuning.iter().any(|split| split.train == set));
+    }
+
     pub fn path(&self, set: FoldSet) -> &Path {
         &self.paths[&set]
     }

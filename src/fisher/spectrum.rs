@@ -1,10 +1,12 @@
 //! The eigendecomposition of a covariance, in the dual form when it has more features than rows.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 
-use super::moments::Scatter;
+use super::covariance::{Covariance, Residuals};
 use crate::Result;
-use crate::linear::{eigen, gram, product};
+use crate::linear::{eigen, product};
 
 /// An eigenvalue below this share of the largest (or of 1) is 0.
 pub(super) const RANK_TOLERANCE: f64 = 1e-10;
@@ -23,7 +25,7 @@ enum Vectors {
     Explicit(Mat<f64>),
     /// V = residuals · mix, which is never formed unless it is asked for.
     Dual {
-        residuals: Mat<f64>,
+        residuals: Residuals,
         mix: Mat<f64>,
     },
 }
@@ -39,15 +41,15 @@ pub(super) fn inverse(value: f64, lambda: f64) -> f64 {
 }
 
 impl Spectrum {
-    pub(super) fn of(scatter: Scatter) -> Result<Self> {
-        let size = scatter.side();
-        let (mut values, vectors) = match &scatter {
-            Scatter::Matrix(matrix) => eigen(matrix.as_ref())?,
-            Scatter::Residuals(rows) => eigen(gram(rows.as_ref()).as_ref())?,
+    pub(super) fn of(covariance: Covariance) -> Result<Self> {
+        let size = covariance.side();
+        let (mut values, vectors) = match &covariance {
+            Covariance::Matrix(matrix) => eigen(matrix.as_ref())?,
+            Covariance::Residuals(rows) => eigen(rows.gram().as_ref())?,
         };
         let floor = RANK_TOLERANCE * values.first().map_or(1.0, |largest| largest.max(1.0));
         values.iter_mut().filter(|value| **value < floor).for_each(|value| *value = 0.0);
-        let Scatter::Residuals(residuals) = scatter else {
+        let Covariance::Residuals(residuals) = covariance else {
             return Ok(Self { values, size, vectors: Vectors::Explicit(vectors) });
         };
         values.retain(|&value| value > 0.0);
@@ -86,7 +88,17 @@ impl Spectrum {
     pub fn leading(&self, count: usize) -> Mat<f64> {
         match &self.vectors {
             Vectors::Explicit(vectors) => vectors.subcols(0, count).to_owned(),
-            Vectors::Dual { residuals, mix } => product(residuals.as_ref(), mix.subcols(0, count)),
+            Vectors::Dual { residuals, mix } => residuals.lift(mix.subcols(0, count)),
+        }
+    }
+
+    /// Some features' loadings on every eigenvector.
+    pub(super) fn loadings(&self, features: Range<usize>) -> Mat<f64> {
+        match &self.vectors {
+            Vectors::Explicit(vectors) => vectors.get(features, ..).to_owned(),
+            Vectors::Dual { residuals, mix } => {
+                product(residuals.of_features(features).as_ref(), mix.as_ref())
+            }
         }
     }
 
@@ -95,9 +107,7 @@ impl Spectrum {
         let width = right.ncols();
         let coordinates = match &self.vectors {
             Vectors::Explicit(vectors) => product(vectors.transpose(), right),
-            Vectors::Dual { residuals, mix } => {
-                product(mix.transpose(), product(residuals.transpose(), right).as_ref())
-            }
+            Vectors::Dual { residuals, mix } => product(mix.transpose(), residuals.project(right).as_ref()),
         };
         // What lies outside the span is kept at 1/λ: right/λ is added whole below, so take its inside part off here.
         let outside = |lambda: f64| if self.is_partial() { inverse(0.0, lambda) } else { 0.0 };
@@ -108,7 +118,7 @@ impl Spectrum {
         match &self.vectors {
             Vectors::Explicit(vectors) => product(vectors.as_ref(), scaled.as_ref()),
             Vectors::Dual { residuals, mix } => {
-                let mut solved = product(residuals.as_ref(), product(mix.as_ref(), scaled.as_ref()).as_ref());
+                let mut solved = residuals.lift(product(mix.as_ref(), scaled.as_ref()).as_ref());
                 for j in 0..solved.ncols() {
                     let weight = outside(lambdas[j / width]);
                     solved

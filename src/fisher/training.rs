@@ -2,10 +2,11 @@
 
 use faer::Mat;
 
+use super::covariance::{Covariance, Residuals, Run};
 use super::moments::{FoldMoments, Moments, Scatter, pick_rows};
 use super::spectrum::Spectrum;
 use crate::Result;
-use crate::linear::{add_lower_gram, gram, mirror, product, vectorised};
+use crate::linear::{add_lower_gram, gram, mirror};
 use crate::validate::FoldSet;
 
 /// All that a training set knows of each feature by itself.
@@ -101,7 +102,7 @@ pub struct Training {
     /// Features by classes; 0 for an absent class.
     pub centroids: Mat<f64>,
     /// Σ, the pooled within-class covariance.
-    pub(super) covariance: Scatter,
+    pub(super) covariance: Covariance,
 }
 
 impl Training {
@@ -122,10 +123,10 @@ impl Training {
         let scales: Vec<f64> =
             features.iter().map(|&feature| summary.scale(feature) / (freedom as f64).sqrt()).collect();
         let covariance = match moments.0[0].scatter {
-            Scatter::Matrix(_) => Scatter::Matrix(merged_matrix(moments, summary.set, &means, &scales)),
-            Scatter::Residuals(_) => match merged_residuals(moments, summary, &means, &scales) {
-                rows if FoldMoments::is_dual(rows.nrows(), rows.ncols()) => Scatter::Residuals(rows),
-                rows => Scatter::Matrix(gram(rows.transpose())),
+            Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, summary.set, &means, &scales)),
+            Scatter::Residuals(_) => match Residuals::new(runs(moments, summary.set, &means), scales) {
+                all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
+                all => Covariance::Matrix(gram(all.of_features(0..all.features()).transpose())),
             },
         };
         Self { features, counts: summary.counts.clone(), freedom, centroids, covariance }
@@ -149,12 +150,8 @@ impl Training {
     }
 
     /// Σ + B·Bᵀ, which no label touches.
-    pub(super) fn total(&self) -> Scatter {
-        let between = self.between();
-        match &self.covariance {
-            Scatter::Matrix(within) => Scatter::Matrix(within + gram(between.transpose())),
-            Scatter::Residuals(rows) => Scatter::Residuals(faer::concat![[rows, between]]),
-        }
+    pub(super) fn total(&self) -> Covariance {
+        self.covariance.plus(self.between())
     }
 
     /// The spectrum of Σ, or of Σ within the span of the leading principal components.
@@ -162,8 +159,7 @@ impl Training {
         let Some(components) = components else { return Spectrum::of(self.covariance.clone()) };
         let total = Spectrum::of(self.total())?;
         let basis = total.leading(components.min(total.rank().max(1)).min(total.values.len()));
-        let reduced = product(basis.transpose(), self.covariance.times(basis.as_ref()).as_ref());
-        Ok(Spectrum::of(Scatter::Matrix(reduced))?.within(&basis))
+        Ok(Spectrum::of(Covariance::Matrix(self.covariance.within(basis.as_ref())))?.within(&basis))
     }
 }
 
@@ -179,7 +175,7 @@ fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: 
     for (j, scale) in scales.iter().enumerate() {
         let lower = &mut sum.col_as_slice_mut(j)[j..];
         for fold in set.folds() {
-            let (Scatter::Matrix(scatter) | Scatter::Residuals(scatter)) = &moments.0[fold].scatter;
+            let scatter = moments.0[fold].scatter.stored();
             lower.iter_mut().zip(&scatter.col_as_slice(j)[j..]).for_each(|(sum, value)| *sum += value);
         }
         lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
@@ -188,23 +184,18 @@ fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: 
     sum
 }
 
-/// The folds' residuals, moved to be about the set's class means.
-fn merged_residuals(moments: &FoldMoments, summary: &Summary, means: &Mat<f64>, scales: &[f64]) -> Mat<f64> {
-    let (mut merged, mut next) = (Mat::zeros(scales.len(), summary.rows()), 0);
-    for fold in summary.set.folds().map(|fold| &moments.0[fold]) {
-        let (Scatter::Matrix(rows) | Scatter::Residuals(rows)) = &fold.scatter;
-        let classes =
-            fold.counts.iter().enumerate().flat_map(|(class, &count)| std::iter::repeat_n(class, count));
-        let shifts = &fold.means - means;
-        for (row, class) in classes.enumerate() {
-            let moved = rows.col_as_slice(row).iter().zip(shifts.col_as_slice(class)).zip(scales);
-            let out = merged.col_as_slice_mut(next).iter_mut().zip(moved);
-            vectorised(
-                #[inline(always)]
-                || out.for_each(|(out, ((value, shift), scale))| *out = (value + shift) * scale),
-            );
-            next += 1;
-        }
-    }
-    merged
+/// The folds' residuals, with what moves them to be about the set's class means.
+fn runs(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>) -> Vec<Run> {
+    let run = |(fold, class): (&Moments, usize)| {
+        let Scatter::Residuals(residuals) = &fold.scatter else { return None };
+        let first: usize = fold.counts[..class].iter().sum();
+        let shift =
+            fold.means.col_as_slice(class).iter().zip(means.col_as_slice(class)).map(|(own, all)| own - all);
+        Some(Run {
+            residuals: residuals.clone(),
+            columns: first..first + fold.counts[class],
+            shift: shift.collect(),
+        })
+    };
+    cells(moments, set).filter_map(run).collect()
 }

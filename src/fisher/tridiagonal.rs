@@ -101,7 +101,7 @@ impl Tridiagonal {
 
 #[cfg(test)]
 mod tests {
-    use super::super::moments::Scatter;
+    use super::super::covariance::{Covariance, Residuals, Run};
     use super::super::spectrum::Spectrum;
     use super::*;
     use crate::linear::gram;
@@ -114,8 +114,11 @@ mod tests {
             let right = Mat::from_fn(12, 2, |_, _| rng.f64());
             let matrix = gram(residuals.transpose());
             let (lambdas, tridiagonal) = ([1e-3, 2.0], Tridiagonal::of(matrix.clone()));
-            for scatter in [Scatter::Matrix(matrix), Scatter::Residuals(residuals)] {
-                let spectrum = Spectrum::of(scatter).unwrap();
+            let run = Run { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; 12] };
+            for covariance in
+                [Covariance::Matrix(matrix), Covariance::Residuals(Residuals::new(vec![run], vec![1.0; 12]))]
+            {
+                let spectrum = Spectrum::of(covariance).unwrap();
                 let gap = spectrum.solve(right.as_ref(), &lambdas)
                     - tridiagonal.solve(right.as_ref(), &lambdas, 0.0);
                 assert!(gap.norm_max() < 1e-8);

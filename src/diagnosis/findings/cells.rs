@@ -72,7 +72,9 @@ fn noted_if_grave(finding: Finding, trial: &Trial, brief: String, cause: String)
 fn sentinels(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Vec<Finding>> {
     let spike = |own: Plain, (centred, rows): (f64, usize)| {
         let is = |code: f64, value: f64| (value - code).abs() <= 1e-9 * (own.mean.abs() + code.abs());
-        let code = SENTINELS.into_iter().find(|&code| rows >= 5 && is(code, centred + own.mean))?;
+        // A 0 in most rows is an amount of nothing.
+        let plausible = |code: f64| rows >= 5 && (code != 0.0 || 3 * rows < 2 * evidence.sample.rows.len());
+        let code = SENTINELS.into_iter().find(|&code| plausible(code) && is(code, centred + own.mean))?;
         let rest = Distribution::of(own.values(evidence).filter(|&value| !is(code, value)).collect());
         let nearest = [rest.quantile(0.0), rest.quantile(1.0)]
             .map(|end| (end - code).abs())
@@ -165,9 +167,7 @@ fn skewed(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Vec<Finding>> {
     let merit =
         |(trial, _, flag): &(Trial, Remedy, &str)| trial.gain() - if *flag == "--rank" { 0.015 } else { 0.0 };
     let best = trials.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)));
-    let worthwhile =
-        |trial: &Trial| trial.gain() >= (trial.before.confusion.standard_error() / 2.0).max(0.01);
-    let Some((trial, remedy, flag)) = best.filter(|best| worthwhile(&best.0)) else { return Ok(Vec::new()) };
+    let Some((trial, remedy, flag)) = best.filter(|best| best.0.helps()) else { return Ok(Vec::new()) };
     let names = if treated[0] == "*" { names } else { treated.clone() };
     let claim = format!("A long tail hides the signal of {}", list(&names, 3));
     let advice = format!("Try to {remedy} ({}): {}.", option(flag, &treated), trial.figures());
@@ -231,7 +231,7 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     let turn = turn(evidence, &trial);
-    if trial.gain() < 0.01 && turn < 15.0 {
+    if !trial.helps() && turn < 15.0 {
         return Ok(Vec::new());
     }
 
@@ -251,7 +251,7 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Vec<Finding>> {
         trial.figures()
     );
     let finding = Finding::note(Code::Outliers, message, advice)
-        .warn_if(trial.gain() >= 0.01)
+        .warn_if(trial.helps())
         .about(cells.iter().map(|cell| cell.1));
     let cause = format!(
         "The fit suffers from {stray} ({}) and would do better without {them}",

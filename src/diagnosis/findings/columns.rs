@@ -11,10 +11,9 @@ use crate::spec::Remedy;
 use crate::text::{list, percent};
 use crate::validate::{Confusion, normal_quantile, wilson_interval};
 
-/// A column is a suspect when its rule has this skill…
-const LEAK_SKILL: f64 = 0.95;
-/// …and at least this much beyond doubt, given the rows and the number of columns tried.
-const SURE_SKILL: f64 = 0.75;
+/// A column is a suspect when its rule has the first skill, and the second beyond doubt given the rows and the
+/// number of columns tried. A little less skill takes more certainty.
+const LEAK_SKILLS: [(f64, f64); 2] = [(0.95, 0.75), (0.92, 0.89)];
 /// Past this many cells, only the columns of the best AUC and those with few values get a rule.
 const ALL_RULES_CELLS: usize = 200_000;
 const MOST_RULES: usize = 12;
@@ -60,7 +59,8 @@ fn leak(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Result<Option<
         let rows = classes * classes
             / confusion.present().map(|class| 1.0 / confusion.actual(class) as f64).sum::<f64>();
         let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, z);
-        confusion.skill() >= LEAK_SKILL && (surely * classes - 1.0) / (classes - 1.0) >= SURE_SKILL
+        let sure_skill = (surely * classes - 1.0) / (classes - 1.0);
+        LEAK_SKILLS.iter().any(|&(skill, sure)| confusion.skill() >= skill && sure_skill >= sure)
     };
     let suspects: Vec<_> = rules.iter().filter(|rule| decides(&rule.1)).collect();
     let Some((first, confusion)) = suspects.first() else { return Ok(None) };

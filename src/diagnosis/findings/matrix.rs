@@ -8,7 +8,7 @@ use crate::fisher::{CONDITION_LIMIT, Dependency, dependencies};
 use crate::spec::{Remedy, Select};
 use crate::text::{count, counted, list, number};
 
-const MOST_TERMS: usize = 12;
+const MOST_TERMS: usize = 10;
 const EXACT: f64 = 1.0 - 1e-6;
 
 /// Each dependency as a relation in the columns' own units.
@@ -127,7 +127,8 @@ fn collinear(evidence: &Evidence<'_>) -> Option<Finding> {
 fn twins(evidence: &Evidence<'_>) -> Option<Finding> {
     let twins = &evidence.fitted.dataset.twins;
     let pairs = list(twins.iter().map(|[left_out, kept, ..]| format!("{left_out} equals {kept}")), 2);
-    let message = format!("{} left out for repeating another: {pairs}.", counted(twins.len(), "0/1 feature"));
+    let message =
+        format!("Left out {} that another already gives: {pairs}.", counted(twins.len(), "yes/no feature"));
     let finding = Finding::note(
         Code::Collinear,
         message,

@@ -179,6 +179,11 @@ impl Trial {
         )
     }
 
+    /// The gain is worth having, and more than a few rows falling the other way.
+    fn helps(&self) -> bool {
+        self.gain() >= self.before.confusion.standard_error().max(0.01)
+    }
+
     /// `AUC 0.60 → 0.98, balanced accuracy 58% → 93%`.
     fn figures(&self) -> String {
         let [before, after] = [&self.before, &self.after]

@@ -137,35 +137,49 @@ fn gaps(evidence: &Evidence<'_>) -> Option<Finding> {
     (!holed.is_empty()).then(|| finding.about(holed.iter().map(|&column| evidence.name(column))))
 }
 
-fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
+/// Positions in the sample of each row that copies an earlier one, and of that one.
+///
+/// Rows of common values coincide by chance, and that is no fault. A copy is a repeat that its values
+/// would make unlikely in this many rows, were the features independent.
+fn copies(evidence: &Evidence<'_>) -> Vec<(usize, usize)> {
     let (sample, rows) = (evidence.sample, evidence.sample.rows.len());
-    // A few coded columns repeat by chance, and that is no fault.
-    let variety: f64 = evidence.shapes.iter().map(|shape| -shape.collision.ln()).sum();
-    let measured = evidence.shapes.iter().any(|shape| shape.distinct > 30.min(rows / 5));
-    if variety < if measured { 1.0 } else { 4.0 } * (rows as f64).ln()
-        || evidence.shapes.iter().any(|shape| shape.distinct * 50 > rows * 49)
-    {
-        return Ok(None);
+    if evidence.shapes.iter().any(|shape| shape.distinct * 50 > rows * 49) {
+        return Vec::new();
     }
+    let bits = |feature: usize| sample.x.col_as_slice(feature).iter().map(|value| value.to_bits());
     let (mut hashes, hasher) = (vec![0u64; rows], foldhash::quality::FixedState::default());
     for feature in 0..sample.x.ncols() {
-        hashes
-            .iter_mut()
-            .zip(sample.x.col_as_slice(feature))
-            .for_each(|(hash, value)| *hash = hasher.hash_one((*hash, value.to_bits())));
+        hashes.iter_mut().zip(bits(feature)).for_each(|(hash, bits)| *hash = hasher.hash_one((*hash, bits)));
     }
-    let mut first_with = HashMap::default();
-    let repeats: Vec<(usize, usize)> = (0..rows)
-        .map(|at| (at, *first_with.entry(hashes[at]).or_insert(at)))
-        .filter(|pair| pair.0 != pair.1)
-        .collect();
-    let expected = (rows as f64).powi(2) / 2.0 * (-variety).exp();
-    if (repeats.len() as f64) < (0.02 * rows as f64).max(5.0) + 10.0 * expected.min(0.02 * rows as f64)
-        || expected > 0.5 * repeats.len() as f64
-    {
+    let mut order: Vec<usize> = (0..rows).collect();
+    order.sort_unstable_by_key(|&at| (hashes[at], sample.rows[at]));
+    let groups: Vec<&[usize]> =
+        order.chunk_by(|&a, &b| hashes[a] == hashes[b]).filter(|group| group.len() > 1).collect();
+
+    let mut surprise = vec![0.0; groups.len()];
+    for feature in (0..sample.x.ncols()).filter(|_| !groups.is_empty()) {
+        let mut counts = HashMap::<u64, usize>::default();
+        bits(feature).for_each(|bits| *counts.entry(bits).or_default() += 1);
+        for (surprise, group) in surprise.iter_mut().zip(&groups) {
+            let others = counts[&sample.x[(group[0], feature)].to_bits()] - group.len();
+            *surprise -= ((others as f64 + 0.5) / (rows - group.len() + 1) as f64).ln();
+        }
+    }
+    // Coded columns are rarely independent, so a repeat in those alone must be far more surprising.
+    let measured = evidence.shapes.iter().filter(|shape| shape.distinct > 30.min(rows / 5)).count();
+    let limit = (rows as f64).ln() + if 2 * measured >= evidence.shapes.len() { 6.0 } else { 16.0 };
+    let unlikely = groups.iter().zip(surprise).filter(|group| group.1 > limit);
+    let mut copies: Vec<_> =
+        unlikely.flat_map(|(group, _)| group[1..].iter().map(|&at| (at, group[0]))).collect();
+    copies.sort_unstable_by_key(|copy| sample.rows[copy.0]);
+    copies
+}
+
+fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
+    let (sample, rows, repeats) = (evidence.sample, evidence.sample.rows.len(), copies(evidence));
+    if repeats.len() < (rows / 50).max(5) {
         return Ok(None);
     }
-
     let disagree =
         repeats.iter().filter(|&&(at, first)| sample.layout.class[at] != sample.layout.class[first]).count();
     let spare: Vec<usize> = repeats
