@@ -24,7 +24,7 @@ pub enum Reason {
 #[derive(Debug, Clone, Default)]
 pub struct Ledger {
     pub blank: usize,
-    /// For each broken line, the rows before it.
+    /// For each record that is broken or all empty fields, the rows before it.
     pub broken: Vec<usize>,
     entries: BTreeMap<Reason, Entry>,
 }

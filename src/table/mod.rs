@@ -89,7 +89,7 @@ pub struct Reading {
     pub resolved: ReadOptions,
     /// The workbook's sheets that hold a table.
     pub sheets: Vec<String>,
-    /// For each data line that was set aside as broken, how many rows of the table come before it.
+    /// For each record that gave no row, being broken or all empty fields, how many rows come before it.
     pub broken: Vec<usize>,
     /// Lines and cells that were set aside or reinterpreted.
     pub notes: Vec<ReadingNote>,

@@ -47,7 +47,7 @@ impl Layout {
         let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
         let top = if let Some(header) = find_header(&records, from, data, &body, options) {
             layout.name_columns(records[header], &even);
-            layout.start_below_header(&records[header..], data.saturating_sub(header), &body);
+            layout.start_below_header(sample, &records[header..], data.saturating_sub(header), &body);
             header
         } else {
             let start = if options.header.is_some() { from } else { data.min(records.len() - 1) };
@@ -71,7 +71,7 @@ impl Layout {
     }
 
     /// `records` start with the header. Those before `data` may be further headings.
-    fn start_below_header(&mut self, records: &[&Record], data: usize, body: &Body) {
+    fn start_below_header(&mut self, sample: &[Record], records: &[&Record], data: usize, body: &Body) {
         let is_heading = |record: &&&Record| record.cells.len() == body.width && body.is_wordy(record);
         let headings = 1 + records[..data].iter().skip(1).take(3).take_while(is_heading).count();
         for record in &records[1..headings] {
@@ -79,7 +79,8 @@ impl Layout {
         }
         self.headings =
             records[..headings].iter().map(|record| record.filled().map(String::from).collect()).collect();
-        self.first_line = records.get(headings).map_or(usize::MAX, |record| record.line);
+        let below = sample.iter().find(|record| record.line > records[headings - 1].line);
+        self.first_line = below.map_or(usize::MAX, |record| record.line);
     }
 
     fn is_misfit(&self, above: &Record) -> bool {

@@ -41,6 +41,9 @@ impl<'a> Rows<'a> {
         }
         if cells.iter().all(|cell| matches!(cell, Cell::Text(text) if is_filler(text.trim()))) {
             self.ledger.blank += 1;
+            if width > 1 && cells.len() == width && cells.iter().all(Cell::is_empty) {
+                self.hold_place();
+            }
         } else if let Some(reason) = self.reason(cells) {
             self.ledger.set_aside(reason, line, || Record::new(line, cells).text());
         } else if cells.len() == width {
@@ -58,6 +61,11 @@ impl<'a> Rows<'a> {
     pub fn push(&mut self, line: usize, cells: impl Iterator<Item = Cell<'a>>) {
         self.span.push(line);
         self.builders.iter_mut().zip(cells).for_each(|(builder, cell)| builder.push(cell, line));
+    }
+
+    /// Other programs count a record of empty fields as a row, so predictions must leave a place for it.
+    pub fn hold_place(&mut self) {
+        self.ledger.broken.push(self.span.rows);
     }
 
     pub fn set_aside_broken(&mut self, line: usize, fault: impl FnOnce() -> String) {

@@ -11,6 +11,13 @@ fn a_broken_line_is_counted_and_rows_know_their_lines() {
 }
 
 #[test]
+fn a_record_of_empty_fields_keeps_its_place_but_a_blank_line_has_none() {
+    let table = read(format!("a,b,k,y\n,,,\n{0}\n,,,\n{0}", rows(9)));
+    assert_eq!((table.rows(), &table.reading.broken[..], notes(&table)), (18, &[0, 9][..], String::new()));
+    assert_eq!(read("x\n1\n\n\"\"\n2\n").reading.broken, [1]);
+}
+
+#[test]
 fn a_short_line_is_not_padded_with_gaps() {
     let table = read(format!("a,b,k,y\n{}1,2,3\n4,5,6,\n{}", rows(20), rows(20)));
     assert_eq!((table.rows(), table.reading.broken.len(), table.columns[3].profile.gaps), (41, 1, 1));

@@ -13,6 +13,7 @@ use super::text::{Piece, Text, line_end};
 use super::{Body, Opened, Plans};
 use crate::error::refuse;
 use crate::table::batch::{Batch, Job, Jobs, Span};
+use crate::table::cell::Cell;
 use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
 use crate::table::ledger::Ledger;
 use crate::table::plan::Plan;
@@ -162,7 +163,11 @@ impl Delimited {
         } else {
             let mut rows = Rows::new(&self.layout, plans, lines.min(text.len() / plans.len()));
             let (mut records, mut cells) = (Records::new(text, piece.first_line, self.dialect), Vec::new());
-            while let Some(line) = records.next(&mut cells) {
+            while let (start, Some(line)) = (records.at, records.next(&mut cells)) {
+                // With one column, only quotes tell an empty field from a blank line.
+                if plans.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
+                    rows.hold_place();
+                }
                 rows.sort(line, &mut cells);
             }
             rows.finish()
