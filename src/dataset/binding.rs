@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::block::{Move, column_mut, consecutive};
 use super::encoder::{Encoder, Encoding, Form, Level, Transform};
-use super::values::number_in;
+use super::values::{level_key, number_in};
 use crate::error::refuse;
 use crate::table::{Cells, Chunk, Kind, Table, parse_number};
 use crate::text::list;
@@ -63,6 +63,7 @@ impl Slots {
     fn of_name(&self, name: &str) -> u16 {
         self.by_name
             .get(name)
+            .or_else(|| self.by_name.get(&level_key(name)))
             .copied()
             .or_else(|| parse_number(name).map(|value| self.of_number(value)))
             .unwrap_or(self.other)
@@ -81,7 +82,7 @@ impl Bound {
                 Level::Gap => slots.gap = slot,
                 Level::Other => slots.other = slot,
                 Level::Named(name) => {
-                    slots.by_name.insert(name.clone(), slot);
+                    slots.by_name.extend([(name.clone(), slot), (level_key(name), slot)]);
                     if let Some(value) = parse_number(name) {
                         slots.by_bits.entry((value + 0.0).to_bits()).or_insert(slot);
                     }

@@ -37,6 +37,8 @@ pub struct Dataset {
     pub barren: Vec<(usize, String)>,
     /// 0/1 features that were left out, each with the one it equals, and then their two columns.
     pub twins: Vec<[String; 4]>,
+    /// Spellings that were taken for another: the two, and then their column.
+    pub respelled: Vec<[String; 3]>,
     binding: Binding,
     test_binding: Option<Binding>,
 }
@@ -134,9 +136,13 @@ impl Dataset {
             }
         }
 
+        let respellings = |own: &Arc<FittedColumn>| -> Vec<_> {
+            own.respelled.iter().cloned().map(|[from, to]| [from, to, own.encoding.column.clone()]).collect()
+        };
+        let respelled = fitted.iter().flat_map(respellings).collect();
         let test_binding = cohort.test_table.as_ref().map(|test| Binding::new(&encoder, test)).transpose()?;
         let (features, binding) = (Features::of(&encoder), Binding::at(&encoder, columns));
-        Ok(Self { cohort, encoder, features, keys, gaps, barren, twins, binding, test_binding })
+        Ok(Self { cohort, encoder, features, keys, gaps, barren, twins, respelled, binding, test_binding })
     }
 
     /// The table's column behind each of `features.columns`.

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
+use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::binding::Bound;
 use super::encoder::{Encoding, Form, Level, Transform};
 use super::roles::COMPANION_GAPS;
-use super::values::numbers_at;
+use super::values::{level_key, numbers_at};
 use crate::Result;
 use crate::spec::Treatment;
 use crate::table::{Kind, Profile, Table, parse_instant, parse_number};
@@ -35,6 +36,8 @@ pub struct FittedColumn {
     pub constant: bool,
     /// Training rows without a value.
     pub gaps: usize,
+    /// Spellings that were taken for a more common one, each with that one.
+    pub respelled: Vec<[String; 2]>,
     /// For each 0/1 feature, a hash of the training rows in which it is 1.
     pub signatures: Vec<u64>,
 }
@@ -83,6 +86,7 @@ impl<'a> TrainingRows<'a> {
         let gaps: Vec<f64> = key.gaps.iter().map(|&bits| f64::from_bits(bits)).collect();
         let iso_dates =
             || column.profile.levels.iter().take(20).all(|level| parse_instant(&level.0).is_some());
+        let mut respelled = Vec::new();
         let (form, constant, missing) = match (column.kind, key.treatment) {
             (Kind::Number, Treatment::Categorical) => {
                 let (values, missing) = self.values(key.column, &gaps, self.layout.plan.folds)?;
@@ -101,12 +105,12 @@ impl<'a> TrainingRows<'a> {
                 };
                 let (named_gaps, named): (Vec<_>, Vec<_>) = profile.levels.iter().cloned().partition(is_gap);
                 let more: usize = named_gaps.iter().map(|level| level.1).sum();
-                levels(named, profile.filled - more, profile.gaps + more)
+                levels(merge_spellings(named, &mut respelled), profile.filled - more, profile.gaps + more)
             }
         };
         let encoding = Encoding { column: column.name.clone(), gaps, form };
         let signatures = self.signatures(&encoding, key.column)?;
-        Ok(FittedColumn { encoding, constant, gaps: missing, signatures })
+        Ok(FittedColumn { encoding, constant, gaps: missing, respelled, signatures })
     }
 
     fn number(&self, key: &ColumnKey, gaps: &[f64]) -> Result<(Form, bool, usize)> {
@@ -159,6 +163,22 @@ impl<'a> TrainingRows<'a> {
         }
         Ok(sums)
     }
+}
+
+/// Levels come in order of their rows, so the most common spelling names the merged level.
+fn merge_spellings(named: Vec<(String, usize)>, respelled: &mut Vec<[String; 2]>) -> Vec<(String, usize)> {
+    let (mut merged, mut place) = (Vec::<(String, usize)>::new(), HashMap::default());
+    for (name, rows) in named {
+        let at = *place.entry(level_key(&name)).or_insert(merged.len());
+        if let Some(first) = merged.get_mut(at) {
+            first.1 += rows;
+            respelled.push([name, first.0.clone()]);
+        } else {
+            merged.push((name, rows));
+        }
+    }
+    merged.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+    merged
 }
 
 /// One feature for each level but the most common, from `named` levels in order of their rows.

@@ -168,3 +168,10 @@ pub fn spelling_key(name: &str) -> String {
     let name = name.trim();
     if name.chars().nth(1).is_none() { name.into() } else { name.to_lowercase() }
 }
+
+/// What the spellings of one level share: as for a class, but genotypes such as `Aa` keep their case too.
+pub fn level_key(name: &str) -> String {
+    let key = spelling_key(name);
+    let doubled = key.as_bytes().chunks(2).all(|pair| pair.first() == pair.get(1));
+    if doubled { name.into() } else { key }
+}

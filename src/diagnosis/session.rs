@@ -128,8 +128,12 @@ impl Session {
         if let Some((_, table)) = self.cache().test.clone().filter(|test| test.0 == *path) {
             return Ok(table);
         }
-        let table =
-            Arc::new(table::read(&[Source::Path(path.clone())], &self.options, self.memory / 4, task)?);
+        let table = Arc::new(table::read_further(
+            &[Source::Path(path.clone())],
+            &self.options,
+            self.memory / 4,
+            task,
+        )?);
         self.cache().test = Some((path.clone(), table.clone()));
         Ok(table)
     }

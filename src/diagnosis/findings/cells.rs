@@ -170,7 +170,12 @@ fn skewed(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Vec<Finding>> {
     let Some((trial, remedy, flag)) = best.filter(|best| best.0.helps()) else { return Ok(Vec::new()) };
     let names = if treated[0] == "*" { names } else { treated.clone() };
     let claim = format!("A long tail hides the signal of {}", list(&names, 3));
-    let advice = format!("Try to {remedy} ({}): {}.", option(flag, &treated), trial.figures());
+    let advice = format!(
+        "{} would bring it out ({}): {}.",
+        if flag == "--log" { "A log" } else { "Ranks" },
+        option(flag, &treated),
+        trial.figures()
+    );
     let finding = Finding::warning(Code::Skewed, format!("{claim}."), advice).about(&names).mended_by(remedy);
     let cause = format!("{claim}; {} would help", if flag == "--log" { "a log" } else { "ranks" });
     Ok(vec![noted_if_grave(finding, &trial, format!("long tail: {}", names[0]), cause)])

@@ -235,7 +235,14 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
     let ((cells, rows), columns) =
         rayon::join(|| rayon::join(of_cells, of_rows), || columns::check(&evidence));
     let (columns, better_alone) = columns?;
-    let mut findings: Vec<Finding> = [columns, cells?, rows?].concat();
+    // How to get more out of a column is beside the point if it is a leak.
+    let (leaked, mut cells) = (columns.iter().find(|finding| finding.code == Code::Leak), cells?);
+    cells.retain(|finding| {
+        leaked.is_none_or(|leak| {
+            !finding.columns.iter().all(|name| leak.columns.contains(name)) || finding.caveat.is_some()
+        })
+    });
+    let mut findings: Vec<Finding> = [columns, cells, rows?].concat();
     findings.sort_by_key(|finding| (finding.severity, finding.code));
 
     let caveats = findings.iter().filter_map(|finding| finding.caveat.clone()).chain(better_alone).collect();

@@ -13,6 +13,7 @@ use crate::text::{count, counted, list, percent};
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let others = [
         merged(evidence),
+        respelled(evidence),
         tiny_classes(evidence),
         unlabelled(evidence),
         gaps(evidence),
@@ -51,6 +52,15 @@ fn merged(evidence: &Evidence<'_>) -> Option<Finding> {
         Finding::note(Code::Reading, message, "If they are different classes, rename them in the file.")
             .about(label_column(evidence))
     })
+}
+
+fn respelled(evidence: &Evidence<'_>) -> Option<Finding> {
+    let respelled = &evidence.fitted.dataset.respelled;
+    let cases = list(respelled.iter().map(|[from, to, column]| format!("'{from}' as '{to}' in {column}")), 4);
+    let message = format!("Levels that differ only in case were merged: {cases}.");
+    let finding =
+        Finding::note(Code::Reading, message, "If they are different levels, rename them in the file.");
+    (!respelled.is_empty()).then(|| finding.about(respelled.iter().map(|case| &case[2])))
 }
 
 fn tiny_classes(evidence: &Evidence<'_>) -> Option<Finding> {

@@ -20,6 +20,16 @@ fn gaps_levels_and_twins_are_encoded_as_documented() {
 }
 
 #[test]
+fn letter_case_does_not_split_a_level_unless_it_is_a_genotype() {
+    let table = gaussians(&[35, 35], 1, 1.0, 0)
+        .with("isle", |row, _| ["Dream", "Dream", "Biscoe", "BISCOE", "Biscoe", "Dream", "Dream"][row % 7])
+        .with("gene", |row, _| ["AA", "AA", "Aa", "aa", "AA"][row % 5]);
+    let diagnosis = table.by_default();
+    assert_eq!(diagnosis.data.features, ["x0", "isle=Biscoe", "gene=Aa", "gene=aa"]);
+    assert_eq!(finding(&diagnosis, Code::Reading).columns, ["isle"]);
+}
+
+#[test]
 fn levels_past_fifty_are_pooled() {
     let table = gaussians(&[300, 300], 1, 1.0, 0).with("town", |row, _| format!("t{}", row % 70));
     let features = table.by_default().data.features;
