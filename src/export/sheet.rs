@@ -89,7 +89,8 @@ impl<'w> Sheet<'w> {
                     Values::Text(cells) => push_text(&mut record, cells[row].unwrap_or_default()),
                     Values::Numbers(values) if values[row].is_nan() => record.push_field(b""),
                     Values::Numbers(values) => {
-                        record.push_field(digits.format(values[row]).trim_end_matches(".0").as_bytes())
+                        let text = digits.format(values[row]);
+                        record.push_field(text.strip_suffix(".0").unwrap_or(text).as_bytes());
                     }
                 }
             }

@@ -16,6 +16,8 @@ use crate::validate::{CurvePoint, HeldOut};
 const SCHEMA: u32 = 1;
 const CURVE_POINTS: usize = 100;
 const PATHS: usize = 10;
+/// Nobody reads a longer report by eye, and indenting it would add megabytes.
+const READABLE_FEATURES: usize = 2000;
 
 /// Borrows everything, so that 20,000 features are written without being copied.
 #[derive(Serialize)]
@@ -111,7 +113,11 @@ struct Skipped<'a> {
 pub fn write(diagnosis: &Diagnosis, origin: &Origin, out: &mut dyn Write) -> io::Result<()> {
     // serde writes a few bytes at a time, which is slow through a trait object.
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    serde_json::to_writer_pretty(&mut out, &Report::of(diagnosis, origin))?;
+    let report = Report::of(diagnosis, origin);
+    match diagnosis.importance.len() {
+        ..=READABLE_FEATURES => serde_json::to_writer_pretty(&mut out, &report)?,
+        _ => serde_json::to_writer(&mut out, &report)?,
+    }
     writeln!(out)?;
     out.flush()
 }

@@ -53,7 +53,7 @@ fn columns_are_matched_by_name_and_a_missing_one_is_named() {
 }
 
 #[test]
-fn a_broken_line_keeps_its_place_as_an_empty_row() {
+fn a_broken_or_empty_record_keeps_its_place_as_an_empty_row() {
     let folder = fitted("gaussians", "");
     let mut lines: Vec<String> = sample("gaussians").lines().map(String::from).collect();
     let mut expected: Vec<String> =
@@ -62,10 +62,11 @@ fn a_broken_line_keeps_its_place_as_an_empty_row() {
         lines[line].push_str(",7,8");
         expected[line] = ",,,".into();
     }
+    (lines[50], expected[50]) = (",,".into(), ",,,".into());
     folder.write("broken.csv", lines.join("\n"));
     let outcome = folder.run("predict model.json broken.csv");
     assert_eq!(outcome.stdout.lines().collect::<Vec<_>>(), expected);
-    assert!(outcome.stderr.contains("3 rows"), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("4 rows"), "{}", outcome.stderr);
 }
 
 #[test]

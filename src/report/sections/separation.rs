@@ -33,7 +33,7 @@ pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     }
     if let Some(view) = view {
         blocks.extend(pairs(&names, view));
-        blocks.extend(scatters(&names, view));
+        blocks.extend(scatters(&names, view).filter(|_| diagnosis.data.features.len() > 1));
     }
     blocks
 }
@@ -202,7 +202,7 @@ fn pairs(names: &[&str], view: &ClassView) -> Vec<Block<'static>> {
 fn scatters<'a>(names: &[&'a str], view: &'a ClassView) -> Option<Block<'a>> {
     let figure = |(title, scatter): (&str, &'a Scatter)| {
         let title = format!("{title}{}", if scatter.held_out { ", held-out rows" } else { "" });
-        let drawn = scatter.points.iter().any(|points| !points.is_empty()) && !scatter.axes[1].is_empty();
+        let drawn = scatter.points.iter().any(|points| !points.is_empty());
         drawn.then(|| Figure { title, plot: Plot::Scatter { names: names.to_vec(), scatter } })
     };
     let views = [("Fisher's view", &view.discriminants), ("The view without labels", &view.components)];

@@ -58,8 +58,12 @@ fn draw(look: &Look, plot: &Plot, area: Rect, buffer: &mut Buffer) {
         Plot::Histograms { names, classes, threshold } => {
             let (range, rows) =
                 (Distribution::plot_range(classes), classes.iter().map(Distribution::rows).sum::<usize>());
-            let bins =
-                Histogram::bins(look, area.width, names.iter().copied(), 2 * rows / classes.len().max(2));
+            let bins = Histogram::bins(
+                look,
+                area.width,
+                names.iter().copied(),
+                (2 * rows / classes.len().max(2)).max(50),
+            );
             let series = classes.iter().zip(names).enumerate().rev().map(|(class, (scores, name))| {
                 let marks = if rows <= MARKED_ROWS { scores.distinct() } else { &[] };
                 Series { name, class, counts: scores.histogram(range, bins), marks }

@@ -14,34 +14,49 @@ const INTERVAL_BAR: usize = 22;
 /// Words are not squeezed into fewer cells than this.
 const NARROWEST: usize = 12;
 
+#[derive(Clone, Copy)]
 struct Column {
     index: usize,
     cells: usize,
     flush_right: bool,
 }
 
+/// Columns that find no room continue below, beside the first one again.
 pub fn lines(look: &Look, table: &Table, room: usize) -> Vec<Line<'static>> {
-    let columns = layout(look, table, room);
+    let mut parts: Vec<Vec<Column>> = Vec::new();
+    for column in layout(look, table, room) {
+        match parts.last_mut() {
+            None => parts.push(vec![column]),
+            Some(part) if part.len() == 1 || breadth(part) + column.cells + GAP <= room => part.push(column),
+            Some(_) => parts.push(vec![parts[0][0], column]),
+        }
+    }
+    parts.iter().map(|columns| part(look, table, columns)).collect::<Vec<_>>().join(&Line::default())
+}
+
+fn breadth(columns: &[Column]) -> usize {
+    columns.iter().map(|column| column.cells + GAP).sum()
+}
+
+fn part(look: &Look, table: &Table, columns: &[Column]) -> Vec<Line<'static>> {
     let mut header: Vec<_> =
         columns.iter().map(|column| wrap(look, &table.header[column.index], column.cells)).collect();
     let depth = header.iter().map(Vec::len).max().unwrap_or(0);
     header.iter_mut().for_each(|lines| drop(lines.splice(..0, vec![String::new(); depth - lines.len()])));
-    let mut lines = abreast(&columns, &header, "  ", |_| look.theme.faint);
+    let mut lines = abreast(columns, &header, "  ", |_| look.theme.faint);
     for row in &table.rows {
         let cells: Vec<_> =
             columns.iter().map(|column| draw(look, &row.cells[column.index], column.cells)).collect();
         let (mark, style) = if row.stressed { ("> ", look.theme.strong) } else { ("  ", look.theme.plain) };
         let style = |column: &Column| if table.holds_bars(column.index) { look.theme.accent } else { style };
-        lines.extend(abreast(&columns, &cells, mark, style));
+        lines.extend(abreast(columns, &cells, mark, style));
     }
     lines
 }
 
 /// Gives up in turn, until the table fits: one-line headers, the length of long words, and the bars.
 fn layout(look: &Look, table: &Table, room: usize) -> Vec<Column> {
-    let excess = |columns: &[Column]| {
-        columns.iter().map(|column| column.cells + GAP).sum::<usize>().saturating_sub(room)
-    };
+    let excess = |columns: &[Column]| breadth(columns).saturating_sub(room);
     let measured = |bars: bool, header_width: &dyn Fn(&str) -> usize| -> Vec<Column> {
         let column = |index: usize| {
             let body = table.column(index).map(|cell| natural_width(look, cell)).max().unwrap_or(0);
@@ -144,5 +159,12 @@ mod tests {
             drawn(24),
             "                     AUC\n  column           alone\n  宽 name of some    0.5\n  length\n"
         );
+    }
+
+    #[test]
+    fn numbers_that_find_no_room_continue_below() {
+        let row = Vec::from(["1", "0.25", "0.50"].map(|text| Cell::Number(text.into())));
+        let lines = lines(&Look::new(true, ThemeName::Mono), &Table::new(["n", "a", "b"], [row]), 12);
+        assert_eq!(print(&lines, false), "  n     a\n  1  0.25\n\n  n     b\n  1  0.50\n");
     }
 }
