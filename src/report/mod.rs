@@ -19,7 +19,7 @@ pub use command::command_line;
 use serde::Serialize;
 
 use crate::chart::ThemeName;
-use crate::diagnosis::Diagnosis;
+use crate::diagnosis::{Diagnosis, Stage};
 use crate::table::Source;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -75,7 +75,8 @@ impl Origin {
             Source::Path(path) => path.display().to_string(),
             other => other.name(),
         };
-        let compare = if diagnosis.comparison.is_none() { " --no-compare" } else { "" };
+        let compared = diagnosis.comparison.is_some() || diagnosis.pending.contains(&Stage::Models);
+        let compare = if compared || diagnosis.held_out.is_none() { "" } else { " --no-compare" };
         let format = match format {
             Format::Text => "",
             Format::Json => " --format json",

@@ -105,7 +105,7 @@ fn the_json_report_has_the_documented_keys_and_no_others() {
     for options in [
         "--sample collinear --by attendance --permutations 19",
         "--sample messy -x dose",
-        "--sample wide",
+        "--sample leaky -f plan",
         "--sample imbalanced",
         "--sample iris -f petal_width",
         "tiny.csv -l y",

@@ -124,7 +124,7 @@ fn scores<'a>(diagnosis: &'a Diagnosis, (kind, figures): Finished<'a>) -> Option
 }
 
 fn learning(curve: &LearningCurve) -> Vec<Block<'_>> {
-    let [first, .., last] = curve.points[..] else { return Vec::new() };
+    let [.., half, last] = curve.points[..] else { return Vec::new() };
     let verdict = if curve.more_rows_help {
         "More rows would likely help Fisher"
     } else {
@@ -151,7 +151,7 @@ fn learning(curve: &LearningCurve) -> Vec<Block<'_>> {
     };
     vec![
         Block::Heading("Would more rows help?".into()),
-        Block::Paragraph(format!("{verdict}: its balanced accuracy is {} and {}.", at(first), at(last))),
+        Block::Paragraph(format!("{verdict}: its balanced accuracy is {} and {}.", at(half), at(last))),
         Block::Figures(vec![Figure { title: "Learning curve".into(), plot }]),
     ]
 }
