@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::result::Diagnosis;
 use crate::dataset::{Binding, Encoder, Move, Unseen};
 use crate::error::refuse;
-use crate::linear::{argmax, product};
+use crate::fisher::nearest;
+use crate::linear::product;
 use crate::table::{NaRule, Table};
 use crate::validate::settled;
 use crate::{Result, Task};
@@ -160,15 +161,18 @@ impl Classifier {
 
     fn decide(&self, rows: Range<usize>, mut values: Vec<Vec<f64>>) -> Predictions {
         let classes = self.classes.len();
-        let (mut predicted, mut probabilities) = (Vec::new(), vec![Vec::with_capacity(rows.len()); classes]);
+        let predicted = match self.boundary {
+            Boundary::Threshold { threshold, .. } => {
+                values[0].iter().map(|&score| usize::from(settled(score) > threshold)).collect()
+            }
+            Boundary::Nearest { .. } => nearest(
+                Mat::from_fn(rows.len(), classes - 1, |row, k| values[k][row]).as_ref(),
+                &self.log_priors,
+            ),
+        };
+        let mut probabilities = vec![Vec::with_capacity(rows.len()); classes];
         for row in 0..rows.len() {
             let closeness = |class: usize| if class == 0 { 0.0 } else { values[class - 1][row] };
-            predicted.push(match self.boundary {
-                Boundary::Threshold { threshold, .. } => usize::from(settled(closeness(1)) > threshold),
-                Boundary::Nearest { .. } => {
-                    argmax((0..classes).map(|class| closeness(class) + self.log_priors[class]))
-                }
-            });
             let odds = |class: usize| self.sharpness * closeness(class) + self.log_priors[class];
             let highest = (0..classes).map(odds).fold(f64::NEG_INFINITY, f64::max);
             probabilities

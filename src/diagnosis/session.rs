@@ -10,7 +10,7 @@ use super::result::{Diagnosis, Preview};
 use super::{first_answer, sweep, weights};
 use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, column_states, guess_label};
 use crate::error::refuse;
-use crate::fisher::{FoldMoments, Reduction, Scored, Settings, Solved, grid};
+use crate::fisher::{FoldMoments, Reduction, SCORE_MEMORY, Scored, Settings, Solved, grid};
 use crate::spec::{Spec, TestSet};
 use crate::table::{self, ReadOptions, Source, Table};
 use crate::text::count;
@@ -210,7 +210,7 @@ impl Session {
             candidates,
             reduction,
             decision,
-            score_memory: (self.memory / 4).min(1 << 30) as usize,
+            score_memory: (self.memory / 4).min(SCORE_MEMORY as u64) as usize,
         })
     }
 

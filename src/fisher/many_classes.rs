@@ -14,6 +14,9 @@ use crate::spec::Priors;
 use crate::validate::{Class, Confusion, EXACT_ROWS, PairAreas, exact_auc, pairs, quick_auc, settled};
 use crate::{Result, Task};
 
+/// Closeness within this is a tie, which goes to the earlier class.
+const TIE: f64 = 1e-11;
+
 /// One fold's rows within a block, under every model of the round.
 struct Piece {
     fold: usize,
@@ -33,13 +36,10 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
     // The first round also gives each fold its own models.
     for first in (0..swept.max(1)).step_by(per_round) {
         let lambdas = first..swept.min(first + per_round);
-        let models_of = |fold: usize| {
-            let tested = solved.tuning.iter().filter(|split| split.test == fold);
-            let sweep = tested.flat_map(|split| lambdas.clone().map(|at| (split.train, at)));
-            sweep.chain(own_models(solved, fold).into_iter().flatten().filter(|_| first == 0)).collect()
-        };
-        let scorers: Vec<_> =
-            (0..layout.counts.len()).map(|fold| Scorer::new(solved, models_of(fold))).collect();
+        let own = |fold: usize| own_models(solved, fold).into_iter().flatten().filter(|_| first == 0);
+        let scorers: Vec<_> = (0..layout.counts.len())
+            .map(|fold| Scorer::new(solved, fold, lambdas.clone(), own(fold)))
+            .collect();
         let pieces = pass(rows, solved, &scorers, (first == 0).then_some(&mut scored), task)?;
 
         let assess_fold = |fold: usize, model @ (set, at): Model| -> Result<Assessment> {
@@ -81,7 +81,7 @@ fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAreas, Confusion) 
 fn pass(
     rows: &dyn Rows,
     solved: &Solved,
-    scorers: &[Scorer],
+    scorers: &[Scorer<'_>],
     own: Option<&mut Scored>,
     task: &Task,
 ) -> Result<Vec<Piece>> {
@@ -153,7 +153,7 @@ pub fn nearest(closeness: MatRef<'_, f64>, log_priors: &[f64]) -> Vec<usize> {
         || {
             for (k, prior) in log_priors.iter().enumerate().skip(1) {
                 for ((best, class), value) in best.iter_mut().zip(&mut class).zip(column(closeness, k - 1)) {
-                    let nearer = value + prior > *best;
+                    let nearer = value + prior > *best + TIE;
                     (*best, *class) = if nearer { (value + prior, k) } else { (*best, *class) };
                 }
             }

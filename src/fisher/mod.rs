@@ -3,6 +3,7 @@
 //! [`FoldMoments`] reads the rows once. [`Solved`] turns those into every fit and chooses λ without touching
 //! a row. [`Scored`] reads the rows once more, for the figures that depend on ranks.
 
+mod banded;
 mod covariance;
 mod dependencies;
 mod importance;
@@ -44,6 +45,9 @@ use crate::{Result, Task};
 /// A matrix with a larger condition number is not to be trusted.
 pub const CONDITION_LIMIT: f64 = 1e6;
 
+/// Past this many bytes of scores, fresh memory costs more than another pass over the rows.
+pub const SCORE_MEMORY: usize = 128 << 20;
+
 /// 0, then 1e-6 to 1e3 in half decades.
 pub fn grid() -> Vec<f64> {
     std::iter::once(0.0).chain((-12..=6).map(|half| 10f64.powf(f64::from(half) / 2.0))).collect()
@@ -79,7 +83,7 @@ impl Settings {
             candidates,
             reduction: Reduction::None,
             decision: Decision::default(),
-            score_memory: 1 << 30,
+            score_memory: SCORE_MEMORY,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use faer::{Mat, MatRef};
 
+use super::banded::Banded;
 use super::covariance::Covariance;
 use super::moments::FoldMoments;
 use super::selection::ForwardSelection;
@@ -13,6 +14,9 @@ use crate::Result;
 use crate::linear::{apply, dot, eigen, product, unit};
 use crate::spec::Priors;
 use crate::validate::FoldSet;
+
+/// From this many features, a covariance no longer fits in cache.
+const BANDED_FROM: usize = 1400;
 
 /// A row's *closeness* to class k is how much nearer it is to k's centroid than to the first class's:
 /// half the drop in squared Mahalanobis distance. It is linear in the row, and 0 for the first class.
@@ -28,6 +32,8 @@ pub struct Path {
     offsets: Vec<f64>,
     /// For each λ, the inner products of the centroids under (Σ + λI)⁺, the first class at the origin.
     products: Vec<Mat<f64>>,
+    /// The position of its first λ among those of the sweep.
+    pub(super) first: usize,
 }
 
 /// A linear function of the features, in original units.
@@ -99,11 +105,21 @@ impl Path {
             && matrix.nrows() > 2
             && pca.is_none()
         {
-            let tridiagonal = Tridiagonal::of(matrix.clone());
-            let extremes @ [low, high] = tridiagonal.extremes();
-            let least = if low > 0.0 { 0.0 } else { RANK_TOLERANCE * high.max(1.0) };
-            if !pseudo_inverse || lambdas.iter().all(|&lambda| lambda >= least) {
-                let solved = tridiagonal.solve(differences.as_ref(), lambdas, least);
+            // A λ that leaves Σ singular needs the eigenvectors, if it is wanted at all.
+            let least = |[low, high]: [f64; 2]| {
+                let least = if low > 0.0 { 0.0 } else { RANK_TOLERANCE * high.max(1.0) };
+                (!pseudo_inverse || lambdas.iter().all(|&lambda| lambda >= least)).then_some(least)
+            };
+            let (extremes, solved) = if matrix.nrows() < BANDED_FROM {
+                let form = Tridiagonal::of(matrix.clone());
+                let extremes = form.extremes();
+                (extremes, least(extremes).map(|least| form.solve(differences.as_ref(), lambdas, least)))
+            } else {
+                let form = Banded::of(matrix.clone());
+                let extremes = form.extremes();
+                (extremes, least(extremes).map(|least| form.solve(differences.as_ref(), lambdas, least)))
+            };
+            if let Some(solved) = solved {
                 return Ok(Self::assemble(summary, training.features, extremes, &differences, solved));
             }
         }
@@ -155,7 +171,12 @@ impl Path {
         let offsets = (0..solved.ncols())
             .map(|j| -dot(weights.col_as_slice(j), base) - inner[(j % width, j)] / 2.0)
             .collect();
-        Self { summary, features, extremes, weights, offsets, products }
+        Self { summary, features, extremes, weights, offsets, products, first: 0 }
+    }
+
+    /// As an inner fit, whose λ start at position `first` and which is only ever scored.
+    pub(super) fn into_inner(self, first: usize) -> Self {
+        Self { summary: self.summary.counts_only(), first, ..self }
     }
 
     pub fn classes(&self) -> usize {
@@ -173,7 +194,8 @@ impl Path {
     /// The weights and offsets of closeness to each class but the first, at the λ in position `at`.
     pub fn linear(&self, at: usize) -> (MatRef<'_, f64>, &[f64]) {
         let width = self.classes() - 1;
-        (self.weights.subcols(at * width, width), &self.offsets[at * width..][..width])
+        let start = (at - self.first) * width;
+        (self.weights.subcols(start, width), &self.offsets[start..][..width])
     }
 
     /// Rows by classes.
@@ -196,7 +218,7 @@ impl Path {
 
     /// The squared Mahalanobis distance between two centroids.
     pub fn gap(&self, at: usize, a: usize, b: usize) -> f64 {
-        let products = &self.products[at];
+        let products = &self.products[at - self.first];
         products[(a, a)] + products[(b, b)] - products[(a, b)] - products[(b, a)]
     }
 
@@ -221,7 +243,8 @@ impl Path {
     /// For two classes: the score.
     pub fn score(&self, at: usize) -> Axis {
         let (scale, (_, offsets)) = (self.score_scale(at, 0, 1), self.linear(at));
-        let weights = self.weights.col_as_slice(at).iter().map(|weight| weight * scale).collect();
+        let weights =
+            self.weights.col_as_slice(at - self.first).iter().map(|weight| weight * scale).collect();
         Axis { weights, offset: offsets[0] * scale, centroids: vec![-1.0, 1.0] }
     }
 
@@ -231,15 +254,17 @@ impl Path {
         let share = |k: usize| counts[k] as f64 / self.summary.rows() as f64;
         let centring =
             Mat::from_fn(classes, classes, |k, j| (f64::from(k == j) - share(k)) * (counts[j] as f64).sqrt());
-        let between =
-            product(centring.transpose(), product(self.products[at].as_ref(), centring.as_ref()).as_ref());
+        let between = product(
+            centring.transpose(),
+            product(self.products[at - self.first].as_ref(), centring.as_ref()).as_ref(),
+        );
         let (values, vectors) = eigen(between.as_ref())?;
         let count =
             values.iter().take(classes - 1).filter(|&&value| value > 1e-13 * values[0]).count().max(1);
         let contrast = |j: usize| {
             let contrast = apply(centring.as_ref(), vectors.col_as_slice(j));
             // The last class lies above the first, and the pooled spread along the axis is about 1.
-            let rise = apply(self.products[at].as_ref(), &contrast)[classes - 1];
+            let rise = apply(self.products[at - self.first].as_ref(), &contrast)[classes - 1];
             let scale = if values[j] > 0.0 { values[j].sqrt().recip().copysign(rise + 0.0) } else { 0.0 };
             contrast.iter().map(|weight| weight * scale).collect()
         };

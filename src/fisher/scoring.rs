@@ -78,40 +78,62 @@ impl Scored {
 pub(super) type Model = (FoldSet, usize);
 
 /// The models that score one fold, side by side. Two classes get their score, and more their closeness.
-pub(super) struct Scorer {
+pub(super) struct Scorer<'a> {
     pub models: Vec<Model>,
-    weights: Mat<f64>,
-    offsets: Vec<f64>,
+    /// The sweep's weights, which lie side by side already, and a copy of the others'.
+    swept: MatRef<'a, f64>,
+    others: Mat<f64>,
+    /// For each column, an offset and then a scale.
+    finish: Vec<[f64; 2]>,
 }
 
-impl Scorer {
-    pub fn new(solved: &Solved, mut models: Vec<Model>) -> Self {
-        models.sort_unstable();
-        models.dedup();
-        let final_path = solved.final_path();
-        let width = final_path.classes() - 1;
-        let (mut weights, mut offsets) =
-            (Mat::zeros(final_path.weights.nrows(), models.len() * width), Vec::new());
-        for (slot, &(set, at)) in models.iter().enumerate() {
-            let path: &Path = solved.path(set);
-            let (own, shifts) = path.linear(at);
-            let scale = if width == 1 { path.score_scale(at, 0, 1) } else { 1.0 };
-            weights.subcols_mut(slot * width, width).copy_from(own * faer::Scale(scale));
-            offsets.extend(shifts.iter().map(|shift| shift * scale));
+impl<'a> Scorer<'a> {
+    /// The sweep's models at `lambdas`, if the sweep tests this fold, and then `others`.
+    pub fn new(
+        solved: &'a Solved,
+        fold: usize,
+        lambdas: Range<usize>,
+        others: impl Iterator<Item = Model>,
+    ) -> Self {
+        let width = solved.final_path().classes() - 1;
+        let tested = solved.tuning.iter().find(|split| split.test == fold);
+        let (set, lambdas) = tested.map_or((solved.training, 0..0), |split| (split.train, lambdas));
+        let swept = solved.path(set).weights.subcols(lambdas.start * width, lambdas.len() * width);
+        let mut models: Vec<Model> = lambdas.clone().map(|at| (set, at)).collect();
+        others.for_each(|model| models.extend((!models.contains(&model)).then_some(model)));
+
+        let mut others = Mat::zeros(swept.nrows(), (models.len() - lambdas.len()) * width);
+        for (slot, &(set, at)) in models[lambdas.len()..].iter().enumerate() {
+            others.subcols_mut(slot * width, width).copy_from(solved.path(set).linear(at).0);
         }
-        Self { models, weights, offsets }
+        let finish = models.iter().flat_map(|&(set, at)| {
+            let path: &Path = solved.path(set);
+            let scale = if width == 1 { path.score_scale(at, 0, 1) } else { 1.0 };
+            path.linear(at).1.iter().map(move |&offset| [offset, scale])
+        });
+        Self { finish: finish.collect(), models, swept, others }
     }
 
     pub fn slot(&self, model: Model) -> Option<usize> {
-        self.models.binary_search(&model).ok()
+        self.models.iter().position(|&own| own == model)
     }
 
     pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
-        let mut scores = vectorised(
+        let mut scores = Mat::zeros(x.nrows(), self.finish.len());
+        let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
+        matmul(swept, Accum::Replace, x, self.swept, 1.0, Par::Seq);
+        matmul(others, Accum::Replace, x, &self.others, 1.0, Par::Seq);
+        vectorised(
             #[inline(always)]
-            || Mat::from_fn(x.nrows(), self.offsets.len(), |_, column| self.offsets[column]),
+            || {
+                for (column, &[offset, scale]) in self.finish.iter().enumerate() {
+                    scores
+                        .col_as_slice_mut(column)
+                        .iter_mut()
+                        .for_each(|score| *score = (*score + offset) * scale);
+                }
+            },
         );
-        matmul(&mut scores, Accum::Add, x, &self.weights, 1.0, Par::Seq);
         scores
     }
 }
@@ -125,7 +147,7 @@ pub(super) struct Stripe {
 impl Stripe {
     /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
     pub fn all(rows: &dyn Rows) -> Vec<Self> {
-        let block = ((1 << 20) / rows.features().max(1)).clamp(32, 1024);
+        let block = ((1 << 19) / rows.features().max(1)).clamp(32, 1024);
         let stripes = stripes(rows.layout().class.len(), block, rayon::current_num_threads().min(16));
         stripes.into_iter().map(|rows| Self { rows, block }).collect()
     }
@@ -143,7 +165,7 @@ impl Stripe {
     pub fn score(
         &self,
         rows: &dyn Rows,
-        scorers: &[Scorer],
+        scorers: &[Scorer<'_>],
         task: &Task,
         mut visit: impl FnMut(&Part<'_>, Mat<f64>),
     ) -> Result<()> {

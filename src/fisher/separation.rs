@@ -1,10 +1,13 @@
 //! d′, the Fisher criterion out of fold, from the test folds' moments alone.
 
+use std::ops::Range;
+
 use faer::Mat;
 use rayon::prelude::*;
 
 use super::moments::{FoldMoments, Moments};
 use super::path::Path;
+use crate::linear::vectorised;
 use crate::validate::{normal_cdf, normal_quantile, pairs};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -17,7 +20,7 @@ pub struct Separation {
 /// A fold's closeness to each class under one path, in moments.
 struct Projected<'a> {
     path: &'a Path,
-    counts: &'a [usize],
+    counts: Vec<f64>,
     /// True classes by the path's columns.
     means: Mat<f64>,
     /// For each λ, the pooled scatter.
@@ -29,15 +32,17 @@ impl<'a> Projected<'a> {
         let means = path.closeness_at_every_lambda(fold.means.transpose());
         Self {
             path,
-            counts: &fold.counts,
+            counts: fold.counts.iter().map(|&rows| rows as f64).collect(),
             means,
             scatters: fold.scatter.quadratic(path.weights.as_ref(), path.classes() - 1),
         }
     }
 
     /// The scatter of a pair's score, with its mean in each class written to `means`.
+    #[inline(always)]
     fn score(&self, at: usize, (a, b): (usize, usize), means: &mut [f64]) -> f64 {
-        let (scale, scatter) = (self.path.score_scale(at, a, b), &self.scatters[at]);
+        let (scale, at) = (self.path.score_scale(at, a, b), at - self.path.first);
+        let scatter = &self.scatters[at];
         let closeness = |class: usize| self.means.col_as_slice(at * scatter.ncols() + class - 1);
         means.iter_mut().zip(closeness(b)).for_each(|(mean, to_b)| *mean = scale * to_b);
         let mut squares = scatter[(b - 1, b - 1)];
@@ -53,34 +58,42 @@ impl<'a> Projected<'a> {
 pub(super) fn separation(
     moments: &FoldMoments,
     splits: &[(&Path, usize)],
-    lambdas: usize,
+    lambdas: Range<usize>,
 ) -> Option<Vec<Separation>> {
     let folds: Vec<_> =
         splits.par_iter().map(|&(path, fold)| Projected::of(path, &moments.0[fold])).collect();
-    (0..lambdas).into_par_iter().map(|at| at_lambda(&folds, at)).collect()
+    let at_lambda = |at| {
+        vectorised(
+            #[inline(always)]
+            || at_lambda(&folds, at),
+        )
+    };
+    lambdas.into_par_iter().map(at_lambda).collect()
 }
 
 /// Pairs are averaged as Gaussian error rates, so the worst ones count.
+#[inline(always)]
 fn at_lambda(folds: &[Projected<'_>], at: usize) -> Option<Separation> {
     let classes = folds.first()?.counts.len();
     let (mut errors, mut scored, mut gained, mut claimed) = (0.0, 0, 0.0, 0.0);
-    let (mut rows, mut means, mut fold_means) = (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
+    // By true class: rows, the score's mean, and its scatter between folds.
+    let [mut rows, mut means, mut between, mut fold_means] = [(); 4].map(|()| vec![0.0f64; classes]);
     for (a, b) in pairs(classes) {
-        rows.fill(0.0);
-        means.fill(0.0);
+        [&mut rows, &mut means, &mut between].into_iter().for_each(|sums| sums.fill(0.0));
         let (mut squares, mut half_gap) = (0.0, 0.0);
         for fold in folds.iter().filter(|fold| fold.path.knows(a) && fold.path.knows(b)) {
             squares += fold.score(at, (a, b), &mut fold_means);
             half_gap = fold.path.gap(at, a, b) / 2.0;
-            for (((rows, mean), fold_mean), &added) in
-                rows.iter_mut().zip(&mut means).zip(&fold_means).zip(fold.counts)
+            let sums = rows.iter_mut().zip(&mut means).zip(&mut between);
+            for (((rows, mean), between), (fold_mean, added)) in sums.zip(fold_means.iter().zip(&fold.counts))
             {
-                let (share, gap) = (added as f64 / (*rows + added as f64).max(1.0), fold_mean - *mean);
-                squares += *rows * share * gap * gap;
+                let (share, gap) = (added / (*rows + added).max(1.0), fold_mean - *mean);
+                *between += *rows * share * gap * gap;
                 *mean += share * gap;
-                *rows += added as f64;
+                *rows += added;
             }
         }
+        squares += between.iter().sum::<f64>();
         if rows[a] > 0.0 && rows[b] > 0.0 {
             let variance = squares / rows.iter().map(|rows| (rows - 1.0).max(0.0)).sum::<f64>().max(1.0);
             let gap = means[b] - means[a];

@@ -1,6 +1,7 @@
 //! Every fit that a plan needs, and the λ that each one chooses. No row is touched.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -55,7 +56,8 @@ impl Solved {
             ))
         };
         let sets = tuning.iter().map(|split| split.train).collect();
-        let (final_fit, paths) = rayon::join(final_fit, || fit_each(moments, sets, settings, true, task));
+        let (final_fit, paths) =
+            rayon::join(final_fit, || fit_each(sets, task, |set| Path::fit(moments, set, settings, true)));
         let ((path, whole), mut paths) = (final_fit?, paths?);
         paths.insert(training, path);
 
@@ -72,10 +74,11 @@ impl Solved {
             paths,
         };
         let own: Vec<_> = training.folds().map(|test| Split { train: training, test }).collect();
-        let (own, held) =
-            rayon::join(|| solved.separate(moments, &own), || solved.separate(moments, &solved.tuning));
+        let all = 0..solved.settings.lambdas.len();
+        let separate = |splits| solved.separate(moments, splits, all.clone());
+        let (own, held) = rayon::join(|| separate(&own), || separate(&solved.tuning));
         solved.training_separation = own.iter().flatten().map(|at| at.d_prime).collect();
-        solved.chosen = solved.choose(training, held.as_deref());
+        solved.chosen = solved.choose(training, held.as_deref(), 0);
         solved.separation = held;
         Ok(solved)
     }
@@ -85,15 +88,17 @@ impl Solved {
         let outer = layout.outer();
         let inner = outer.iter().flat_map(|split| layout.tuning(split.train)).map(|split| split.train);
         let sets = inner.filter(|set| !self.paths.contains_key(set)).collect();
-        let smallest_counts =
-            outer.iter().any(|split| self.eligible(split.train).iter().any(|&at| self.lambda(at) < 1e-6));
-        self.paths.extend(fit_each(moments, sets, &self.settings, smallest_counts, task)?);
+        // Inner fits need only the λ that some outer fit may choose.
+        let eligible = outer.iter().flat_map(|split| self.eligible(split.train));
+        let (Some(first), Some(last)) = (eligible.clone().min(), eligible.max()) else { return Ok(()) };
+        let settings =
+            Settings { lambdas: self.settings.lambdas[first..=last].to_vec(), ..self.settings.clone() };
+        let fit = |set| Path::fit(moments, set, &settings, true).map(|path| path.into_inner(first));
+        self.paths.extend(fit_each(sets, task, fit)?);
         let choose = |&split: &Split| {
             task.check()?;
-            Ok((
-                split,
-                self.choose(split.train, self.separate(moments, &layout.tuning(split.train)).as_deref()),
-            ))
+            let separation = self.separate(moments, &layout.tuning(split.train), first..last + 1);
+            Ok((split, self.choose(split.train, separation.as_deref(), first)))
         };
         self.nested = outer.par_iter().map(choose).collect::<Result<_>>()?;
         Ok(())
@@ -117,9 +122,14 @@ impl Solved {
         self.settings.lambdas[at]
     }
 
-    fn separate(&self, moments: &FoldMoments, splits: &[Split]) -> Option<Vec<Separation>> {
+    fn separate(
+        &self,
+        moments: &FoldMoments,
+        splits: &[Split],
+        lambdas: Range<usize>,
+    ) -> Option<Vec<Separation>> {
         let splits: Vec<_> = splits.iter().map(|split| (self.path(split.train), split.test)).collect();
-        separation(moments, &splits, self.settings.lambdas.len())
+        separation(moments, &splits, lambdas)
     }
 
     /// The candidates that are sound for this training set, or all of them if none is.
@@ -130,12 +140,13 @@ impl Solved {
         candidates.filter(|at| !any_sound || sound(at)).collect()
     }
 
-    /// The smallest sound λ whose d′ is within 1% of the best.
-    fn choose(&self, set: FoldSet, separation: Option<&[Separation]>) -> usize {
+    /// The smallest sound λ whose d′ is within 1% of the best. `separation` starts at position `first`.
+    fn choose(&self, set: FoldSet, separation: Option<&[Separation]>, first: usize) -> usize {
         let eligible = self.eligible(set);
         let found = if let Some(separation) = separation {
-            let best = eligible.iter().map(|&at| separation[at].d_prime).fold(f64::NEG_INFINITY, f64::max);
-            eligible.iter().find(|&&at| separation[at].d_prime >= best - 0.01 * best.abs())
+            let best =
+                eligible.iter().map(|&at| separation[at - first].d_prime).fold(f64::NEG_INFINITY, f64::max);
+            eligible.iter().find(|&&at| separation[at - first].d_prime >= best - 0.01 * best.abs())
         } else {
             let path = self.path(set);
             let size = self.settings.reduction.components().unwrap_or(usize::MAX).min(path.features.len());
@@ -147,15 +158,10 @@ impl Solved {
 }
 
 fn fit_each(
-    moments: &FoldMoments,
     sets: BTreeSet<FoldSet>,
-    settings: &Settings,
-    pseudo_inverse: bool,
     task: &Task,
+    fit: impl Fn(FoldSet) -> Result<Path> + Sync,
 ) -> Result<BTreeMap<FoldSet, Path>> {
-    let fit = |set| {
-        task.check()?;
-        Ok((set, Path::fit(moments, set, settings, pseudo_inverse)?))
-    };
+    let fit = |set| task.check().and_then(|()| Ok((set, fit(set)?)));
     Vec::from_iter(sets).into_par_iter().with_max_len(1).map(fit).collect()
 }

@@ -81,6 +81,11 @@ impl Summary {
         self.counts.iter().sum()
     }
 
+    pub(super) fn counts_only(self) -> Self {
+        let (mean, deviation, between_share) = Default::default();
+        Self { class_means: Mat::new(), mean, deviation, between_share, ..self }
+    }
+
     /// n − K.
     pub fn freedom(&self) -> usize {
         (self.rows() - self.counts.iter().filter(|&&rows| rows > 0).count()).max(1)

@@ -16,12 +16,12 @@ use crate::{Result, Task};
 const PILOT_ROWS: usize = 400;
 
 /// The ranking of each fold under each of its models.
-struct Rankings {
-    scorers: Vec<Scorer>,
+struct Rankings<'a> {
+    scorers: Vec<Scorer<'a>>,
     by_fold: Vec<Vec<Ranking>>,
 }
 
-impl Rankings {
+impl Rankings<'_> {
     fn get(&self, fold: usize, model: Model) -> Option<&Ranking> {
         Some(&self.by_fold[fold][self.scorers[fold].slot(model)?])
     }
@@ -95,28 +95,32 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
     Ok(scored)
 }
 
-/// The sweep's models, those by which other folds choose their thresholds, and the fold's own.
-fn models_of(rows: &dyn Rows, solved: &Solved, fold: usize) -> Vec<Model> {
-    let sweep =
-        solved.tuning.iter().flat_map(|&split| (0..solved.settings.lambdas.len()).map(move |at| (split, at)));
-    let inner = solved
-        .nested
-        .iter()
-        .flat_map(|&(outer, at)| rows.layout().tuning(outer.train).into_iter().map(move |split| (split, at)));
-    let tested =
-        sweep.chain(inner).filter(|(split, _)| split.test == fold).map(|(split, at)| (split.train, at));
-    tested.chain(own_models(solved, fold).into_iter().flatten()).collect()
+/// Besides the sweep's models: those by which other folds choose their thresholds, and the fold's own.
+fn scorer<'a>(rows: &dyn Rows, solved: &'a Solved, fold: usize) -> Scorer<'a> {
+    let inner = solved.nested.iter().filter_map(|&(outer, at)| {
+        rows.layout()
+            .tuning(outer.train)
+            .iter()
+            .find(|split| split.test == fold)
+            .map(|split| (split.train, at))
+    });
+    Scorer::new(
+        solved,
+        fold,
+        0..solved.settings.lambdas.len(),
+        inner.chain(own_models(solved, fold).into_iter().flatten()),
+    )
 }
 
 /// For each fold and model, where its bins lie; `None` where scores are kept whole.
-fn binnings(rows: &dyn Rows, scorers: &[Scorer]) -> Result<Vec<Vec<Option<Binning>>>> {
+fn binnings(rows: &dyn Rows, scorers: &[Scorer<'_>]) -> Result<Vec<Vec<Option<Binning>>>> {
     let (layout, used) = (rows.layout(), rows.layout().rows_used());
     if used <= EXACT_ROWS {
         return Ok(scorers.iter().map(|scorer| vec![None; scorer.models.len()]).collect());
     }
     let pilot =
         rows.gather(&layout.used().step_by(used / PILOT_ROWS).map(|row| row.0).collect::<Vec<_>>())?;
-    let of_fold = |scorer: &Scorer| {
+    let of_fold = |scorer: &Scorer<'_>| {
         let scores = scorer.scores(pilot.as_ref());
         (0..scores.ncols()).map(|model| Some(Binning::around(scores.col_as_slice(model).to_vec()))).collect()
     };
@@ -124,10 +128,14 @@ fn binnings(rows: &dyn Rows, scorers: &[Scorer]) -> Result<Vec<Vec<Option<Binnin
 }
 
 /// The pass. Each row's held-out and training score go to `by_row`, in the order of [`own_models`].
-fn rank(rows: &dyn Rows, solved: &Solved, by_row: [&mut [f64]; 2], task: &Task) -> Result<Rankings> {
+fn rank<'a>(
+    rows: &dyn Rows,
+    solved: &'a Solved,
+    by_row: [&mut [f64]; 2],
+    task: &Task,
+) -> Result<Rankings<'a>> {
     let folds = 0..rows.layout().counts.len();
-    let scorers: Vec<_> =
-        folds.clone().map(|fold| Scorer::new(solved, models_of(rows, solved, fold))).collect();
+    let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows, solved, fold)).collect();
     let own: Vec<_> =
         folds.clone().map(|fold| own_models(solved, fold).map(|model| scorers[fold].slot(model?))).collect();
     let binnings = binnings(rows, &scorers)?;

@@ -1,5 +1,10 @@
 //! The area under the ROC curve: of two sets of scores, over class pairs and folds, and its interval.
 
+use crate::linear::vectorised;
+
+/// Up to this many pairs of rows, comparing them all beats sorting.
+const COMPARED_PAIRS: usize = 20_000;
+
 /// Every pair of classes, in the order (0, 1), (0, 2), …, (1, 2), ….
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
@@ -18,6 +23,20 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     let (highest_negative, lowest_positive) = (span(negative).1, span(positive).0);
     negative.retain(|&score| score >= lowest_positive);
     positive.retain(|&score| score <= highest_negative);
+    if negative.len() * positive.len() <= COMPARED_PAIRS {
+        let mut twice_lost = 0;
+        vectorised(
+            #[inline(always)]
+            || {
+                for &score in negative.iter() {
+                    for &other in positive.iter() {
+                        twice_lost += u64::from(other < score) + u64::from(other <= score);
+                    }
+                }
+            },
+        );
+        return 1.0 - twice_lost as f64 / 2.0 / all;
+    }
     negative.sort_unstable_by(f64::total_cmp);
     positive.sort_unstable_by(f64::total_cmp);
     let (mut below, mut through, mut twice_lost) = (0, 0, 0);
@@ -114,9 +133,9 @@ mod tests {
     fn every_way_to_the_area_agrees_on_ties_and_heavy_tails() {
         let mut rng = fastrand::Rng::with_seed(0);
         let shapes: [fn(f64) -> f64; 3] = [|x| x, |x| (4.0 * x).round(), |x| (30.0 * x).exp()];
-        for shape in shapes {
+        for (shape, rows) in shapes.into_iter().flat_map(|shape| [(shape, 90), (shape, 3000)]) {
             let [low, high] =
-                [0.0, 0.3].map(|shift| (0..3000).map(|_| shape(rng.f64() + shift)).collect::<Vec<_>>());
+                [0.0, 0.3].map(|shift| (0..rows).map(|_| shape(rng.f64() + shift)).collect::<Vec<_>>());
             let expected = Ranking::of(low.clone(), high.clone()).auc().unwrap();
             assert!((exact_auc(&mut low.clone(), &mut high.clone()) - expected).abs() < 1e-12);
             assert!((quick_auc(&mut low.clone(), &mut high.clone()) - expected).abs() < 5e-4);

@@ -1,0 +1,199 @@
+//! Σ = Q·B·Qᵀ with B block tridiagonal. The tridiagonal form reads the whole matrix once for each column,
+//! which is slow once it outgrows the cache; this reads it once for each block of columns.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, StrictTriangularUpper, TriangularLower};
+use faer::linalg::matmul::triangular::matmul as shaped_matmul;
+use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch};
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use faer::{Accum, Mat, MatMut, MatRef, Par, Scale};
+
+use super::spectrum::RANK_TOLERANCE;
+use crate::linear::{cholesky, product, whiten};
+
+const WIDTH: usize = 48;
+
+/// I − V·T·Vᵀ, acting on the last rows.
+struct Reflection {
+    basis: Mat<f64>,
+    factor: Mat<f64>,
+}
+
+impl Reflection {
+    /// Leaves R of the panel's QR factorisation in its upper triangle, and zeros below.
+    fn of(mut panel: MatMut<'_, f64>) -> Self {
+        let (rows, columns) = panel.shape();
+        let count = rows.min(columns);
+        let mut inverse = Mat::zeros(count, count);
+        let mut scratch =
+            MemBuffer::new(qr_in_place_scratch::<f64>(rows, columns, count, Par::Seq, Default::default()));
+        qr_in_place(
+            panel.as_mut(),
+            inverse.as_mut(),
+            Par::Seq,
+            MemStack::new(&mut scratch),
+            Default::default(),
+        );
+        let basis = Mat::from_fn(rows, count, |i, j| {
+            if i > j { std::mem::take(&mut panel[(i, j)]) } else { f64::from(i == j) }
+        });
+        let mut factor = Mat::identity(count, count);
+        solve_upper_triangular_in_place(inverse.as_ref(), factor.as_mut(), Par::Seq);
+        Self { basis, factor }
+    }
+
+    fn apply(&self, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
+        let last = columns.get_mut(columns.nrows() - self.basis.nrows().., ..);
+        let inner = product(factor, product(self.basis.transpose(), last.as_ref()).as_ref());
+        matmul(last, Accum::Add, &self.basis, inner, -1.0, Par::Seq);
+    }
+
+    /// Qᵀ·A·Q = A − W·Vᵀ − V·Wᵀ, with X = A·V·T and W = X − V·TᵀVᵀX / 2, on the lower triangle of A.
+    fn turn(&self, matrix: MatMut<'_, f64>) {
+        let (v, lower) = (&self.basis, matrix.as_ref());
+        let mut x = Mat::zeros(v.nrows(), v.ncols());
+        for (half, shape) in [(lower, TriangularLower), (lower.transpose(), StrictTriangularUpper)] {
+            shaped_matmul(&mut x, Rectangular, Accum::Add, half, shape, v, Rectangular, 1.0, Par::Seq);
+        }
+        let x = product(x.as_ref(), self.factor.as_ref());
+        let inner = product(self.factor.transpose(), product(v.transpose(), x.as_ref()).as_ref());
+        let w = x - product(v.as_ref(), inner.as_ref()) * Scale(0.5);
+        let (left, right) = (faer::concat![[w, v]], faer::concat![[v, w]]);
+        shaped_matmul(
+            matrix,
+            TriangularLower,
+            Accum::Add,
+            left,
+            Rectangular,
+            right.transpose(),
+            Rectangular,
+            -1.0,
+            Par::Seq,
+        );
+    }
+}
+
+pub(super) struct Banded {
+    reflections: Vec<Reflection>,
+    /// Each diagonal block's lower triangle, with the block to its left.
+    blocks: Vec<(Mat<f64>, Mat<f64>)>,
+}
+
+impl Banded {
+    pub fn of(mut matrix: Mat<f64>) -> Self {
+        let (side, mut reflections) = (matrix.nrows(), Vec::new());
+        for edge in (WIDTH..side).step_by(WIDTH) {
+            let reflection = Reflection::of(matrix.get_mut(edge.., edge - WIDTH..edge));
+            reflection.turn(matrix.get_mut(edge.., edge..));
+            reflections.push(reflection);
+        }
+        let block = |first: usize| {
+            let own = first..side.min(first + WIDTH);
+            (
+                matrix.get(own.clone(), own.clone()).to_owned(),
+                matrix.get(own, first.saturating_sub(WIDTH)..first).to_owned(),
+            )
+        };
+        Self { reflections, blocks: (0..side).step_by(WIDTH).map(block).collect() }
+    }
+
+    /// The Cholesky factor of sign·B + shift·I, laid out like the blocks; `None` unless that is positive definite.
+    fn factor(&self, sign: f64, shift: f64) -> Option<Vec<(Mat<f64>, Mat<f64>)>> {
+        let mut factors: Vec<(Mat<f64>, Mat<f64>)> = Vec::new();
+        for (diagonal, left) in &self.blocks {
+            let (mut diagonal, mut left) = (diagonal * Scale(sign), left * Scale(sign));
+            (0..diagonal.nrows()).for_each(|i| diagonal[(i, i)] += shift);
+            if let Some((previous, _)) = factors.last() {
+                whiten(previous.as_ref(), left.as_mut().transpose_mut());
+                matmul(&mut diagonal, Accum::Add, &left, left.transpose(), -1.0, Par::Seq);
+            }
+            factors.push((cholesky(diagonal)?, left));
+        }
+        Some(factors)
+    }
+
+    /// The smallest and largest eigenvalue, to six digits, by bisecting on where B − xI is definite.
+    pub fn extremes(&self) -> [f64; 2] {
+        let trace: f64 = self.blocks.iter().map(|block| block.0.diagonal().column_vector().sum()).sum();
+        let bisect = |mut under: f64, mut over: f64, is_under: &dyn Fn(f64) -> bool| {
+            if !is_under(under) {
+                return 0.0;
+            }
+            while over > under * (1.0 + 1e-6) {
+                let middle = (under * over).sqrt();
+                *(if is_under(middle) { &mut under } else { &mut over }) = middle;
+            }
+            under
+        };
+        let high = bisect(RANK_TOLERANCE, trace, &|x| self.factor(-1.0, x).is_none());
+        [bisect(RANK_TOLERANCE * high.max(1.0), high, &|x| self.factor(1.0, -x).is_some()), high]
+    }
+
+    /// (Σ + λI)⁻¹·right for each λ, side by side; zeros for a λ under `least`.
+    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64], least: f64) -> Mat<f64> {
+        let (mut turned, width) = (right.to_owned(), right.ncols());
+        self.reflections.iter().for_each(|own| own.apply(own.factor.transpose(), &mut turned));
+        let mut solved = Mat::zeros(right.nrows(), width * lambdas.len());
+        for (at, &lambda) in lambdas.iter().enumerate().filter(|lambda| *lambda.1 >= least) {
+            let Some(factors) = self.factor(1.0, lambda) else { continue };
+            let mut x = solved.subcols_mut(at * width, width);
+            x.copy_from(&turned);
+            for (first, (diagonal, left)) in (0..).step_by(WIDTH).zip(&factors) {
+                let (before, rest) = x.as_mut().split_at_row_mut(first);
+                let mut own = rest.subrows_mut(0, diagonal.nrows());
+                matmul(
+                    own.as_mut(),
+                    Accum::Add,
+                    left,
+                    before.get_mut(first - left.ncols().., ..),
+                    -1.0,
+                    Par::Seq,
+                );
+                whiten(diagonal.as_ref(), own);
+            }
+            for (block, (diagonal, left)) in factors.iter().enumerate().rev() {
+                let (before, rest) = x.as_mut().split_at_row_mut(block * WIDTH);
+                let mut own = rest.subrows_mut(0, diagonal.nrows());
+                solve_upper_triangular_in_place(diagonal.transpose(), own.as_mut(), Par::Seq);
+                matmul(
+                    before.get_mut(block * WIDTH - left.ncols().., ..),
+                    Accum::Add,
+                    left.transpose(),
+                    own,
+                    -1.0,
+                    Par::Seq,
+                );
+            }
+        }
+        self.reflections.iter().rev().for_each(|own| own.apply(own.factor.as_ref(), &mut solved));
+        solved
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tridiagonal::Tridiagonal;
+    use super::*;
+    use crate::linear::gram;
+
+    #[test]
+    fn it_agrees_with_the_tridiagonal_form_on_sound_and_singular_matrices() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for (rows, side, constant) in [(300, 130, 0), (20, 145, 0), (300, 144, 7)] {
+            let cell = |_, j: usize| {
+                if constant > 0 && (j.is_multiple_of(constant) || j < 50) { 0.0 } else { rng.f64() - 0.4 }
+            };
+            let matrix = gram(Mat::from_fn(rows, side, cell).as_ref());
+            let right = Mat::from_fn(side, 2, |_, _| rng.f64());
+            let (banded, tridiagonal) = (Banded::of(matrix.clone()), Tridiagonal::of(matrix));
+            let lambdas = [0.0, 1e-3, 2.0];
+            let gap = banded.solve(right.as_ref(), &lambdas, 1e-9)
+                - tridiagonal.solve(right.as_ref(), &lambdas, 1e-9);
+            assert!(gap.norm_l2() < 1e-5, "{}", gap.norm_l2());
+            assert!(
+                banded.extremes().iter().zip(tridiagonal.extremes()).all(|(a, b)| (a - b).abs() <= 2e-6 * b)
+            );
+        }
+    }
+}
