@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 from sklearn import datasets
 from sklearn.utils import Bunch
 
 FOLDER = Path(__file__).resolve().parent.parent / "sample-data"
 SEED = 1936
+
+Covariance = list[list[float]] | np.ndarray
 
 
 def published(bunch: Bunch, label: str) -> pd.DataFrame:
@@ -20,12 +21,12 @@ def published(bunch: Bunch, label: str) -> pd.DataFrame:
     return pd.DataFrame(bunch.data, columns=names).assign(**{label: bunch.target_names[bunch.target]})
 
 
-def clouds(rng: Generator, *classes: tuple[int, ArrayLike, ArrayLike]) -> pd.DataFrame:
+def clouds(rng: Generator, *classes: tuple[int, tuple[float, float], Covariance]) -> pd.DataFrame:
     """Classes A, B and so on in the plane, each from its rows, mean and covariance."""
     parts = [
-        pd.DataFrame(rng.multivariate_normal(mean, covariance, rows, method="cholesky"), columns=["x", "y"]).assign(
-            **{"class": chr(ord("A") + index)}
-        )
+        pd.DataFrame(
+            rng.multivariate_normal(mean, covariance, rows, method="cholesky"), columns=["x", "y"]
+        ).assign(**{"class": chr(ord("A") + index)})
         for index, (rows, mean, covariance) in enumerate(classes)
     ]
     return pd.concat(parts).sample(frac=1, random_state=rng).round(3)
@@ -67,8 +68,16 @@ def wide(rng: Generator) -> pd.DataFrame:
 
 def imbalanced(rng: Generator) -> pd.DataFrame:
     faulty = shuffled_flags(rng, 1940, 60)
-    sensors = {"vibration": (4, 0.8, 1.5), "temperature": (62, 5, 1.0), "pressure": (210, 12, -0.5), "speed": (1450, 40, 0)}
-    readings = {name: rng.normal(mean + shift * spread * faulty, spread) for name, (mean, spread, shift) in sensors.items()}
+    sensors = {
+        "vibration": (4, 0.8, 1.5),
+        "temperature": (62, 5, 1.0),
+        "pressure": (210, 12, -0.5),
+        "speed": (1450, 40, 0),
+    }
+    readings = {
+        name: rng.normal(mean + shift * spread * faulty, spread)
+        for name, (mean, spread, shift) in sensors.items()
+    }
     return pd.DataFrame(readings).round(2).assign(faulty=np.where(faulty, "yes", "no"))
 
 
@@ -103,16 +112,27 @@ def messy(rng: Generator) -> str:
             "diagnosis": np.where(sick, "sick", np.where(rng.random(600) < 0.03, "Healthy ", "healthy")),
         }
     )
-    return "Thyroid clinic (made-up records)\n\n" + table.to_csv(index=False, sep=";", decimal=",", lineterminator="\n")
+    rows = table.to_csv(index=False, sep=";", decimal=",", lineterminator="\n")
+    return f"Thyroid clinic (made-up records)\n\n{rows}"
 
 
 def main() -> None:
     tables = {
         "iris": published(datasets.load_iris(), "species"),
-        "wine": published(datasets.load_wine(), "cultivar").replace({f"class_{k}": "ABC"[k] for k in range(3)}),
+        "wine": published(datasets.load_wine(), "cultivar").replace(
+            {f"class_{k}": "ABC"[k] for k in range(3)}
+        ),
         "breast-cancer": published(datasets.load_breast_cancer(), "diagnosis"),
     }
-    makers: list[Callable[[Generator], pd.DataFrame]] = [gaussians, unequal_spread, xor, collinear, wide, imbalanced, leaky]
+    makers: list[Callable[[Generator], pd.DataFrame]] = [
+        gaussians,
+        unequal_spread,
+        xor,
+        collinear,
+        wide,
+        imbalanced,
+        leaky,
+    ]
     tables |= {make.__name__.replace("_", "-"): make(np.random.default_rng(SEED)) for make in makers}
     for name, table in tables.items():
         table.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")

@@ -53,7 +53,9 @@ def capture(binary: str, home: str) -> pyte.Screen:
 
 
 def paint(screen: pyte.Screen) -> Image.Image:
-    regular, bold, braille = (ImageFont.truetype(f"DejaVuSans{face}.ttf", FONT_SIZE) for face in ("Mono", "Mono-Bold", ""))
+    regular, bold, braille = (
+        ImageFont.truetype(f"DejaVuSans{face}.ttf", FONT_SIZE) for face in ("Mono", "Mono-Bold", "")
+    )
     picture = Image.new("RGB", (COLUMNS * CELL_WIDTH + 2 * MARGIN, LINES * CELL_HEIGHT + 2 * MARGIN), PAPER)
     for line in range(LINES):
         for column in range(COLUMNS):
@@ -64,7 +66,15 @@ def paint(screen: pyte.Screen) -> Image.Image:
             tile = Image.new("RGB", (CELL_WIDTH, CELL_HEIGHT), paper)
             if cell.data in BLOCKS:
                 left, top, right, bottom = BLOCKS[cell.data]
-                tile.paste(ink, (left * CELL_WIDTH // 8, top * CELL_HEIGHT // 8, right * CELL_WIDTH // 8, bottom * CELL_HEIGHT // 8))
+                tile.paste(
+                    ink,
+                    (
+                        left * CELL_WIDTH // 8,
+                        top * CELL_HEIGHT // 8,
+                        right * CELL_WIDTH // 8,
+                        bottom * CELL_HEIGHT // 8,
+                    ),
+                )
             else:
                 font = braille if "\u2800" <= cell.data <= "\u28ff" else bold if cell.bold else regular
                 ImageDraw.Draw(tile).text((0, 0), cell.data, ink, font)

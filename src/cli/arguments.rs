@@ -23,7 +23,8 @@ Exit status: 0 done, 1 bad input, 2 bad usage, 3 under --fail-under.";
 /// Tells whether the classes of a labelled table separate, which columns do the work, whether to trust that,
 /// and whether a bigger model would help
 #[derive(Debug, Parser)]
-#[command(name = "sepscope", version, args_conflicts_with_subcommands = true, max_term_width = 110, after_help = EPILOGUE)]
+#[command(name = "sepscope", version, args_conflicts_with_subcommands = true)]
+#[command(max_term_width = 110, after_help = EPILOGUE)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -103,7 +104,8 @@ pub struct Batch {
     #[arg(value_name = "FILE", required_unless_present = "sample")]
     pub files: Vec<PathBuf>,
     /// Read a built-in sample in place of a file
-    #[arg(long, value_name = "NAME", value_parser = sample_names(), hide_possible_values = true, conflicts_with = "files")]
+    #[arg(long, value_name = "NAME", conflicts_with = "files")]
+    #[arg(value_parser = sample_names(), hide_possible_values = true)]
     pub sample: Option<String>,
     /// Exit with status 3 if the held-out AUC is below this, or nothing could be held out
     #[arg(long, value_name = "AUC", value_parser = values::share)]

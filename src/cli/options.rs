@@ -71,7 +71,8 @@ struct Rows {
 #[command(next_help_heading = "Fit and decision")]
 struct Fitting {
     /// The ridge added to the covariance of z-scores, or a list to choose among [default: 0, then 1e-6 to 1e3]
-    #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_negative_numbers = true, value_parser = values::ridge)]
+    #[arg(long, value_name = "VALUES", value_delimiter = ',')]
+    #[arg(allow_negative_numbers = true, value_parser = values::ridge)]
     lambda: Vec<f64>,
     /// Fit on the first N principal components
     #[arg(long, value_name = "N", value_parser = values::at_least(1), conflicts_with = "select")]

@@ -38,11 +38,9 @@ pub fn legend(plot: &Plot) -> String {
         )
     };
     let entries = match plot {
-        Plot::Scatter { names, .. } => {
-            each(names.iter().enumerate().take(COLOURS * SHAPES.len()), |(class, name)| {
-                entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
-            })
-        }
+        Plot::Scatter { names, .. } => each(names.iter().enumerate(), |(class, name)| {
+            entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
+        }),
         Plot::Lines { traces, .. } => each(traces.iter().filter(|trace| !trace.name.is_empty()), |trace| {
             let outline =
                 if trace.stroke == Stroke::Here { format!("M11 6{}", SHAPES[0]) } else { "M0 6H19".into() };
@@ -146,7 +144,10 @@ fn points(scatter: &Scatter) -> Canvas {
     for (class, &centroid) in scatter.centroids.iter().enumerate().filter(|centroid| !centroid.1[0].is_nan())
     {
         let ([x, y], colour, shape) = (canvas.place(centroid), colour(class), shape(class));
-        canvas.add(format_args!("<path class=\"centroid {colour}\" transform=\"translate({x:.0} {y:.0})scale(2)\" d=\"M0 0{shape}\"/>"));
+        canvas.add(format_args!(
+            "<path class=\"centroid {colour}\" \
+             transform=\"translate({x:.0} {y:.0})scale(2)\" d=\"M0 0{shape}\"/>"
+        ));
     }
     canvas
 }

@@ -16,9 +16,10 @@ const LEVELS: usize = 4;
 const BOX_PLOTS: usize = 4;
 const RULE_TERMS: usize = 60;
 
-const LEGEND: &str = "A weight is a part of the unit direction, on z-scores, and alone it misleads when columns are correlated. \
-    Structure is the correlation with the score, and drop loss the share of the separation lost without the column. \
-    A weight that flips changes sign across folds or λ; a spare column costs next to nothing to drop by itself.";
+const LEGEND: &str = "A weight is a part of the unit direction, on z-scores, and alone it misleads when \
+    columns are correlated. Structure is the correlation with the score, and drop loss the share of the \
+    separation lost without the column. A weight that flips changes sign across folds or λ; a spare column \
+    costs next to nothing to drop by itself.";
 
 pub fn blocks(diagnosis: &Diagnosis) -> Result<Vec<Block<'_>>> {
     let mut blocks = Vec::new();

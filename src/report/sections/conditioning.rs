@@ -131,9 +131,9 @@ fn sweep(diagnosis: &Diagnosis) -> Vec<Block<'static>> {
         &diagnosis.spec.metric.title(),
         "in training",
     ];
-    let note = "λ is added to the covariance of z-scores; textbooks that add it to the scatter Sw have the second value. \
-        The choice is the smallest sound λ whose separation d′ is within 1% of the best. These figures are out of fold \
-        but not nested, so the best of them is optimistic.";
+    let note = "λ is added to the covariance of z-scores; textbooks that add it to the scatter Sw have the \
+        second value. The choice is the smallest sound λ whose separation d′ is within 1% of the best. These \
+        figures are out of fold but not nested, so the best of them is optimistic.";
     let mut blocks = vec![
         Block::Heading("The sweep of λ".into()),
         Block::Table(Table::new(header, rows).without_empty_columns()),

@@ -73,7 +73,7 @@ fn odd_rows(names: &[&str], view: &RowView) -> Vec<Block<'static>> {
             row_table(names, &view.outliers, "distance"),
         ]);
     }
-    if !blocks.is_empty() {
+    if view.misclassified.iter().chain(&view.outliers).any(|odd| odd.row.is_some()) {
         blocks.push(Block::Note(
             "A line is a place in the file. To leave rows out, give their row numbers to --set-aside.".into(),
         ));

@@ -87,7 +87,8 @@ fn banner(diagnosis: &Diagnosis) -> Banner<'_> {
 fn findings(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
     if !diagnosis.pending.is_empty() {
-        let unfinished = "This report was written before every check had finished. The command at its end gives the whole.";
+        let unfinished = "This report was written before every check had finished. \
+            The command at its end gives the whole.";
         blocks.push(Block::Paragraph(unfinished.into()));
     } else if diagnosis.findings.is_empty() {
         blocks.push(Block::Paragraph("None of the checks found anything to report.".into()));

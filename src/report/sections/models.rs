@@ -75,7 +75,8 @@ fn legend(comparison: &Comparison) -> String {
         rows
     };
     format!(
-        "All figures are held out, on the same folds of {rows}. A gain over Fisher is in percentage points, ± its standard error."
+        "All figures are held out, on the same folds of {rows}. \
+         A gain over Fisher is in percentage points, ± its standard error."
     )
 }
 

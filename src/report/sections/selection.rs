@@ -12,7 +12,8 @@ pub fn blocks(selection: &Selection) -> Vec<Block<'_>> {
     let (all, auc) = (count(selection.all_columns), three_places(selection.all_columns_auc));
     let answer = match selection.enough {
         Some(enough) if enough < selection.all_columns => format!(
-            "Forward selection comes within 0.01 of the AUC of all {all} columns ({auc}) with {}: try --select {enough}.",
+            "Forward selection comes within 0.01 of the AUC of all {all} columns ({auc}) \
+             with {}: try --select {enough}.",
             counted(enough, "column")
         ),
         Some(_) => format!("It takes all {all} columns to come within 0.01 of their AUC ({auc})."),

@@ -8,6 +8,8 @@ use crate::validate::Confusion;
 
 const WORST_PAIRS: usize = 6;
 const WORST_CLASSES: usize = 20;
+/// Past this many, classes would share their marks.
+const SCATTERED_CLASSES: usize = 35;
 
 pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     let names = class_names(diagnosis);
@@ -21,7 +23,8 @@ pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     } else {
         "Training rows by class, which flatter the fit"
     };
-    blocks.push(Block::Heading(heading.into()));
+    let order = if names.len() > WORST_CLASSES { ", worst first" } else { "" };
+    blocks.push(Block::Heading(format!("{heading}{order}")));
     blocks.extend(by_class(&names, confusion, view));
     if names.len() > 2 && names.len() <= CLASSES_SHOWN {
         let share = |truth: usize, predicted: usize| {
@@ -32,8 +35,9 @@ pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
         }));
     }
     if let Some(view) = view {
+        let readable = diagnosis.data.features.len() > 1 && names.len() <= SCATTERED_CLASSES;
         blocks.extend(pairs(&names, view));
-        blocks.extend(scatters(&names, view).filter(|_| diagnosis.data.features.len() > 1));
+        blocks.extend(scatters(&names, view).filter(|_| readable));
     }
     blocks
 }

@@ -129,7 +129,7 @@ fn legend(look: &Look, plot: &Plot, room: usize) -> Vec<Line<'static>> {
     let entries: Vec<(char, Style, &str)> = match plot {
         Plot::Scatter { names, .. } => {
             let entry = |(class, &name)| (class_mark(class, names.len()), look.theme.class(class), name);
-            names.iter().enumerate().take(36).map(entry).collect()
+            names.iter().enumerate().map(entry).collect()
         }
         Plot::Lines { traces, .. } => {
             let pens = traces.iter().map(|trace| (pen(look, trace, traces), &*trace.name));
