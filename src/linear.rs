@@ -17,6 +17,27 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
+/// faer's matrix kernels leave the upper halves of the AVX registers in use, and until they are cleared,
+/// scalar code such as `ln` runs many times slower.
+pub fn clear_wide_registers() {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        simd.avx._mm256_zeroupper();
+    }
+}
+
+/// Adds weight·a·b to `sum`.
+pub fn add_product(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, weight: f64) {
+    matmul(sum, Accum::Add, a, b, weight, Par::Seq);
+    clear_wide_registers();
+}
+
+/// Writes a·b to `result`.
+pub fn write_product(result: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+    matmul(result, Accum::Replace, a, b, 1.0, Par::Seq);
+    clear_wide_registers();
+}
+
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     faer::ColRef::from_slice(a).transpose() * faer::ColRef::from_slice(b)
 }
@@ -30,7 +51,7 @@ pub fn unit(mut vector: Vec<f64>) -> Vec<f64> {
 
 pub fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(a.nrows(), b.ncols());
-    matmul(&mut result, Accum::Replace, a, b, 1.0, Par::Seq);
+    write_product(result.as_mut(), a, b);
     result
 }
 
@@ -52,6 +73,7 @@ pub fn add_lower_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
         1.0,
         Par::Seq,
     );
+    clear_wide_registers();
 }
 
 /// Copies the lower triangle to the upper one.
@@ -91,6 +113,7 @@ pub fn eigen(matrix: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
         Default::default(),
     )
     .map_err(|_| Error::Input("a covariance matrix could not be factored; look for extreme values".into()))?;
+    clear_wide_registers();
     Ok((values.column_vector().iter().rev().copied().collect(), vectors.as_ref().reverse_cols().to_owned()))
 }
 
@@ -101,23 +124,27 @@ pub fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
         MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default()));
     let stack = MemStack::new(&mut scratch);
     cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
+    clear_wide_registers();
     Some(matrix)
 }
 
 /// Replaces `columns` with L⁻¹·columns.
 pub fn whiten(factor: MatRef<'_, f64>, columns: MatMut<'_, f64>) {
     faer::linalg::triangular_solve::solve_lower_triangular_in_place(factor, columns, Par::Seq);
+    clear_wide_registers();
+}
+
+/// Replaces `columns` with U⁻¹·columns.
+pub fn solve_upper(factor: MatRef<'_, f64>, columns: MatMut<'_, f64>) {
+    faer::linalg::triangular_solve::solve_upper_triangular_in_place(factor, columns, Par::Seq);
+    clear_wide_registers();
 }
 
 /// matrix⁻¹·right, for a positive definite matrix.
 pub fn solve(matrix: Mat<f64>, mut right: Mat<f64>) -> Option<Mat<f64>> {
     let factor = cholesky(matrix)?;
     whiten(factor.as_ref(), right.as_mut());
-    faer::linalg::triangular_solve::solve_upper_triangular_in_place(
-        factor.transpose(),
-        right.as_mut(),
-        Par::Seq,
-    );
+    solve_upper(factor.transpose(), right.as_mut());
     Some(right)
 }
 

@@ -18,6 +18,8 @@ use crate::validate::{Distribution, Layout};
 
 /// Levels past this many are pooled.
 const MOST_LEVELS: usize = 50;
+/// Only a column with a value this large is checked for a mean that would drown the rest.
+const HUGE: f64 = 1e7;
 const RANK_KNOTS: usize = 1000;
 
 /// All that an encoding depends on, given the rows.
@@ -81,6 +83,13 @@ impl<'a> TrainingRows<'a> {
         Ok((values, missing))
     }
 
+    /// The first training values of a column.
+    fn pilot(&self, column: usize) -> Result<Distribution> {
+        let training = self.layout.used().filter(|row| row.2 < self.layout.plan.folds);
+        numbers_at(self.table, column, &training.map(|row| row.0).take(200).collect::<Vec<_>>())
+            .map(Distribution::of)
+    }
+
     pub fn fit(&self, key: &ColumnKey) -> Result<FittedColumn> {
         let column = &self.table.columns[key.column];
         let gaps: Vec<f64> = key.gaps.iter().map(|&bits| f64::from_bits(bits)).collect();
@@ -124,6 +133,11 @@ impl<'a> TrainingRows<'a> {
             let profile = self.profile(key.column)?;
             // A summed mean may miss a constant by a rounding error, which a z-score would blow up.
             let mean = if profile.filled > 0 { profile.mean.clamp(profile.min, profile.max) } else { 0.0 };
+            let mean = if profile.max.max(-profile.min) < HUGE {
+                mean
+            } else {
+                usable_mean(mean, &self.pilot(key.column)?)
+            };
             return Ok(form(Transform::None, mean, profile.filled, profile.gaps, profile.min < profile.max));
         }
 
@@ -141,6 +155,7 @@ impl<'a> TrainingRows<'a> {
                     / known.rows() as f64
             }
         };
+        let mean = if transform == Transform::None { usable_mean(mean, known) } else { mean };
         Ok(form(transform, mean, all.rows(), missing, all.distinct().len() > 1))
     }
 
@@ -163,6 +178,14 @@ impl<'a> TrainingRows<'a> {
         }
         Ok(sums)
     }
+}
+
+/// The mean, unless a value such as 3.4e38 has dragged it so far that subtracting it would round every
+/// other value away. Then the median, which leaves that value for the findings to name.
+fn usable_mean(mean: f64, values: &Distribution) -> f64 {
+    let (median, spread) = (values.quantile(0.5), values.robust_deviation());
+    let size = if spread > 0.0 { spread.max(median.abs()) } else { median.abs().max(1.0) };
+    if (mean - median).abs() > 1e6 * size { median } else { mean }
 }
 
 /// Levels come in order of their rows, so the most common spelling names the merged level.

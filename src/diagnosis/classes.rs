@@ -126,15 +126,15 @@ fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: 
             .map(|class| Distribution::of(class.iter().map(|point| point[at]).collect()))
             .collect::<Vec<_>>()
     };
+    // Held-out rows fall short of the training centroids, so a centroid is that of the rows shown.
+    let centre = |at: usize, class: usize| match &places[at][class][..] {
+        [] => axes[at].centroids[class],
+        own => own.iter().sum::<f64>() / own.len() as f64,
+    };
     Scatter {
         axes: names,
         ranges: [0, 1].map(|at| Distribution::plot_range(&spread(at))),
-        centroids: axes[0]
-            .centroids
-            .iter()
-            .zip(&axes[1].centroids)
-            .map(|(&across, &up)| [across, up])
-            .collect(),
+        centroids: (0..classes).map(|class| [0, 1].map(|at| centre(at, class))).collect(),
         points,
         held_out,
     }

@@ -2,15 +2,15 @@
 //! which is slow once it outgrows the cache; this reads it once for each block of columns.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::matmul::matmul;
+
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, StrictTriangularUpper, TriangularLower};
 use faer::linalg::matmul::triangular::matmul as shaped_matmul;
 use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch};
-use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+
 use faer::{Accum, Mat, MatMut, MatRef, Par, Scale};
 
 use super::spectrum::RANK_TOLERANCE;
-use crate::linear::{cholesky, product, whiten};
+use crate::linear::{add_product, cholesky, product, solve_upper, whiten};
 
 const WIDTH: usize = 48;
 
@@ -39,14 +39,14 @@ impl Reflection {
             if i > j { std::mem::take(&mut panel[(i, j)]) } else { f64::from(i == j) }
         });
         let mut factor = Mat::identity(count, count);
-        solve_upper_triangular_in_place(inverse.as_ref(), factor.as_mut(), Par::Seq);
+        solve_upper(inverse.as_ref(), factor.as_mut());
         Self { basis, factor }
     }
 
     fn apply(&self, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
         let last = columns.get_mut(columns.nrows() - self.basis.nrows().., ..);
         let inner = product(factor, product(self.basis.transpose(), last.as_ref()).as_ref());
-        matmul(last, Accum::Add, &self.basis, inner, -1.0, Par::Seq);
+        add_product(last, self.basis.as_ref(), inner.as_ref(), -1.0);
     }
 
     /// Qᵀ·A·Q = A − W·Vᵀ − V·Wᵀ, with X = A·V·T and W = X − V·TᵀVᵀX / 2, on the lower triangle of A.
@@ -106,7 +106,7 @@ impl Banded {
             (0..diagonal.nrows()).for_each(|i| diagonal[(i, i)] += shift);
             if let Some((previous, _)) = factors.last() {
                 whiten(previous.as_ref(), left.as_mut().transpose_mut());
-                matmul(&mut diagonal, Accum::Add, &left, left.transpose(), -1.0, Par::Seq);
+                add_product(diagonal.as_mut(), left.as_ref(), left.transpose(), -1.0);
             }
             factors.push((cholesky(diagonal)?, left));
         }
@@ -142,27 +142,23 @@ impl Banded {
             for (first, (diagonal, left)) in (0..).step_by(WIDTH).zip(&factors) {
                 let (before, rest) = x.as_mut().split_at_row_mut(first);
                 let mut own = rest.subrows_mut(0, diagonal.nrows());
-                matmul(
+                add_product(
                     own.as_mut(),
-                    Accum::Add,
-                    left,
-                    before.get_mut(first - left.ncols().., ..),
+                    left.as_ref(),
+                    before.as_ref().get(first - left.ncols().., ..),
                     -1.0,
-                    Par::Seq,
                 );
                 whiten(diagonal.as_ref(), own);
             }
             for (block, (diagonal, left)) in factors.iter().enumerate().rev() {
                 let (before, rest) = x.as_mut().split_at_row_mut(block * WIDTH);
                 let mut own = rest.subrows_mut(0, diagonal.nrows());
-                solve_upper_triangular_in_place(diagonal.transpose(), own.as_mut(), Par::Seq);
-                matmul(
+                solve_upper(diagonal.transpose(), own.as_mut());
+                add_product(
                     before.get_mut(block * WIDTH - left.ncols().., ..),
-                    Accum::Add,
                     left.transpose(),
-                    own,
+                    own.as_ref(),
                     -1.0,
-                    Par::Seq,
                 );
             }
         }

@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 
-use crate::linear::{add_lower_gram, gram, mirror, product, vectorised};
+use crate::linear::{add_lower_gram, add_product, gram, mirror, product, vectorised, write_product};
 
 /// Cells of R that are made at a time; they stay in cache.
 const SLAB_CELLS: usize = 40_000;
@@ -100,7 +99,7 @@ impl Residuals {
     pub fn project(&self, right: MatRef<'_, f64>) -> Mat<f64> {
         let mut sum = Mat::zeros(self.rows(), right.ncols());
         self.each_slab(|features, slab| {
-            matmul(&mut sum, Accum::Add, slab.transpose(), right.get(features, ..), 1.0, Par::Seq)
+            add_product(sum.as_mut(), slab.transpose(), right.get(features, ..), 1.0)
         });
         sum
     }
@@ -108,9 +107,7 @@ impl Residuals {
     /// R·right.
     pub fn lift(&self, right: MatRef<'_, f64>) -> Mat<f64> {
         let mut result = Mat::zeros(self.features(), right.ncols());
-        self.each_slab(|features, slab| {
-            matmul(result.get_mut(features, ..), Accum::Replace, slab, right, 1.0, Par::Seq)
-        });
+        self.each_slab(|features, slab| write_product(result.get_mut(features, ..), slab, right));
         result
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::path::Path;
@@ -11,7 +10,7 @@ use super::solved::Solved;
 use super::{many_classes, two_classes};
 use crate::dataset::{Part, Rows, scan, stripes};
 use crate::error::refuse;
-use crate::linear::vectorised;
+use crate::linear::{vectorised, write_product};
 use crate::spec::ThresholdRule;
 use crate::validate::{Class, Confusion, FoldSet, HeldOut, Layout, NO_CLASS, PairAreas, Ranking};
 use crate::{Result, Task};
@@ -121,8 +120,8 @@ impl<'a> Scorer<'a> {
     pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
         let mut scores = Mat::zeros(x.nrows(), self.finish.len());
         let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
-        matmul(swept, Accum::Replace, x, self.swept, 1.0, Par::Seq);
-        matmul(others, Accum::Replace, x, &self.others, 1.0, Par::Seq);
+        write_product(swept, x, self.swept);
+        write_product(others, x, self.others.as_ref());
         vectorised(
             #[inline(always)]
             || {

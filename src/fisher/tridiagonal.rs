@@ -11,6 +11,7 @@ use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::{Conj, Mat, MatRef, Par};
 
 use super::spectrum::RANK_TOLERANCE;
+use crate::linear::clear_wide_registers;
 
 pub(super) struct Tridiagonal {
     reflectors: Mat<f64>,
@@ -33,6 +34,7 @@ impl Tridiagonal {
             MemStack::new(&mut scratch),
             Default::default(),
         );
+        clear_wide_registers();
         let diagonal = (0..side).map(|i| matrix[(i, i)]).collect();
         let below = (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect();
         Self { reflectors: matrix, factors, diagonal, below }
@@ -95,6 +97,7 @@ impl Tridiagonal {
             }
         }
         reflect(basis, self.factors.as_ref(), Conj::No, solved.subrows_mut(1, side - 1), Par::Seq, stack);
+        clear_wide_registers();
         solved
     }
 }

@@ -7,8 +7,12 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::builder::Built;
+use super::chunk::Values;
 use super::ledger::Ledger;
 use crate::{Result, Task};
+
+/// In a chunk this short, a buffer for each column would cost nearly as much as its cells.
+const PACKED_ROWS: usize = 256;
 
 pub type Job<'a> = Box<dyn FnOnce() -> Result<Batch> + Send + 'a>;
 pub type Jobs<'a> = Box<dyn Iterator<Item = Result<Job<'a>>> + Send + 'a>;
@@ -35,7 +39,11 @@ impl Batch {
         if span.rows == 0 {
             return Self { ledger, ..Self::default() };
         }
-        Self { spans: vec![span], columns: columns.into_iter().enumerate().collect(), ledger }
+        let mut columns: Vec<_> = columns.into_iter().enumerate().collect();
+        if span.rows < PACKED_ROWS {
+            Values::pack(columns.iter_mut().map(|column| &mut column.1.values));
+        }
+        Self { spans: vec![span], columns, ledger }
     }
 }
 

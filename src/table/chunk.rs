@@ -80,6 +80,18 @@ impl Levels {
 }
 
 impl Values {
+    /// Moves the number columns into one shared buffer.
+    pub(super) fn pack<'a>(columns: impl Iterator<Item = &'a mut Self>) {
+        let numbers =
+            |values: &'a mut Self| if let Self::Numbers(numbers) = values { Some(numbers) } else { None };
+        let buffers: Vec<&mut Buffer<f64>> = columns.filter_map(numbers).collect();
+        let shared = Buffer::from(buffers.iter().map(|buffer| &buffer[..]).collect::<Vec<_>>().concat());
+        let mut next = 0;
+        for buffer in buffers {
+            *buffer = shared.clone().sliced(next..next + buffer.len());
+            next += buffer.len();
+        }
+    }
     pub fn cells(&self) -> Cells<'_> {
         match self {
             Self::Absent => Cells::Numbers(&[]),

@@ -69,6 +69,10 @@ fn a_tail_a_code_or_a_stray_cell_is_in_the_verdict_and_one_remedy_mends_it() {
     for (code, spoiled) in [
         (Code::Skewed, table.clone().map("x0", |_, x| (4.0 * x).exp())),
         (Code::Sentinel, table.clone().map("x0", |row, x| if row % 8 == 0 { -999.0 } else { x })),
+        (
+            Code::Outliers,
+            table.clone().map("x0", |row, x| if row == 17 { "3.4e38".into() } else { x.to_string() }),
+        ),
         (Code::Outliers, table.map("x0", |row, x| if row == 17 { 9999.0 } else { x })),
     ] {
         let diagnosis = spoiled.by_default();

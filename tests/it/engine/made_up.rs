@@ -65,11 +65,11 @@ impl MadeUp {
     }
 
     pub fn csv(&self) -> String {
-        let line = |cell: &dyn Fn(&(String, Vec<String>)) -> &str| {
-            self.columns.iter().map(cell).collect::<Vec<_>>().join(",") + "\n"
+        let header: Vec<&str> = self.columns.iter().map(|column| column.0.as_str()).collect();
+        let line = |row: usize| {
+            self.columns.iter().map(|column| column.1[row].as_str()).collect::<Vec<_>>().join(",") + "\n"
         };
-        line(&|column| &column.0)
-            + &(0..self.y.len()).map(|row| line(&|column| &column.1[row])).collect::<String>()
+        header.join(",") + "\n" + &(0..self.y.len()).map(line).collect::<String>()
     }
 
     pub fn source(&self) -> Source {
