@@ -46,7 +46,7 @@ impl Widget for Histogram<'_> {
         let (cells, rows) = (usize::from(plot.width), usize::from(plot.height).saturating_sub(1));
         let band = (rows / self.series.len().max(1)).max(1);
         let shown = self.series.len().min(rows);
-        let cut = self.threshold.map(|threshold| cell(threshold, self.range, cells));
+
         for (at, series) in self.series.iter().take(shown).enumerate() {
             let (top, style) = (at * band, look.theme.class(series.class));
             let height = band - usize::from(band > 2 && !series.marks.is_empty());
@@ -65,8 +65,15 @@ impl Widget for Histogram<'_> {
                 set(buffer, plot, (cell(mark, self.range, cells), top + height), '\'', style);
             }
         }
-        if let Some(x) = cut {
-            (0..shown * band).for_each(|y| set(buffer, plot, (x, y), look.glyphs.cut, look.theme.strong));
+        if let Some(threshold) = self.threshold {
+            // One that lies off the plot is pointed at from the edge.
+            let glyph = match self.range {
+                [low, _] if threshold < low => '<',
+                [_, high] if threshold > high => '>',
+                _ => look.glyphs.cut,
+            };
+            let x = cell(threshold, self.range, cells);
+            (0..shown * band).for_each(|y| set(buffer, plot, (x, y), glyph, look.theme.strong));
         }
         ruler(look, buffer, plot, shown * band, self.range);
     }

@@ -14,6 +14,8 @@ pub struct ColumnList {
     /// The size of each column's largest weight, as a share of the largest of all.
     pub weights: Vec<f64>,
     lower_names: Vec<String>,
+    /// Of the longest name, in cells.
+    pub widest: usize,
     pub filter: Field,
     /// The columns that the filter lets through, ascending.
     pub shown: Vec<usize>,
@@ -25,6 +27,7 @@ impl ColumnList {
     pub fn new(table: &Table, spec: &Spec) -> Self {
         let mut list =
             Self { lower_names: table.names().map(str::to_lowercase).collect(), ..Self::default() };
+        list.widest = table.names().map(crate::chart::width).max().unwrap_or(0);
         list.follow(table, spec);
         list.apply_filter();
         list

@@ -47,7 +47,7 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
         Role::Label => (" L ", theme.accent, Some("label".into())),
         Role::Validation => (" V ", theme.accent, Some("validation".into())),
     };
-    let roomy = line.width() >= 36;
+    let roomy = line.width() >= (list.widest + 19).min(36);
     line.left(1, 0).write(if pointed { ">" } else { "" }, theme.accent);
     if let Some(reason) = reason {
         line.write_right(&reason, style);

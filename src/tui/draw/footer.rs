@@ -73,7 +73,7 @@ fn hints(app: &App) -> (Vec<Hint>, &'static [Hint]) {
         None => {
             let mut hints: Vec<Hint> = Vec::new();
             hints.extend(app.bench.way_back().map(|_| (&[Action::Back][..], "all classes")));
-            hints.extend(app.view().hints);
+            hints.extend(app.view().hints.iter().filter(|hint| (app.view().usable)(app, hint.0[0])));
             hints.extend(app.open_views().nth(1).map(|_| (&[Action::NextView][..], "view")));
             hints.extend(COMMON_HINTS);
             (hints, ALWAYS)

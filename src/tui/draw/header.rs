@@ -20,6 +20,7 @@ pub fn draw(pane: &mut Pane, app: &App) {
         }
         (None, Work::Reading) => pane.aside("Reading…"),
         (None, Work::Fitting) => pane.aside("Fitting…"),
+        _ if bench.failure.is_none() => pane.aside("No verdict yet"),
         _ => pane.line("No verdict", theme.warning),
     }
 }
@@ -46,7 +47,11 @@ fn table_line(line: &mut Pane, app: &App) {
     }
     if let Some(data) = data {
         let guessed = if bench.label_is_guessed() { " (guessed)" } else { "" };
-        line.write(&format!(" · {}{guessed}: {}", data.label, words::classes(data)), theme.plain);
+        let names: Vec<_> = data.classes.iter().map(|class| &*class.name).collect();
+        let lead = format!(" · {}{guessed}: ", data.label);
+        let fits = |classes: &String| line.measure(&lead) + line.measure(classes) <= line.width();
+        let classes = [words::classes(data), names.join(", ")].into_iter().find(fits);
+        line.write(&(lead + &classes.unwrap_or_else(|| counted(names.len(), "class"))), theme.plain);
     }
 }
 
@@ -73,7 +78,9 @@ fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
         match &diagnosis.held_out {
             Some(figures) => {
                 let [low, high] = figures.auc_interval;
-                let interval = if brevity < 4 { format!(" ({low:.2}–{high:.2})") } else { String::new() };
+                let digits = if high < 0.995 { 2 } else { 3 };
+                let interval =
+                    if brevity < 4 { format!(" ({low:.digits$}–{high:.digits$})") } else { String::new() };
                 parts
                     .push((format!("{}AUC {:.3}{interval}", pick(2, "held-out "), figures.auc), theme.plain));
                 let balanced =
@@ -103,15 +110,16 @@ fn tab_labels(app: &App) -> Vec<String> {
             let key = app.keymap.key(screen.action);
             match brevity {
                 0 => format!("{key} {} ", screen.title),
-                _ if brevity == 1 || at == app.screen => format!("{key} {}", screen.title),
-                2 => format!("{key} {}", screen.short),
-                _ => key,
+                1 => format!("{key} {}", screen.title),
+                2 => format!("{key} {} ", screen.short),
+                _ if at == app.screen => format!("{key} {} ", screen.title),
+                _ => format!("{key} "),
             }
         };
         SCREENS.iter().enumerate().map(label).collect()
     };
     let fits = |labels: &Vec<String>| {
-        labels.iter().map(|label| label.len() + 1).sum::<usize>() < app.size.width.into()
+        labels.iter().map(|label| label.len() + 1).sum::<usize>() <= app.size.width.into()
     };
     (0..3).map(labels).find(fits).unwrap_or_else(|| labels(3))
 }

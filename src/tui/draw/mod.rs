@@ -17,6 +17,7 @@ pub use header::tab_at;
 pub use pane::Pane;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
+use ratatui::style::Style;
 pub use table::{Cell, Head, window};
 
 use super::app::{App, Focus};
@@ -48,7 +49,8 @@ impl Regions {
         let [header, tabs, body, status, keys] =
             Layout::vertical([Length(2), Length(1), Fill(1), Length(status), Length(1)]).areas(inner);
         let listed = app.table().is_some() && (all.width >= ROOM_FOR_COLUMNS || app.focus != Focus::Screen);
-        let [list, gap] = if listed { [(all.width * 3 / 10).clamp(28, 42), 3] } else { [0, 0] };
+        let wanted = usize::from(all.width * 3 / 10).min(app.bench.columns.widest + 19).clamp(28, 44);
+        let [list, gap] = if listed { [wanted as u16, 3] } else { [0, 0] };
         let [columns, divider, screen] = Layout::horizontal([Length(list), Length(gap), Fill(1)]).areas(body);
         Self { header, tabs: Rect { x: 0, width: all.width, ..tabs }, columns, divider, screen, status, keys }
     }
@@ -77,7 +79,9 @@ pub fn frame(app: &App) -> Buffer {
     footer::draw_status(&mut pane(regions.status), app);
     footer::draw_keys(&mut pane(regions.keys), app);
     if let Some(dialog) = &app.dialog {
-        dialog::draw(&pane(Rect { y: 2, height: all.height - 3, ..all }), app, dialog);
+        let behind = pane(Rect { y: 2, height: all.height - 3, ..all });
+        behind.paint(Style::reset().patch(app.look.theme.faint));
+        dialog::draw(&behind, app, dialog);
     }
     buffer.into_inner()
 }

@@ -1,14 +1,14 @@
 //! Figures that several screens show: histograms by class and the confusion matrix.
 
 use super::{Cell, Head, Pane, window};
-use crate::chart::{Histogram, Series};
+use crate::chart::{Histogram, Series, class_mark};
 use crate::diagnosis::ClassCount;
 use crate::text::{count, percent};
 use crate::validate::{Confusion, Distribution};
 
 /// Up to this many rows, each gets a mark under its class's bars.
 const STRIP_ROWS: usize = 200;
-/// Up to this many classes, the confusion matrix has names across its top, and numbers beyond.
+/// Up to this many classes, the confusion matrix has names across its top, and tags beyond.
 const NAMED_CLASSES: usize = 4;
 
 /// With two classes the positive one is on top. If they do not all fit, `cursor` picks the page.
@@ -42,21 +42,27 @@ pub fn histograms(
     pane.widget(Histogram { look: pane.look, series: &series, range, threshold });
 }
 
+/// A class in two cells at most: its name if all are that short, and else its mark in the scatter.
+pub fn tag(classes: &[ClassCount], class: usize) -> String {
+    let short = classes.iter().all(|class| class.name.len() <= 2);
+    if short { classes[class].name.clone() } else { class_mark(class, classes.len()).into() }
+}
+
+/// Its name, after its tag if that is another.
+pub fn tagged(classes: &[ClassCount], class: usize) -> String {
+    let (tag, name) = (tag(classes, class), &classes[class].name);
+    if tag == *name { tag } else { format!("{tag} {name}") }
+}
+
 /// True classes down, predicted ones across. Where they do not all fit, the columns follow the cursor.
 pub fn confusion(pane: &mut Pane, classes: &[ClassCount], matrix: &Confusion, cursor: Option<(usize, bool)>) {
     let (look, theme, named) = (pane.look, pane.look.theme, classes.len() <= NAMED_CLASSES);
-    let widest = matrix
-        .0
-        .iter()
-        .flatten()
-        .max()
-        .map_or(0, |&most| count(most).len())
-        .max(classes.len().to_string().len());
+    let widest = matrix.0.iter().flatten().max().map_or(0, |&most| count(most).len()).max(2);
     let room = pane.width().saturating_sub(if cursor.is_some() { 24 } else { 22 });
     let across = window(cursor.map_or(0, |cursor| cursor.0), classes.len(), room / (widest + 2));
     let title = |class: usize| match named {
         true => look.clip(&classes[class].name, (room / classes.len()).saturating_sub(2).max(widest)),
-        false => (class + 1).to_string(),
+        false => tag(classes, class),
     };
     let titles: Vec<_> = across.clone().map(title).collect();
     let mut heads = vec![Head::Name("true \\ called")];
@@ -67,13 +73,13 @@ pub fn confusion(pane: &mut Pane, classes: &[ClassCount], matrix: &Confusion, cu
             .chain([Head::Figure("recall"), Head::Figure("precision")]),
     );
     pane.table(&heads, classes.len(), cursor, |class| {
-        let number = if named { String::new() } else { format!("{:>2} ", class + 1) };
+        let name = if named { classes[class].name.clone() } else { tagged(classes, class) };
         let cell = |called: usize| match matrix.0[class][called] {
             rows if called == class => Cell::Text(count(rows), theme.strong),
             0 => Cell::Text(look.glyphs.dot.into(), theme.faint),
             rows => Cell::Text(count(rows), theme.warning),
         };
-        let mut cells = vec![Cell::Text(number + &classes[class].name, theme.class(class))];
+        let mut cells = vec![Cell::Text(name, theme.class(class))];
         cells.extend(across.clone().map(cell));
         let known = |rows: usize, share: f64| Cell::plain(if rows > 0 { percent(share) } else { "-".into() });
         cells.push(known(matrix.actual(class), matrix.recall(class)));

@@ -114,17 +114,12 @@ impl Pane<'_> {
         while widths.len() > 1 && total(&widths) > room {
             widths.pop();
         }
-        // Names grow first, but leave a third of the spare room to what follows.
-        let has_rest = heads[..widths.len()].iter().any(|head| matches!(head, Head::Rest(_)));
-        for last_round in [false, true] {
-            for at in (0..widths.len()).filter(|&at| last_round || matches!(heads[at], Head::Name(_))) {
-                let spare = room.saturating_sub(total(&widths));
-                let allowed = match heads[at] {
-                    Head::Name(_) if has_rest && last_round => 0,
-                    Head::Name(_) if has_rest => spare - spare / 3,
-                    _ => spare,
-                };
-                widths[at] = natural(at).min(widths[at] + allowed);
+        // Names grow first, but leave half of the spare room to a column that takes the rest.
+        let is_rest = |at: usize| matches!(heads[at], Head::Rest(_));
+        let (rest, names): (Vec<_>, Vec<_>) = (0..widths.len()).partition(|&at| is_rest(at));
+        for (columns, parts) in [(&names, 2), (&rest, 1), (&names, 1)] {
+            for &at in columns {
+                widths[at] = natural(at).min(widths[at] + room.saturating_sub(total(&widths)) / parts);
             }
         }
         widths

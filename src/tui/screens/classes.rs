@@ -2,7 +2,7 @@
 
 use super::{Draw, List, NOTHING_HELD_OUT, View, absent};
 use crate::chart::{self, class_mark};
-use crate::diagnosis::{ClassView, Diagnosis, Scatter, Stage};
+use crate::diagnosis::{ClassCount, ClassView, Diagnosis, Scatter, Stage};
 use crate::text::{count, percent};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, window, words};
@@ -152,15 +152,15 @@ fn pairs(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
     let room = pane.width().saturating_sub(39) / 3;
     let side = classes.len().min(room.saturating_sub(1)).min(pane.height().saturating_sub(2));
     if side >= classes.len().min(5) {
-        matrix(&mut pane.right(3 * side + 2, 2), view, classes.len(), view.pairs[app.cursor()].classes, side);
+        matrix(
+            &mut pane.right((3 * side + 2).max(17), 2),
+            view,
+            classes,
+            view.pairs[app.cursor()].classes,
+            side,
+        );
     }
-    let name = |class: usize| {
-        format!(
-            "{} {}",
-            class_mark(class, classes.len()),
-            look.clip(&classes[class].name, pane.width().saturating_sub(25) / 2)
-        )
-    };
+    let name = |class: usize| look.clip(&plots::tagged(classes, class), pane.width().saturating_sub(20) / 2);
     let (heads, len) =
         ([Head::Name("pair"), Head::Name(""), Head::Figure("AUC"), Head::Figure("mixed")], view.pairs.len());
     pane.clone().table(&heads, len, app.pointer(), |at| {
@@ -171,18 +171,18 @@ fn pairs(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
 }
 
 /// The part of the matrix that holds the pair under the cursor.
-fn matrix(pane: &mut Pane, view: &ClassView, classes: usize, pointed: [usize; 2], side: usize) {
+fn matrix(pane: &mut Pane, view: &ClassView, classes: &[ClassCount], pointed: [usize; 2], side: usize) {
     let theme = pane.look.theme;
-    let [down, across] = pointed.map(|class| window(class, classes, side));
+    let [down, across] = pointed.map(|class| window(class, classes.len(), side));
     let mark = |line: &mut Pane, class, cells| {
-        line.write(&format!("{:>cells$}", class_mark(class, classes)), theme.class(class))
+        line.write(&format!("{:>cells$}", plots::tag(classes, class)), theme.class(class))
     };
     let mut head = pane.top(1);
     head.left(2, 0);
     across.clone().for_each(|class| mark(&mut head, class, 3));
     let mut grid = pane.top(side);
     let mut names = grid.left(2, 0);
-    down.clone().for_each(|class| mark(&mut names.top(1), class, 1));
+    down.clone().for_each(|class| mark(&mut names.top(1), class, 2));
     for pair in &view.pairs {
         let [a, b] = pair.classes;
         for (row, column) in

@@ -75,7 +75,6 @@ fn act(app: &mut App, action: Action) {
         Action::Confirm => rows::toggle(app, app.cursor()),
         _ => {}
     }
-    app.follow_view();
 }
 
 fn margin(table: &Table) -> usize {

@@ -199,7 +199,7 @@ fn weights(pane: &mut Pane, app: &App) {
             [negative, positive] => format!("Left speaks for {}, right for {}", negative.name, positive.name),
             _ => "On the first discriminant".into(),
         };
-        pane.line(&format!("{side} · ± sign flips · 0 free to drop"), theme.faint);
+        pane.line(&format!("{side} · ± sign flips · × free to drop"), theme.faint);
     }
     if let (Some(diagnosis), 28..) = (app.diagnosis(), pane.height()) {
         let rows = (diagnosis.data.classes.len() + 2)
@@ -238,7 +238,7 @@ fn weight_row(app: &App, row: Row, largest: f64) -> Vec<Cell<'_>> {
         Cell::bar(style, move |cells| look.signed_bar(weight / largest, cells))
     };
     let free =
-        if row.place != Place::Level && whole.is_some_and(|whole| whole.dispensable) { "0" } else { "" };
+        if row.place != Place::Level && whole.is_some_and(|whole| whole.dispensable) { "×" } else { "" };
     if let Place::Group(levels) = row.place {
         let (weight, blank) = (whole.map_or(feature.weight, |whole| whole.weight), || Cell::plain(""));
         let loss = Cell::plain(words::share(whole.and_then(|whole| whole.drop_loss)));

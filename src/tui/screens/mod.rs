@@ -38,7 +38,7 @@ pub const SCREENS: [Screen; 9] = [
     screen("Projection", "Proj", Action::ShowProjection, projection::VIEWS),
     screen("Conditioning", "Cond", Action::ShowConditioning, conditioning::VIEWS),
     screen("Sweep", "Sweep", Action::ShowSweep, sweep::VIEWS),
-    screen("Classes", "Classes", Action::ShowClasses, classes::VIEWS),
+    screen("Classes", "Class", Action::ShowClasses, classes::VIEWS),
     screen("Models", "Models", Action::ShowModels, models::VIEWS),
     screen("Rows", "Rows", Action::ShowRows, rows::VIEWS),
     screen("Data", "Data", Action::ShowData, data::VIEWS),
@@ -49,6 +49,8 @@ pub struct View {
     /// Two plain sentences.
     pub explanation: &'static str,
     pub hints: &'static [Hint],
+    /// Whether a hint's first action would do something just now.
+    pub usable: fn(&App, Action) -> bool,
     pub suits: fn(&Diagnosis) -> bool,
     /// What its cursor moves through.
     pub list: List,
@@ -70,6 +72,9 @@ impl View {
         title: "",
         explanation: "",
         hints: &[],
+        usable: |app, action| {
+            !matches!(action, Action::Up | Action::Confirm) || app.view().list.rows(app) > 0
+        },
         suits: |_| true,
         list: List::NONE,
         draw: Draw::Early(|_, _| {}),
@@ -134,6 +139,11 @@ fn title(line: &mut Pane, app: &App) {
         line.write_right(&format!("{}/{}", count(app.cursor() + 1), count(len)), theme.faint);
     }
     let needed: usize = app.open_views().map(|(_, view)| line.measure(view.title) + 2).sum();
+    // The line of screens has room only for short names.
+    let screen = SCREENS[app.screen].title;
+    if app.size.width < 93 && needed + screen.len() < line.width() {
+        line.write(&format!("{screen} "), theme.strong);
+    }
     let all_fit = needed <= line.width();
     for (_, view) in app.open_views() {
         if view.title == front.title {

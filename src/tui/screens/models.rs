@@ -2,12 +2,13 @@
 
 use super::{Draw, List, View, absent, has_two_classes};
 use crate::chart::{Curve, Trace};
-use crate::diagnosis::{Diagnosis, Stage};
+use crate::diagnosis::{ClassCount, Diagnosis, Stage};
 use crate::models::{BiggerModel, Comparison, Outcome, Probe, ProbeFigures, ProbeKind};
 use crate::text::{count, percent};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, words};
 use crate::tui::keys::Action;
+use crate::validate::Distribution;
 
 pub const VIEWS: &[View] = &[
     View {
@@ -129,14 +130,12 @@ fn one_probe(pane: &mut Pane, diagnosis: &Diagnosis, probe: &Probe) {
                     "The true class's lead over the best other; below 0 is a miss:"
                 });
             }
-            if pane.height() >= 3 {
-                plots::histograms(
-                    &pane.top(16),
-                    &diagnosis.data.classes,
-                    &figures.scores,
-                    (!two).then_some(0.0),
-                    0,
-                );
+            let (classes, zero) = (&diagnosis.data.classes, (!two).then_some(0.0));
+            if pane.height() > classes.len() {
+                plots::histograms(&pane.top(16.max(classes.len() + 1)), classes, &figures.scores, zero, 0);
+            } else if !two && pane.height() >= 2 {
+                let all = ClassCount { name: "all".into(), count: 0 };
+                plots::histograms(pane, &[all], &[Distribution::pooled(&figures.scores)], zero, 0);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 
-use super::{Draw, List, View, absent, offer};
+use super::{Draw, List, View, absent, offer, selection};
 use crate::diagnosis::{Diagnosis, Finding, Severity, Stage};
 use crate::text::{count, number, percent, significant};
 use crate::tui::app::App;
@@ -18,6 +18,7 @@ pub const VIEWS: &[View] = &[
         explanation: "AUC is the chance that a row of one class outscores a row of the other: 0.5 is a coin, 1 is \
             perfect. Every figure here is held out, so no row's label touched the model, λ or threshold that scored it.",
         hints: HINTS,
+        usable,
         list: FINDINGS,
         draw: Draw::Fitted(summary),
         act: remedy,
@@ -28,6 +29,7 @@ pub const VIEWS: &[View] = &[
         explanation: "A warning (!) is a reason to doubt the verdict or to change something, and a note is worth \
             knowing. Where the remedy is a setting, one key applies it and shows the figures before and after.",
         hints: HINTS,
+        usable,
         list: FINDINGS,
         draw: Draw::Fitted(findings),
         act: remedy,
@@ -42,6 +44,14 @@ pub const VIEWS: &[View] = &[
         ..View::PLAIN
     },
 ];
+
+fn usable(app: &App, action: Action) -> bool {
+    let findings = app.diagnosis().map_or(&[][..], |diagnosis| &diagnosis.findings);
+    match action {
+        Action::Confirm => findings.get(app.cursor()).is_some_and(|finding| finding.remedy.is_some()),
+        _ => findings.len() > 1,
+    }
+}
 
 fn remedy(app: &mut App, action: Action) {
     let finding = app.diagnosis().and_then(|diagnosis| diagnosis.findings.get(app.cursor()));
@@ -70,10 +80,14 @@ fn summary(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
             block.bottom(1).line(&diagnosis.data.validation, app.look.theme.faint);
         }
     } else {
-        block.aside(&format!(
-            "Held out by {}. The confusion matrix is on the Classes screen.",
-            diagnosis.data.validation
-        ));
+        block.aside(&format!("Held out by {}.", diagnosis.data.validation));
+    }
+    if let Some(enough) = diagnosis
+        .selection
+        .as_ref()
+        .and_then(|all| all.enough.filter(|&few| few < all.all_columns).map(|_| selection::enough(all)))
+    {
+        pane.say(&enough);
     }
     if let Some(shuffled) = &diagnosis.permutation {
         let (shuffles, chance) = (count(shuffled.permutations), shuffled.chance_auc);
@@ -85,14 +99,20 @@ fn summary(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
     pane.top(roomy.into());
     pane.heading("Findings");
     findings(pane, app, diagnosis);
-    if let (Some(formula), 4..) = (formula(diagnosis), pane.height()) {
+    if !with_matrix && pane.height() >= classes.len() + 2 {
+        pane.skip();
+        plots::confusion(pane, classes, matrix, None);
+    }
+    if let Some(formula) = formula(diagnosis).filter(|formula| pane.wrap(formula).len() + 2 <= pane.height())
+    {
         pane.skip();
         pane.heading("Rule, in the columns' own units");
-        pane.top(5).say(&formula);
+        pane.say(&formula);
     }
-    if let (Some(projection), 9..) = (&diagnosis.projection, pane.height().saturating_sub(classes.len()))
+    if let Some(projection) = diagnosis.projection.as_ref().filter(|_| pane.height() >= classes.len() + 4)
         && !projection.out_of_fold.is_empty()
     {
+        pane.skip();
         pane.heading("Scores, out of fold");
         plots::histograms(pane, classes, &projection.out_of_fold, diagnosis.fit.threshold, 0);
     }
@@ -116,13 +136,13 @@ fn facts(diagnosis: &Diagnosis) -> Vec<(&'static str, String)> {
 
 /// Largest weights first, so that a formula cut short keeps what matters.
 fn formula(diagnosis: &Diagnosis) -> Option<String> {
-    const TERMS: usize = 8;
+    const TERMS: usize = 5;
     let (rule, data) = (diagnosis.fit.rule.as_ref()?, &diagnosis.data);
     let mut formula = format!("{} when {}", data.classes[1].name, significant(rule.intercept, 4));
     for feature in diagnosis.importance.iter().take(TERMS) {
         let at = feature.position;
         let sign = if rule.weights[at] < 0.0 { '-' } else { '+' };
-        formula += &format!(" {sign} {}·{}", significant(rule.weights[at].abs(), 4), rule.terms[at]);
+        formula += &format!(" {sign}{}·{}", significant(rule.weights[at].abs(), 4), rule.terms[at]);
     }
     if let more @ 1.. = rule.terms.len().saturating_sub(TERMS) {
         formula += &format!(" + {} more terms", count(more));

@@ -25,6 +25,7 @@ pub const VIEWS: &[View] = &[
         explanation: "Each row is scored by a fit that never saw it, and each class is drawn to its own height. \
             Where the classes overlap, no threshold can get every row right.",
         hints: HINTS,
+        usable: |app, _| thresholds(app).is_some(),
         list: MANY_CLASSES,
         draw: Draw::Fitted(|pane, app, diagnosis| scores(pane, app, diagnosis, false)),
         act: move_cut,
@@ -35,6 +36,7 @@ pub const VIEWS: &[View] = &[
         explanation: "These are the scores of the rows that the fit was made on, so they flatter it. If they part \
             much better than the out-of-fold scores, the fit has learnt noise.",
         hints: HINTS,
+        usable: |app, _| thresholds(app).is_some(),
         list: MANY_CLASSES,
         draw: Draw::Fitted(|pane, app, diagnosis| scores(pane, app, diagnosis, true)),
         act: move_cut,
@@ -178,7 +180,7 @@ fn curves_and_rules(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
         let figures = ["threshold", "recall", "precision", "specificity", &title].map(Head::Figure);
         below.table(&[&[Head::Name("held out")], &figures[..]].concat(), rules.len(), app.pointer(), |at| {
             let (outcome, matrix) = (&rules[at], &rules[at].confusion);
-            let mark = if outcome.rule == diagnosis.spec.threshold { " (in use)" } else { "" };
+            let mark = if outcome.rule == diagnosis.spec.threshold { " <" } else { "" };
             let [recall, precision, specificity] =
                 [matrix.recall(1), matrix.precision(1), matrix.recall(0)].map(percent);
             let (name, threshold) = (format!("{}{mark}", outcome.rule), format!("{:.2}", outcome.threshold));

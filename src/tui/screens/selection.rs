@@ -33,20 +33,21 @@ fn act(app: &mut App, action: Action) {
     }
 }
 
+pub fn enough(selection: &Selection) -> String {
+    let all = format!("all {}", count(selection.all_columns));
+    match selection.enough {
+        Some(1) => format!("One column comes within 0.01 AUC of {all}."),
+        Some(enough) => format!("{} come within 0.01 AUC of {all}.", counted(enough, "column")),
+        None => format!("No point here comes within 0.01 AUC of {all} ({:.3}).", selection.all_columns_auc),
+    }
+}
+
 fn draw(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
     let Some(selection) = diagnosis.selection.as_ref().filter(|selection| !selection.curve.is_empty()) else {
         return absent(pane, app, Stage::Selection, "Selection needs several columns, and rows to hold out.");
     };
     let (theme, cursor) = (app.look.theme, app.cursor());
-    let all = format!("all {} (AUC {:.3})", count(selection.all_columns), selection.all_columns_auc);
-    pane.text(
-        &match selection.enough {
-            Some(1) => format!("One column comes within 0.01 AUC of {all}."),
-            Some(enough) => format!("{} come within 0.01 AUC of {all}.", counted(enough, "column")),
-            None => format!("No point here comes within 0.01 AUC of {all}."),
-        },
-        theme.strong,
-    );
+    pane.text(&enough(selection), theme.strong);
     let chart = pane.top((pane.height() / 2).max(pane.height().saturating_sub(selection.curve.len() + 1)));
     let points: Vec<_> = selection.curve.iter().map(|point| [point.columns as f64, point.auc]).collect();
     let across = Curve::span(points.iter().map(|point| point[0]), 1.0);
@@ -58,18 +59,18 @@ fn draw(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
     ];
     let ranges = [across, Curve::span(points.iter().chain(&whole).map(|point| point[1]), 0.02)];
     chart.widget(Curve { look: &app.look, traces: &traces, titles: ["", ""], ranges });
-    let chosen = format!("in the first {}", selection.curve[cursor].columns);
+
     let heads = [
         Head::Figure("columns"),
         Head::Name("adds"),
         Head::Figure("AUC"),
         Head::Figure("balanced"),
-        Head::Figure(&chosen),
+        Head::Figure("chosen by"),
         Head::Figure("Wilks"),
     ];
     pane.table(&heads, points.len(), app.pointer(), |at| {
         let (point, column) = (selection.curve[at], selection.order.get(selection.curve[at].columns - 1));
-        let folds = column.and_then(|column| column.chosen.get(cursor));
+        let folds = column.and_then(|column| column.chosen.get(at.max(cursor)));
         vec![
             Cell::Text(
                 count(point.columns),

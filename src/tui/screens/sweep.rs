@@ -91,10 +91,10 @@ fn map(pane: &mut Pane, app: &App) {
     }
     let solid = app.look.glyphs.shades[4];
     let best = words::figure(map.values[map.best.0][map.best.1]);
-    pane.line(
-        &format!("λ down, threshold across · {solid} near the best · * the best, {best}, is optimistic"),
-        theme.faint,
-    );
+    let mut legend = pane.top(1);
+    legend.write("λ by threshold · ", theme.faint);
+    legend.write(&solid.to_string(), theme.good);
+    legend.write(&format!(" near best · * best, {best}, is optimistic"), theme.faint);
     let (lambda, cut) = (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));
     let shown = window(row, map.values.len(), pane.height().saturating_sub(2));
     let chart = pane.top(shown.len() + 1);

@@ -6,6 +6,7 @@ use crate::tui::app::{App, Focus};
 use crate::tui::dialog::{Dialog, Field, Menu};
 use crate::tui::keys::{Action, Key};
 use crate::tui::menus::help;
+use crate::tui::screens::SCREENS;
 use crate::tui::worker::Job;
 
 impl App {
@@ -54,7 +55,12 @@ impl App {
                 menu.apply_search();
                 menu.show(self);
             }
-            (None | Some(Dialog::Note { .. }), _) | (_, Action::Back) => {}
+            (_, Action::Back) | (Some(Dialog::Note { .. }), Action::Explain | Action::Confirm) => {}
+            // A note is in nothing's way, and a menu not in that of a screen.
+            (None | Some(Dialog::Note { .. }), _) => self.act(action),
+            (Some(Dialog::Menu(_)), _) if SCREENS.iter().any(|screen| screen.action == action) => {
+                self.act(action)
+            }
             (Some(Dialog::Menu(menu)), Action::Help) if menu.title == help::TITLE => {}
             (Some(Dialog::Menu(_)), Action::Help) => help::keys(self),
             (Some(Dialog::Menu(menu)), Action::Confirm) if !menu.shown.is_empty() => {

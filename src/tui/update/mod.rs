@@ -55,6 +55,9 @@ impl App {
     pub fn prepare(&mut self) {
         screens::importance::prepare(self);
         screens::data::prepare(self);
+        if self.focus == Focus::Screen {
+            self.follow_view();
+        }
     }
 
     fn press(&mut self, key: &Key) {
@@ -133,7 +136,6 @@ impl App {
                 let cursor = moved(action, self.cursor(), len, page);
                 self.bench.cursors.extend(cursor.map(|cursor| (view.list.name, cursor)));
                 self.bench.weights.anchor = None;
-                self.follow_view();
             }
             // What is under the cursor belongs to choices that have since changed.
             None if action == Action::Confirm && self.bench.work == Work::Fitting => {}
