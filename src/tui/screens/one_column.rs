@@ -21,6 +21,8 @@ pub fn values(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
         Err(error) => pane.text(&error.to_string(), app.look.theme.bad),
         Ok(ColumnView::Levels(levels)) => by_level(pane, classes, levels),
         Ok(ColumnView::Numbers(values)) => {
+            // A taller figure would cost a slow link too much at each step of the cursor.
+            let pane = &mut pane.top(20.max(2 * classes.len() + 1));
             let stacked = pane.height() >= 4 * classes.len() + 2;
             let boxes =
                 if stacked { pane.bottom(classes.len() + 1) } else { pane.right(pane.width() / 2 - 1, 2) };

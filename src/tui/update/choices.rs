@@ -65,11 +65,13 @@ impl App {
         bench.session.take_if(|session| !session.is_read_as(&bench.spec));
         match &bench.session {
             Some(session) => bench.columns.follow(session.table(), &bench.spec),
-            None => (bench.diagnosis, bench.preview, bench.progress) = (None, None, (0, None)),
+            None => {
+                (bench.diagnosis, bench.preview, bench.progress) = (None, None, (0, None));
+                bench.weights.invalidate();
+            }
         }
         bench.work = if bench.session.is_some() { Work::Fitting } else { Work::Reading };
         bench.failure = None;
-        bench.weights.invalidate();
         self.stamp += 1;
         self.jobs.retain(|job| !matches!(job, Job::Diagnose(_)));
         self.jobs.push(Job::Diagnose(Box::new(Request {
