@@ -51,7 +51,9 @@ impl Widget for Curve<'_> {
             let finite = trace.points.iter().filter(|[x, y]| (x + y).is_finite());
             let points: Vec<_> =
                 finite.map(|&[x, y]| [x.max(across[0]).min(across[1]), y.max(up[0]).min(up[1])]).collect();
-            let marker = if look.ascii { Marker::Custom(look.glyphs.dot) } else { Marker::Braille };
+            let stands_out = trace.style == look.theme.accent && trace.mark.is_none();
+            let marker =
+                if look.ascii { Marker::Custom(if stands_out { '*' } else { '.' }) } else { Marker::Braille };
             let color = trace.style.fg.unwrap_or_default();
             let canvas = Canvas::default().marker(marker).x_bounds(across).y_bounds(up).paint(|context| {
                 for pair in points.windows(2) {

@@ -131,7 +131,10 @@ impl Look {
     /// Writes text at a column and row of `area`, clipped to it.
     pub fn put(&self, buffer: &mut Buffer, area: Rect, (x, y): (usize, usize), text: &str, style: Style) {
         if let Some((left, top)) = place(area, x, y) {
-            buffer.set_string(left, top, self.clip(text, usize::from(area.width) - x), style);
+            let text = self.clip(text, usize::from(area.width) - x);
+            buffer.set_string(left, top, &text, style);
+            // The second cell of a wide character too, so that it is wiped along with the first.
+            buffer.set_style(Rect::new(left, top, width(&text) as u16, 1), style);
         }
     }
 }

@@ -151,8 +151,9 @@ impl App {
         };
         let unchecked = diagnosis.pending.contains(&Stage::Findings);
         let caution = if unchecked { " The checks for leaks and other faults had not finished." } else { "" };
-        let summary = self.look.text(&diagnosis.verdict.summary);
+        let summary = diagnosis.verdict.summary.clone() + caution;
+        let summary = super::draw::wrap(&self.look, &summary, self.size.width.max(40).into()).join("\n");
         // Respelling the command in ASCII would make it name other columns.
-        format!("{summary}{caution}\n\n{}\n", crate::text::harmless(&command))
+        format!("{summary}\n\n{}\n", crate::text::harmless(&command))
     }
 }

@@ -34,6 +34,8 @@ pub struct Bench {
     pub guess: Option<String>,
     /// The choices were restored and have not yet given an answer.
     pub on_trial: bool,
+    /// Why they were put aside for fresh ones.
+    pub put_aside: Option<Error>,
     /// The choices from which a pair or a class was opened.
     pub parent: Option<Spec>,
 

@@ -77,8 +77,12 @@ impl Runner {
     /// Waits for the last save and, unless a signal ended the run, for exports. A further signal ends the wait.
     pub fn finish(mut self) -> (App, Result<()>) {
         self.start_jobs();
+        let unseen = self
+            .events
+            .try_iter()
+            .find_map(|event| if let Event::Exported(outcome) = event { outcome.err() } else { None });
         drop(self.events);
         let exports = self.worker.finish(self.app.signal.is_some());
-        (self.app, exports)
+        (self.app, unseen.map_or(exports, Err))
     }
 }

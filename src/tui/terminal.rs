@@ -27,7 +27,9 @@ fn restore(mouse: bool) {
         let _ = execute!(out, DisableMouseCapture);
     }
     let _ = execute!(out, DisableBracketedPaste);
-    let _ = execute!(out, LeaveAlternateScreen, cursor::Show);
+    // A terminal with one screen only is left clean too.
+    let wipe = terminal::Clear(terminal::ClearType::All);
+    let _ = execute!(out, wipe, cursor::MoveTo(0, 0), LeaveAlternateScreen, cursor::Show);
     let _ = terminal::disable_raw_mode();
 }
 

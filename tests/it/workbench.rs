@@ -128,6 +128,28 @@ fn a_signal_restores_the_terminal() {
 }
 
 #[test]
+fn a_dead_terminal_leaves_no_process_even_without_a_hangup_signal() {
+    let pty = native_pty_system().openpty(size(80, 24)).unwrap();
+    // The shell alone is told of the hangup, and ignores it.
+    let (home, mut command) = (tempfile::tempdir().unwrap(), CommandBuilder::new("/bin/sh"));
+    command.args(["-c", r#"trap '' HUP; "$0" demo iris; true"#, PROGRAM]);
+    command.env_clear();
+    command.env("HOME", home.path());
+    let mut child = pty.slave.spawn_command(command).unwrap();
+    let mut reader = pty.master.try_clone_reader().unwrap();
+    let mut output = Vec::new();
+    while !output.ends_with(b"AUC") {
+        let mut byte = [0];
+        reader.read_exact(&mut byte).unwrap();
+        output.extend(byte);
+    }
+    drop((reader, pty));
+    let (sender, ended) = mpsc::channel();
+    thread::spawn(move || sender.send(child.wait().is_ok()));
+    assert_eq!(ended.recv_timeout(PATIENCE), Ok(true));
+}
+
+#[test]
 fn ctrl_z_gives_the_terminal_back_until_fg() {
     let mut terminal = Terminal::run(r#"set -m; "$S" demo iris; echo in the shell; read line; fg"#);
     terminal.wait_for("AUC").press("\x1a").wait_for("in the shell").assert_restored();

@@ -110,7 +110,7 @@ fn tab_labels(app: &App) -> Vec<String> {
             let key = app.keymap.key(screen.action);
             match brevity {
                 0 => format!("{key} {} ", screen.title),
-                1 => format!("{key} {}", screen.title),
+                1 => format!("{key} {} ", screen.title.trim_end_matches("ing")),
                 2 => format!("{key} {} ", screen.short),
                 _ if at == app.screen => format!("{key} {} ", screen.title),
                 _ => format!("{key} "),

@@ -14,7 +14,7 @@ use std::cell::RefCell;
 pub use column_list::column_at;
 pub use footer::activity;
 pub use header::tab_at;
-pub use pane::Pane;
+pub use pane::{Pane, wrap};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::style::Style;

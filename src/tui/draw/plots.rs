@@ -61,16 +61,20 @@ pub fn confusion(pane: &mut Pane, classes: &[ClassCount], matrix: &Confusion, cu
     let room = pane.width().saturating_sub(if cursor.is_some() { 24 } else { 22 });
     let across = window(cursor.map_or(0, |cursor| cursor.0), classes.len(), room / (widest + 2));
     let title = |class: usize| match named {
-        true => look.clip(&classes[class].name, (room / classes.len()).saturating_sub(2).max(widest)),
+        true => look.clip(
+            &classes[class].name,
+            (room.saturating_sub(7) / classes.len()).saturating_sub(2).max(widest).max(5),
+        ),
         false => tag(classes, class),
     };
     let titles: Vec<_> = across.clone().map(title).collect();
+    let precision = if pane.width() > 60 { "precision" } else { "prec." };
     let mut heads = vec![Head::Name("true \\ called")];
     heads.extend(
         titles
             .iter()
             .map(|title| Head::Figure(title))
-            .chain([Head::Figure("recall"), Head::Figure("precision")]),
+            .chain([Head::Figure("recall"), Head::Figure(precision)]),
     );
     pane.table(&heads, classes.len(), cursor, |class| {
         let name = if named { classes[class].name.clone() } else { tagged(classes, class) };

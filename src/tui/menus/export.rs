@@ -15,11 +15,11 @@ pub fn menu(app: &mut App) {
     let mut menu = Menu::new("Export", "");
     for export in Export::ALL {
         let name = export.default_file_name(diagnosis);
-        menu.add(export.title(), name.clone(), move |app| ask_path(app, export, &name));
+        menu.add(export.title(), "", move |app| ask_path(app, export, &name));
     }
-    menu.add("Copy the command line", "to the clipboard", copy_command);
+    menu.add("Copy the command line", "", copy_command);
     let summary = diagnosis.verdict.summary.clone();
-    menu.add("Copy the verdict", "to the clipboard", move |app| copy(app, "verdict", &summary));
+    menu.add("Copy the verdict", "", move |app| copy(app, "verdict", &summary));
     menu.show(app);
 }
 

@@ -62,6 +62,7 @@ fn browse(app: &mut App, folder: &Path) {
                 menu.add(source.name(), size, move |app| app.open(vec![source.clone()]));
             }
         }
+        menu.cursor = usize::from(menu.items.len() > 1);
         Ok(menu)
     });
 }

@@ -101,7 +101,7 @@ pub fn menu(app: &mut App) {
     found.reading = reading.map(|reading| reading.resolved.clone()).unwrap_or_default();
     let shown = |setting: Setting| match ((setting.get)(spec), (setting.get)(&found)) {
         (chosen, guessed) if chosen.is_empty() && !guessed.is_empty() => format!("{guessed} (guessed)"),
-        (chosen, _) => chosen,
+        _ => setting.shown(spec),
     };
     match reading.map(|reading| reading.sheets.clone()).filter(|sheets| !sheets.is_empty()) {
         Some(sheets) => menu.add(SHEET.name, shown(SHEET), move |app| {

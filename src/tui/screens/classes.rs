@@ -125,13 +125,13 @@ fn scatter(pane: &mut Pane, app: &App, diagnosis: &Diagnosis, supervised: bool) 
     pane.bottom(1).line(&notes.join(" · "), theme.faint);
     let widest = classes.iter().map(|class| pane.measure(&class.name)).max().unwrap_or(0);
     let mut legend = pane.right(
-        (widest + 3).max(if classes.len() >= pane.height() { 12 } else { 0 }).min(pane.width() / 4),
+        (widest + 4).max(if classes.len() >= pane.height() { 12 } else { 0 }).min(pane.width() / 4),
         2,
     );
     legend.skip();
     legend.table(&[Head::Name("")], classes.len(), None, |class| {
         vec![Cell::Text(
-            format!("{} {}", class_mark(class, classes.len()), classes[class].name),
+            format!("{}: {}", class_mark(class, classes.len()), classes[class].name),
             theme.class(class),
         )]
     });

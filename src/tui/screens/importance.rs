@@ -196,20 +196,24 @@ fn weights(pane: &mut Pane, app: &App) {
         pane.line("The classes do not separate, so these weights are noise.", theme.warning);
     } else if let Some(classes) = app.diagnosis().map(|diagnosis| &diagnosis.data.classes) {
         let side = match &classes[..] {
-            [negative, positive] => format!("Left speaks for {}, right for {}", negative.name, positive.name),
+            [negative, positive] => format!(
+                "Left speaks for class {}, right for {}",
+                app.look.clip(&negative.name, 12),
+                app.look.clip(&positive.name, 12)
+            ),
             _ => "On the first discriminant".into(),
         };
-        pane.line(&format!("{side} · ± sign flips · × free to drop"), theme.faint);
+        pane.line(&format!("{side} · ~ sign flips · × free to drop"), theme.faint);
     }
-    if let (Some(diagnosis), 28..) = (app.diagnosis(), pane.height()) {
-        let rows = (diagnosis.data.classes.len() + 2)
-            .clamp(9, 14)
-            .max(pane.height().saturating_sub(bench.weights.rows.len() + 2));
+    let spare = pane.height().saturating_sub(bench.weights.rows.len() + 2);
+    if let Some(diagnosis) = app.diagnosis().filter(|_| pane.height() >= 28 || spare >= 7) {
+        let least = if pane.height() >= 28 { (diagnosis.data.classes.len() + 2).clamp(9, 14) } else { 0 };
+        let rows = spare.max(least);
         one_column::values(&mut pane.bottom(rows), app, diagnosis);
         pane.bottom(1);
     }
     let sorted =
-        |title: &str| if title == SORTS[bench.weights.sort] { format!("{title}↓") } else { title.into() };
+        |title: &str| if title == SORTS[bench.weights.sort] { format!("{title} ↓") } else { title.into() };
     let [weight, structure, alone, loss, name] = SORTS.map(sorted);
     let mut heads = vec![Head::Name(&name), Head::Rest(""), Head::Figure(&weight), Head::Figure("")];
     heads.extend([&structure, &alone, &loss].map(|title| Head::Figure(title)));
@@ -260,7 +264,7 @@ fn weight_row(app: &App, row: Row, largest: f64) -> Vec<Cell<'_>> {
         ),
         _ => (feature.feature.clone(), theme.plain),
     };
-    let flips = if feature.flips_across_folds || feature.flips_across_lambda { "±" } else { "" };
+    let flips = if feature.flips_across_folds || feature.flips_across_lambda { "~" } else { "" };
     let range = feature.fold_range.map_or(String::new(), |[low, high]| format!("{low:+.2} {high:+.2}"));
     let alone = feature.alone_auc.map_or("-".into(), |auc| format!("{auc:.2}"));
     vec![

@@ -141,7 +141,7 @@ fn title(line: &mut Pane, app: &App) {
     let needed: usize = app.open_views().map(|(_, view)| line.measure(view.title) + 2).sum();
     // The line of screens has room only for short names.
     let screen = SCREENS[app.screen].title;
-    if app.size.width < 93 && needed + screen.len() < line.width() {
+    if app.size.width < 102 && needed + screen.len() < line.width() {
         line.write(&format!("{screen} "), theme.strong);
     }
     let all_fit = needed <= line.width();

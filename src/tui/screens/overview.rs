@@ -65,15 +65,15 @@ fn remedy(app: &mut App, action: Action) {
 fn summary(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
     let (roomy, classes) = (pane.height() >= 24, &diagnosis.data.classes);
     pane.text(&diagnosis.verdict.summary, app.look.theme.strong);
-    pane.skip();
+    pane.top((pane.height() > 12).into());
     let facts = facts(diagnosis);
     let matrix =
         diagnosis.held_out.as_ref().map_or(&diagnosis.fit.training_confusion, |figures| &figures.confusion);
-    let side = pane.width().saturating_sub(30);
+    let side = pane.width().saturating_sub(27);
     let with_matrix = classes.len() < (pane.height() / 2).max(4) && side >= 22 + 4 * classes.len();
     let mut block = pane.top(facts.len().max(if with_matrix { classes.len() + 1 } else { 0 }));
-    let mut left = block.left(28, 2);
-    facts.iter().for_each(|(name, value)| left.top(1).fact(name, 18, value, app.look.theme.plain));
+    let mut left = block.left(25, 2);
+    facts.iter().for_each(|(name, value)| left.top(1).fact(name, 17, value, app.look.theme.plain));
     if with_matrix {
         plots::confusion(&mut block, classes, matrix, None);
         if block.height() > 0 {

@@ -118,13 +118,10 @@ fn scores(pane: &mut Pane, app: &App, diagnosis: &Diagnosis, training: bool) {
 fn at_cut(pane: &mut Pane, app: &App, diagnosis: &Diagnosis, ranking: &Ranking, cut: f64) {
     let (theme, matrix, metric) = (app.look.theme, ranking.confusion(cut), diagnosis.spec.metric);
     let wrong = |class: usize| {
-        let name = app.look.clip(&diagnosis.data.classes[class].name, 14);
-        format!("{} of {} {name}", count(matrix.0[class][1 - class]), count(matrix.actual(class)))
+        let name = app.look.clip(&diagnosis.data.classes[class].name, 10);
+        format!("{} of {} in class {name}", count(matrix.0[class][1 - class]), count(matrix.actual(class)))
     };
-    pane.line(
-        &format!("At {}, {} and {} fall on the wrong side", number(cut), wrong(1), wrong(0)),
-        theme.strong,
-    );
+    pane.line(&format!("Cut {} misses {}, {}", number(cut), wrong(1), wrong(0)), theme.strong);
     let point = ranking.point(cut);
     let [recall, precision, alarms] = [point.recall, point.precision, point.false_alarm_rate].map(percent);
     let merit = format!("{} {:.3}", metric.title(), matrix.metric(metric));

@@ -57,6 +57,14 @@ fn choices_that_no_longer_fit_do_not_block_opening() {
 }
 
 #[test]
+fn a_mistyped_option_does_not_cost_the_saved_choices() {
+    let home = Home::used();
+    let mut driver = home.open(|spec| spec.label = Some("speceis".into()));
+    driver.shows("did you mean").lacks("no longer fit").press("L enter").shows("AUC");
+    assert_eq!(driver.spec().exclude.len(), 1);
+}
+
+#[test]
 fn a_home_that_cannot_be_written_costs_one_message() {
     let home = Home::used();
     fs::remove_dir_all(home.0.path().join("state")).unwrap();

@@ -97,7 +97,7 @@ fn one_key_applies_a_remedy_and_shows_before_and_after() {
 #[test]
 fn the_counts_follow_the_threshold_and_enter_adopts_it() {
     let mut driver = Driver::new(sample("gaussians"));
-    driver.press("3").press(&["left"; 80].join(" ")).shows(", 0 of 140 ").shows("recall 100%");
+    driver.press("3").press(&["left"; 80].join(" ")).shows("misses 0 of 140 ").shows("recall 100%");
     assert_eq!(driver.spec().threshold, ThresholdRule::Search);
     assert!(matches!(driver.press("enter").spec().threshold, ThresholdRule::Fixed(cut) if cut < -1.0));
     assert_eq!(driver.press("=").spec().threshold, ThresholdRule::Search);

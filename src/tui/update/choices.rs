@@ -95,7 +95,7 @@ impl App {
     }
 
     fn changed(&mut self) {
-        (self.notice, self.bench.on_trial) = (None, false);
+        (self.notice, self.bench.on_trial, self.bench.put_aside) = (None, false, None);
         if let Some(workspace) = self.bench.workspace.clone() {
             let spec = self.bench.spec.clone();
             self.jobs.push(Job::Store(Box::new(move |_| workspace.save(spec))));

@@ -78,8 +78,13 @@ impl App {
             return self.complain(error);
         }
         if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, true) {
+            bench.put_aside = Some(error.clone());
             self.complain(format!("Your earlier choices no longer fit and were put aside: {error}"));
             return self.request();
+        }
+        // Fresh choices fail alike, so the fault is in the command line or the file.
+        if bench.put_aside.take().as_ref() == Some(&error) && bench.history.step(&mut bench.spec, false) {
+            self.notice = None;
         }
         (bench.work, bench.diagnosis, bench.preview, bench.failure) = (Work::Idle, None, None, Some(error));
         self.reweigh();
