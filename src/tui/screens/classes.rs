@@ -197,10 +197,10 @@ fn matrix(pane: &mut Pane, view: &ClassView, classes: &[ClassCount], pointed: [u
             let mut cell = grid.clone();
             cell.top(row - down.start);
             cell.left(3 * (column - across.start) + 1, 0);
-            cell.write(&format!("{:02.0}", (100.0 * pair.auc).min(99.0)), style);
+            cell.write(&format!("{:02.0}", 100.0 * pair.auc).replace("100", "++"), style);
         }
     }
-    pane.line("AUC in hundredths", theme.faint);
+    pane.line("AUC %, ++ is 100", theme.faint);
 }
 
 fn each_class(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {

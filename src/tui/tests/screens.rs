@@ -116,7 +116,7 @@ fn a_cell_of_the_sweep_and_a_point_of_the_selection_are_adopted() {
 fn a_pair_opens_as_two_classes_and_esc_comes_back() {
     let mut driver = Driver::new(sample("iris"));
     driver.press("6 v v enter").shows("versicolor (50), virginica (50)").lacks("setosa");
-    driver.press("esc").shows("setosa (50)").shows("[Pairs]");
+    driver.press("esc").shows("setosa, versicolor, virginica").shows("[Pairs]");
     assert_eq!(driver.press("v enter").spec().positive.as_deref(), Some("setosa"));
 }
 
