@@ -136,6 +136,10 @@ fn diagnose(
     let memory = resources.claim()?;
     let session =
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
+    if session.table().columns.len() > 1000 {
+        // Reading so many short columns leaves the allocator pages that the fit's matrices cannot reuse.
+        mimalloc::collect(true);
+    }
     with_progress("fitting", |task| {
         let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
         diagnosis.pending.retain(|&stage| wanted(stage));

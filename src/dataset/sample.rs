@@ -52,7 +52,7 @@ impl Sample {
         Self::at(data, rows)
     }
 
-    fn at(data: &dyn Rows, rows: Vec<usize>) -> Result<Self> {
+    pub fn at(data: &dyn Rows, rows: Vec<usize>) -> Result<Self> {
         let layout = data.layout().subset(&rows);
         let every_fold = FoldSet::first(layout.counts.len());
         let counts = data.layout().class_counts(every_fold).into_iter().zip(layout.class_counts(every_fold));

@@ -10,10 +10,12 @@ use rayon::prelude::*;
 
 use super::explored::{ColumnView, ScoredRow};
 use crate::dataset::{ColumnState, Dataset, Level, Rows, Sample, consecutive, numbers_at, texts_at};
-use crate::fisher::{Axis, Discriminants, FoldMoments, Path, Reduction, Scored, Settings, Solved, assess};
+use crate::fisher::{
+    Axis, Discriminants, FoldMoments, Path, Reduction, Scored, Settings, Solved, assess, over_folds,
+};
 use crate::spec::{Priors, Treatment};
 use crate::table::{Kind, Table};
-use crate::validate::{Confusion, Distribution, EXACT_ROWS, Layout, PairAreas, Split, stratified_sample};
+use crate::validate::{Confusion, Distribution, EXACT_ROWS, Layout, Split, stratified_sample};
 use crate::{Result, Task};
 
 /// Past [`EXACT_ROWS`], about this many cells go into the sample.
@@ -53,9 +55,8 @@ pub(super) struct QuickFigures {
 impl QuickFigures {
     /// From each fold's pair areas and confusion.
     pub fn over(folds: Vec<(Vec<Option<f64>>, Confusion)>) -> Option<Self> {
-        let mut confusion = Confusion::new(folds.first()?.1.0.len());
-        folds.iter().for_each(|fold| confusion.add(&fold.1));
-        let auc = PairAreas::over_folds(folds.into_iter().map(|fold| fold.0)).mean()?;
+        let (areas, confusion) = over_folds(folds.first()?.1.0.len(), folds);
+        let auc = areas.mean()?;
         Some(Self { auc, balanced_accuracy: confusion.balanced_accuracy() })
     }
 }

@@ -10,7 +10,7 @@ use super::result::{Diagnosis, Preview};
 use super::{first_answer, sweep, weights};
 use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, column_states, guess_label};
 use crate::error::refuse;
-use crate::fisher::{FoldMoments, Reduction, SCORE_MEMORY, Scored, Settings, Solved, grid};
+use crate::fisher::{FoldMoments, Reduction, SCORE_MEMORY, Scored, Settings, Solved, grid, score_bytes};
 use crate::spec::{Spec, TestSet};
 use crate::table::{self, ReadOptions, Source, Table};
 use crate::text::count;
@@ -220,10 +220,11 @@ impl Session {
         let (folds, side) = (layout.plan.folds, features.min(layout.rows_used()));
         let (kept, working) = if FoldMoments::is_dual(features, side) { (2, 4) } else { (folds + 2, 8) };
         let fits = (1 + folds * (folds + 1) / 2) * lambdas * layout.classes * (features + layout.classes);
-        let needed = 8 * ((kept + working) * features * side + fits) as u64;
+        let scores = if layout.classes > 2 { 3 * score_bytes(layout).1 } else { 0 };
+        let needed = (8 * ((kept + working) * features * side + fits) + scores) as u64;
         if needed > self.memory {
             refuse!(
-                "{} features, {} rows and {} classes need about {} MB of matrices, over the budget of {} MB; use fewer columns or folds, or raise --memory",
+                "{} features, {} rows and {} classes need about {} MB of matrices and scores, over the budget of {} MB; use fewer columns, classes or folds, or raise --memory",
                 count(features),
                 count(layout.rows_used()),
                 layout.classes,

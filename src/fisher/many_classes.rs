@@ -6,16 +6,22 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::path::Path;
-use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, own_models};
+use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, extend_with_gaps, own_models};
 use super::solved::Solved;
-use crate::dataset::{Rows, column};
+use super::tallies::{Binnings, PairTallies};
+use crate::dataset::{Part, Rows, column};
 use crate::linear::{argmax, vectorised};
 use crate::spec::Priors;
-use crate::validate::{Class, Confusion, EXACT_ROWS, PairAreas, exact_auc, pairs, quick_auc, settled};
+use crate::validate::{
+    Class, Confusion, EXACT_ROWS, Layout, PairAreas, Tally, exact_auc, pairs, quick_auc, settled,
+};
 use crate::{Result, Task};
 
 /// Closeness within this is a tie, which goes to the earlier class.
 const TIE: f64 = 1e-11;
+
+/// Each pair's AUC, and the confusion matrix.
+type Assessment = (Vec<Option<f64>>, Confusion);
 
 /// One fold's rows within a block, under every model of the round.
 struct Piece {
@@ -24,40 +30,51 @@ struct Piece {
     closeness: Mat<f64>,
 }
 
-/// Each pair's AUC, and the confusion matrix.
-type Assessment = (Vec<Option<f64>>, Confusion);
+/// What a pass gathered: pieces, or else tallies.
+#[derive(Default)]
+struct Gathered {
+    pieces: Vec<Piece>,
+    tallies: Vec<PairTallies>,
+    /// By stripe, fold and model.
+    confusions: Vec<Vec<Vec<Confusion>>>,
+}
+
+/// Whether scores go into bins, which pays once a fold has more rows of a class than there are bins,
+/// and the bytes that one λ then takes.
+pub fn score_bytes(layout: &Layout) -> (bool, usize) {
+    let (classes, folds, rows) = (layout.classes, layout.counts.len(), layout.rows_used());
+    let (kept, binned) = (8 * (classes - 1) * rows, Tally::BYTES * classes * (classes - 1) * folds);
+    if rows > EXACT_ROWS && 2 * binned < kept { (true, 2 * binned) } else { (false, kept) }
+}
 
 pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: &Task) -> Result<Scored> {
     let (layout, settings) = (rows.layout(), &solved.settings);
-    let width = layout.classes - 1;
     let swept = if solved.tuning.is_empty() { 0 } else { settings.lambdas.len() };
-    let per_round = (settings.score_memory / (8 * width * layout.rows_used())).saturating_sub(2).max(1);
+    let (binned, bytes) = score_bytes(layout);
+    let per_round = (settings.score_memory / bytes).saturating_sub(2).max(1);
+    let pilot = binned.then(|| Binnings::pilot(rows)).transpose()?;
 
     // The first round also gives each fold its own models.
     for first in (0..swept.max(1)).step_by(per_round) {
-        let lambdas = first..swept.min(first + per_round);
-        let own = |fold: usize| own_models(solved, fold).into_iter().flatten().filter(|_| first == 0);
-        let scorers: Vec<_> = (0..layout.counts.len())
-            .map(|fold| Scorer::new(solved, fold, lambdas.clone(), own(fold)))
-            .collect();
-        let pieces = pass(rows, solved, &scorers, (first == 0).then_some(&mut scored), task)?;
+        let (lambdas, folds) = (first..swept.min(first + per_round), 0..layout.counts.len());
+        let own = |fold: usize| own_models(solved, fold).map(|model| model.filter(|_| first == 0));
+        let scorer = |fold| Scorer::new(solved, fold, lambdas.clone(), own(fold).into_iter().flatten());
+        let scorers: Vec<_> = folds.clone().map(scorer).collect();
+        let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
+        let held: Vec<_> = folds.map(|fold| own(fold)[0]).collect();
+        let gathered = pass(rows, solved, &scorers, &held, binnings.as_ref(), &mut scored, task)?;
 
-        let assess_fold = |fold: usize, model @ (set, at): Model| -> Result<Assessment> {
+        let confusion = |fold: usize, model: Model| {
+            let (slot, mut sum) = (scorers[fold].slot(model).unwrap_or(0), Confusion::new(layout.classes));
+            gathered.confusions.iter().for_each(|stripe| sum.add(&stripe[fold][slot]));
+            sum
+        };
+        let assess_fold = |fold: usize, model: Model| -> Result<Assessment> {
             task.check()?;
-            let first_column = scorers[fold].slot(model).unwrap_or(0) * width;
-            let own = pieces.iter().filter(|piece| piece.fold == fold);
-            let own: Vec<_> =
-                own.map(|piece| (piece.closeness.subcols(first_column, width), &piece.runs[..])).collect();
-            Ok(assess_runs(
-                solved.path(set),
-                at,
-                settings.decision.priors,
-                &own,
-                layout.rows_used() <= EXACT_ROWS,
-            ))
+            Ok((gathered.areas(layout, solved, &scorers[fold], fold, model), confusion(fold, model)))
         };
         let sweep = lambdas.into_par_iter().map(|at| {
-            let folds = solved.tuning.iter().map(|split| assess_fold(split.test, (split.train, at)));
+            let folds = solved.tuning.par_iter().map(|split| assess_fold(split.test, (split.train, at)));
             let (areas, confusion) = over_folds(layout.classes, folds.collect::<Result<_>>()?);
             Ok(SweepScore { auc: areas.mean(), confusion, ..SweepScore::default() })
         });
@@ -66,83 +83,119 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
             let folds =
                 solved.nested.par_iter().map(|&(split, at)| assess_fold(split.test, (split.train, at)));
             scored.hold_out(layout, over_folds(layout.classes, folds.collect::<Result<_>>()?).0, None);
+            let trained = solved
+                .training
+                .folds()
+                .map(|fold| (Vec::new(), confusion(fold, (solved.training, solved.chosen))));
+            scored.training_confusion = over_folds(layout.classes, trained.collect()).1;
         }
     }
     Ok(scored)
 }
 
-fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAreas, Confusion) {
+pub fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAreas, Confusion) {
     let mut confusion = Confusion::new(classes);
     folds.iter().for_each(|fold| confusion.add(&fold.1));
     (PairAreas::over_folds(folds.into_iter().map(|fold| fold.0)), confusion)
 }
 
-/// Scores every row. With `own`, also records each row's held-out class and the training confusion.
+impl Gathered {
+    fn areas(
+        &self,
+        layout: &Layout,
+        solved: &Solved,
+        scorer: &Scorer<'_>,
+        fold: usize,
+        model: Model,
+    ) -> Vec<Option<f64>> {
+        let (path, slot, width) = (solved.path(model.0), scorer.slot(model).unwrap_or(0), layout.classes - 1);
+        if !self.tallies.is_empty() {
+            let area = |(pair, (a, b))| {
+                PairTallies::ranking(&self.tallies, fold, slot, pair)
+                    .auc()
+                    .filter(|_| path.knows(a) && path.knows(b))
+            };
+            return pairs(layout.classes).enumerate().map(area).collect();
+        }
+        let own = self.pieces.iter().filter(|piece| piece.fold == fold);
+        let own: Vec<_> =
+            own.map(|piece| (piece.closeness.subcols(slot * width, width), &piece.runs[..])).collect();
+        areas(path, model.1, &own, layout.rows_used() <= EXACT_ROWS)
+    }
+}
+
+/// Scores every row. Where `held` names a fold's held-out model, its rows' classes go to `scored`.
 fn pass(
     rows: &dyn Rows,
     solved: &Solved,
     scorers: &[Scorer<'_>],
-    own: Option<&mut Scored>,
+    held: &[Option<Model>],
+    binnings: Option<&Binnings>,
+    scored: &mut Scored,
     task: &Task,
-) -> Result<Vec<Piece>> {
+) -> Result<Gathered> {
     let (classes, priors) = (rows.layout().classes, solved.settings.decision.priors);
     let stripes = Stripe::all(rows);
-    let pieces = stripes.par_iter().map(|stripe| {
-        let mut pieces = Vec::new();
+    let outputs =
+        Stripe::share(&stripes, &mut scored.scores).zip(Stripe::share(&stripes, &mut scored.predicted));
+    let by_stripe = stripes.par_iter().zip(outputs).map(|(stripe, (leads, predicted))| {
+        let (mut pieces, mut tallies) = (Vec::new(), binnings.map(Binnings::tallies));
+        let mut confusions: Vec<_> =
+            scorers.iter().map(|scorer| vec![Confusion::new(classes); scorer.models.len()]).collect();
         stripe.score(rows, scorers, task, |part, closeness| {
-            pieces.push((part.rows.to_vec(), Piece { fold: part.fold, runs: part.runs.clone(), closeness }));
-        })?;
-        Ok(pieces)
-    });
-    let pieces = pieces.collect::<Result<Vec<_>>>()?;
-
-    if let Some(scored) = own {
-        let outputs =
-            Stripe::share(&stripes, &mut scored.scores).zip(Stripe::share(&stripes, &mut scored.predicted));
-        let training =
-            stripes.par_iter().zip(&pieces).zip(outputs).map(|((stripe, pieces), (leads, predicted))| {
-                let mut confusion = Confusion::new(classes);
-                for (rows, piece) in pieces {
-                    let under = |model: Option<Model>| {
-                        let (model @ (set, at), width) = (model?, classes - 1);
-                        Some((
-                            solved.path(set),
-                            at,
-                            piece.closeness.subcols(scorers[piece.fold].slot(model)? * width, width),
-                        ))
-                    };
-                    let truth = piece
-                        .runs
-                        .iter()
-                        .enumerate()
-                        .flat_map(|(class, run)| run.clone().map(move |_| class));
-                    let [held, training] = own_models(solved, piece.fold).map(under);
-                    if let Some((path, _, closeness)) = training {
-                        truth
-                            .clone()
-                            .zip(nearest(closeness, &path.log_priors(priors)))
-                            .for_each(|(a, b)| confusion.0[a][b] += 1);
-                    }
-                    if let Some((path, at, closeness)) = held {
-                        let priors = path.log_priors(priors);
-                        for (i, (class, nearest)) in truth.zip(nearest(closeness, &priors)).enumerate() {
-                            let to = |k: usize| priors[k] + if k == 0 { 0.0 } else { closeness[(i, k - 1)] };
-                            let rival = argmax(
-                                (0..classes).map(|k| if k == class { f64::NEG_INFINITY } else { to(k) }),
-                            );
-                            let lead = (to(class) - to(rival)) * path.score_scale(at, class, rival);
-                            let row = rows[i] as usize - stripe.rows.start;
-                            (leads[row], predicted[row]) =
-                                (if lead.is_finite() { lead } else { 0.0 }, nearest as Class);
-                        }
+            for (slot, &(set, at)) in scorers[part.fold].models.iter().enumerate() {
+                let (path, own) = (solved.path(set), closeness.subcols(slot * (classes - 1), classes - 1));
+                let priors = path.log_priors(priors);
+                let nearest = nearest(own, &priors);
+                count(&mut confusions[part.fold][slot], &nearest, &part.runs);
+                if held[part.fold] == Some((set, at)) {
+                    for ((&row, lead), nearest) in
+                        part.rows.iter().zip(self::leads(path, at, &priors, own, part)).zip(nearest)
+                    {
+                        let row = row as usize - stripe.rows.start;
+                        (leads[row], predicted[row]) = (lead, nearest as Class);
                     }
                 }
-                confusion
-            });
-        scored.training_confusion = Confusion::new(classes);
-        training.collect::<Vec<_>>().iter().for_each(|part| scored.training_confusion.add(part));
+            }
+            match &mut tallies {
+                Some(tallies) => tallies.add(&scorers[part.fold], part, &closeness),
+                None => pieces.push(Piece { fold: part.fold, runs: part.runs.clone(), closeness }),
+            }
+        })?;
+        Ok((pieces, tallies, confusions))
+    });
+    let mut gathered = Gathered::default();
+    for (pieces, tallies, confusions) in by_stripe.collect::<Result<Vec<_>>>()? {
+        gathered.pieces.extend(pieces);
+        gathered.tallies.extend(tallies);
+        gathered.confusions.push(confusions);
     }
-    Ok(pieces.into_iter().flatten().map(|piece| piece.1).collect())
+    Ok(gathered)
+}
+
+/// Each row's lead over the best other class, where the two centroids lie 1 from their boundary.
+fn leads(
+    path: &Path,
+    at: usize,
+    log_priors: &[f64],
+    closeness: MatRef<'_, f64>,
+    part: &Part<'_>,
+) -> Vec<f64> {
+    let lead = |row: usize, class: usize| {
+        let to = |k: usize| log_priors[k] + if k == 0 { 0.0 } else { closeness[(row, k - 1)] };
+        let rival = argmax((0..path.classes()).map(|k| if k == class { f64::NEG_INFINITY } else { to(k) }));
+        Some((to(class) - to(rival)) * path.score_scale(at, class, rival))
+            .filter(|lead| lead.is_finite())
+            .unwrap_or(0.0)
+    };
+    let rows = part.runs.iter().enumerate().flat_map(|(class, run)| run.clone().map(move |row| (row, class)));
+    rows.map(|(row, class)| lead(row, class)).collect()
+}
+
+fn count(confusion: &mut Confusion, nearest: &[usize], runs: &[Range<usize>]) {
+    for (counts, run) in confusion.0.iter_mut().zip(runs) {
+        nearest[run.clone()].iter().for_each(|&class| counts[class] += 1);
+    }
 }
 
 /// Each row's nearest class, from its closeness to each class but the first.
@@ -170,37 +223,25 @@ pub fn assess(
     x: MatRef<'_, f64>,
     runs: &[Range<usize>],
 ) -> Assessment {
-    let closeness = path.closeness(at, x);
-    assess_runs(path, at, priors, &[(closeness.subcols(1, runs.len() - 1), runs)], true)
+    let (closeness, mut confusion) = (path.closeness(at, x), Confusion::new(runs.len()));
+    let closeness = closeness.subcols(1, runs.len() - 1);
+    count(&mut confusion, &nearest(closeness, &path.log_priors(priors)), runs);
+    (areas(path, at, &[(closeness, runs)], true), confusion)
 }
 
-fn assess_runs(
+fn areas(
     path: &Path,
     at: usize,
-    priors: Priors,
     pieces: &[(MatRef<'_, f64>, &[Range<usize>])],
     exact: bool,
-) -> Assessment {
-    let (classes, priors) = (path.classes(), path.log_priors(priors));
-    let mut confusion = Confusion::new(classes);
-    for (closeness, runs) in pieces {
-        let nearest = nearest(*closeness, &priors);
-        for (counts, run) in confusion.0.iter_mut().zip(*runs) {
-            nearest[run.clone()].iter().for_each(|&class| counts[class] += 1);
-        }
-    }
-
+) -> Vec<Option<f64>> {
     let mut sides = [Vec::new(), Vec::new()];
     let area = |(a, b): (usize, usize)| {
         let scale = path.score_scale(at, a, b);
         for (scores, class) in sides.iter_mut().zip([a, b]) {
             scores.clear();
             for (closeness, runs) in pieces {
-                let to = |k: usize| &column(*closeness, k - 1)[runs[class].clone()];
-                match a {
-                    0 => scores.extend(to(b).iter().map(|to_b| to_b * scale)),
-                    _ => scores.extend(to(b).iter().zip(to(a)).map(|(to_b, to_a)| (to_b - to_a) * scale)),
-                }
+                extend_with_gaps(scores, *closeness, (a, b), runs[class].clone(), scale);
             }
             if exact {
                 vectorised(
@@ -213,5 +254,5 @@ fn assess_runs(
         let held = path.knows(a) && path.knows(b) && !negative.is_empty() && !positive.is_empty();
         held.then(|| if exact { exact_auc(negative, positive) } else { quick_auc(negative, positive) })
     };
-    (pairs(classes).map(area).collect(), confusion)
+    pairs(path.classes()).map(area).collect()
 }

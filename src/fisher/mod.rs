@@ -17,6 +17,7 @@ mod selection;
 mod separation;
 mod solved;
 mod spectrum;
+mod tallies;
 mod training;
 mod tridiagonal;
 mod two_classes;
@@ -26,7 +27,7 @@ use std::sync::Arc;
 
 pub use dependencies::{Dependency, dependencies};
 pub use importance::Influence;
-pub use many_classes::{assess, nearest};
+pub use many_classes::{assess, nearest, over_folds, score_bytes};
 pub use moments::FoldMoments;
 pub use path::{Axis, Discriminants, Path};
 pub use permutation::PermutationTest;

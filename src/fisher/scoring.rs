@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::path::Path;
 use super::solved::Solved;
 use super::{many_classes, two_classes};
-use crate::dataset::{Part, Rows, scan, stripes};
+use crate::dataset::{Part, Rows, column, scan, stripes};
 use crate::error::refuse;
 use crate::linear::{vectorised, write_product};
 use crate::spec::ThresholdRule;
@@ -79,6 +79,7 @@ pub(super) type Model = (FoldSet, usize);
 /// The models that score one fold, side by side. Two classes get their score, and more their closeness.
 pub(super) struct Scorer<'a> {
     pub models: Vec<Model>,
+    paths: Vec<&'a Path>,
     /// The sweep's weights, which lie side by side already, and a copy of the others'.
     swept: MatRef<'a, f64>,
     others: Mat<f64>,
@@ -110,11 +111,27 @@ impl<'a> Scorer<'a> {
             let scale = if width == 1 { path.score_scale(at, 0, 1) } else { 1.0 };
             path.linear(at).1.iter().map(move |&offset| [offset, scale])
         });
-        Self { finish: finish.collect(), models, swept, others }
+        let paths = models.iter().map(|model| solved.path(model.0)).collect();
+        Self { finish: finish.collect(), paths, models, swept, others }
     }
 
     pub fn slot(&self, model: Model) -> Option<usize> {
         self.models.iter().position(|&own| own == model)
+    }
+
+    /// Appends a pair's score under one model, for some rows of what [`Scorer::scores`] gave.
+    #[inline(always)]
+    pub fn pair_scores(
+        &self,
+        scores: &Mat<f64>,
+        slot: usize,
+        (a, b): (usize, usize),
+        rows: Range<usize>,
+        out: &mut Vec<f64>,
+    ) {
+        let (path, width) = (self.paths[slot], self.paths[slot].classes() - 1);
+        let scale = if width == 1 { 1.0 } else { path.score_scale(self.models[slot].1, a, b) };
+        extend_with_gaps(out, scores.subcols(slot * width, width), (a, b), rows, scale);
     }
 
     pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
@@ -134,6 +151,22 @@ impl<'a> Scorer<'a> {
             },
         );
         scores
+    }
+}
+
+/// Appends scale × (closeness to b − closeness to a), from a column for each class but the first.
+#[inline(always)]
+pub(super) fn extend_with_gaps(
+    out: &mut Vec<f64>,
+    closeness: MatRef<'_, f64>,
+    (a, b): (usize, usize),
+    rows: Range<usize>,
+    scale: f64,
+) {
+    let to = |class: usize| &column(closeness, class - 1)[rows.clone()];
+    match a {
+        0 => out.extend(to(b).iter().map(|to_b| to_b * scale)),
+        _ => out.extend(to(b).iter().zip(to(a)).map(|(to_b, to_a)| (to_b - to_a) * scale)),
     }
 }
 

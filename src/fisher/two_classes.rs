@@ -4,16 +4,12 @@ use rayon::prelude::*;
 
 use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, own_models};
 use super::solved::Solved;
+use super::tallies::{Binnings, PairTallies};
 use crate::dataset::Rows;
 use crate::linear::vectorised;
 use crate::spec::ThresholdRule;
-use crate::validate::{
-    Binning, Class, Confusion, Decision, EXACT_ROWS, PairAreas, Ranking, Split, Tally, settled,
-};
+use crate::validate::{Class, Confusion, Decision, EXACT_ROWS, PairAreas, Ranking, Split, settled};
 use crate::{Result, Task};
-
-/// Rows whose scores place the bins.
-const PILOT_ROWS: usize = 400;
 
 /// The ranking of each fold under each of its models.
 struct Rankings<'a> {
@@ -112,21 +108,6 @@ fn scorer<'a>(rows: &dyn Rows, solved: &'a Solved, fold: usize) -> Scorer<'a> {
     )
 }
 
-/// For each fold and model, where its bins lie; `None` where scores are kept whole.
-fn binnings(rows: &dyn Rows, scorers: &[Scorer<'_>]) -> Result<Vec<Vec<Option<Binning>>>> {
-    let (layout, used) = (rows.layout(), rows.layout().rows_used());
-    if used <= EXACT_ROWS {
-        return Ok(scorers.iter().map(|scorer| vec![None; scorer.models.len()]).collect());
-    }
-    let pilot =
-        rows.gather(&layout.used().step_by(used / PILOT_ROWS).map(|row| row.0).collect::<Vec<_>>())?;
-    let of_fold = |scorer: &Scorer<'_>| {
-        let scores = scorer.scores(pilot.as_ref());
-        (0..scores.ncols()).map(|model| Some(Binning::around(scores.col_as_slice(model).to_vec()))).collect()
-    };
-    Ok(scorers.par_iter().map(of_fold).collect())
-}
-
 /// The pass. Each row's held-out and training score go to `by_row`, in the order of [`own_models`].
 fn rank<'a>(
     rows: &dyn Rows,
@@ -138,27 +119,23 @@ fn rank<'a>(
     let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows, solved, fold)).collect();
     let own: Vec<_> =
         folds.clone().map(|fold| own_models(solved, fold).map(|model| scorers[fold].slot(model?))).collect();
-    let binnings = binnings(rows, &scorers)?;
+    let binnings = match rows.layout().rows_used() {
+        ..=EXACT_ROWS => Binnings::whole(2, &scorers),
+        _ => Binnings::around(&Binnings::pilot(rows)?, &scorers),
+    };
 
     let stripes = Stripe::all(rows);
     let [held, training] = by_row.map(|scores| Stripe::share(&stripes, scores));
     let tallies = stripes.par_iter().zip(held.zip(training)).map(|(stripe, (held, training))| {
-        let of_fold =
-            |fold: &Vec<_>| fold.iter().map(|&binning| [Tally::new(binning), Tally::new(binning)]).collect();
-        let mut tallies: Vec<Vec<[Tally; 2]>> = binnings.iter().map(of_fold).collect();
+        let mut tallies = binnings.tallies();
         stripe.score(rows, &scorers, task, |part, scores| {
+            tallies.add(&scorers[part.fold], part, &scores);
             vectorised(
                 #[inline(always)]
                 || {
-                    for (model, classes) in tallies[part.fold].iter_mut().enumerate() {
-                        for (tally, run) in classes.iter_mut().zip(&part.runs) {
-                            tally.add(&scores.col_as_slice(model)[run.clone()]);
-                        }
-                    }
                     for (out, slot) in [&mut *held, &mut *training].into_iter().zip(own[part.fold]) {
-                        for (&row, &score) in
-                            part.rows.iter().zip(slot.map_or(&[][..], |slot| scores.col_as_slice(slot)))
-                        {
+                        let scores = slot.map_or(&[][..], |slot| scores.col_as_slice(slot));
+                        for (&row, &score) in part.rows.iter().zip(scores) {
                             out[row as usize - stripe.rows.start] = settled(score);
                         }
                     }
@@ -169,12 +146,11 @@ fn rank<'a>(
     });
     let tallies = tallies.collect::<Result<Vec<_>>>()?;
 
-    let joined = |fold: usize, model: usize| Ranking {
-        classes: [0, 1]
-            .map(|class| Tally::distribution(tallies.iter().map(|stripe| &stripe[fold][model][class]))),
-    };
     let of_fold = |fold: usize| {
-        (0..scorers[fold].models.len()).into_par_iter().map(|model| joined(fold, model)).collect()
+        (0..scorers[fold].models.len())
+            .into_par_iter()
+            .map(|model| PairTallies::ranking(&tallies, fold, model, 0))
+            .collect()
     };
     Ok(Rankings { by_fold: folds.into_par_iter().map(of_fold).collect(), scorers })
 }

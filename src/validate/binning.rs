@@ -46,6 +46,8 @@ pub enum Tally {
 }
 
 impl Tally {
+    /// The size of one that is binned.
+    pub const BYTES: usize = 2 * SIDE * size_of::<u32>();
     pub fn new(binning: Option<Binning>) -> Self {
         binning.map_or(Self::Whole(Vec::new()), |binning| Self::Binned(binning, vec![0; 2 * SIDE]))
     }

@@ -4,7 +4,7 @@ use sepscope::Task;
 use sepscope::diagnosis::{Diagnosis, Separability, Session};
 use sepscope::spec::{Folding, Select, Spec};
 
-use super::made_up::{MEMORY, MadeUp, assert_close, auc, gaussians, names};
+use super::made_up::{MEMORY, MadeUp, assert_close, auc, gaussians, names, normal};
 
 fn given_folds() -> Spec {
     Spec { label: Some("y".into()), folding: Folding::Column("fold".into()), ..Spec::default() }
@@ -71,6 +71,33 @@ fn the_number_of_threads_changes_nothing() {
         });
         assert_eq!(one, three);
     }
+}
+
+#[test]
+fn binned_scores_of_many_classes_agree_with_whole_ones() {
+    use sepscope::dataset::Matrix;
+    use sepscope::fisher::{Settings, assess, score_bytes, validate};
+    use sepscope::spec::Priors;
+    use sepscope::validate::{Layout, Plan};
+
+    // In runs of one class, as a sorted file has them, and with a heavy tail.
+    let (each, mut rng) = (14_000, fastrand::Rng::with_seed(0));
+    let (class, fold) = (0..6 * each).map(|row| ((row / each % 3) as u16, (row / (3 * each)) as u8)).unzip();
+    let layout = Layout::new(class, fold, 3, Plan { folds: 2, forward_only: false, test_set: false });
+    let x = faer::Mat::from_fn(6 * each, 2, |row, j| {
+        (normal(&mut rng) + f64::from(row / each % 3 == j)).sinh().powi(3)
+    });
+    assert!(score_bytes(&layout).0);
+    let settings = Settings { score_memory: 0, ..Settings::among(vec![0.0, 1.0]) };
+    let (solved, scored) = validate(&Matrix { x: &x, layout: &layout }, &settings, &Task::default()).unwrap();
+
+    let runs = [0, 1, 2].map(|class| class * each..(class + 1) * each);
+    let whole = solved.tuning.iter().map(|split| {
+        assess(solved.path(split.train), 1, Priors::Equal, x.subrows(split.test * 3 * each, 3 * each), &runs)
+    });
+    let (areas, confusion) = sepscope::fisher::over_folds(3, whole.collect());
+    assert_close(&[scored.sweep[1].auc.unwrap()], &[areas.mean().unwrap()], 5e-4);
+    assert_eq!(scored.sweep[1].confusion, confusion);
 }
 
 #[test]

@@ -1,0 +1,101 @@
+//! The scores of every pair of classes, under each model of each fold, gathered as rows go by.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::scoring::Scorer;
+use crate::Result;
+use crate::dataset::{Part, Rows, Sample, consecutive};
+use crate::linear::vectorised;
+use crate::validate::{Binning, FoldSet, Ranking, Tally, pairs};
+
+/// Rows of each class whose scores place the bins.
+const PILOT_ROWS: usize = 200;
+
+/// By fold, then by model and pair.
+#[derive(Clone)]
+pub(super) struct PairTallies {
+    classes: usize,
+    by_fold: Vec<Vec<[Tally; 2]>>,
+}
+
+/// Where the bins of each tally lie; `None` where scores are kept whole.
+pub(super) struct Binnings {
+    classes: usize,
+    by_fold: Vec<Vec<Option<Binning>>>,
+}
+
+impl Binnings {
+    pub fn whole(classes: usize, scorers: &[Scorer<'_>]) -> Self {
+        let of_fold = |scorer: &Scorer<'_>| vec![None; scorer.models.len() * pairs(classes).count()];
+        Self { classes, by_fold: scorers.iter().map(of_fold).collect() }
+    }
+
+    /// A few rows of each class, in class order.
+    pub fn pilot(rows: &dyn Rows) -> Result<Sample> {
+        let layout = rows.layout();
+        let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
+        let (mut taken, mut wait) = (vec![Vec::new(); layout.classes], vec![0; layout.classes]);
+        for (row, class, _) in layout.used() {
+            if wait[class] == 0 {
+                taken[class].push(row);
+                wait[class] = counts[class].div_ceil(PILOT_ROWS);
+            }
+            wait[class] -= 1;
+        }
+        Sample::at(rows, taken.concat())
+    }
+
+    pub fn around(pilot: &Sample, scorers: &[Scorer<'_>]) -> Self {
+        let classes = pilot.layout.classes;
+        let counts = pilot.layout.class_counts(FoldSet::first(pilot.layout.counts.len()));
+        let runs: Vec<_> = consecutive(counts.into_iter()).collect();
+        let of_fold = |scorer: &Scorer<'_>| {
+            let scores = scorer.scores(pilot.x.as_ref());
+            let of_pair = |slot: usize, (a, b): (usize, usize)| {
+                let mut own = Vec::new();
+                [a, b].iter().for_each(|&class| {
+                    scorer.pair_scores(&scores, slot, (a, b), runs[class].clone(), &mut own)
+                });
+                Some(Binning::around(own))
+            };
+            let cells =
+                (0..scorer.models.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
+            cells.map(|(slot, pair)| of_pair(slot, pair)).collect()
+        };
+        Self { classes, by_fold: scorers.par_iter().map(of_fold).collect() }
+    }
+
+    pub fn tallies(&self) -> PairTallies {
+        let of_fold =
+            |fold: &Vec<_>| fold.iter().map(|&binning| [Tally::new(binning), Tally::new(binning)]).collect();
+        PairTallies { classes: self.classes, by_fold: self.by_fold.iter().map(of_fold).collect() }
+    }
+}
+
+impl PairTallies {
+    pub fn add(&mut self, scorer: &Scorer<'_>, part: &Part<'_>, scores: &Mat<f64>) {
+        let (classes, mut own) = (self.classes, Vec::with_capacity(scores.nrows()));
+        let cells = (0..scorer.models.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (sides, (slot, (a, b))) in self.by_fold[part.fold].iter_mut().zip(cells) {
+                    for (tally, class) in sides.iter_mut().zip([a, b]) {
+                        own.clear();
+                        scorer.pair_scores(scores, slot, (a, b), part.runs[class].clone(), &mut own);
+                        tally.add(&own);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Joins what the stripes of a pass gathered. `pair` counts in the order of [`pairs`].
+    pub fn ranking(stripes: &[Self], fold: usize, slot: usize, pair: usize) -> Ranking {
+        let cell = |own: &Self| slot * own.classes * (own.classes - 1) / 2 + pair;
+        let side =
+            |side: usize| Tally::distribution(stripes.iter().map(|own| &own.by_fold[fold][cell(own)][side]));
+        Ranking { classes: [0, 1].map(side) }
+    }
+}
