@@ -73,7 +73,7 @@ impl Theme {
         let (accent, warning, bad, classes): (_, _, _, &[Color]) = match name {
             ThemeName::Mono => return mono,
             ThemeName::Dark => (Cyan, Yellow, LightRed, &[Cyan, Yellow, Magenta, Green, LightRed, LightBlue]),
-            ThemeName::Light => (Blue, Magenta, Red, &[Blue, Red, Green, Magenta, Cyan, DarkGray]),
+            ThemeName::Light => (Blue, Magenta, Red, &[Blue, Red, Cyan, Magenta, Green, DarkGray]),
         };
         Self {
             faint: plain.fg(DarkGray),

@@ -56,17 +56,15 @@ pub fn tagged(classes: &[ClassCount], class: usize) -> String {
 
 /// True classes down, predicted ones across. Where they do not all fit, the columns follow the cursor.
 pub fn confusion(pane: &mut Pane, classes: &[ClassCount], matrix: &Confusion, cursor: Option<(usize, bool)>) {
-    let (look, theme, named) = (pane.look, pane.look.theme, classes.len() <= NAMED_CLASSES);
+    let (look, theme) = (pane.look, pane.look.theme);
     let widest = matrix.0.iter().flatten().max().map_or(0, |&most| count(most).len()).max(2);
     let room = pane.width().saturating_sub(if cursor.is_some() { 24 } else { 22 });
     let across = window(cursor.map_or(0, |cursor| cursor.0), classes.len(), room / (widest + 2));
-    let title = |class: usize| match named {
-        true => look.clip(
-            &classes[class].name,
-            (room.saturating_sub(7) / classes.len()).saturating_sub(2).max(widest).max(5),
-        ),
-        false => tag(classes, class),
-    };
+    let each = (room.saturating_sub(7) / classes.len()).saturating_sub(2).max(widest).max(5);
+    let clipped = |class: usize| look.clip(&classes[class].name, each);
+    let distinct = |class: usize| (0..class).all(|other| clipped(other) != clipped(class));
+    let named = classes.len() <= NAMED_CLASSES && (0..classes.len()).all(distinct);
+    let title = |class: usize| if named { clipped(class) } else { tag(classes, class) };
     let titles: Vec<_> = across.clone().map(title).collect();
     let precision = if pane.width() > 60 { "precision" } else { "prec." };
     let mut heads = vec![Head::Name("true \\ called")];

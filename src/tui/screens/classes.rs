@@ -149,6 +149,10 @@ fn pairs(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
         return absent(pane, app, Stage::Classes, NOTHING_HELD_OUT);
     };
     let (look, classes) = (&app.look, &diagnosis.data.classes);
+    let widest =
+        (0..classes.len()).map(|class| pane.measure(&plots::tagged(classes, class))).max().unwrap_or(0);
+    // On a wide screen the matrix stays beside the list.
+    let pane = &mut pane.left((2 * widest + 26).max(39) + (3 * classes.len() + 4).max(19), 0);
     let room = pane.width().saturating_sub(39) / 3;
     let side = classes.len().min(room.saturating_sub(1)).min(pane.height().saturating_sub(2));
     if side >= classes.len().min(5) {

@@ -205,6 +205,10 @@ fn weights(pane: &mut Pane, app: &App) {
         };
         pane.line(&format!("{side} · ~ sign flips · × free to drop"), theme.faint);
     }
+    if !bench.columns.filter.text.is_empty() {
+        let (filter, key) = (&bench.columns.filter.text, app.keymap.key(Action::Back));
+        pane.line(&format!("Only the columns that match /{filter}; {key} shows all"), theme.accent);
+    }
     let spare = pane.height().saturating_sub(bench.weights.rows.len() + 2);
     if let Some(diagnosis) = app.diagnosis().filter(|_| pane.height() >= 28 || spare >= 7) {
         let least = if pane.height() >= 28 { (diagnosis.data.classes.len() + 2).clamp(9, 14) } else { 0 };

@@ -73,7 +73,7 @@ impl View {
         explanation: "",
         hints: &[],
         usable: |app, action| {
-            !matches!(action, Action::Up | Action::Confirm) || app.view().list.rows(app) > 0
+            !matches!(action, Action::Up | Action::Right | Action::Confirm) || app.view().list.rows(app) > 0
         },
         suits: |_| true,
         list: List::NONE,

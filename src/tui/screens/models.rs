@@ -52,15 +52,22 @@ fn forecast(comparison: &Comparison) -> String {
         }
         .into();
     };
-    let by = if forecast.by_precision { " in average precision" } else { "" };
+    let winning =
+        comparison.probes.iter().find(|probe| Some(probe.kind) == forecast.winner).and_then(figures);
+    let by = winning.map_or(String::new(), |figures| {
+        match figures.precision_gain.filter(|_| forecast.by_precision) {
+            Some(gain) => format!("{:.2} in average precision", gain.size),
+            None => format!("{:.1} points", 100.0 * figures.gain),
+        }
+    });
     match (forecast.answer, forecast.winner.map(ProbeKind::title)) {
         (BiggerModel::Likely, Some(winner)) => {
-            format!("A bigger model is likely to help: {winner} gains{by}.")
+            format!("Another model would likely help: {winner} gains {by}.")
         }
         (BiggerModel::Unlikely, _) => {
             "A bigger model is unlikely to help: no probe gains much on Fisher.".into()
         }
-        (_, Some(winner)) => format!("Unclear: {winner} leads{by}, but not by enough to be sure."),
+        (_, Some(winner)) => format!("Unclear: {winner} gains {by}, too little to count on."),
         (_, None) => "It is unclear whether a bigger model would help.".into(),
     }
 }

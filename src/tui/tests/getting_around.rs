@@ -6,6 +6,7 @@ use super::{Driver, launch, sample, table};
 use crate::Error;
 use crate::spec::{Folding, Metric};
 use crate::tui::app::{Effect, Event};
+use crate::tui::keys::BINDINGS;
 use crate::tui::worker::{Reply, guarded};
 
 #[test]
@@ -102,6 +103,24 @@ fn states_are_compared_with_a_pin_and_many_tries_bring_a_reminder() {
 #[test]
 fn the_help_is_searched_and_runs_what_is_chosen() {
     Driver::new(sample("iris")).press("? / bigger").lacks("Undo").press("enter").shows("[7 Models]");
+}
+
+#[test]
+fn keys_at_random_and_ahead_of_the_worker_break_nothing() {
+    // Without the keys that write or open files, or leave.
+    let keys: Vec<_> =
+        BINDINGS.iter().filter(|row| !["export", "open", "help", "quit"].contains(&row.name)).collect();
+    for (seed, name) in [(1, "iris"), (2, "leaky")] {
+        let (mut driver, mut random) = (Driver::new(sample(name)), fastrand::Rng::with_seed(seed));
+        for step in 0..400 {
+            let key = keys[random.usize(..keys.len())].keys.split(' ').next().unwrap();
+            driver.hit(if step % 5 == 0 { "enter" } else { key });
+            if step % 16 == 0 {
+                driver.wait();
+            }
+            driver.lacks("a fault in sepscope");
+        }
+    }
 }
 
 #[test]
