@@ -65,7 +65,7 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
         }
         if column.profile.gaps > 0 {
             let gaps = percent(column.profile.gaps as f64 / table.rows() as f64);
-            line.write_right(&format!("{gaps}?"), theme.warning);
+            line.write_right(&format!("{gaps} NA"), theme.warning);
         }
     }
     let style = if pointed && app.focus != Focus::Screen { theme.cursor } else { style };

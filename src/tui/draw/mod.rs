@@ -49,7 +49,7 @@ impl Regions {
         let [header, tabs, body, status, keys] =
             Layout::vertical([Length(2), Length(1), Fill(1), Length(status), Length(1)]).areas(inner);
         let listed = app.table().is_some() && (all.width >= ROOM_FOR_COLUMNS || app.focus != Focus::Screen);
-        let wanted = usize::from(all.width * 3 / 10).min(app.bench.columns.widest + 19).clamp(28, 44);
+        let wanted = usize::from(all.width * 3 / 10).min(app.bench.columns.widest + 22).clamp(28, 44);
         let [list, gap] = if listed { [wanted as u16, 3] } else { [0, 0] };
         let [columns, divider, screen] = Layout::horizontal([Length(list), Length(gap), Fill(1)]).areas(body);
         Self { header, tabs: Rect { x: 0, width: all.width, ..tabs }, columns, divider, screen, status, keys }

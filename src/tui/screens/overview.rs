@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 
-use super::{Draw, List, View, absent, offer, selection};
+use super::{Draw, List, View, absent, importance, offer, selection};
 use crate::diagnosis::{Diagnosis, Finding, Severity, Stage};
 use crate::text::{count, number, percent, significant};
 use crate::tui::app::App;
@@ -115,7 +115,21 @@ fn summary(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
         pane.skip();
         pane.heading("Scores, out of fold");
         plots::histograms(pane, classes, &projection.out_of_fold, diagnosis.fit.threshold, 0);
+    } else if pane.height() >= 6 && !importance::is_noise(app) {
+        pane.skip();
+        pane.heading("Largest weights");
+        largest_weights(pane, diagnosis);
     }
+}
+
+fn largest_weights(pane: &mut Pane, diagnosis: &Diagnosis) {
+    let (look, columns) = (pane.look, &diagnosis.column_importance);
+    let heads = [Head::Name(""), Head::Figure(""), Head::Rest("")];
+    pane.table(&heads, columns.len().min(pane.height()), None, |at| {
+        let (weight, largest) = (columns[at].weight, columns[0].weight);
+        let bar = Cell::bar(look.theme.accent, move |cells| look.bar((weight / largest).abs(), cells));
+        vec![Cell::plain(&columns[at].name), Cell::plain(format!("{weight:+.2}")), bar]
+    });
 }
 
 fn facts(diagnosis: &Diagnosis) -> Vec<(&'static str, String)> {
