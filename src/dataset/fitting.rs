@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 
 use super::binding::Bound;
 use super::encoder::{Encoding, Form, Level, Transform};
-use super::roles::COMPANION_GAPS;
+
 use super::values::{level_key, numbers_at};
 use crate::Result;
 use crate::spec::Treatment;
@@ -20,6 +20,8 @@ use crate::validate::{Distribution, Layout};
 const MOST_LEVELS: usize = 50;
 /// Only a column with a value this large is checked for a mean that would drown the rest.
 const HUGE: f64 = 1e7;
+/// A column with this share of gaps gains a 0/1 companion.
+const COMPANION_GAPS: f64 = 0.05;
 const RANK_KNOTS: usize = 1000;
 
 /// All that an encoding depends on, given the rows.
@@ -95,9 +97,11 @@ impl<'a> TrainingRows<'a> {
         let gaps: Vec<f64> = key.gaps.iter().map(|&bits| f64::from_bits(bits)).collect();
         let iso_dates =
             || column.profile.levels.iter().take(20).all(|level| parse_instant(&level.0).is_some());
+        let is_tick_box = column.profile.min == column.profile.max && column.profile.gaps > 0;
         let mut respelled = Vec::new();
         let (form, constant, missing) = match (column.kind, key.treatment) {
-            (Kind::Number, Treatment::Categorical) => {
+            // One value and gaps make a tick box, whose two states are levels.
+            (Kind::Number, treatment) if treatment == Treatment::Categorical || is_tick_box => {
                 let (values, missing) = self.values(key.column, &gaps, self.layout.plan.folds)?;
                 let mut counted: Vec<(f64, usize)> = values.iter().collect();
                 counted.sort_by_key(|level| std::cmp::Reverse(level.1));

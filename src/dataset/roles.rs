@@ -10,9 +10,6 @@ use crate::table::{Kind, Table};
 use crate::validate::Distribution;
 use crate::{Error, Result};
 
-/// A column with this share of gaps gains a 0/1 companion.
-pub const COMPANION_GAPS: f64 = 0.05;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ColumnState {
     pub role: Role,
@@ -49,25 +46,35 @@ impl Display for OffReason {
     }
 }
 
+/// Things whose "number" names one of them, and is not an amount.
+const NUMBERED: [&str; 14] = [
+    "account", "case", "code", "customer", "employee", "hospital", "invoice", "order", "patient", "phone",
+    "record", "row", "sample", "serial",
+];
+
 fn is_named_like_an_id(name: &str) -> bool {
     let lower = name.to_lowercase();
-    let mut words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let marked = |word: &str| {
-        matches!(word, "id" | "idx" | "index" | "key" | "uid" | "no" | "nr" | "row" | "rownames" | "unnamed")
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let joined = words.concat();
+    let numbers_a_thing = |ending: &&str| {
+        joined.strip_suffix(*ending).is_some_and(|rest| NUMBERED.iter().any(|thing| rest.ends_with(thing)))
     };
-    // "no_of_rooms" and "price_index" are measurements, so a word other than "id" must stand alone or say so.
-    let first = words.next().unwrap_or("");
-    match words.next_back() {
-        None => marked(first) || name.ends_with("Id") || name.ends_with("ID") || name.ends_with("Number"),
-        Some(last) => {
-            matches!(first, "id" | "row" | "unnamed") || (marked(last) && last != "index") || last == "number"
+    match words[..] {
+        // "NO" is a gas, and "price index" a measurement.
+        ["no"] => name != "NO",
+        ["nr" | "index" | "rownames"]
+        | ["id" | "row" | "unnamed", ..]
+        | [.., "id" | "idx" | "key" | "uid"] => true,
+        _ => {
+            name.ends_with("Id") || name.ends_with("ID") || ["number", "no", "nr"].iter().any(numbers_a_thing)
         }
     }
 }
 
 fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
     let (column, profile) = (&table.columns[at], &table.columns[at].profile);
-    let few_gaps = (profile.gaps as f64) < COMPANION_GAPS * table.rows() as f64;
+    let few_gaps = profile.gaps < (table.rows() / 200).max(5);
     let filled = profile.filled as f64;
     let distinct_integers = || {
         let first: Vec<usize> = (0..table.rows().min(1000)).collect();
@@ -204,7 +211,7 @@ mod tests {
         {
             assert!(is_named_like_an_id(name), "{name}");
         }
-        for name in ["paid", "no_of_rooms", "price index", "lipid"] {
+        for name in ["paid", "no_of_rooms", "price index", "lipid", "NO", "platelet_number"] {
             assert!(!is_named_like_an_id(name), "{name}");
         }
     }
