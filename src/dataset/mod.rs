@@ -3,6 +3,7 @@
 mod binding;
 mod block;
 mod cohort;
+mod copies;
 mod encoded;
 mod encoder;
 mod fitting;

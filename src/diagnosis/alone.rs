@@ -16,8 +16,9 @@ pub(super) struct Shape {
     /// The chance that two rows have the same value.
     pub collision: f64,
     pub median: f64,
-    /// Of the body: the few most extreme cells are left out of this and the skewness.
+    /// From the middle 90% of the values.
     pub deviation: f64,
+    /// Without the few most extreme cells.
     pub skewness: f64,
     /// The lowest and the highest value, each with its rows.
     pub ends: [(f64, usize); 2],
@@ -71,18 +72,18 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
     let areas = held.clone().map(|(a, b)| wins[b * classes + a] / (below[a] * below[b]));
     shape.auc = areas.map(|area| area.max(1.0 - area)).sum::<f64>() / held.count().max(1) as f64;
 
-    let trim = (keys.len() / 200).max((keys.len() / 25).min(3));
-    let body = &keys[trim..keys.len() - trim];
-    let mut sums = [0.0f64; 3];
-    for gap in body.iter().map(|&key| value(key) - shape.median) {
-        sums = [sums[0] + gap, sums[1] + gap * gap, sums[2] + gap * gap * gap];
-    }
-    let [mean, square, cube] = sums.map(|sum| sum / body.len() as f64);
-    shape.deviation = (square - mean * mean).max(0.0).sqrt();
-    if shape.deviation > 0.0 {
-        shape.skewness = (cube - 3.0 * mean * square + 2.0 * mean.powi(3)) / shape.deviation.powi(3);
-    }
-    shape
+    let body = |trim: usize| {
+        let mut sums = [0.0f64; 3];
+        for gap in keys[trim..keys.len() - trim].iter().map(|&key| value(key) - shape.median) {
+            sums = [sums[0] + gap, sums[1] + gap * gap, sums[2] + gap * gap * gap];
+        }
+        let [mean, square, cube] = sums.map(|sum| sum / (keys.len() - 2 * trim) as f64);
+        ((square - mean * mean).max(0.0).sqrt(), cube - 3.0 * mean * square + 2.0 * mean.powi(3))
+    };
+    let (deviation, third_moment) = body((keys.len() / 200).max((keys.len() / 25).min(3)));
+    let skewness = if deviation > 0.0 { third_moment / deviation.powi(3) } else { 0.0 };
+    // The middle 90% of a normal distribution has 0.79 of its deviation.
+    Shape { deviation: body(keys.len() / 20).0 / 0.79, skewness, ..shape }
 }
 
 /// The held-out confusion of a rule on one column: each level, stretch of values or gap goes to the class

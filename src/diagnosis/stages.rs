@@ -86,7 +86,8 @@ fn compare(
     if diagnosis.held_out.is_none() {
         return Ok(());
     }
-    let sample = &Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
+    let sample = Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
+    let sample = &sample.without(&sample.copies())?.unwrap_or(sample);
     let mut show = |comparison: &Comparison| {
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);

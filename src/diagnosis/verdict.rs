@@ -117,15 +117,18 @@ fn worst_pair(diagnosis: &Diagnosis) -> Option<Caveat> {
 fn false_alarms(diagnosis: &Diagnosis) -> Option<Caveat> {
     let held_out =
         diagnosis.held_out.as_ref().filter(|_| diagnosis.verdict.separability >= Separability::Weak)?;
-    let [first, second] = &diagnosis.data.classes[..] else { return None };
-    let (class, rare, common) =
-        if second.count <= first.count { (1, second, first) } else { (0, first, second) };
+    let classes = &diagnosis.data.classes;
+    let largest = classes.iter().map(|class| class.count).max()?;
+    let rare = (0..classes.len())
+        .filter(|&class| 4 * classes[class].count < largest && held_out.precision[class] > 0.0);
+    let class = rare.min_by(|&a, &b| held_out.precision[a].total_cmp(&held_out.precision[b]))?;
+    let (rare, limit) = (&classes[class], if classes.len() == 2 { 0.7 } else { 0.4 });
     let precision = held_out.precision[class];
     let alarms = match number(((1.0 / precision - 1.0) * 10.0).round() / 10.0) {
         ratio if precision < 0.45 => format!(", or {ratio} false alarms for each hit"),
         _ => String::new(),
     };
-    (4 * rare.count < common.count && precision > 0.0 && precision < 0.7).then(|| Caveat {
+    (precision < limit).then(|| Caveat {
         brief: format!("{} precision", percent(precision)),
         sentence: format!(
             "Class {} is rare, so its precision is only {}{alarms}.",

@@ -105,7 +105,7 @@ pub enum Treatment {
 pub enum Remedy {
     Drop(Vec<String>),
     Treat(Vec<String>, Treatment),
-    Gap(NaRule),
+    Gap(Vec<NaRule>),
     /// Empty to choose among the whole grid.
     Lambda(Vec<f64>),
     Pca(usize),
@@ -161,7 +161,7 @@ impl Spec {
         match remedy.clone() {
             Remedy::Drop(columns) => spec.exclude.extend(columns),
             Remedy::Treat(columns, treatment) => columns.iter().for_each(|name| spec.treat(name, treatment)),
-            Remedy::Gap(rule) => spec.reading.na.push(rule),
+            Remedy::Gap(rules) => spec.reading.na.extend(rules),
             Remedy::Lambda(values) => spec.lambda = values,
             Remedy::Pca(components) => (spec.pca, spec.select) = (Some(components), None),
             Remedy::Select(select) => (spec.pca, spec.select) = (None, Some(select)),
@@ -188,7 +188,7 @@ impl std::fmt::Display for Remedy {
                     Treatment::Categorical => write!(f, "treat {columns} as levels"),
                 }
             }
-            Self::Gap(rule) => write!(f, "read {} as a gap", rule.value),
+            Self::Gap(rules) => write!(f, "read {} as a gap", list(rules.iter().map(|rule| &rule.value), 3)),
             Self::Lambda(values) if values.is_empty() => write!(f, "let λ be chosen"),
             Self::Lambda(values) => write!(f, "use λ = {}", list(values.iter().map(|&v| number(v)), 3)),
             Self::Pca(components) => write!(f, "fit on {}", counted(*components, "principal component")),

@@ -7,9 +7,10 @@ use super::super::result::Separability;
 use super::super::verdict::Caveat;
 use super::{Code, Evidence, Finding, option};
 use crate::Result;
+use crate::dataset::Sample;
 use crate::spec::Remedy;
 use crate::text::{list, percent};
-use crate::validate::{Confusion, normal_quantile, wilson_interval};
+use crate::validate::{Confusion, FoldSet, normal_quantile, wilson_interval};
 
 /// A column is a suspect when its rule has the first skill, and the second beyond doubt given the rows and the
 /// number of columns tried. A little less skill takes more certainty.
@@ -23,16 +24,20 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<(Vec<Finding>, Option<Cav
     if evidence.diagnosis.held_out.is_none() {
         return Ok(Default::default());
     }
-    let rules = rules(evidence);
+    let originals = evidence.sample.without(evidence.copies)?;
+    let rules = rules(evidence, originals.as_ref().unwrap_or(evidence.sample));
     match leak(evidence, &rules)? {
         Some(leak) => Ok((vec![leak], None)),
-        None => Ok((dominant(evidence)?.into_iter().collect(), better_alone(evidence, &rules))),
+        None => Ok((
+            class_marker(evidence).into_iter().chain(dominant(evidence)?).collect(),
+            better_alone(evidence, &rules),
+        )),
     }
 }
 
 /// Encoded columns with the held-out confusion of a rule on each alone, the best first.
-fn rules(evidence: &Evidence<'_>) -> Vec<(usize, Confusion)> {
-    let (features, shapes, sample) = (&evidence.fitted.dataset.features, evidence.shapes, evidence.sample);
+fn rules(evidence: &Evidence<'_>, sample: &Sample) -> Vec<(usize, Confusion)> {
+    let (features, shapes) = (&evidence.fitted.dataset.features, evidence.shapes);
     let mut columns: Vec<usize> = (0..features.columns.len()).collect();
     if columns.len() * sample.rows.len() > ALL_RULES_CELLS {
         let auc = |column: usize| {
@@ -54,15 +59,22 @@ fn rules(evidence: &Evidence<'_>) -> Vec<(usize, Confusion)> {
 
 fn leak(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Result<Option<Finding>> {
     let z = -normal_quantile(0.05 / evidence.fitted.dataset.features.columns.len() as f64);
-    let decides = |confusion: &Confusion| {
+    let decides = |(column, confusion): &&(usize, Confusion)| {
         let classes = confusion.present().count().max(2) as f64;
         let rows = classes * classes
-            / confusion.present().map(|class| 1.0 / confusion.actual(class) as f64).sum::<f64>();
+            / confusion.present().map(|class| 1.0 / confusion.actual(class) as f64).sum::<f64>()
+            / evidence.rows_per_unit();
+        // A column with one value for each class is the label under another name, even in a few rows.
+        let own = evidence.fitted.dataset.features.columns[*column].clone();
+        let values = if own.len() > 1 { own.len() + 1 } else { evidence.shapes[own.start].distinct };
+        if confusion.skill() == 1.0 && values as f64 <= classes && rows >= 8.0 + z * z {
+            return true;
+        }
         let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, z);
         let sure_skill = (surely * classes - 1.0) / (classes - 1.0);
         LEAK_SKILLS.iter().any(|&(skill, sure)| confusion.skill() >= skill && sure_skill >= sure)
     };
-    let suspects: Vec<_> = rules.iter().filter(|rule| decides(&rule.1)).collect();
+    let suspects: Vec<_> = rules.iter().filter(decides).collect();
     let Some((first, confusion)) = suspects.first() else { return Ok(None) };
     let names: Vec<String> = suspects.iter().map(|rule| evidence.name(rule.0).into()).collect();
     let (score, label) = (percent(confusion.balanced_accuracy()), &evidence.diagnosis.data.label);
@@ -85,6 +97,40 @@ fn leak(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Result<Option<
     Ok(Some(finding.in_verdict(format!("leak? {}", names[0]), format!("But {claim}, which may be a leak."))))
 }
 
+/// Among several classes, an amount that one class always has and the others never do, such as a refund.
+fn class_marker(evidence: &Evidence<'_>) -> Option<Finding> {
+    let (features, layout) = (&evidence.fitted.dataset.features, &evidence.sample.layout);
+    let rows = layout.class_counts(FoldSet::first(layout.counts.len()));
+    let marked = |(column, own): (usize, &std::ops::Range<usize>)| {
+        let shape = &evidence.shapes[own.start];
+        // The median is the usual value, be it 0 or a filled gap, since one class of several is the exception.
+        let (values, mut unusual) = (evidence.sample.x.col_as_slice(own.start), vec![0; layout.classes]);
+        if layout.classes == 2 || shape.distinct < 10 || shape.collision < 0.25 {
+            return None;
+        }
+        let differs = |value: f64| (value - shape.median).abs() > 1e-12 * shape.median.abs();
+        layout.used().for_each(|(row, class, _)| unusual[class] += usize::from(differs(values[row])));
+        let class = (0..layout.classes)
+            .find(|&class| rows[class] >= 15 && 50 * unusual[class] >= 49 * rows[class])?;
+        (50 * (unusual.iter().sum::<usize>() - unusual[class]) <= rows[class]).then_some((column, class))
+    };
+    let (column, class) = features.columns.iter().enumerate().find_map(marked)?;
+    let (name, data) = (evidence.name(column), &evidence.diagnosis.data);
+    let claim = format!(
+        "{name} takes values of its own in class {} only, and so gives that class away",
+        data.classes[class].name
+    );
+    let advice = format!(
+        "Check that it is known before {} is. If not, drop it ({}).",
+        data.label,
+        option("-x", &[name.into()])
+    );
+    let finding = Finding::warning(Code::Leak, format!("{claim}."), advice)
+        .about([name])
+        .mended_by(Remedy::Drop(vec![name.into()]));
+    Some(finding.in_verdict(format!("leak? {name}"), format!("But {claim}, which may be a leak.")))
+}
+
 fn through_gaps(evidence: &Evidence<'_>, column: usize) -> &'static str {
     let features = &evidence.fitted.dataset.features;
     let own = features.columns[column].clone();
@@ -101,7 +147,7 @@ fn better_alone(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Option
     let by_rule = evidence.fitted.scored.rules.iter().map(|rule| rule.2.balanced_accuracy());
     let gain = alone.balanced_accuracy() - by_rule.fold(whole.balanced_accuracy().max(chance), f64::max);
     // The best of m columns is about √(2 ln m) errors too good.
-    let noise = (2.0 * columns.ln()).sqrt().max(2.0) * alone.standard_error().hypot(whole.standard_error());
+    let noise = (2.0 * columns.ln()).sqrt().max(2.0) * evidence.error(alone).hypot(evidence.error(whole));
     let (name, score) = (evidence.name(*column), percent(alone.balanced_accuracy()));
     (gain >= noise.max(0.03)).then(|| Caveat {
         brief: format!("{name} alone: {score}"),

@@ -74,7 +74,7 @@ fn overfit(evidence: &Evidence<'_>) -> Option<Finding> {
     let (diagnosis, whole) = (evidence.diagnosis, &evidence.fitted.solved.whole);
     let (held_out, training) =
         (diagnosis.held_out.as_ref()?, diagnosis.fit.training_confusion.balanced_accuracy());
-    if training - held_out.balanced_accuracy < (2.0 * held_out.confusion.standard_error()).max(0.08) {
+    if training - held_out.balanced_accuracy < (2.0 * evidence.error(&held_out.confusion)).max(0.08) {
         return None;
     }
     let message = format!(

@@ -5,6 +5,9 @@ mod columns;
 mod fit;
 mod matrix;
 mod rows;
+mod sentinels;
+mod strays;
+mod tails;
 
 use serde::Serialize;
 
@@ -19,7 +22,7 @@ use crate::fisher::Influence;
 use crate::models::{BiggerModel, Comparison};
 use crate::spec::Remedy;
 use crate::text::percent;
-use crate::validate::HeldOut;
+use crate::validate::{Confusion, HeldOut};
 use crate::{Result, Task};
 
 /// In the order of their rank within a severity: first what would make every other figure wrong.
@@ -28,11 +31,11 @@ pub enum Code {
     Leak,
     Reversed,
     Reading,
+    Duplicates,
     Outliers,
     Sentinel,
     Skewed,
     Nonlinear,
-    Duplicates,
     ClassMissed,
     Wide,
     Overfit,
@@ -147,6 +150,8 @@ struct Evidence<'a> {
     sample: &'a Sample,
     /// By feature.
     shapes: &'a [Shape],
+    /// From [`Sample::copies`].
+    copies: &'a [(usize, usize)],
     task: &'a Task,
 }
 
@@ -162,6 +167,20 @@ impl Evidence<'_> {
         let Some(before) = self.diagnosis.held_out.clone() else { return Ok(None) };
         let fitted = self.session.trial(&self.diagnosis.spec.with(remedy), self.task)?;
         Ok(fitted.and_then(|fitted| Some(Trial { before, after: fitted.scored.held_out.clone()?, fitted })))
+    }
+
+    /// How many held-out rows make one independent piece of evidence: 1, unless groups share a class.
+    fn rows_per_unit(&self) -> f64 {
+        let layout = &self.sample.layout;
+        layout
+            .independent
+            .as_ref()
+            .map_or(1.0, |groups| (layout.rows_used() as f64 / groups.iter().sum::<usize>() as f64).max(1.0))
+    }
+
+    /// The standard error of a balanced accuracy.
+    fn error(&self, confusion: &Confusion) -> f64 {
+        confusion.standard_error() * self.rows_per_unit().sqrt()
     }
 
     /// An encoded column's name.
@@ -213,7 +232,8 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
             matrix::relations(fitted),
         )
     };
-    let ((influence, training_metrics, relations), shapes) = rayon::join(of_fit, || shapes(sample));
+    let of_sample = || rayon::join(|| shapes(sample), || sample.copies());
+    let ((influence, training_metrics, relations), (shapes, copies)) = rayon::join(of_fit, of_sample);
     task.check()?;
     weights::add_influence(
         diagnosis,
@@ -227,7 +247,7 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
         .for_each(|(row, metric)| row.training_metric = Some(metric));
     diagnosis.conditioning.relations = relations;
 
-    let evidence = Evidence { session, diagnosis, fitted, sample, shapes: &shapes, task };
+    let evidence = Evidence { session, diagnosis, fitted, sample, shapes: &shapes, copies: &copies, task };
     let of_cells = || cells::check(&evidence);
     let of_rows = || {
         rows::check(&evidence).map(|rows| [rows, matrix::check(&evidence), fit::check(&evidence)].concat())
@@ -235,7 +255,7 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
     let ((cells, rows), columns) =
         rayon::join(|| rayon::join(of_cells, of_rows), || columns::check(&evidence));
     let (columns, better_alone) = columns?;
-    // How to get more out of a column is beside the point if it is a leak.
+    // How to get more out of a column is beside the point if it is a leak, unless the gain is large.
     let (leaked, mut cells) = (columns.iter().find(|finding| finding.code == Code::Leak), cells?);
     cells.retain(|finding| {
         leaked.is_none_or(|leak| {

@@ -1,9 +1,5 @@
 //! Rows, cells and lines that were set aside, filled or reinterpreted, and rows that repeat.
 
-use std::hash::BuildHasher;
-
-use foldhash::HashMap;
-
 use super::{Code, Evidence, Finding};
 use crate::Result;
 use crate::dataset::Form;
@@ -147,79 +143,62 @@ fn gaps(evidence: &Evidence<'_>) -> Option<Finding> {
     (!holed.is_empty()).then(|| finding.about(holed.iter().map(|&column| evidence.name(column))))
 }
 
-/// Positions in the sample of each row that copies an earlier one, and of that one.
-///
-/// Rows of common values coincide by chance, and that is no fault. A copy is a repeat that its values
-/// would make unlikely in this many rows, were the features independent.
-fn copies(evidence: &Evidence<'_>) -> Vec<(usize, usize)> {
-    let (sample, rows) = (evidence.sample, evidence.sample.rows.len());
-    if evidence.shapes.iter().any(|shape| shape.distinct * 50 > rows * 49) {
-        return Vec::new();
-    }
-    let bits = |feature: usize| sample.x.col_as_slice(feature).iter().map(|value| value.to_bits());
-    let (mut hashes, hasher) = (vec![0u64; rows], foldhash::quality::FixedState::default());
-    for feature in 0..sample.x.ncols() {
-        hashes.iter_mut().zip(bits(feature)).for_each(|(hash, bits)| *hash = hasher.hash_one((*hash, bits)));
-    }
-    let mut order: Vec<usize> = (0..rows).collect();
-    order.sort_unstable_by_key(|&at| (hashes[at], sample.rows[at]));
-    let groups: Vec<&[usize]> =
-        order.chunk_by(|&a, &b| hashes[a] == hashes[b]).filter(|group| group.len() > 1).collect();
-
-    let mut surprise = vec![0.0; groups.len()];
-    for feature in (0..sample.x.ncols()).filter(|_| !groups.is_empty()) {
-        let mut counts = HashMap::<u64, usize>::default();
-        bits(feature).for_each(|bits| *counts.entry(bits).or_default() += 1);
-        for (surprise, group) in surprise.iter_mut().zip(&groups) {
-            let others = counts[&sample.x[(group[0], feature)].to_bits()] - group.len();
-            *surprise -= ((others as f64 + 0.5) / (rows - group.len() + 1) as f64).ln();
-        }
-    }
-    // Coded columns are rarely independent, so a repeat in those alone must be far more surprising.
-    let measured = evidence.shapes.iter().filter(|shape| shape.distinct > 30.min(rows / 5)).count();
-    let limit = (rows as f64).ln() + if 2 * measured >= evidence.shapes.len() { 6.0 } else { 16.0 };
-    let unlikely = groups.iter().zip(surprise).filter(|group| group.1 > limit);
-    let mut copies: Vec<_> =
-        unlikely.flat_map(|(group, _)| group[1..].iter().map(|&at| (at, group[0]))).collect();
-    copies.sort_unstable_by_key(|copy| sample.rows[copy.0]);
-    copies
-}
-
 fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
-    let (sample, rows, repeats) = (evidence.sample, evidence.sample.rows.len(), copies(evidence));
-    if repeats.len() < (rows / 50).max(5) {
-        return Ok(None);
-    }
+    let (sample, copies, fitted) = (evidence.sample, evidence.copies, evidence.fitted);
+    let Some(&(copy, original)) = copies.first() else { return Ok(None) };
     let disagree =
-        repeats.iter().filter(|&&(at, first)| sample.layout.class[at] != sample.layout.class[first]).count();
-    let spare: Vec<usize> = repeats
-        .iter()
-        .map(|pair| sample.rows[pair.0])
-        .filter(|&row| row < evidence.fitted.table().rows())
-        .collect();
-    let (few, remedy) = (spare.len() <= 1000, Remedy::SetAside(spare));
-    let trial = if sample.is_whole { evidence.trial(&remedy)? } else { None };
-    let [line, first_line] = [repeats[0].0, repeats[0].1].map(|at| evidence.fitted.place(sample.rows[at]).0);
+        copies.iter().filter(|&&(at, first)| sample.layout.class[at] != sample.layout.class[first]).count();
+    let place = |at: usize| match fitted.place(sample.rows[at]) {
+        (line, Some(file), _) => format!("line {line} of {file}"),
+        (line, None, _) => format!("line {line}"),
+    };
+    let share = percent(copies.len() as f64 / sample.rows.len() as f64);
     let message = format!(
-        "{} ({}{}) repeat an earlier row's features, as line {line} does line {first_line}{}.",
-        counted(repeats.len(), "row"),
-        percent(repeats.len() as f64 / rows as f64),
+        "{} ({share}{}) repeat another row's features, as {} does {}{}.",
+        counted(copies.len(), "row"),
         if sample.is_whole { "" } else { " of the sample" },
+        place(copy),
+        place(original),
         if disagree > 0 {
             format!("; {} of them with another label", count(disagree))
         } else {
             String::new()
         }
     );
+
+    let seen =
+        copies.iter().filter(|&&(at, first)| sample.is_test_row(at) && !sample.is_test_row(first)).count();
+    let tested = (0..sample.rows.len()).filter(|&at| sample.is_test_row(at)).count();
+    if 10 * seen > tested {
+        let claim =
+            format!("{} of the test rows are copies of training rows", percent(seen as f64 / tested as f64));
+        let advice = format!("{claim}, and test nothing. Take them out of the test set.");
+        let finding = Finding::warning(Code::Duplicates, message, advice);
+        return Ok(Some(
+            finding
+                .in_verdict("test rows seen".into(), format!("But {claim}, so these figures are too good.")),
+        ));
+    }
+
+    let spare: Vec<usize> = copies.iter().filter_map(|copy| fitted.place(sample.rows[copy.0]).2).collect();
+    let (few, remedy) = (spare.len() <= 1000, Remedy::SetAside(spare));
+    let trial = if sample.is_whole { evidence.trial(&remedy)? } else { None };
     let without =
         trial.as_ref().map_or(String::new(), |trial| format!(" Without them: {}.", trial.figures()));
     let advice = format!(
-        "A copy in training can flatter its held-out twin: remove them, or keep them together with --group.{without}"
+        "A copy in training flatters its held-out twin: remove them, or keep them together with --group. \
+         Other models are judged without them.{without}"
     );
-    let grave = trial.is_some_and(|trial| trial.gain() <= -0.02) || 50 * disagree > rows;
-    Ok(Some(
-        Finding::note(Code::Duplicates, message, advice)
-            .warn_if(grave)
-            .mended_by((sample.is_whole && few).then_some(remedy)),
-    ))
+    let finding = Finding::note(Code::Duplicates, message, advice)
+        .mended_by((sample.is_whole && few).then_some(remedy));
+    // Many copies also make the interval look narrower than the evidence is.
+    let grouped = fitted.dataset.cohort.groups.is_some();
+    let flatters = !grouped
+        && (trial.as_ref().is_some_and(|trial| trial.gain() <= -0.02)
+            || 4 * copies.len() > sample.rows.len());
+    let sentence = format!("But {share} of the rows are copies, which can flatter these figures.{without}");
+    Ok(Some(match flatters {
+        true => finding.warn_if(true).in_verdict(format!("{share} copies"), sentence),
+        false => finding.warn_if(50 * disagree > sample.rows.len()),
+    }))
 }

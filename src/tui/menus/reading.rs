@@ -139,7 +139,7 @@ pub fn gap(app: &mut App, column: Option<String>) {
         "",
         move |app, value| {
             let rule = NaRule { column: column.clone(), value: filled(value).ok_or("type a value")? };
-            app.apply(&Remedy::Gap(rule));
+            app.apply(&Remedy::Gap(vec![rule]));
             Ok(())
         },
     );

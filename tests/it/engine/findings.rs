@@ -1,7 +1,7 @@
 //! Each finding fires when it should, names its columns, and its remedy does what it says.
 
 use sepscope::diagnosis::{Code, Diagnosis, Separability};
-use sepscope::spec::{Metric, Priors, Spec, ThresholdRule};
+use sepscope::spec::{Metric, Priors, Spec, TestSet, ThresholdRule};
 
 use super::made_up::{MadeUp, auc, finding, gaussians};
 
@@ -43,6 +43,30 @@ fn a_leak_is_found_through_a_number_a_gap_or_a_level() {
 }
 
 #[test]
+fn a_copy_of_the_label_a_tick_box_and_the_mark_of_one_class_are_leaks() {
+    for leaky in [
+        gaussians(&[12, 12], 3, 0.5, 0).with("x2", |_, class| class),
+        gaussians(&[480, 20], 3, 0.5, 0).with("x2", |_, class| ["1", ""][class]),
+        gaussians(&[60; 5], 3, 0.5, 0)
+            .with("x2", |row, class| if class == 3 { 5 + row * 37 % 101 } else { 0 }),
+    ] {
+        assert_eq!(finding(&leaky.by_default(), Code::Leak).columns, ["x2"]);
+    }
+}
+
+#[test]
+fn copied_rows_are_in_the_verdict_and_teach_no_rule() {
+    let mut table = gaussians(&[30, 30], 3, 0.0, 0);
+    table.y = table.y.repeat(5);
+    table.columns.iter_mut().for_each(|column| column.1 = [&column.1[..]; 5].concat());
+    let summary = table.by_default().verdict.summary;
+    assert!(summary.contains("80% of the rows are copies") && !summary.contains("alone"), "{summary}");
+    let test = Some(TestSet::Where("part=1".parse().unwrap()));
+    let tested = table.with("part", |row, _| row / 240).diagnose(Spec { test, ..Spec::default() });
+    assert!(tested.verdict.summary.contains("100% of the test rows are copies"));
+}
+
+#[test]
 fn a_strong_gene_among_many_is_no_leak() {
     let diagnosis = gaussians(&[20, 20], 800, 7.0, 0).by_default();
     assert!(diagnosis.findings.iter().all(|finding| finding.code != Code::Leak));
@@ -69,6 +93,14 @@ fn a_tail_a_code_or_a_stray_cell_is_in_the_verdict_and_one_remedy_mends_it() {
     for (code, spoiled) in [
         (Code::Skewed, table.clone().map("x0", |_, x| (4.0 * x).exp())),
         (Code::Sentinel, table.clone().map("x0", |row, x| if row % 8 == 0 { -999.0 } else { x })),
+        (
+            Code::Sentinel,
+            table.clone().map("x0", |row, x| [98.0, 99.0].get(row % 16).copied().unwrap_or(x.round())),
+        ),
+        (
+            Code::Outliers,
+            table.clone().map("x0", |row, x| if row % 40 == 0 { 1000.0 * (x + 9.0) } else { x }),
+        ),
         (
             Code::Outliers,
             table.clone().map("x0", |row, x| if row == 17 { "3.4e38".into() } else { x.to_string() }),

@@ -17,7 +17,7 @@ fn groups_stay_together_and_count_as_the_evidence() {
     assert!(auc(&table.by_default()) > 0.9);
     let spec = Spec { folding: Folding::Group("subject".into()), permutations: 50, ..Spec::default() };
     let grouped = table.with("subject", |row, _| format!("s{}", row / 10)).diagnose(spec);
-    assert!(grouped.verdict.separability <= Separability::None);
+    assert!(grouped.verdict.separability <= Separability::None && grouped.verdict.caveat.is_none());
     assert!(grouped.permutation.unwrap().p_value > 0.05);
 }
 
