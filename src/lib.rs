@@ -31,16 +31,16 @@ pub mod export;
 pub mod fisher;
 pub mod linear;
 pub mod models;
-pub mod spec;
-pub mod validate;
 pub mod names;
 pub mod report;
 pub mod samples;
+pub mod spec;
 pub mod store;
 pub mod table;
 mod task;
 pub mod text;
 pub mod tui;
+pub mod validate;
 
 pub use error::{Error, Result};
 pub use task::Task;

@@ -26,8 +26,11 @@ impl Sample {
         }
         let mut order: Vec<usize> = (0..rows).collect();
         order.sort_by_cached_key(|&at| (hashes[at], self.is_test_row(at), self.rows[at]));
-        let groups: Vec<&[usize]> =
+        let mut groups: Vec<&[usize]> =
             order.chunk_by(|&a, &b| hashes[a] == hashes[b]).filter(|group| group.len() > 1).collect();
+        // One row that makes up most of the repeats is a state, such as every reading at its floor.
+        let repeated: usize = groups.iter().map(|group| group.len()).sum();
+        groups.retain(|group| group.len() <= (repeated / 2).max(20));
         if !enough(groups.iter().map(|group| group.len() - 1).sum()) {
             return Vec::new();
         }

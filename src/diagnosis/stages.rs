@@ -87,7 +87,14 @@ fn compare(
         return Ok(());
     }
     let sample = Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
-    let sample = &sample.without(&sample.copies())?.unwrap_or(sample);
+    let sample = &match sample.copies() {
+        copies if copies.is_empty() => sample,
+        // If all that is held out is copies, there is nothing to compare on.
+        copies => match sample.without(&copies)? {
+            Some(originals) => originals,
+            None => return Ok(()),
+        },
+    };
     let mut show = |comparison: &Comparison| {
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);

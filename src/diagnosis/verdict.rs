@@ -175,7 +175,7 @@ fn forecast(comparison: &Comparison, separability: Separability) -> Option<Strin
             "A bigger model is unlikely to help: better features are needed.".into()
         }
         (_, Some((gain, _))) => {
-            format!("Whether a bigger model would help is unclear: {gain}, too small a gain to count on.")
+            format!("Whether a bigger model would help is unclear: {gain}, which may be chance.")
         }
         (_, None) => "Whether a bigger model would help is unclear.".into(),
     })

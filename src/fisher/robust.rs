@@ -74,11 +74,18 @@ impl RobustDistances {
             }
         }
         let freedom = size.max(1) as f64;
-        let scale = chi_squared(freedom, 0.0) / quantile(&mut squares.clone(), 0.5).max(f64::MIN_POSITIVE);
+        // A class that is wide as a whole is measured by its own width.
+        let overall = quantile(&mut squares.clone(), 0.5).max(f64::MIN_POSITIVE);
+        let mut by_class = vec![Vec::new(); layout.classes];
+        layout.used().for_each(|(row, class, _)| by_class[class].push(squares[row]));
+        let scales: Vec<f64> = by_class
+            .iter_mut()
+            .map(|own| chi_squared(freedom, 0.0) / quantile(own, 0.5).max(overall))
+            .collect();
         // A margin for a covariance that is itself an estimate.
         let limit = 1.25 * chi_squared(freedom, -normal_quantile(0.01 / rows as f64)).sqrt();
         let (distances, features) = (
-            squares.iter().map(|square| (square * scale).sqrt()).collect(),
+            layout.used().map(|(row, class, _)| (squares[row] * scales[class]).sqrt()).collect(),
             columns.iter().map(|column| column.0),
         );
         Self { distances, limit, features: features.collect(), residuals, covariance }
