@@ -263,3 +263,14 @@ fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
     let (comparison, reason) = (run(&sample), Outcome::Skipped("too few rows to hold any out".into()));
     assert!(comparison.forecast.is_none() && comparison.probes.iter().all(|probe| probe.outcome == reason));
 }
+
+#[test]
+fn boosting_finds_rules_among_idle_columns() {
+    let sample =
+        table(1000, 24, |_, x| if x[20] > 0.5 { 2 } else { usize::from((x[3] > 0.0) != (x[20] > -0.5)) });
+    let (features, task) = (features(&sample), Task::default());
+    let trees = probes::ladder(3, &settings()).pop().unwrap();
+    let held = trees.held_out(&Bench::of(&sample, &features, 0, &task).unwrap()).unwrap();
+    assert!(held.detail.contains("boosted"), "{}", held.detail);
+    assert!(figures::confusion(&sample.layout, &held).balanced_accuracy() > 0.97);
+}

@@ -12,7 +12,7 @@ use crate::{Result, Task};
 /// What the widest [`Cell`] has room for.
 pub const MOST_CLASSES: usize = 6;
 
-const ROUNDS: usize = 60;
+const ROUNDS: usize = 70;
 const LEARNING_RATE: f64 = 0.15;
 const ROWS_PER_TREE: usize = 6000;
 /// A tree sees half of the features, but within these bounds.
@@ -36,6 +36,7 @@ fn boost<const LANES: usize>(columns: &[&[u8]], trial: &Trial<'_>, task: &Task) 
     let seen = (columns.len() / 2).clamp(LEAST_FEATURES, MOST_FEATURES).min(columns.len());
     // Newton's step for one class overshoots by K / (K − 1) when all classes move at once (Friedman 2001).
     let rate = LEARNING_RATE * (1.0 - 1.0 / classes as f64);
+    let mut kept = 0;
 
     for _ in 0..ROUNDS {
         task.check()?;
@@ -52,9 +53,9 @@ fn boost<const LANES: usize>(columns: &[&[u8]], trial: &Trial<'_>, task: &Task) 
         };
         let bag = Bag { cells: rows.iter().enumerate().map(cell).collect(), rows: &rows };
 
-        rng.shuffle(&mut columns);
+        rng.shuffle(&mut columns[kept..]);
         columns.iter_mut().for_each(|column| column.move_cuts(&mut rng));
-        grow(&columns[..seen], &bag, &mut everyone, |Leaf { fitted, rows: reached }| {
+        let mut used = grow(&columns[..seen], &bag, &mut everyone, |Leaf { fitted, rows: reached }| {
             for class in trial.known() {
                 let (chances, mut gradient, mut curvature) = (chances.col_as_slice(class), 0.0, RIDGE);
                 for i in fitted.iter().map(|&i| i as usize) {
@@ -66,6 +67,11 @@ fn boost<const LANES: usize>(columns: &[&[u8]], trial: &Trial<'_>, task: &Task) 
                 reached.iter().for_each(|&row| scores[row as usize] += step);
             }
         });
+        // The columns that served this tree best stay for the next, so a few strong ones are not lost in a crowd.
+        used.truncate(seen / 3);
+        used.sort_unstable();
+        used.iter().enumerate().for_each(|(place, &column)| columns.swap(place, column));
+        kept = used.len();
     }
     Ok(pick(&scores, &trial.test))
 }

@@ -5,6 +5,7 @@ use std::ops::{Add, Sub};
 use fastrand::Rng;
 
 use super::tree::partition;
+use crate::linear::argmax;
 
 const LEAVES: usize = 24;
 const LEAST_LEAF: f32 = 10.0;
@@ -104,13 +105,13 @@ struct Cut {
     bucket: u8,
 }
 
-/// Grows a tree on `bag`, sends `rows` down it, and visits each leaf.
+/// Grows a tree on `bag`, sends `rows` down it, and visits each leaf. Returns the columns that it cut, in order.
 pub fn grow<const LANES: usize>(
     columns: &[Column<'_>],
     bag: &Bag<'_, LANES>,
     rows: &mut [u32],
     visit: impl FnMut(Leaf<'_>),
-) {
+) -> Vec<usize> {
     // Row by row, so that filling a histogram adds to a different column's sums at each step.
     let mut buckets = vec![0; bag.rows.len() * columns.len()];
     for (at, column) in columns.iter().enumerate() {
@@ -132,12 +133,16 @@ pub fn grow<const LANES: usize>(
     let mut fitted: Vec<u32> = (0..bag.rows.len() as u32).collect();
     let root = histogram(&fitted);
     let mut leaves = vec![(best_cut(columns, &root), root, Leaf { fitted: &mut fitted, rows })];
+    let mut used = Vec::new();
     while leaves.len() < LEAVES {
-        let best = crate::linear::argmax(leaves.iter().map(|leaf| leaf.0.gain.into()));
+        let best = argmax(leaves.iter().map(|leaf| leaf.0.gain.into()));
         if leaves[best].0.gain <= 0.0 {
             break;
         }
         let (cut, mut rest, parent) = leaves.swap_remove(best);
+        if !used.contains(&cut.column) {
+            used.push(cut.column);
+        }
         let column = &columns[cut.column];
         let fitted = partition(parent.fitted, |i| buckets[i * columns.len() + cut.column] <= cut.bucket);
         let rows = partition(parent.rows, |row| column.bucket(column.codes[row]) <= cut.bucket);
@@ -152,6 +157,7 @@ pub fn grow<const LANES: usize>(
         leaves.extend([(best_cut(columns, &own), own, smaller), (best_cut(columns, &rest), rest, larger)]);
     }
     leaves.into_iter().map(|leaf| leaf.2).for_each(visit);
+    used
 }
 
 fn best_cut<const LANES: usize>(columns: &[Column<'_>], histogram: &Histogram<LANES>) -> Cut {
