@@ -16,6 +16,9 @@ const RARE: f64 = 5.0;
 /// The jackknife of average precision leaves out one of this many parts at a time.
 const PARTS: usize = 16;
 
+/// The share of wrongly ordered pairs of rows that a better model must put right.
+const BETTER_ORDER: f64 = 0.05;
+
 /// Fisher on the probes' rows.
 pub struct Baseline<'a> {
     sample: &'a Sample,
@@ -123,6 +126,11 @@ pub fn paired_gain(layout: &Layout, before: &Held, after: &Held) -> Gain {
             ((won + lost + added) / padded - ((won - lost) / padded).powi(2)) / units(layout, class, rows);
     }
     Gain { size: size / classes, error: SQRT_2 * variance.sqrt() / classes }
+}
+
+/// Whether the AUC rose enough to show that a gain is more than a luckier threshold.
+pub fn orders_better(auc_before: f64, auc_after: f64) -> bool {
+    auc_after - auc_before >= BETTER_ORDER * (1.0 - auc_before)
 }
 
 /// At the class shares of the whole data, not of the sample.

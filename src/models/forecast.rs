@@ -1,5 +1,6 @@
 //! From the probes' gains to an answer: would a bigger model help?
 
+use super::figures::orders_better;
 use super::result::{BiggerModel, Forecast, Gain, Outcome, Probe, ProbeFigures, ProbeKind};
 use crate::linear::argmax;
 
@@ -9,8 +10,6 @@ const WORTHWHILE: f64 = 0.03;
 const NEGLIGIBLE: f64 = 0.02;
 /// Standard errors that put a gain beyond noise.
 const BEYOND_NOISE: f64 = 1.96;
-/// The share of Fisher's wrongly ordered pairs of rows that a better model of two classes must put right.
-const BETTER_ORDER: f64 = 0.05;
 /// A simpler probe is named if it gets this share of the best gain.
 const MOST_OF_THE_GAIN: f64 = 0.8;
 
@@ -60,10 +59,9 @@ impl Contender<'_> {
     /// that happens to fall better on scores that are in no better order.
     fn clearly_beats(&self, fisher: &ProbeFigures) -> bool {
         let has_threshold = fisher.scores.len() == 2;
-        let better_order = self.figures.auc - fisher.auc >= BETTER_ORDER * (1.0 - fisher.auc);
         self.gain.size >= WORTHWHILE.max(BEYOND_NOISE * self.gain.error)
             && self.figures.beats_chance
-            && (better_order || !has_threshold)
+            && (orders_better(fisher.auc, self.figures.auc) || !has_threshold)
     }
 }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::bench::Bench;
 use super::engine::{keeping, solve};
-use super::figures::{Baseline, confusion, paired_gain};
+use super::figures::{Baseline, confusion, orders_better, paired_gain};
 use super::held::Held;
 use super::result::{LearningCurve, LearningPoint};
 use crate::Result;
@@ -44,14 +44,16 @@ pub fn curve(bench: &Bench<'_>, baseline: &Baseline<'_>, settings: &Settings) ->
     let smaller = SHARES.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
 
     let whole = point(layout, baseline.training, &baseline.held);
-    let last_doubling = paired_gain(layout, &smaller[SHARES.len() - 1].1, &baseline.held);
+    let half = &smaller[SHARES.len() - 1].1;
+    let last_doubling = paired_gain(layout, half, &baseline.held);
     let mut points: Vec<_> = smaller.iter().map(|fit| fit.0).chain([whole]).collect();
     points.reverse();
     points.dedup_by_key(|point| point.rows);
     points.reverse();
     // A fit that does no better on its own rows than on others has nothing left to learn from more of them.
     let overfits = whole.training - whole.balanced_accuracy >= STILL_RISING;
-    let rising = last_doubling.size >= STILL_RISING.max(last_doubling.error);
+    let rising =
+        last_doubling.size >= STILL_RISING.max(last_doubling.error) && orders_better(half.auc, whole.auc);
     Ok(LearningCurve { points, more_rows_help: overfits && rising })
 }
 
