@@ -88,7 +88,9 @@ pub fn predict(arguments: Predict) -> Result<Status> {
     let mut reading = ReadOptions::default();
     arguments.reading.apply(&mut reading);
     reading.na.extend(classifier.na.iter().cloned());
-    let table = with_progress("reading", |task| table::read_further(&sources, &reading, memory, task))?;
+    let table = with_progress("reading", |task| {
+        table::read_further(&sources, &reading, &classifier.reading, memory, task)
+    })?;
     let table = ManuallyDrop::new(table);
 
     let format = match output.0 {

@@ -10,7 +10,7 @@ use super::block::{Move, column_mut, consecutive};
 use super::encoder::{Encoder, Encoding, Form, Level, Transform};
 use super::values::{level_key, number_in};
 use crate::error::refuse;
-use crate::table::{Cells, Chunk, Kind, Table, parse_number};
+use crate::table::{Cells, Chunk, Kind, ReadAs, Table, parse_number, parse_truth};
 use crate::text::list;
 use crate::{Result, names};
 
@@ -40,6 +40,8 @@ pub(super) struct Bound {
 struct Slots {
     by_name: HashMap<String, u16>,
     by_bits: HashMap<u64, u16>,
+    /// By lower case; [`UNSEEN`] where that would not tell two levels apart.
+    by_lower: HashMap<String, u16>,
     gap: u16,
     other: u16,
 }
@@ -56,7 +58,8 @@ impl Slots {
         if value.is_nan() {
             self.gap
         } else {
-            self.by_bits.get(&(value + 0.0).to_bits()).copied().unwrap_or(self.other)
+            let find = |value: f64| self.by_bits.get(&(value + 0.0).to_bits()).copied();
+            find(value).or_else(|| find(single(value)).filter(|_| self.other == UNSEEN)).unwrap_or(self.other)
         }
     }
 
@@ -64,10 +67,20 @@ impl Slots {
         self.by_name
             .get(name)
             .or_else(|| self.by_name.get(&level_key(name)))
+            .or_else(|| self.by_lower.get(&name.to_lowercase()).filter(|_| self.other == UNSEEN))
             .copied()
-            .or_else(|| parse_number(name).map(|value| self.of_number(value)))
+            .or_else(|| level_value(name).map(|value| self.of_number(value)))
             .unwrap_or(self.other)
     }
+}
+
+fn level_value(name: &str) -> Option<f64> {
+    parse_number(name).or_else(|| parse_truth(name))
+}
+
+/// A fraction as a single-precision file holds it.
+fn single(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { f64::from(value as f32) }
 }
 
 impl Bound {
@@ -75,19 +88,34 @@ impl Bound {
         let Form::Levels { features, baseline } = &encoding.form else {
             return Self { column, first_feature, slots: None };
         };
-        let mut slots =
-            Slots { by_name: HashMap::new(), by_bits: HashMap::new(), gap: UNSEEN, other: UNSEEN };
+        let mut slots = Slots {
+            by_name: HashMap::new(),
+            by_bits: HashMap::new(),
+            by_lower: HashMap::new(),
+            gap: UNSEEN,
+            other: UNSEEN,
+        };
+        let mut rounded = Vec::new();
         for (level, slot) in baseline.iter().map(|level| (level, BASELINE)).chain(features.iter().zip(0..)) {
             match level {
                 Level::Gap => slots.gap = slot,
                 Level::Other => slots.other = slot,
                 Level::Named(name) => {
                     slots.by_name.extend([(name.clone(), slot), (level_key(name), slot)]);
-                    if let Some(value) = parse_number(name) {
+                    slots
+                        .by_lower
+                        .entry(name.to_lowercase())
+                        .and_modify(|slot| *slot = UNSEEN)
+                        .or_insert(slot);
+                    if let Some(value) = level_value(name) {
                         slots.by_bits.entry((value + 0.0).to_bits()).or_insert(slot);
+                        rounded.push((single(value), slot));
                     }
                 }
             }
+        }
+        for (value, slot) in rounded {
+            slots.by_bits.entry((value + 0.0).to_bits()).or_insert(slot);
         }
         slots.by_bits.extend(encoding.gaps.iter().map(|value| ((value + 0.0).to_bits(), slots.gap)));
         Self { column, first_feature, slots: Some(Box::new(slots)) }
@@ -204,10 +232,21 @@ impl Binding {
                 None
             })
         };
-        let columns = encoder.columns.iter().filter_map(|encoding| find(&encoding.column)).collect();
+        let columns: Vec<usize> =
+            encoder.columns.iter().filter_map(|encoding| find(&encoding.column)).collect();
         if !missing.is_empty() {
             let noun = if missing.len() == 1 { "column" } else { "columns" };
             refuse!("{} lacks the {noun} {}, which the fit uses", table.name, list(missing, 6));
+        }
+        for column in columns.iter().map(|&at| &table.columns[at]) {
+            if let (Some(found), ReadAs::Number { unit }) = (&column.other_unit, &column.read_as) {
+                let fitted = unit.as_ref().map_or("plain numbers".into(), |unit| format!("'{unit}'"));
+                refuse!(
+                    "column '{}' of {} is in '{found}', and the fit used {fitted}; convert it",
+                    column.name,
+                    table.name
+                );
+            }
         }
         Ok(Self::at(encoder, columns))
     }

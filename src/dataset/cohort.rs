@@ -71,7 +71,7 @@ fn leave_out(class: &mut [Class], out: impl Iterator<Item = bool>) -> usize {
 
 fn filter(table: &Table, spec: &Spec, class: &mut [Class]) -> Result<()> {
     for condition in &spec.filters {
-        leave_out(class, meets(table, condition)?.iter().map(|&met| met != Some(true)));
+        leave_out(class, meets(table, condition, &spec.reading.na)?.iter().map(|&met| met != Some(true)));
         if class.iter().all(|&class| class == NO_CLASS) {
             refuse!("no labelled row of {} meets '{condition}'", table.name);
         }
@@ -109,7 +109,7 @@ impl Cohort {
 
         let mut in_test = match &spec.test {
             Some(TestSet::Where(condition)) => {
-                meets(&table, condition)?.iter().map(|&met| met == Some(true)).collect()
+                meets(&table, condition, &spec.reading.na)?.iter().map(|&met| met == Some(true)).collect()
             }
             _ => vec![false; table.rows()],
         };
@@ -200,9 +200,12 @@ fn test_classes(test: &Table, label: &str, names: &[String], spec: &Spec) -> Res
     // A test file need not have the columns that only narrow the training rows.
     let shared =
         spec.filters.iter().filter(|condition| names::position(test.names(), &condition.column).is_some());
-    filter(test, &Spec { filters: shared.cloned().collect(), ..Spec::default() }, &mut own.class)?;
+    filter(test, &Spec { filters: shared.cloned().collect(), ..spec.clone() }, &mut own.class)?;
 
-    let known = |name: &String| names.iter().position(|known| spelling_key(known) == spelling_key(name));
+    let known = |name: &String| {
+        let key = spelling_key(&as_spelled(names, name));
+        names.iter().position(|known| spelling_key(known) == key)
+    };
     let shared: Vec<Class> =
         own.names.iter().map(|name| known(name).map_or(NO_CLASS, |class| class as Class)).collect();
     let counts = class_counts(own.class.iter().copied(), own.names.len());

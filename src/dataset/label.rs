@@ -2,10 +2,12 @@
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::guess::guess_label;
+use super::patterns::{Match, resolve};
 use super::values::{Coded, meets, numbers_at, sorted_order, spelling_key};
 use crate::error::refuse;
-use crate::spec::{Comparison, Condition};
-use crate::table::{Kind, NaRule, Table, parse_number};
+use crate::spec::{Comparison, Condition, Spec};
+use crate::table::{Kind, NaRule, ReadAs, Table, parse_number};
 use crate::text::{count, significant};
 use crate::validate::{Class, Distribution, NO_CLASS};
 use crate::{Result, names};
@@ -56,7 +58,7 @@ impl Labels {
             LabelSource::Condition(_, condition) => Ok(Self {
                 title: condition.to_string(),
                 names: vec![condition.negated().to_string(), condition.to_string()],
-                class: meets(table, &condition)?
+                class: meets(table, &condition, na)?
                     .iter()
                     .map(|side| side.map_or(NO_CLASS, Class::from))
                     .collect(),
@@ -117,6 +119,23 @@ impl Labels {
         let counts = class_counts(self.class.iter().copied(), self.names.len());
         self.names.into_iter().zip(counts).collect()
     }
+}
+
+/// The columns that `spec` takes for classes or levels, and whose spellings numbers would not keep.
+/// A name that matches nothing is left for the fit to refuse.
+pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
+    let names: Vec<&str> = table.names().collect();
+    let label = spec.label.clone().or_else(|| guess_label(table).ok());
+    let label = label.and_then(|label| names::position(table.names(), &label));
+    let [levels, log, rank] = [&spec.categorical, &spec.log, &spec.rank]
+        .map(|entries| resolve(&names, entries, "column").unwrap_or_else(|_| vec![Match::No; names.len()]));
+    let wanted = |&at: &usize| {
+        let is_codes = table.columns[at].read_as == ReadAs::Codes;
+        let has_classes = || is_codes || matches!(Labels::of_column(table, at, &[]), Ok(Some(_)));
+        (is_codes || table.columns[at].loses_spellings)
+            && (levels[at] > log[at].max(rank[at]) || (label == Some(at) && has_classes()))
+    };
+    (0..names.len()).filter(wanted).collect()
 }
 
 pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<usize> {

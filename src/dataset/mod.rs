@@ -21,7 +21,7 @@ pub use cohort::{Cohort, LeftOut, asked_for};
 pub use encoded::{Dataset, FeatureKey};
 pub use encoder::{Encoder, Encoding, Form, Level, Transform};
 pub use guess::{LabelCandidate, guess_label, label_candidates};
-pub use label::{label_classes, split_offer};
+pub use label::{code_columns, label_classes, split_offer};
 pub use roles::{ColumnState, OffReason, Role, column_states, spell_out_treatments, switch_columns};
 pub use sample::{Features, Sample};
 pub use values::{Coded, numbers_at, texts_at};

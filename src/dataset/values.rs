@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::label::gap_values;
 use crate::error::refuse;
 use crate::spec::Condition;
-use crate::table::{Cells, Chunk, GAP, Kind, Table, parse_instant, parse_number};
+use crate::table::{Cells, Chunk, GAP, Kind, NaRule, Table, parse_instant, parse_number};
 use crate::{Result, names};
 
 /// A column's distinct values, and which one each row has.
@@ -126,17 +127,19 @@ pub fn texts_at(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<Stri
 }
 
 /// Whether each row meets the condition; `None` where its cell is a gap.
-pub fn meets(table: &Table, condition: &Condition) -> Result<Vec<Option<bool>>> {
+pub fn meets(table: &Table, condition: &Condition, na: &[NaRule]) -> Result<Vec<Option<bool>>> {
     let column = table.column(&condition.column)?;
     let (name, kind) = (&table.columns[column].name, table.columns[column].kind);
     let (comparison, value) = (condition.comparison, condition.value.as_str());
+    let gaps = gap_values(na, table, column);
     let bound = match kind {
         Kind::Number => parse_number(value),
         Kind::Date => parse_instant(value),
         Kind::Text | Kind::Empty => None,
     };
     if let Some(bound) = bound {
-        let holds = |cell: &f64| Some(comparison.holds(cell.partial_cmp(&bound)?));
+        let holds =
+            |cell: &f64| Some(comparison.holds(cell.partial_cmp(&bound).filter(|_| !gaps.contains(cell))?));
         return Ok(table.instants(column)?.iter().map(holds).collect());
     }
     match kind {
@@ -160,12 +163,19 @@ pub fn meets(table: &Table, condition: &Condition) -> Result<Vec<Option<bool>>> 
         let wanted = spelling_key(spelled);
         coded.names.iter().map(|level| comparison.holds(spelling_key(level).cmp(&wanted))).collect()
     };
-    Ok(coded.codes.iter().map(|&code| holds.get(code as usize).copied()).collect())
+    let is_gap = |level: &str| parse_number(level).is_some_and(|value| gaps.contains(&value));
+    let holds: Vec<_> =
+        coded.names.iter().zip(holds).map(|(level, holds)| (!is_gap(level)).then_some(holds)).collect();
+    Ok(coded.codes.iter().map(|&code| *holds.get(code as usize)?).collect())
 }
 
-/// What the spellings of one class share. Single letters keep their case.
+/// What the spellings of one class share. Single letters keep their case, and `1.0` is `1`.
 pub fn spelling_key(name: &str) -> String {
     let name = name.trim();
+    let whole = name
+        .split_once('.')
+        .filter(|(whole, rest)| whole.parse::<i64>().is_ok() && rest.bytes().all(|digit| digit == b'0'));
+    let name = whole.map_or(name, |parts| parts.0);
     if name.chars().nth(1).is_none() { name.into() } else { name.to_lowercase() }
 }
 
@@ -173,5 +183,5 @@ pub fn spelling_key(name: &str) -> String {
 pub fn level_key(name: &str) -> String {
     let key = spelling_key(name);
     let doubled = key.as_bytes().chunks(2).all(|pair| pair.first() == pair.get(1));
-    if doubled { name.into() } else { key }
+    if doubled && name.contains(char::is_alphabetic) { name.into() } else { key }
 }

@@ -11,7 +11,7 @@ use crate::dataset::{Binding, Encoder, Move, Unseen};
 use crate::error::refuse;
 use crate::fisher::nearest;
 use crate::linear::product;
-use crate::table::{NaRule, Table};
+use crate::table::{NaRule, Precedent, Table};
 use crate::validate::settled;
 use crate::{Result, Task};
 
@@ -21,6 +21,9 @@ pub struct Classifier {
     pub classes: Vec<String>,
     /// The spellings of a gap that the reader was given.
     pub na: Vec<NaRule>,
+    /// How the encoder's columns were read.
+    #[serde(default)]
+    pub reading: Precedent,
     pub encoder: Encoder,
     pub lambda: f64,
     pub boundary: Boundary,
@@ -77,12 +80,14 @@ impl Diagnosis {
             let discriminants = fitted.axes().iter().map(|axis| linear(&axis.weights, axis.offset)).collect();
             (Boundary::Nearest { closeness, discriminants }, calibration)
         };
-        let columns =
-            fitted.kept_columns().into_iter().map(|column| fitted.dataset.encoder.columns[column.0].clone());
+        let kept: Vec<usize> = fitted.kept_columns().into_iter().map(|column| column.0).collect();
+        let columns = kept.iter().map(|&at| fitted.dataset.encoder.columns[at].clone());
+        let in_table = kept.iter().map(|&at| fitted.dataset.columns()[at]);
         Classifier {
             label: self.data.label.clone(),
             classes: fitted.dataset.cohort.classes.clone(),
             na: self.spec.read_options().na,
+            reading: Precedent::of(fitted.table(), in_table, &self.data.label),
             encoder: Encoder { columns: columns.collect() },
             lambda: self.fit.lambda,
             boundary,

@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use super::fitted::Fitted;
 use super::result::{Diagnosis, Preview};
 use super::{first_answer, sweep, weights};
-use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, column_states, guess_label};
+use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, code_columns, column_states, guess_label};
 use crate::error::refuse;
 use crate::fisher::{FoldMoments, Reduction, SCORE_MEMORY, Scored, Settings, Solved, grid, score_bytes};
 use crate::spec::{Spec, TestSet};
-use crate::table::{self, ReadOptions, Source, Table};
+use crate::table::{self, Kind, Precedent, ReadAs, ReadOptions, Source, Table};
 use crate::text::count;
 use crate::validate::Decision;
 use crate::{Error, Result, Task};
@@ -27,7 +27,7 @@ pub struct Session {
 
 #[derive(Debug, Default)]
 struct Cache {
-    test: Option<(PathBuf, Arc<Table>)>,
+    test: Option<(PathBuf, Precedent, Arc<Table>)>,
     cohort: Option<Arc<Cohort>>,
     /// Of that cohort. Any subset of these features needs no pass over the rows.
     moments: Option<(HashMap<FeatureKey, usize>, Arc<FoldMoments>)>,
@@ -44,7 +44,9 @@ impl Session {
     /// Reads the table. Past `memory` bytes its chunks spill to disk.
     pub fn open(sources: &[Source], spec: &Spec, memory: u64, task: &Task) -> Result<Self> {
         let options = spec.read_options();
-        let table = Arc::new(table::read(sources, &options, memory, task)?);
+        let table = Arc::new(table::read_with_codes(sources, &options, memory, task, |table| {
+            code_columns(table, spec)
+        })?);
         Ok(Self { table, options, memory, cache: Mutex::default() })
     }
 
@@ -54,7 +56,9 @@ impl Session {
 
     /// False when `spec` would have the table read another way, which takes a new session.
     pub fn is_read_as(&self, spec: &Spec) -> bool {
-        self.options == spec.read_options()
+        let columns = &self.table.columns;
+        let codes = (0..columns.len()).filter(|&at| columns[at].read_as == ReadAs::Codes);
+        self.options == spec.read_options() && codes.eq(code_columns(&self.table, spec))
     }
 
     /// The first answer. `preview` gets the weights and the sweep before any row is scored.
@@ -111,7 +115,7 @@ impl Session {
             return Ok(cohort);
         }
         let test = if let Some(TestSet::File(path)) = &spec.test {
-            Some(self.test_table(path, task)?)
+            Some(self.test_table(path, spec.label.as_deref().unwrap_or_default(), task)?)
         } else {
             None
         };
@@ -124,17 +128,24 @@ impl Session {
         Ok(cohort)
     }
 
-    fn test_table(&self, path: &PathBuf, task: &Task) -> Result<Arc<Table>> {
-        if let Some((_, table)) = self.cache().test.clone().filter(|test| test.0 == *path) {
-            return Ok(table);
+    fn test_table(&self, path: &PathBuf, label: &str, task: &Task) -> Result<Arc<Table>> {
+        // A word among a label's numbers must be seen as a class that training lacks, not as a gap.
+        let free = self.table.column(label).ok().filter(|&at| self.table.columns[at].kind == Kind::Number);
+        let columns = (0..self.table.columns.len()).filter(|&at| Some(at) != free);
+        let precedent = Precedent::of(&self.table, columns, label);
+        if let Some((.., table)) =
+            self.cache().test.as_ref().filter(|test| test.0 == *path && test.1 == precedent)
+        {
+            return Ok(table.clone());
         }
         let table = Arc::new(table::read_further(
             &[Source::Path(path.clone())],
             &self.options,
+            &precedent,
             self.memory / 4,
             task,
         )?);
-        self.cache().test = Some((path.clone(), table.clone()));
+        self.cache().test = Some((path.clone(), precedent, table.clone()));
         Ok(table)
     }
 

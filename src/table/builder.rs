@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
         let Dictionary { mut levels, codes, .. } = *dictionary;
         for (level, count) in levels.iter().zip(levels.counts(&codes)) {
             // No spelling of a date is also one of a number, and dates are the cheaper to rule out.
-            if date::read(level).is_some() {
+            if !plan.duration && date::read(level).is_some() {
                 tally.see_date(level, count);
             } else {
                 numbers.push(tally.read(level, count, 0, plan));
@@ -129,6 +129,7 @@ fn is_gap(level: &str, plan: &Plan) -> bool {
     let spelled_as_gap = match level {
         "" | "?" => true,
         "NA" if plan.keeps_na => false,
+        _ if plan.codes => gap::in_numbers(level),
         _ => !plan.nominal && gap::in_text(level),
     };
     spelled_as_gap

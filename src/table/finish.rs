@@ -1,11 +1,13 @@
 //! Turns the last pass into a table, with an account of how it was read.
 
+use std::collections::BTreeSet;
+
 use super::cell::number::{self, Mark};
 use super::ledger::quote;
 use super::load::{Marks, Pass};
 use super::plan::{MarkVotes, Plan, Tally};
 use super::schema::{Schema, table_name};
-use super::{Column, Kind, Profile, ReadOptions, Reading, ReadingNote, Source, Table};
+use super::{Column, Kind, Profile, ReadAs, ReadOptions, Reading, ReadingNote, Source, Table};
 use crate::Result;
 use crate::error::refuse;
 use crate::text::{count, counted, list};
@@ -15,7 +17,7 @@ const NOTES: usize = 6;
 
 pub fn table(
     sources: &[Source],
-    mut schema: Schema,
+    schema: &Schema,
     plans: &[Plan],
     pass: Pass,
     marks: Marks,
@@ -25,16 +27,16 @@ pub fn table(
     if pass.spans.is_empty() {
         refuse!("{name} is empty: it has a header but no rows");
     }
-    let mut reading = std::mem::take(&mut schema.parts[0].opened.reading);
-    reading.notes.append(&mut schema.notes);
-    account_for_lines(&mut reading, &schema, &pass);
+    let mut reading = schema.parts[0].opened.reading.clone();
+    reading.notes.extend_from_slice(&schema.notes);
+    account_for_lines(&mut reading, schema, &pass);
     account_for_cells(&mut reading, &schema.names, plans, &pass.tallies, marks);
     reading.resolved.na = options.na.clone();
 
     let (written, has_header) = (&schema.parts[0].opened.names, reading.resolved.header != Some(false));
     let mut keep = Vec::new();
     let mut columns = Vec::new();
-    for (at, name) in std::mem::take(&mut schema.names).into_iter().enumerate() {
+    for (at, name) in schema.names.iter().cloned().enumerate() {
         let tally = &pass.tallies[at];
         let profile = pass.texts[at].as_ref().map_or_else(|| tally.summary.profile(), |text| text.profile());
         let kind = kind(&plans[at], tally, &profile);
@@ -42,12 +44,32 @@ pub fn table(
         // A separator at the end of each line, or a spacer in a sheet, makes no column.
         if !(nameless && kind == Kind::Empty && (has_header || at + 1 == written.len())) {
             keep.push((at, kind));
-            columns.push(Column { name, unnamed: nameless && has_header, kind, profile });
+            let read_as = plans[at].read_as();
+            // `1.10` may hide among the fractions of any text file.
+            let fractions = tally.summary.fractional
+                && (tally.unseen_spellings || tally.votes.any() || tally.ambiguous().is_some());
+            let bare = read_as == ReadAs::Number { unit: None };
+            let loses_spellings = !plans[at].text && (tally.odd > 0 || (bare && (tally.padded || fractions)));
+            let odd = tally.odd_cells().first().filter(|_| !plans[at].text && tally.odd > tally.numbers);
+            let other_unit =
+                odd.filter(|_| plans[at].imposed).and_then(|(cell, _)| number::unit(cell)).map(String::from);
+            columns.push(Column {
+                name,
+                unnamed: nameless && has_header,
+                kind,
+                profile,
+                read_as,
+                loses_spellings,
+                other_unit,
+            });
         }
     }
     if columns.is_empty() {
         refuse!("{name} is empty: none of its cells holds a value");
     }
+    let mixed =
+        columns.iter().zip(&keep).filter_map(|(column, &(at, _))| mixed_note(column, &pass.tallies[at]));
+    reading.notes.extend(condense(mixed.collect(), |more| format!("{more} more columns mix units.")));
     let store = pass.store.finish(&keep, pass.spans.iter().map(|(_, span)| span.rows))?;
     let mut rows = 0;
     let chunk_rows = pass.spans.iter().map(|(_, span)| {
@@ -60,7 +82,7 @@ pub fn table(
         reading,
         chunk_rows: chunk_rows.collect(),
         spans: pass.spans,
-        parts: schema.parts.into_iter().map(|part| part.input.name).collect(),
+        parts: schema.parts.iter().map(|part| part.input.name.clone()).collect(),
         store,
     })
 }
@@ -108,11 +130,17 @@ fn account_for_cells(
         .notes
         .extend(condense(odd.collect(), |more| format!("{more} more columns have cells read as gaps.")));
 
-    let with_units = numeric().filter_map(|((name, plan), _)| Some((name, plan.unit.as_ref()?)));
-    let units = with_units.map(|(name, unit)| ReadingNote {
+    let how = |plan: &Plan| match &plan.unit {
+        Some(unit) => Some(format!("numbers, without the unit {}", quote(unit))),
+        None => plan.duration.then(|| "durations in seconds, with 1:30 as 90".into()),
+    };
+    let with_units = numeric()
+        .filter(|((_, plan), _)| !plan.imposed)
+        .filter_map(|((name, plan), _)| Some((name, how(plan)?)));
+    let units = with_units.map(|(name, how)| ReadingNote {
         serious: false,
         columns: vec![name.clone()],
-        message: format!("{name} was read as numbers, without the unit {}.", quote(unit)),
+        message: format!("{name} was read as {how}."),
         advice: "If they are categories, say so with --categorical.".into(),
     });
     reading
@@ -144,6 +172,24 @@ fn account_for_cells(
         reading.resolved.decimal_comma = Some(comma);
         reading.facts.push(("decimal mark", if comma { "comma" } else { "point" }.into()));
     }
+}
+
+/// For a column of measurements that are not all on one scale.
+fn mixed_note(column: &Column, tally: &Tally) -> Option<ReadingNote> {
+    let name = &column.name;
+    let message = if column.kind == Kind::Number {
+        format!("{name} mixes {}; the signs were dropped and nothing was converted.", tally.mixed_symbols()?)
+    } else {
+        let levels = || column.profile.levels.iter().map(|level| level.0.as_str());
+        let measured = levels().filter(|level| number::read(level).is_none());
+        let units: BTreeSet<&str> = measured.map(number::unit).collect::<Option<_>>()?;
+        // Seats and flats such as `12A` have no fractions.
+        let varied = column.profile.distinct > 10 && levels().any(|level| level.contains(['.', ',']));
+        (varied && units.len() > 1 && column.read_as != ReadAs::Codes).then_some(())?;
+        format!("{name} mixes the units {}, so it was read as text.", list(units.into_iter().map(quote), 4))
+    };
+    let advice = "Write the whole column in one unit.".into();
+    Some(ReadingNote { serious: true, columns: vec![name.clone()], message, advice })
 }
 
 fn odd_note(name: &str, tally: &Tally) -> ReadingNote {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::batch::{Batch, Span, fold_in_order};
 use super::builder::Builder;
 use super::cell::gap::NamedGaps;
@@ -12,7 +14,8 @@ use super::plan::{MarkVotes, Plan, Tally};
 use super::profile::TextSummary;
 use super::schema::{OpenPart, Schema};
 use super::store::StoreWriter;
-use super::{ReadOptions, Separator, Source, Table, finish};
+use super::{Precedent, ReadAs, ReadOptions, Separator, Source, Table, finish};
+use crate::error::refuse;
 use crate::{Result, Task, names};
 
 /// One pass may change a kind and the next a decimal mark, which a third has the last word on.
@@ -25,47 +28,130 @@ pub struct Pass {
     pub texts: Vec<Option<Box<TextSummary>>>,
     /// Each chunk, with the part it came from.
     pub spans: Vec<(usize, Span)>,
+    /// By part.
+    votes: Vec<MarkVotes>,
     /// Each part's rows, and its other lines.
     pub ledgers: Vec<(usize, Ledger)>,
 }
 
 /// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
 pub fn read(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
-    load(sources, Schema::open(sources, options, memory, task)?, options, memory, task)
+    read_with_codes(sources, options, memory, task, |_| Vec::new())
 }
 
-/// Like [`read`], for a test set or new rows: `na` rules made for another table may name columns that this one lacks.
-pub fn read_further(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
+/// Like [`read`], and then again if `codes` finds columns whose spellings must be kept.
+pub fn read_with_codes(
+    sources: &[Source],
+    options: &ReadOptions,
+    memory: u64,
+    task: &Task,
+    codes: impl FnOnce(&Table) -> Vec<usize>,
+) -> Result<Table> {
+    let schema = Schema::open(sources, options, memory, task)?;
+    let mut precedent = Precedent::default();
+    let table = load(sources, &schema, options, &precedent, memory, task)?;
+    precedent.columns.extend(codes(&table).iter().map(|&at| (table.columns[at].name.clone(), ReadAs::Codes)));
+    if precedent.columns.is_empty() {
+        return Ok(table);
+    }
+    drop(table);
+    load(sources, &schema, options, &precedent, memory, task)
+}
+
+/// Like [`read`], for a test set or new rows. The `na` rules and the precedent may name columns that it lacks.
+pub fn read_further(
+    sources: &[Source],
+    options: &ReadOptions,
+    precedent: &Precedent,
+    memory: u64,
+    task: &Task,
+) -> Result<Table> {
     let schema = Schema::open(sources, options, memory, task)?;
     let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
     let mut options = options.clone();
     options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
-    load(sources, schema, &options, memory, task)
+    let mut table = load(sources, &schema, &options, precedent, memory, task)?;
+    precedent.check_places(&mut table, schema.names.len())?;
+    Ok(table)
 }
 
 fn load(
     sources: &[Source],
-    schema: Schema,
+    schema: &Schema,
     options: &ReadOptions,
+    precedent: &Precedent,
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
-    let mut plans = first_plans(&schema, options)?;
+    let mut plans = first_plans(schema, options)?;
+    let loosely: HashMap<String, &ReadAs> =
+        precedent.columns.iter().map(|(name, read_as)| (name.to_lowercase(), read_as)).collect();
+    let exact: HashSet<String> = schema
+        .names
+        .iter()
+        .filter(|name| precedent.columns.contains_key(*name))
+        .map(|name| name.to_lowercase())
+        .collect();
+    for (name, plan) in schema.names.iter().zip(&mut plans).filter(|_| !loosely.is_empty()) {
+        let lower = name.to_lowercase();
+        let in_other_case = || loosely.get(&lower).copied().filter(|_| !exact.contains(&lower));
+        if let Some(read_as) = precedent.columns.get(name).or_else(in_other_case) {
+            plan.impose(read_as);
+        }
+    }
     let mut passes = 1;
     loop {
         // The other half is for the pieces in flight and for the fit.
-        let pass = Pass::run(&schema, &plans, memory / 2, task);
+        let pass = Pass::run(schema, &plans, memory / 2, task);
         schema.parts.iter().try_for_each(|part| part.input.check_unchanged())?;
         let mut pass = pass?;
-        let guesses = schema.parts[0].opened.guesses.iter().zip(&schema.parts[0].columns);
-        guesses.for_each(|(guess, &column)| pass.tallies[column].votes.add(guess.votes));
-        let marks = Marks::new(&schema, options, pass.tallies.iter().map(|tally| tally.votes));
+        // Polars shows no spellings, so those of each file's first rows stand in.
+        for (part, votes) in schema.parts.iter().zip(&mut pass.votes) {
+            for (guess, &column) in part.opened.guesses.iter().zip(&part.columns) {
+                pass.tallies[column].votes.add(guess.votes);
+                pass.tallies[column].padded |= guess.padded;
+                votes.add(guess.votes);
+            }
+        }
+        let marks = Marks::new(schema, options, pass.tallies.iter().map(|tally| tally.votes));
         let revise =
             |(plan, tally): (&mut Plan, &Tally)| usize::from(plan.revise(tally, marks.of(tally.votes)));
         if passes == PASSES || plans.iter_mut().zip(&pass.tallies).map(revise).sum::<usize>() == 0 {
+            if marks.chosen.is_none() {
+                check_one_mark(schema, &plans, &pass)?;
+            }
             return finish::table(sources, schema, &plans, pass, marks, options);
         }
         passes += 1;
+    }
+}
+
+/// Refuses files that differ in their decimal mark, if any cell depends on it.
+fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
+    let mut numeric = plans.iter().zip(&pass.tallies).filter(|(plan, _)| !plan.text);
+    let Some((cell, _)) = numeric.find_map(|(_, tally)| tally.ambiguous()) else { return Ok(()) };
+    let separator = |part: &OpenPart| part.opened.reading.resolved.separator;
+    let alike = schema.parts.iter().all(|part| separator(part) == separator(&schema.parts[0]));
+    let with = |mark| {
+        let custom = |part| (!alike && separator(part).is_some()).then(|| customary_mark(part));
+        let mut parts = schema.parts.iter().zip(&pass.votes);
+        parts
+            .find(|(part, votes)| votes.winner().or(custom(part)) == Some(mark))
+            .map(|(part, _)| &part.input.name)
+    };
+    if let (Some(points), Some(commas)) = (with(Mark::Point), with(Mark::Comma)) {
+        refuse!(
+            "{points} is written with decimal points and {commas} with decimal commas, so '{cell}' could be either; save them alike"
+        );
+    }
+    Ok(())
+}
+
+fn customary_mark(part: &OpenPart) -> Mark {
+    if part.opened.reading.resolved.separator == Some(Separator::Char(';')) {
+        Mark::Comma
+    } else {
+        Mark::Point
     }
 }
 
@@ -110,8 +196,11 @@ impl Marks {
         let mut votes = MarkVotes::default();
         columns.for_each(|column| votes.add(column));
         let mark = |comma| if comma { Mark::Comma } else { Mark::Point };
-        let semicolons = schema.parts[0].opened.reading.resolved.separator == Some(Separator::Char(';'));
-        Self { chosen: options.decimal_comma.map(mark), shown: votes.winner(), custom: mark(semicolons) }
+        Self {
+            chosen: options.decimal_comma.map(mark),
+            shown: votes.winner(),
+            custom: customary_mark(&schema.parts[0]),
+        }
     }
 
     pub fn of(self, column: MarkVotes) -> Mark {
@@ -132,6 +221,7 @@ impl Pass {
             tallies: vec![Tally::default(); plans.len()],
             texts: plans.iter().map(|_| None).collect(),
             spans: Vec::new(),
+            votes: vec![MarkVotes::default(); parts.len()],
             ledgers: parts.iter().map(|part| (0, part.opened.ledger.clone())).collect(),
         };
         task.begin(Some(parts.iter().map(|part| part.input.size).sum()));
@@ -166,6 +256,7 @@ impl Pass {
             if let Cells::Text { codes, levels } = built.values.cells() {
                 self.texts[column].get_or_insert_default().add(codes, levels);
             }
+            self.votes[index].add(built.tally.votes);
             self.tallies[column].merge(built.tally);
             self.store.push(column, built.values)?;
         }

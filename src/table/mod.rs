@@ -19,6 +19,7 @@ mod limits;
 mod load;
 mod options;
 mod plan;
+mod precedent;
 mod profile;
 mod schema;
 mod store;
@@ -28,8 +29,9 @@ use std::sync::Arc;
 
 pub use chunk::{Cells, Chunk, GAP, Levels};
 pub use limits::default_memory;
-pub use load::{read, read_further};
+pub use load::{read, read_further, read_with_codes};
 pub use options::{NaRule, ReadOptions, Separator, Source};
+pub use precedent::{Precedent, ReadAs};
 pub use profile::Profile;
 
 use self::cell::date::{self, Instant};
@@ -41,6 +43,11 @@ use crate::error::refuse;
 /// A cell's number as the reader would take it with a decimal point; `None` for anything else.
 pub fn parse_number(cell: &str) -> Option<f64> {
     number::read(cell::trim(cell)).map(|spelled| spelled.value(Mark::Point)).filter(|value| value.is_finite())
+}
+
+/// 1 for `true` and 0 for `false`, in any letter case.
+pub fn parse_truth(cell: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|truth| truth as f64)
 }
 
 /// A date or time that can be read one way only, such as an ISO one, in the units of [`Table::instants`].
@@ -69,6 +76,11 @@ pub struct Column {
     pub unnamed: bool,
     pub kind: Kind,
     pub profile: Profile,
+    pub read_as: ReadAs,
+    /// Its numbers may not tell its cells apart or spell them, as with `V58`, `01` or `1.10`.
+    pub loses_spellings: bool,
+    /// The unit that most cells carry, if it is not the one that a [`Precedent`] expects.
+    pub other_unit: Option<String>,
 }
 
 /// Numbers are stored as [`Cells::Numbers`], all other kinds as [`Cells::Text`]. Booleans are text.

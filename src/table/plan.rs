@@ -3,9 +3,11 @@
 
 use std::cmp::Ordering;
 
+use super::cell::duration;
 use super::cell::gap::{self, NamedGaps};
 use super::cell::number::{self, EXACT, Mark, Spelled};
 use super::profile::NumberSummary;
+use super::{ReadAs, parse_truth};
 
 const ODD_SPELLINGS: usize = 4;
 
@@ -18,6 +20,11 @@ pub struct Plan {
     pub mark: Mark,
     /// Written after every number, and dropped.
     pub unit: Option<Box<str>>,
+    pub duration: bool,
+    /// Text that has the gaps of a number column.
+    pub codes: bool,
+    /// Its kind is given, whatever the cells hold.
+    pub imposed: bool,
     /// `NA` is a level.
     pub keeps_na: bool,
     pub named_gaps: Option<std::sync::Arc<NamedGaps>>,
@@ -42,6 +49,8 @@ pub struct Tally {
     /// Cells that are neither numbers nor gaps.
     pub odd: usize,
     pub dates: usize,
+    /// Some number has a leading zero, as `01` has.
+    pub padded: bool,
     rare: Option<Box<Rare>>,
 }
 
@@ -53,6 +62,9 @@ struct Rare {
     ambiguous: Option<(String, usize)>,
     /// The least and greatest integer too long for an `f64`.
     long: Option<(i128, i128)>,
+    /// The first two currency or percent signs, and how many numbers have any.
+    symbols: Vec<String>,
+    with_symbol: usize,
     has_na: bool,
     has_region: bool,
 }
@@ -67,10 +79,33 @@ impl Plan {
         self.named_gaps.as_ref().map_or(&[], |gaps| gaps.numbers())
     }
 
+    pub fn read_as(&self) -> ReadAs {
+        match self {
+            Self { codes: true, .. } => ReadAs::Codes,
+            Self { text: true, .. } => ReadAs::Text { keeps_na: self.keeps_na },
+            Self { duration: true, .. } => ReadAs::Duration,
+            _ => ReadAs::Number { unit: self.unit.clone() },
+        }
+    }
+
+    pub fn impose(&mut self, read_as: &ReadAs) {
+        (self.codes, self.duration) = (*read_as == ReadAs::Codes, *read_as == ReadAs::Duration);
+        self.text = self.codes || matches!(read_as, ReadAs::Text { .. });
+        self.keeps_na = *read_as == ReadAs::Text { keeps_na: true };
+        self.unit = if let ReadAs::Number { unit } = read_as { unit.clone() } else { None };
+        self.imposed = true;
+    }
+
     /// Fits the plan to the tally. True if cells read under the old plan would now come out differently.
     pub fn revise(&mut self, tally: &Tally, mark: Mark) -> bool {
-        let text = self.nominal || tally.is_text().unwrap_or(self.text);
-        let keeps_na = tally.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region);
+        let (text, keeps_na) = if self.imposed {
+            (self.text, self.keeps_na)
+        } else {
+            (
+                self.nominal || tally.is_text().unwrap_or(self.text),
+                tally.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region),
+            )
+        };
         let mark_matters = !text && (tally.ambiguous().is_some() || tally.unseen_spellings);
         let changed =
             text != self.text || (text && keeps_na != self.keeps_na) || (mark_matters && mark != self.mark);
@@ -83,6 +118,10 @@ impl MarkVotes {
     pub fn add(&mut self, other: Self) {
         self.points += other.points;
         self.commas += other.commas;
+    }
+
+    pub fn any(self) -> bool {
+        self.points + self.commas > 0
     }
 
     pub fn winner(self) -> Option<Mark> {
@@ -99,7 +138,12 @@ impl Tally {
     #[inline]
     pub fn read(&mut self, cell: &str, copies: usize, line: usize, plan: &Plan) -> f64 {
         let bare = plan.unit.as_deref().and_then(|unit| cell.strip_suffix(unit)).map_or(cell, str::trim_end);
-        let Some(spelled) = number::read(bare) else {
+        let other_form = || match plan {
+            Plan { duration: true, .. } => duration::read(cell),
+            Plan { imposed: true, .. } => parse_truth(cell),
+            _ => None,
+        };
+        let Some(spelled) = number::read(bare).or_else(|| other_form().map(Spelled::Unmarked)) else {
             if !gap::in_numbers(cell) {
                 self.odd += copies;
                 self.quote(cell, line);
@@ -115,9 +159,32 @@ impl Tally {
             Spelled::Unmarked(value) if value.abs() >= EXACT => self.see_long(long_integer(bare)),
             _ => {}
         }
+        match bare.as_bytes() {
+            [b'0', b'0'..=b'9', ..] => self.padded = true,
+            [b'0'..=b'9'] | [b'0'..=b'9', .., b'0'..=b'9'] | [b'-', b'0'..=b'9', .., b'0'..=b'9'] => {}
+            _ => number::symbol(bare).into_iter().for_each(|symbol| self.see_symbol(symbol, copies)),
+        }
         let value = spelled.value(plan.mark);
         self.numbers += if value.is_finite() { copies } else { 0 };
         value
+    }
+
+    fn see_symbol(&mut self, symbol: &str, copies: usize) {
+        let rare = self.rare();
+        rare.with_symbol += copies;
+        if rare.symbols.len() < 2 && rare.symbols.iter().all(|known| known != symbol) {
+            rare.symbols.push(symbol.into());
+        }
+    }
+
+    /// Two ways of writing its numbers that are unlikely to share a scale.
+    pub fn mixed_symbols(&self) -> Option<String> {
+        let rare = self.rare.as_ref()?;
+        match &rare.symbols[..] {
+            [one, other] => Some(format!("{one} with {other}")),
+            [only] if only == "%" && rare.with_symbol < self.numbers => Some("% with plain numbers".into()),
+            _ => None,
+        }
     }
 
     pub fn see_date(&mut self, cell: &str, copies: usize) {
@@ -150,12 +217,15 @@ impl Tally {
         self.summary.merge(&next.summary);
         self.votes.add(next.votes);
         self.unseen_spellings |= next.unseen_spellings;
+        self.padded |= next.padded;
         let Some(next) = next.rare else { return };
+        next.symbols.iter().for_each(|symbol| self.see_symbol(symbol, 0));
         next.odd.iter().for_each(|(cell, line)| self.quote(cell, *line));
         self.see_long(next.long.map(|long| long.0));
         self.see_long(next.long.map(|long| long.1));
         let rare = self.rare();
         rare.ambiguous = rare.ambiguous.take().or(next.ambiguous);
+        rare.with_symbol += next.with_symbol;
         rare.has_na |= next.has_na;
         rare.has_region |= next.has_region;
     }

@@ -1,6 +1,7 @@
 //! Integration tests, in one binary because linking is slow.
 
 mod cli;
+mod codes;
 mod common;
 mod docs;
 mod engine;

@@ -117,3 +117,51 @@ fn a_model_of_version_1_still_predicts_the_same() {
         assert!((score(line) - score(expected)).abs() < 1e-9, "{line}");
     }
 }
+
+/// A model of a region, a weight, a flag, a bit, a sex and a dose.
+fn mixed_model() -> Folder {
+    let row = |row: usize| {
+        let pick = |cells: [&'static str; 2], period: usize| cells[row / period % 2];
+        let (region, flag, bit) = (pick(["EU", "NA"], 2), pick(["True", "False"], 3), pick(["1", "0"], 5));
+        let (sex, dose, class) = (pick(["M", "F"], 7), pick(["0.1", "0.7"], 11), pick(["a", "b"], 13));
+        format!("{region},{}.5 kg,{flag},{bit},{sex},{dose},{class}\n", 50 + row * 7 % 40)
+    };
+    let rows: String = (0..90).map(row).collect();
+    let folder = Folder::with("t.csv", format!("region,w,flag,bit,sex,dose,y\n{rows}"));
+    folder.output("fit t.csv -l y --categorical dose -o model.json");
+    folder
+}
+
+#[test]
+fn a_row_alone_or_respelled_is_predicted_as_in_training() {
+    let folder = mixed_model();
+    let score = |csv: &str, row| csv.lines().nth(row).unwrap().split(',').nth(1).unwrap().to_string();
+    let expected = score(&folder.output("predict model.json t.csv"), 3);
+    for row in ["NA,64.5 kg,True,1,M,0.1", "NA,64.5,1,TRUE,m,0.10000000149011612"] {
+        folder.write("new.csv", format!("region,w,flag,bit,sex,dose\n{row}\n"));
+        let outcome = folder.run("predict model.json new.csv");
+        assert_eq!((score(&outcome.stdout, 1), &*outcome.stderr), (expected.clone(), ""), "{row}");
+    }
+}
+
+#[test]
+fn another_unit_is_refused() {
+    let folder = mixed_model();
+    folder.write("new.csv", folder.read("t.csv").replace("kg", "lb"));
+    for command in ["predict model.json new.csv", "report t.csv -l y --test new.csv"] {
+        assert!(folder.refusal(command).contains("is in 'lb', and the fit used 'kg'"), "{command}");
+    }
+}
+
+#[test]
+fn columns_without_names_are_not_shifted() {
+    let rows = |first: usize| -> String {
+        let cells =
+            |row: usize| [row % 2, row * 7 % 31, row * 5 % 17, row * 3 % 13].map(|cell| cell.to_string());
+        (0..40).map(|row| cells(row)[first..].join(",") + "\n").collect()
+    };
+    let folder = Folder::with("t.csv", rows(0));
+    folder.write("new.csv", rows(1));
+    folder.output("fit t.csv -l c1 -x c4 -o model.json");
+    assert!(folder.refusal("predict model.json new.csv").contains("3 columns and no header"));
+}

@@ -1,6 +1,7 @@
 //! What one cell spells: a number, a date, a gap or a word.
 
 pub mod date;
+pub mod duration;
 pub mod gap;
 pub mod number;
 

@@ -2,6 +2,7 @@
 
 /// Past this, an `f64` no longer tells neighbouring integers apart.
 pub const EXACT: f64 = (1u64 << 53) as f64;
+const SYMBOLS: &str = "%$€£¥₹₩₽₺¢₪₫฿₴₦₱￥";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mark {
@@ -92,6 +93,11 @@ fn scientific(cell: &str) -> Option<Spelled> {
 
 #[cold]
 fn decorated(cell: &str) -> Option<Spelled> {
+    // Fortran writes a double's exponent with a D.
+    if cell.contains('.') && (cell.contains("D+") || cell.contains("D-")) {
+        return scientific(&cell.replace('D', "E"));
+    }
+    let cell = currency_code(cell).map_or(cell, |code| &cell[code.len()..]);
     let is_word = cell.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eERUS".contains(&byte));
     if is_word || cell.len() > 64 || !cell.contains(char::is_numeric) {
         return None;
@@ -105,6 +111,20 @@ fn decorated(cell: &str) -> Option<Spelled> {
             (None, comma) => comma.map(|value| Spelled::Marked(Mark::Comma, value)),
         }
     })
+}
+
+/// `USD` from `USD 12.30`.
+fn currency_code(cell: &str) -> Option<&str> {
+    const CODES: &str =
+        "USD EUR GBP JPY CNY INR CHF CAD AUD NZD SEK NOK DKK PLN BRL MXN ZAR KRW HKD SGD Rs Rs.";
+    cell.split_once([' ', '\u{a0}'])
+        .map(|parts| parts.0)
+        .filter(|code| CODES.split(' ').any(|known| known == *code))
+}
+
+/// The currency or percent sign that reading a number drops.
+pub fn symbol(cell: &str) -> Option<&str> {
+    currency_code(cell).or_else(|| cell.matches(|c| SYMBOLS.contains(c)).next())
 }
 
 /// The sign, and the digits without their currency, percent sign or accountant's brackets.
@@ -121,7 +141,7 @@ fn undecorate(cell: &str) -> Option<(bool, String)> {
     let bare = cell.get(start..end)?;
     let signs = |side: &str| {
         let side = ["R$", "US$"].iter().fold(side.to_string(), |side, symbol| side.replace(symbol, ""));
-        side.replace(|c| " %$€£¥₹₩₽₺¢₪₫฿₴₦₱￥".contains(c), "")
+        side.replace(|c| c == ' ' || SYMBOLS.contains(c), "")
     };
     match (signs(&cell[..start]).as_str(), signs(&cell[end..]).as_str()) {
         ("" | "+", "") => Some((false, bare.into())),
@@ -167,6 +187,8 @@ mod tests {
             ("12,5 €", 12.5),
             ("7.5-", -7.5),
             ("45%", 45.0),
+            ("USD 1,200.30", 1200.3),
+            ("-1.2D+01", -12.0),
             ("１２．５", 12.5),
             ("0,12345678901234567", 0.123_456_789_012_345_66),
         ];

@@ -3,7 +3,8 @@
 use std::io::BufReader;
 
 use calamine::{
-    Data, ExcelDateTime, Range, Reader as _, SheetType, SheetVisible, open_workbook_auto_from_rs,
+    Data, Dimensions, ExcelDateTime, Range, Reader as _, SheetType, SheetVisible, Sheets,
+    open_workbook_auto_from_rs,
 };
 
 use super::guard::guarded;
@@ -109,8 +110,22 @@ fn choose(
             best = Some((merit, sheet.name.clone(), cells));
         }
     }
-    let Some((_, name, cells)) = best else { refuse!("{} has no sheets", input.name) };
+    let Some((_, name, mut cells)) = best else { refuse!("{} has no sheets", input.name) };
+    let merged = match &mut book {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).ok(),
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(&name).ok(),
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(&name).ok(),
+        Sheets::Ods(_) => None,
+    };
+    merged.into_iter().flatten().for_each(|region| fill_down(&mut cells, region));
     Ok((name, cells, tables))
+}
+
+/// A merged cell is stored in its first row, and meant for all of them.
+fn fill_down(cells: &mut Range<Data>, Dimensions { start, end }: Dimensions) {
+    if let (Some(value), Some((last, _))) = (cells.get_value(start).cloned(), cells.end()) {
+        (start.0..end.0.min(last)).for_each(|above| cells.set_value((above + 1, start.1), value.clone()));
+    }
 }
 
 /// Well-filled rows of several columns with numbers or repeated levels, unlike a cover page or a list of notes.

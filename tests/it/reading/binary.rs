@@ -104,7 +104,7 @@ fn a_large_row_group_is_decoded_in_windows() {
     assert_eq!((table.rows(), table.columns[0].profile.unit_steps), (2_400_000, 2_399_998));
 }
 
-/// An xlsx file whose sheets are given as comma-separated text.
+/// An xlsx file whose sheets are given as comma-separated text. One named `Merged` has B2 to B4 merged.
 fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |(cell, column): (&str, char), row| match cell.parse::<f64>() {
@@ -121,9 +121,10 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     let (mut files, mut listed, mut related) = (Vec::new(), String::new(), String::new());
     for (id, (name, text)) in sheets.iter().enumerate() {
         let rows: String = text.lines().zip(1..).map(row).collect();
+        let merged = if *name == "Merged" { "<mergeCells><mergeCell ref='B2:B4'/></mergeCells>" } else { "" };
         files.push((
             format!("xl/worksheets/{id}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{rows}</sheetData>{merged}</worksheet>"),
         ));
         listed += &format!("<sheet name='{name}' r:id='r{id}'/>");
         related +=
@@ -163,4 +164,10 @@ fn the_first_sheet_with_a_table_is_read_and_the_others_are_offered() {
     }
     let keyed = workbook(&[("Key", "name,n\na,1\nb,2\nc,3\nd,4"), ("Data", &clean())]);
     assert_clean(&read(keyed), "after a small table");
+}
+
+#[test]
+fn a_merged_cell_holds_for_each_of_its_rows() {
+    let table = read(workbook(&[("Merged", "y,x\na,1\n,2\n,3\nb,4\n,5")]));
+    assert_eq!(column(&table, "y"), ["a", "a", "a", "b", ""]);
 }

@@ -89,7 +89,8 @@ fn named_gaps_hold_in_one_column_or_in_all() {
     let misspelled = ReadOptions { na: vec![rule(Some("z"), "0")], ..Default::default() };
     assert!(read_all(&[source(clean())], &misspelled).is_err());
     assert_clean(
-        &table::read_further(&[source(clean())], &misspelled, MEMORY, &Task::default()).unwrap(),
+        &table::read_further(&[source(clean())], &misspelled, &Default::default(), MEMORY, &Task::default())
+            .unwrap(),
         "further",
     );
 }
@@ -113,4 +114,42 @@ fn a_profile_may_cover_some_rows() {
     let (x, y) = (table.profile(0, &keep).unwrap(), table.profile(1, &keep).unwrap());
     assert_eq!((x.mean, x.max, x.gaps, x.unit_steps), (1.5, 2.0, 1, 1));
     assert_eq!(y.levels, [("b".into(), 2), ("a".into(), 1)]);
+}
+
+#[test]
+fn files_with_different_decimal_marks_are_refused() {
+    let (points, commas) = (source("a,b\n1.807,0.5\n2.5,1\n"), source("a;b\n1,807;1,250\n2,500;1\n"));
+    for files in [[points.clone(), commas.clone()], [commas, points]] {
+        let refusal = read_all(&files, &ReadOptions::default()).unwrap_err().to_string();
+        assert!(refusal.contains("decimal commas"), "{refusal}");
+    }
+}
+
+#[test]
+fn mixed_scales_are_reported() {
+    let mixed = |[one, other]: [&str; 2]| {
+        notes(&read(of(
+            ',',
+            counts(30).flat_map(|count| [one.replace('#', &count), other.replace('#', &count)]),
+        )))
+    };
+    assert!(mixed(["#%", "0.#"]).contains("x mixes % with plain numbers"));
+    assert!(mixed(["$#", "¥#"]).contains("x mixes $ with ¥"));
+    assert!(mixed(["#.5K", "#.5M"]).contains("x mixes the units 'K' and 'M'"));
+    assert_eq!(mixed(["$#", "#"]) + &mixed(["#%", "-#%"]) + &mixed(["#A", "#B"]), "");
+}
+
+#[test]
+fn durations_are_seconds_and_times_of_day_are_not() {
+    let spelled = |form: &str| read(of(',', (10..40).map(|count| form.replace('#', &count.to_string()))));
+    for (form, first) in [("#:30", "630"), ("1 days 00:00:#", "86410"), ("PT01H#M00S", "4200")] {
+        assert_eq!(column(&spelled(form), "x")[0], first, "{form}");
+    }
+    assert_eq!(spelled("13:#").columns[0].kind, Kind::Date);
+}
+
+#[test]
+fn an_escaped_quote_before_a_separator_does_not_end_the_field() {
+    let table = read(of(',', [r#"say \"hi\", ok"#, r"C:\data\"].repeat(10)));
+    assert_eq!(column(&table, "x")[..2], [r#"say "hi", ok"#, r"C:\data\"]);
 }

@@ -76,6 +76,7 @@ impl Dialect {
 
     fn close(&self, text: &[u8], open: usize) -> Quote {
         let (quote, mut from, mut inner) = (text[open], open + 1, 0);
+        let mut escaped = 0;
         let reach = text.len().min(open + QUOTED_BYTES);
         while let Some(found) = text.get(from..reach).and_then(|rest| memchr(quote, rest)) {
             let at = from + found;
@@ -83,11 +84,13 @@ impl Dialect {
             let spans_lines = || memchr(b'\n', &text[open..at]).is_some();
             match text[from..].iter().find(|&&byte| !self.pads(byte)) {
                 None => return Quote::Open,
+                // Escaped quotes come in pairs, unlike the backslash that ends `"C:\data\"`.
+                _ if text[at - 1] == b'\\' && escaped % 2 == 1 && !spans_lines() => escaped += 1,
                 Some(&next) if self.ends_field(next) => {
                     let stray = spans_lines() && (inner > 0 || self.spans_rows(text, open, at));
                     return if stray { Quote::Stray } else { Quote::ClosedAt(at) };
                 }
-                _ if text[at - 1] == b'\\' => {}
+                _ if text[at - 1] == b'\\' => escaped += 1,
                 _ if text[from] == quote => from += 1,
                 _ if inner == INNER_QUOTES || spans_lines() => return Quote::Stray,
                 _ => inner += 1,
