@@ -38,6 +38,11 @@ pub fn write_product(result: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, 
     clear_wide_registers();
 }
 
+/// Has faer look up the processor's caches now, on an idle thread, and not in the middle of the first fit.
+pub fn warm_up() {
+    rayon::spawn(|| drop(gram(Mat::zeros(64, 64).as_ref())));
+}
+
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     faer::ColRef::from_slice(a).transpose() * faer::ColRef::from_slice(b)
 }

@@ -135,6 +135,7 @@ fn diagnose(
     resources: &Resources,
     wanted: impl Fn(Stage) -> bool,
 ) -> Result<ManuallyDrop<Diagnosis>> {
+    suit_pages_to(sources);
     let memory = resources.claim()?;
     let session =
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
@@ -149,6 +150,21 @@ fn diagnose(
         Ok(ManuallyDrop::new(diagnosis))
     })
 }
+
+/// Huge pages speed up a large table, but clearing them would take longer than all the work on a small one.
+#[cfg(target_os = "linux")]
+fn suit_pages_to(sources: &[Source]) {
+    let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < 1 << 19;
+    if let [Source::Path(path)] = sources
+        && path.metadata().is_ok_and(is_small)
+    {
+        // A refusal costs only time.
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn suit_pages_to(_: &[Source]) {}
 
 fn gate(diagnosis: &Diagnosis, bar: Option<f64>) -> Status {
     match (bar, &diagnosis.held_out) {

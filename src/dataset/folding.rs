@@ -36,7 +36,7 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
     }
     let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
     let mut training: Vec<Class> = class[..table.rows()].iter().zip(&in_test).map(hide_test_rows).collect();
-    let counts = class_counts(training.iter().copied(), classes.len());
+    let mut counts = class_counts(training.iter().copied(), classes.len());
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
     let (mut groups, mut independent) = (None, None);
@@ -45,8 +45,10 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
         Folding::Stratified => {
             // Rows set aside are dealt too. The others then keep their folds, and a change in the figures
             // is not the luck of a new deal.
-            aside.iter().filter(|row| !in_test[row.0]).for_each(|&(row, class)| training[row] = class);
-            let counts = class_counts(training.iter().copied(), classes.len());
+            for &(row, class) in aside.iter().filter(|row| !in_test[row.0] && row.1 != NO_CLASS) {
+                training[row] = class;
+                counts[usize::from(class)] += 1;
+            }
             (validate::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
         }
         Folding::Column(name) => by_column(table, name, &training)?,

@@ -124,11 +124,11 @@ fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
     let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
     let per_class = (counts.iter().min().unwrap_or(&0) / 10).clamp(1, 16) as f64;
     let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let few_values =
-        order.chunk_by(|&a, &b| values[a] == values[b]).nth(values.len().min(640) / 20).is_none();
+    order.sort_by_cached_key(|&row| key(values[row], 0));
+    let tied: Vec<&[usize]> = order.chunk_by(|&a, &b| values[a] == values[b]).collect();
+    let few_values = tied.len() <= values.len().min(640) / 20;
     let (mut weight, mut last) = (0.0, 0);
-    for (at, tied) in order.chunk_by(|&a, &b| values[a] == values[b]).enumerate() {
+    for (at, tied) in tied.iter().enumerate() {
         let own: f64 =
             tied.iter().map(|&row| per_class / counts[usize::from(layout.class[row])] as f64).sum();
         last = if few_values { at } else { (weight + own / 2.0) as usize };
@@ -137,7 +137,6 @@ fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
     }
 
     // A run of one class that outweighs a stretch is no accident, and gets its exact ends.
-    let tied: Vec<&[usize]> = order.chunk_by(|&a, &b| values[a] == values[b]).collect();
     let pure = |rows: &[usize]| {
         Some(layout.class[rows[0]]).filter(|&class| rows.iter().all(|&row| layout.class[row] == class))
     };

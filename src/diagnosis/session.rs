@@ -43,6 +43,7 @@ enum Run {
 impl Session {
     /// Reads the table. Past `memory` bytes its chunks spill to disk.
     pub fn open(sources: &[Source], spec: &Spec, memory: u64, task: &Task) -> Result<Self> {
+        crate::linear::warm_up();
         let options = spec.read_options();
         let table = Arc::new(table::read_with_codes(sources, &options, memory, task, |table| {
             code_columns(table, spec)

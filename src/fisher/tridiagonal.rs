@@ -13,6 +13,8 @@ use faer::{Conj, Mat, MatRef, Par};
 use super::spectrum::RANK_TOLERANCE;
 use crate::linear::clear_wide_registers;
 
+const PROBES: usize = 8;
+
 pub(super) struct Tridiagonal {
     reflectors: Mat<f64>,
     factors: Mat<f64>,
@@ -44,22 +46,33 @@ impl Tridiagonal {
     fn pivots(&self, shift: f64) -> impl Iterator<Item = f64> {
         self.diagonal.iter().zip(&self.below).scan(1.0, move |pivot: &mut f64, (diagonal, below)| {
             *pivot = diagonal + shift - below * below / *pivot;
-            if *pivot == 0.0 {
-                *pivot = -f64::MIN_POSITIVE;
-            }
             Some(*pivot)
         })
     }
 
-    /// The smallest and largest eigenvalue, by bisection: T − xI has a negative pivot for each one below x.
+    /// How many eigenvalues lie below each x: T − xI has a negative pivot for each. Several at once cost no
+    /// more than one, since each pivot waits for a division.
+    fn below_each(&self, points: [f64; PROBES]) -> [usize; PROBES] {
+        let (mut pivots, mut counts) = ([1.0f64; PROBES], [0; PROBES]);
+        for (diagonal, below) in self.diagonal.iter().zip(&self.below) {
+            for ((pivot, count), point) in pivots.iter_mut().zip(&mut counts).zip(points) {
+                let next = diagonal - point - below * below / *pivot;
+                *pivot = if next == 0.0 { -f64::MIN_POSITIVE } else { next };
+                *count += usize::from(next <= 0.0);
+            }
+        }
+        counts
+    }
+
+    /// The smallest and largest eigenvalue, by narrowing in on where that count changes.
     pub fn extremes(&self) -> [f64; 2] {
         let trace: f64 = self.diagonal.iter().sum();
-        let [low, high] = [1, self.diagonal.len()].map(|rank| {
-            let (mut under, mut over) = (0.0, trace.max(0.0) * 1.001);
-            for _ in 0..60 {
-                let middle = f64::midpoint(under, over);
-                let passed = self.pivots(-middle).filter(|&pivot| pivot < 0.0).count() >= rank;
-                *(if passed { &mut over } else { &mut under }) = middle;
+        let [low, high] = [(1, 17), (self.diagonal.len(), 12)].map(|(rank, rounds)| {
+            let (mut under, mut step) = (0.0, trace.max(0.0) * 1.001);
+            for _ in 0..rounds {
+                step /= (PROBES + 1) as f64;
+                let counts = self.below_each(std::array::from_fn(|at| under + step * (at + 1) as f64));
+                under += step * counts.iter().filter(|&&count| count < rank).count() as f64;
             }
             under
         });

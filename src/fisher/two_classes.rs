@@ -8,7 +8,7 @@ use super::tallies::{Binnings, PairTallies};
 use crate::dataset::Rows;
 use crate::linear::vectorised;
 use crate::spec::ThresholdRule;
-use crate::validate::{Class, Confusion, Decision, EXACT_ROWS, PairAreas, Ranking, Split, settled};
+use crate::validate::{Class, Confusion, Decision, EXACT_ROWS, Layout, PairAreas, Ranking, Split, settled};
 use crate::{Result, Task};
 
 /// The ranking of each fold under each of its models.
@@ -48,7 +48,20 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
             ranking,
         }
     });
-    scored.sweep = sweep.collect();
+    let decide = || decide(layout, solved, &rankings, &training_scores, scored);
+    let (sweep, scored) = rayon::join(|| sweep.collect(), decide);
+    Ok(Scored { sweep, ..scored })
+}
+
+/// Chooses each model's threshold, and counts what it makes of the training and the held-out rows.
+fn decide(
+    layout: &Layout,
+    solved: &Solved,
+    rankings: &Rankings<'_>,
+    training_scores: &[f64],
+    mut scored: Scored,
+) -> Scored {
+    let decision = solved.settings.decision;
 
     // The rule in use comes first, and then the three to compare.
     let rules = [decision.rule, ThresholdRule::Search, ThresholdRule::Midpoint, ThresholdRule::Bayes];
@@ -88,7 +101,7 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
             scored.rules.push((rule, final_cuts[at], exact.unwrap_or(confusion)));
         }
     }
-    Ok(scored)
+    scored
 }
 
 /// Besides the sweep's models: those by which other folds choose their thresholds, and the fold's own.

@@ -28,7 +28,9 @@ impl Ranking {
     pub fn best_cut(&self, metric: Metric) -> f64 {
         let mut confusion = Confusion(self.rows().map(|rows| vec![0, rows]).into());
         let (mut best, mut best_merit, mut previous) = (0.0f64, f64::NEG_INFINITY, None);
-        for (score, counts) in self.steps() {
+        let mut steps = self.steps().peekable();
+        let mut follows_negative = true;
+        while let Some((score, counts)) = steps.next() {
             let cut = match previous {
                 Some(previous) => Some(f64::midpoint(previous, score)),
                 // A recall may be out of reach unless every row is called positive.
@@ -38,7 +40,10 @@ impl Ranking {
                     None
                 }
             };
-            if let Some(cut) = cut {
+            // A cut gains by moving down past positives or up past negatives, so only one with a negative below
+            // and a positive above can be best, or else the first or the last.
+            let is_end = best_merit == f64::NEG_INFINITY || steps.peek().is_none();
+            if let Some(cut) = cut.filter(|_| is_end || (follows_negative && counts[1] > 0)) {
                 let merit = confusion.merit(metric);
                 if merit > best_merit + 1e-13 || (merit >= best_merit - 1e-13 && cut.abs() < best.abs()) {
                     (best, best_merit) = (cut, merit);
@@ -47,7 +52,7 @@ impl Ranking {
             for (row, count) in confusion.0.iter_mut().zip(counts) {
                 (row[0], row[1]) = (row[0] + count, row[1] - count);
             }
-            previous = Some(score);
+            (previous, follows_negative) = (Some(score), counts[0] > 0 || previous.is_none());
         }
         best
     }

@@ -16,7 +16,7 @@ use crate::validate::{Confusion, FoldSet, normal_quantile, wilson_interval};
 /// number of columns tried. A little less skill takes more certainty.
 const LEAK_SKILLS: [(f64, f64); 2] = [(0.95, 0.75), (0.92, 0.89)];
 /// Past this many cells, only the columns of the best AUC and those with few values get a rule.
-const ALL_RULES_CELLS: usize = 200_000;
+const ALL_RULES_CELLS: usize = 100_000;
 const MOST_RULES: usize = 12;
 
 /// The findings, and a caveat if one column alone beats the whole fit.
