@@ -144,3 +144,12 @@ fn blanks_inside_values_do_not_split_them() {
     let aligned = format!("x    y\n{}", "1.5  big cat\n2.5  dog\n3.5  dog\n".repeat(4));
     assert_eq!(column(&read(aligned), "y")[..2], ["big cat", "dog"]);
 }
+
+#[test]
+fn a_blank_inside_an_aligned_value_parts_nothing() {
+    let cities = ["San José", "New York", "Paris"];
+    let row = |row: usize| format!("{row:<2} {:>8} {:>4} {}\n", cities[row % 3], row * 37, row % 2);
+    let table = read(format!("       city size y\n{}", (0..30).map(row).collect::<String>()));
+    assert_eq!((names(&table), table.rows()), ("c1,city,size,y".into(), 30));
+    assert_eq!(column(&table, "city")[..3], cities);
+}

@@ -1,5 +1,6 @@
 //! Comma-separated text and its relatives. Clean pieces go to polars, and the others are read line by line.
 
+mod aligned;
 mod fast;
 mod sniff;
 pub mod split;

@@ -1,5 +1,6 @@
 //! Chooses the separator that makes the most even table of the first lines.
 
+use super::aligned::Aligned;
 use super::split::{Dialect, Records};
 use crate::table::Separator;
 use crate::table::grid::{Record, Shape, is_comment, usual_width};
@@ -54,6 +55,14 @@ fn unusual_separator(head: &str) -> Option<Separator> {
 
 fn fit_with_quotes(head: &str, separator: Separator) -> Option<Fit> {
     let double = fit(head, Dialect::new(separator))?;
+    if separator == Separator::Blanks && double.evenness < 0.98 {
+        let lines = head.lines().filter(|line| !is_comment(line) && !line.trim().is_empty());
+        let aligned = Aligned::of(lines.take(25 * LINES));
+        let padded = aligned.and_then(|_| fit(head, Dialect { aligned, ..double.dialect }));
+        if padded.as_ref().is_some_and(|padded| padded.evenness > double.evenness) {
+            return padded;
+        }
+    }
     let may_gain = double.evenness < 1.0 && head.contains('\'');
     let single = may_gain.then(|| fit(head, Dialect { quotes: *b"\"'", ..double.dialect })).flatten();
     Some(single.filter(|single| single.evenness > double.evenness).unwrap_or(double))

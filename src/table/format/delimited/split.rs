@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
+use super::aligned::Aligned;
 use crate::table::Separator;
 use crate::table::cell::Cell;
 use crate::table::format::text::line_end;
@@ -21,6 +22,7 @@ pub struct Dialect {
     pub quotes: [u8; 2],
     /// The fields in a row, or 0 while that is unknown.
     pub width: usize,
+    pub aligned: Option<Aligned>,
 }
 
 enum Quote {
@@ -32,7 +34,7 @@ enum Quote {
 
 impl Dialect {
     pub fn new(separator: Separator) -> Self {
-        Self { separator, quotes: [b'"'; 2], width: 0 }
+        Self { separator, quotes: [b'"'; 2], width: 0, aligned: None }
     }
 
     /// The bytes that separate fields.
@@ -141,8 +143,17 @@ impl<'a> Records<'a> {
             }
         }
         self.line += 1;
-        if self.dialect.width > 0 && cells.len() > self.dialect.width {
-            self.realign(&self.text[start..self.at.min(self.text.len())], cells);
+        let text = || &self.text[start..self.at.min(self.text.len())];
+        if let Some(fields) = self
+            .dialect
+            .aligned
+            .as_ref()
+            .filter(|_| !cells.is_empty())
+            .and_then(|aligned| aligned.split(text()))
+        {
+            *cells = fields.into_iter().map(|field| Cell::Text(field.into())).collect();
+        } else if self.dialect.width > 0 && cells.len() > self.dialect.width {
+            self.realign(text(), cells);
         }
         Some(line)
     }
