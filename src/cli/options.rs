@@ -124,7 +124,7 @@ struct Validation {
 #[command(next_help_heading = "Reading (each overrides a guess)")]
 pub struct Reading {
     /// One character, or comma, semicolon, tab, pipe, or blanks for aligned columns
-    #[arg(long, value_parser = values::separator)]
+    #[arg(long)]
     separator: Option<Separator>,
     /// The first row holds the column names
     #[arg(long, conflicts_with = "no_header")]

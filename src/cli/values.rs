@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 
-use crate::table::{NaRule, Separator};
+use crate::table::NaRule;
 use crate::text::count;
 
 type Parsed<T> = Result<T, String>;
@@ -36,18 +36,6 @@ pub fn ridge(text: &str) -> Parsed<f64> {
 pub fn size(text: &str) -> Parsed<u64> {
     let size = text.parse().ok().filter(|&size| size >= ByteSize::mb(1));
     size.map(|size: ByteSize| size.as_u64()).ok_or("expected a size from 1M, such as 512M or 4G".into())
-}
-
-pub fn separator(text: &str) -> Parsed<Separator> {
-    Ok(Separator::Char(match (text, text.as_bytes()) {
-        ("blanks" | "space" | " ", _) => return Ok(Separator::Blanks),
-        ("comma", _) => ',',
-        ("semicolon", _) => ';',
-        ("tab" | "\\t", _) => '\t',
-        ("pipe", _) => '|',
-        (_, &[sign]) if !b"\"\r\n".contains(&sign) => sign.into(),
-        _ => return Err("expected one ASCII character, or comma, semicolon, tab, pipe or blanks".into()),
-    }))
 }
 
 /// Splits at the last `=`, which a column's name is likelier to hold than a gap's spelling is.

@@ -114,7 +114,7 @@ fn treatments(table: &Table, names: &[&str], spec: &Spec) -> Result<Vec<Treatmen
         (&spec.rank, Treatment::Rank),
     ] {
         for (at, found) in resolve(names, entries, "column")?.into_iter().enumerate() {
-            let (name, is_number) = (names[at], table.columns[at].kind == Kind::Number);
+            let (name, is_number) = (names[at], table.columns[at].is_numeric());
             if found == Match::Name && !is_number && treatment != Treatment::Categorical {
                 return Err(Error::Input(format!(
                     "column '{name}' does not hold numbers, so it has no log or rank"

@@ -104,7 +104,7 @@ fn worst_pair(diagnosis: &Diagnosis) -> Option<Caveat> {
     let [a, b] = [a, b].map(|class| &diagnosis.data.classes[class].name);
     let how = if auc < 0.65 { "cannot be told apart" } else { "are often taken for each other" };
     (auc < 0.85 && others - auc > 0.12 && 1.0 - auc > 2.5 * (1.0 - others)).then(|| Caveat {
-        brief: format!("{a} ≈ {b}"),
+        brief: format!("classes {a} ≈ {b}"),
         sentence: format!(
             "Classes {a} and {b} {how} (AUC {}, against {} for the other pairs).",
             area(auc),

@@ -8,8 +8,9 @@ use crate::linear::argmax;
 const WORTHWHILE: f64 = 0.03;
 /// Below this, a gain is none.
 const NEGLIGIBLE: f64 = 0.02;
-/// Standard errors that put a gain beyond noise.
-const BEYOND_NOISE: f64 = 1.96;
+/// Standard errors that put a gain beyond noise: one-sided 5% for the best of about four independent tries,
+/// which is what the ladder's related probes amount to.
+const BEYOND_NOISE: f64 = 2.24;
 /// A simpler probe is named if it gets this share of the best gain.
 const MOST_OF_THE_GAIN: f64 = 0.8;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::samples;
 use crate::spec::{Folding, Remedy, Spec, TestSet};
-use crate::table::{NaRule, ReadOptions, Separator, Source};
+use crate::table::{NaRule, ReadOptions, Source};
 use crate::text::{harmless, number};
 
 /// `sepscope report ...`, safe to paste into a POSIX shell. It names only what differs from the defaults.
@@ -90,12 +90,7 @@ impl Words {
     }
 
     fn reading(&mut self, reading: &ReadOptions) {
-        match reading.separator {
-            None => {}
-            Some(Separator::Blanks) => self.option("--separator", "blanks"),
-            Some(Separator::Char('\t')) => self.option("--separator", "tab"),
-            Some(Separator::Char(sign)) => self.option("--separator", sign),
-        }
+        self.each("--separator", reading.separator);
         self.either(reading.header, "--header", "--no-header");
         self.each("--skip-rows", reading.skip_rows);
         self.either(reading.decimal_comma, "--decimal-comma", "--decimal-point");

@@ -116,6 +116,13 @@ pub struct ReadingNote {
     pub advice: String,
 }
 
+impl Column {
+    /// It holds numbers, even if they are being kept as codes.
+    pub fn is_numeric(&self) -> bool {
+        self.kind == Kind::Number || self.read_as == ReadAs::Codes
+    }
+}
+
 impl Table {
     /// At least 1.
     pub fn rows(&self) -> usize {

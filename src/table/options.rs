@@ -51,6 +51,32 @@ pub enum Separator {
     Blanks,
 }
 
+impl std::str::FromStr for Separator {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(Self::Char(match (text, text.as_bytes()) {
+            ("blanks" | "space" | " ", _) => return Ok(Self::Blanks),
+            ("comma", _) => ',',
+            ("semicolon", _) => ';',
+            ("tab" | "\\t", _) => '\t',
+            ("pipe", _) => '|',
+            (_, &[sign]) if !b"\"\r\n".contains(&sign) => sign.into(),
+            _ => return Err("expected one ASCII character, or comma, semicolon, tab, pipe or blanks".into()),
+        }))
+    }
+}
+
+impl std::fmt::Display for Separator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Blanks => f.write_str("blanks"),
+            Self::Char('\t') => f.write_str("tab"),
+            Self::Char(sign) => write!(f, "{sign}"),
+        }
+    }
+}
+
 /// A spelling that stands for a gap, in one column or in all.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NaRule {

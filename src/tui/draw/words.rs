@@ -40,7 +40,7 @@ pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
         (Kind::Number, Treatment::Plain) => "num",
         (Kind::Number, Treatment::Log) => "log",
         (Kind::Number, Treatment::Rank) => "rank",
-        (Kind::Number, Treatment::Categorical) => "cat",
+        (_, Treatment::Categorical) => "cat",
         (Kind::Text, _) => "text",
         (Kind::Date, _) => "date",
         (Kind::Empty, _) => "none",

@@ -2,7 +2,7 @@
 
 use super::{Setting, or_else, whole_number};
 use crate::spec::Remedy;
-use crate::table::{NaRule, Separator};
+use crate::table::NaRule;
 use crate::tui::app::App;
 use crate::tui::dialog::Menu;
 
@@ -24,20 +24,9 @@ const SEPARATOR: Setting = Setting {
     name: "separator",
     about: "What stands between the fields: one character, tab, or blanks for aligned columns.",
     blank: GUESS,
-    get: |spec| match spec.reading.separator {
-        Some(Separator::Blanks) => "blanks".into(),
-        Some(Separator::Char('\t')) => "tab".into(),
-        Some(Separator::Char(sign)) => sign.into(),
-        None => String::new(),
-    },
+    get: |spec| spec.reading.separator.map_or(String::new(), |separator| separator.to_string()),
     set: |spec, text| {
-        spec.reading.separator = match text.as_bytes() {
-            b"" => None,
-            b"blanks" => Some(Separator::Blanks),
-            b"tab" => Some(Separator::Char('\t')),
-            &[sign] if sign != b'"' => Some(Separator::Char(sign.into())),
-            _ => return Err("expected one ASCII character other than a quote, tab, or blanks".into()),
-        };
+        spec.reading.separator = (!text.is_empty()).then(|| text.parse()).transpose()?;
         Ok(())
     },
 };

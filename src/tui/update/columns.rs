@@ -2,7 +2,6 @@
 
 use crate::dataset::{self, Role};
 use crate::spec::{Remedy, Treatment};
-use crate::table::Kind;
 use crate::text::counted;
 use crate::tui::app::{App, Focus};
 use crate::tui::draw::Regions;
@@ -67,7 +66,7 @@ impl App {
                 return self.change(what, |spec| dataset::switch_columns(&table, spec, &on));
             }
         };
-        if table.columns[column].kind != Kind::Number {
+        if !table.columns[column].is_numeric() {
             return self.say(format!("{name} is not a number column"));
         }
         let treatment = if state.treatment == treatment { Treatment::Plain } else { treatment };
