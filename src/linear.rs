@@ -26,6 +26,21 @@ pub fn clear_wide_registers() {
     }
 }
 
+/// Asks for `count` values from `start` on to be brought into cache. They may lie past the slice's end.
+#[inline(always)]
+pub fn prefetch(values: &[f64], start: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        for line in (start..start + count).step_by(8) {
+            simd.sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                values.as_ptr().wrapping_add(line).cast(),
+            );
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (values, start, count);
+}
+
 /// Adds weight·a·b to `sum`.
 pub fn add_product(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, weight: f64) {
     matmul(sum, Accum::Add, a, b, weight, Par::Seq);

@@ -10,6 +10,7 @@ use super::block::{Move, column_mut, consecutive};
 use super::encoder::{Encoder, Encoding, Form, Level, Transform};
 use super::values::{level_key, number_in};
 use crate::error::refuse;
+use crate::linear::{prefetch, vectorised};
 use crate::table::{Cells, Chunk, Kind, ReadAs, Table, parse_number, parse_truth};
 use crate::text::list;
 use crate::{Result, names};
@@ -170,17 +171,13 @@ impl Bound {
         let steps = moves.iter().map(|step| ((step.from - start) as usize, step.to as usize));
         if let Form::Number { transform, mean, .. } = &encoding.form {
             let (column, mean) = (column_mut(out, self.first_feature), *mean);
-            let centred = |value: f64| if value.is_nan() { 0.0 } else { value - mean };
+            let centred = move |value: f64| centred(value, mean);
             match (cells, transform) {
                 (Cells::Numbers(values), Transform::None) if encoding.gaps.is_empty() => {
                     let span = steps.clone().next().map_or(0, |first| first.0)
                         ..steps.clone().next_back().map_or(0, |last| last.0 + 1);
-                    if span.len() == moves.len() {
-                        // The hot loop of a tall table: every row of a stretch is wanted.
-                        values[span]
-                            .iter()
-                            .zip(moves)
-                            .for_each(|(&value, step)| column[step.to as usize] = centred(value));
+                    if span.len() == moves.len() && moves.len() >= 64 {
+                        scatter(&values[span], moves, column, mean);
                     } else {
                         steps.clone().for_each(|(from, to)| column[to] = centred(values[from]));
                     }
@@ -200,6 +197,36 @@ impl Bound {
             }
         }
     }
+}
+
+/// A gap is filled with the mean.
+#[inline(always)]
+fn centred(value: f64, mean: f64) -> f64 {
+    let gap = value - mean;
+    if gap.is_nan() { 0.0 } else { gap }
+}
+
+/// The hot loop of a tall table, in which every row of a stretch is wanted. Values are centred a batch at a time,
+/// which vectorises, and later ones are asked for early, so that reading overlaps the scattered writes.
+fn scatter(values: &[f64], moves: &[Move], column: &mut [f64], mean: f64) {
+    const BATCH: usize = 64;
+    vectorised(
+        #[inline(always)]
+        move || {
+            let ((batches, rest), (steps, last_steps)) =
+                (values.as_chunks::<BATCH>(), moves.as_chunks::<BATCH>());
+            let mut near = [0.0; BATCH];
+            for (batch, steps) in batches.iter().zip(steps) {
+                prefetch(batch, 3 * BATCH, BATCH);
+                near.iter_mut().zip(batch).for_each(|(near, &value)| *near = centred(value, mean));
+                steps.iter().zip(&near).for_each(|(step, &value)| column[step.to as usize] = value);
+            }
+            last_steps
+                .iter()
+                .zip(rest)
+                .for_each(|(step, &value)| column[step.to as usize] = centred(value, mean));
+        },
+    );
 }
 
 #[derive(Debug)]

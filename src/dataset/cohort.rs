@@ -13,7 +13,7 @@ use crate::error::refuse;
 use crate::spec::{Folding, Spec, TestSet};
 use crate::table::Table;
 use crate::text::{counted, list};
-use crate::validate::{Class, Layout, NO_CLASS};
+use crate::validate::{Class, Layout, NO_CLASS, count_rows};
 use crate::{Error, Result, names};
 
 /// A class with fewer rows is set aside, if two others remain.
@@ -129,8 +129,9 @@ impl Cohort {
             in_test.resize(class.len(), true);
         }
 
-        let counts =
-            class_counts(class.iter().zip(&in_test).filter(|row| !row.1).map(|row| *row.0), names.len());
+        let counts = count_rows(class.len(), names.len(), |row| {
+            usize::from(if in_test[row] { NO_CLASS } else { class[row] })
+        });
         if spec.test.is_some() {
             let tested = class.iter().zip(&in_test).any(|row| *row.1 && *row.0 != NO_CLASS);
             if !tested || counts.iter().all(|&rows| rows == 0) {

@@ -36,7 +36,7 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
     }
     let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
     let mut training: Vec<Class> = class[..table.rows()].iter().zip(&in_test).map(hide_test_rows).collect();
-    let mut counts = class_counts(training.iter().copied(), classes.len());
+    let mut counts = validate::count_rows(training.len(), classes.len(), |row| usize::from(training[row]));
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
     let (mut groups, mut independent) = (None, None);

@@ -8,6 +8,7 @@ use super::label::gap_values;
 use crate::error::refuse;
 use crate::spec::Condition;
 use crate::table::{Cells, Chunk, GAP, Kind, NaRule, Table, parse_instant, parse_number};
+use crate::validate::count_rows;
 use crate::{Result, names};
 
 /// A column's distinct values, and which one each row has.
@@ -73,8 +74,7 @@ impl Coded {
                 return Ok(None);
             }
         }
-        let mut counts = vec![0; names.len()];
-        codes.iter().filter(|&&code| code != GAP).for_each(|&code| counts[code as usize] += 1);
+        let counts = count_rows(codes.len(), names.len(), |row| codes[row] as usize);
         Ok(Some(Self { names, counts, codes }))
     }
 

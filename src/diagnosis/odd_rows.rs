@@ -52,10 +52,20 @@ fn largest(mut rows: Vec<(usize, f64)>) -> (usize, Vec<(usize, f64)>) {
 
 fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
     let (scored, path) = (&fitted.scored, fitted.path());
-    let wrong = scored.held_rows(fitted.layout()).filter(|row| row.1 != row.2);
-    let (count, surest) = largest(
-        wrong.map(|row| (row.0, (scored.scores[row.0] - scored.threshold.unwrap_or(0.0)).abs())).collect(),
-    );
+    // Only a row as sure as the least sure on the list so far can join it.
+    let (mut surest, mut least, threshold) = (Vec::new(), 0.0, scored.threshold.unwrap_or(0.0));
+    for (row, score) in scored.scores.iter().enumerate() {
+        let (distance, predicted) = ((score - threshold).abs(), scored.predicted[row]);
+        if (distance >= least) & (predicted != fitted.layout().class[row]) & (predicted != NO_CLASS) {
+            surest.push((row, distance));
+            if surest.len() == 20 * MOST_LISTED {
+                surest = largest(surest).1;
+                least = surest[MOST_LISTED - 1].1;
+            }
+        }
+    }
+    let surest = largest(surest).1;
+    let count = scored.held_out.as_ref().map_or(0, |figures| figures.confusion.errors());
     let mut rows: Vec<usize> = surest.iter().map(|row| row.0).collect();
     rows.sort_unstable();
     let (x, (weights, _)): (Mat<f64>, _) = (fitted.dataset.gather(&rows)?, path.linear(fitted.solved.chosen));

@@ -12,7 +12,7 @@ use crate::dataset::{Part, Rows, column, scan, stripes};
 use crate::error::refuse;
 use crate::linear::{vectorised, write_product};
 use crate::spec::ThresholdRule;
-use crate::validate::{Class, Confusion, FoldSet, HeldOut, Layout, NO_CLASS, PairAreas, Ranking};
+use crate::validate::{Class, Confusion, FoldSet, HeldOut, Layout, NO_CLASS, PairAreas, Ranking, count_rows};
 use crate::{Result, Task};
 
 #[derive(Debug, Clone, Default)]
@@ -65,7 +65,14 @@ impl Scored {
     }
 
     pub(super) fn hold_out(&mut self, layout: &Layout, areas: PairAreas, average_precision: Option<f64>) {
-        let confusion = Confusion::of(layout.classes, self.held_rows(layout).map(|row| (row.1, row.2)));
+        let (classes, predicted) = (layout.classes, &self.predicted);
+        let cell = |row: usize| match predicted[row] {
+            NO_CLASS => usize::MAX,
+            predicted => usize::from(layout.class[row]) * classes + usize::from(predicted),
+        };
+        let confusion = Confusion(
+            count_rows(predicted.len(), classes * classes, cell).chunks(classes).map(Vec::from).collect(),
+        );
         self.held_out = areas
             .mean()
             .map(|auc| HeldOut::new(auc, average_precision, confusion, layout.independent.as_deref()));

@@ -41,6 +41,10 @@ impl Confusion {
         self.0.iter().flatten().sum()
     }
 
+    pub fn errors(&self) -> usize {
+        self.rows() - (0..self.0.len()).map(|class| self.0[class][class]).sum::<usize>()
+    }
+
     /// The classes that have rows.
     pub fn present(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.0.len()).filter(|&class| self.actual(class) > 0)
@@ -55,7 +59,7 @@ impl Confusion {
     }
 
     pub fn accuracy(&self) -> f64 {
-        ratio((0..self.0.len()).map(|class| self.0[class][class]).sum(), self.rows())
+        ratio(self.rows() - self.errors(), self.rows())
     }
 
     pub fn balanced_accuracy(&self) -> f64 {

@@ -6,10 +6,16 @@ use super::{Class, Fold, Layout, NO_CLASS};
 
 /// Every fold gets its share of every class.
 pub fn stratified(class: &[Class], counts: &[usize], folds: usize, seed: u64) -> Vec<Fold> {
-    let mut rng = Rng::with_seed(seed);
-    let mut cards = (0..folds as Fold).cycle();
-    let mut decks: Vec<Vec<Fold>> = counts.iter().map(|&rows| cards.by_ref().take(rows).collect()).collect();
-    decks.iter_mut().for_each(|deck| rng.shuffle(deck));
+    let (mut rng, mut dealt) = (Rng::with_seed(seed), 0);
+    let mut decks = Vec::new();
+    for &rows in counts {
+        let round: Vec<Fold> = (0..folds).map(|card| ((dealt + card) % folds) as Fold).collect();
+        let mut deck = round.repeat(rows.div_ceil(folds));
+        deck.truncate(rows);
+        rng.shuffle(&mut deck);
+        decks.push(deck);
+        dealt += rows;
+    }
     class.iter().map(|&class| decks.get_mut(usize::from(class)).and_then(Vec::pop).unwrap_or(0)).collect()
 }
 

@@ -28,3 +28,18 @@ pub const EXACT_ROWS: usize = 20_000;
 pub fn settled(score: f64) -> f64 {
     (score * 1e9).round_ties_even() / 1e9 + 0.0
 }
+
+/// How many of `rows` rows fall into each of `bins` bins; a row whose bin lies past those is not counted.
+pub fn count_rows(rows: usize, bins: usize, bin_of: impl Fn(usize) -> usize + Sync) -> Vec<usize> {
+    use rayon::prelude::*;
+
+    let share = rows.div_ceil(rayon::current_num_threads()).max(1 << 16);
+    let of_share = |first: usize| {
+        let mut counts = vec![0; bins + 1];
+        (first..rows.min(first + share)).for_each(|row| counts[bin_of(row).min(bins)] += 1);
+        counts.pop();
+        counts
+    };
+    let add = |a: Vec<usize>, b: Vec<usize>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+    (0..rows.max(1)).into_par_iter().step_by(share).map(of_share).reduce_with(add).unwrap_or_default()
+}

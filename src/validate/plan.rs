@@ -1,5 +1,7 @@
 //! Which class and fold each row has, and which folds train for which.
 
+use super::count_rows;
+
 pub type Class = u16;
 pub type Fold = u8;
 
@@ -56,10 +58,11 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(class: Vec<Class>, fold: Vec<Fold>, classes: usize, plan: Plan) -> Self {
-        let mut counts = vec![vec![0; classes]; plan.folds + usize::from(plan.test_set)];
-        for (&class, &fold) in class.iter().zip(&fold).filter(|row| *row.0 != NO_CLASS) {
-            counts[usize::from(fold)][usize::from(class)] += 1;
-        }
+        let folds = plan.folds + usize::from(plan.test_set);
+        let cells = count_rows(class.len(), folds * classes, |row| {
+            usize::from(fold[row]) * classes + usize::from(class[row])
+        });
+        let counts = cells.chunks(classes).map(Vec::from).collect();
         Self { class, fold, classes, plan, counts, independent: None }
     }
 
