@@ -15,6 +15,9 @@ pub(super) struct Shape {
     pub distinct: usize,
     /// The chance that two rows have the same value.
     pub collision: f64,
+    /// How often the class changes along the sorted values, against chance: near 0 if a few cuts decide it,
+    /// whatever their order, or if the values are few.
+    pub mixing: f64,
     pub median: f64,
     /// From the middle 90% of the values.
     pub deviation: f64,
@@ -68,6 +71,9 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
         shape.collision += (tied.len() * tied.len()) as f64;
     }
     shape.collision /= (keys.len() as f64).powi(2);
+    let by_chance = 1.0 - below.iter().map(|rows| (rows / keys.len() as f64).powi(2)).sum::<f64>();
+    let changes = keys.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+    shape.mixing = changes as f64 / (by_chance * keys.len() as f64);
     let held = pairs(classes).filter(|&(a, b)| below[a] * below[b] > 0.0);
     let areas = held.clone().map(|(a, b)| wins[b * classes + a] / (below[a] * below[b]));
     shape.auc = areas.map(|area| area.max(1.0 - area)).sum::<f64>() / held.count().max(1) as f64;

@@ -19,7 +19,7 @@ use crate::validate::{Confusion, Distribution, EXACT_ROWS, Layout, Split, strati
 use crate::{Result, Task};
 
 /// Past [`EXACT_ROWS`], about this many cells go into the sample.
-const SAMPLE_CELLS: usize = 160_000;
+const SAMPLE_CELLS: usize = 120_000;
 const LEVELS_SHOWN: usize = 20;
 
 #[derive(Debug)]

@@ -80,7 +80,11 @@ impl Tally {
             }
         }
         let Some((binning, sums)) = binned else { return Distribution::of(whole) };
-        let filled = sums.iter().enumerate().filter(|bin| *bin.1 > 0);
+        // Most bins at either end are empty.
+        let used = |stretch: &[u32]| stretch.iter().fold(0, |any, count| any | count) > 0;
+        let first = 64 * sums.chunks(64).position(used).unwrap_or(0);
+        let end = 64 * sums.chunks(64).rposition(used).map_or(0, |last| last + 1);
+        let filled = (first..end).zip(&sums[first..end]);
         Distribution::from_sorted(filled.map(|(bin, &count)| (binning.middle(bin), count as usize)))
     }
 }

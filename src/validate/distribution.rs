@@ -18,7 +18,8 @@ impl Distribution {
 
     /// From ascending values, each with its count.
     pub fn from_sorted(counted: impl Iterator<Item = (f64, usize)>) -> Self {
-        let (mut result, mut total) = (Self::default(), 0);
+        let (room, mut total) = (counted.size_hint().0, 0);
+        let mut result = Self { values: Vec::with_capacity(room), through: Vec::with_capacity(room) };
         for (value, count) in counted.filter(|entry| entry.1 > 0) {
             total += count;
             match result.through.last_mut() {
@@ -33,7 +34,8 @@ impl Distribution {
     }
 
     pub fn pooled<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut counted: Vec<_> = parts.into_iter().flat_map(Self::iter).collect();
+        let mut counted = Vec::new();
+        parts.into_iter().for_each(|part| counted.extend(part.iter()));
         // The stable sort merges the runs that are already there.
         counted.sort_by(|a, b| a.0.total_cmp(&b.0));
         Self::from_sorted(counted.into_iter())

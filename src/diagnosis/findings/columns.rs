@@ -15,9 +15,9 @@ use crate::validate::{Confusion, FoldSet, normal_quantile, wilson_interval};
 /// A column is a suspect when its rule has the first skill, and the second beyond doubt given the rows and the
 /// number of columns tried. A little less skill takes more certainty.
 const LEAK_SKILLS: [(f64, f64); 2] = [(0.95, 0.75), (0.92, 0.89)];
-/// Past this many cells, only the columns of the best AUC and those with few values get a rule.
-const ALL_RULES_CELLS: usize = 100_000;
-const MOST_RULES: usize = 12;
+/// The columns of the best AUC get a rule, and so do those along which the classes mix least.
+const BEST_BY_AUC: usize = 4;
+const LEAST_MIXED: usize = 200;
 
 /// The findings, and a caveat if one column alone beats the whole fit.
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<(Vec<Finding>, Option<Caveat>)> {
@@ -39,17 +39,15 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<(Vec<Finding>, Option<Cav
 fn rules(evidence: &Evidence<'_>, sample: &Sample) -> Vec<(usize, Confusion)> {
     let (features, shapes) = (&evidence.fitted.dataset.features, evidence.shapes);
     let mut columns: Vec<usize> = (0..features.columns.len()).collect();
-    if columns.len() * sample.rows.len() > ALL_RULES_CELLS {
-        let auc = |column: usize| {
-            features.columns[column].clone().map(|feature| shapes[feature].auc).fold(0.0, f64::max)
-        };
-        columns.sort_by_cached_key(|&column| std::cmp::Reverse(auc(column).to_bits()));
-        let coded = columns
-            .split_off(MOST_RULES.min(columns.len()))
-            .into_iter()
-            .filter(|&column| shapes[features.columns[column].start].distinct <= 30);
-        columns.extend(coded.take(200));
-    }
+    let own = |column: usize| features.columns[column].clone().map(|feature| &shapes[feature]);
+    let mixing = |column: usize| own(column).map(|shape| shape.mixing).fold(f64::INFINITY, f64::min);
+    columns.sort_by_cached_key(|&column| {
+        std::cmp::Reverse(own(column).map(|shape| shape.auc).fold(0.0, f64::max).to_bits())
+    });
+    let mut others = columns.split_off(BEST_BY_AUC.min(columns.len()));
+    others.retain(|&column| mixing(column) < 0.6);
+    others.sort_by_cached_key(|&column| mixing(column).to_bits());
+    columns.extend(others.into_iter().take(LEAST_MIXED));
     let rule =
         |column: usize| (column, column_rule(sample, features.columns[column].clone(), &features.indicator));
     let mut rules: Vec<_> = columns.into_par_iter().map(rule).collect();

@@ -20,7 +20,7 @@ fn a_healthy_table_raises_no_warning() {
 
 #[test]
 fn a_leak_is_found_through_a_number_a_gap_or_a_level() {
-    let table = gaussians(&[150, 150], 3, 0.5, 0);
+    let table = gaussians(&[150, 150], 9, 0.5, 0);
     let y = table.y.clone();
     for leaky in [
         table.clone().with("x2", |_, class| class),
