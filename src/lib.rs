@@ -30,17 +30,26 @@ mod error;
 pub mod export;
 pub mod fisher;
 pub mod linear;
-pub mod models;
+pub mod matrix;
+pub mod message;
+pub mod metrics;
+pub mod model;
 pub mod names;
+pub mod options;
+pub mod probes;
 pub mod report;
 pub mod samples;
+pub mod setting;
 pub mod spec;
 pub mod store;
 pub mod table;
 mod task;
 pub mod text;
 pub mod tui;
-pub mod validate;
+
+#[cfg(test)]
+#[path = "../tests/internal/mod.rs"]
+mod internal_tests;
 
 pub use error::{Error, Result};
 pub use task::Task;

@@ -132,7 +132,9 @@ pub fn eigen(matrix: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
         MemStack::new(&mut scratch),
         Default::default(),
     )
-    .map_err(|_| Error::Input("a covariance matrix could not be factored; look for extreme values".into()))?;
+    .map_err(|_| {
+        Error::Numerical("a covariance matrix could not be factored; look for extreme values".into())
+    })?;
     clear_wide_registers();
     Ok((values.column_vector().iter().rev().copied().collect(), vectors.as_ref().reverse_cols().to_owned()))
 }

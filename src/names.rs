@@ -1,7 +1,9 @@
 //! Finding what a person meant by a name: a column, a class or a sheet.
 
-use crate::Result;
-use crate::error::refuse;
+use crate::{Error, Result};
+
+/// A name is suggested when at least half of its letters are right.
+const LEAST_LIKENESS: f64 = 0.5;
 
 /// The position of `wanted`: matched exactly first, then ignoring case and outer blanks.
 pub fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
@@ -18,10 +20,13 @@ pub fn find<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str, what
     }
     let lower = wanted.to_lowercase();
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &lower);
-    match names.clone().map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, name)) if likeness >= 0.5 => refuse!("no {what} '{wanted}'; did you mean '{name}'?"),
-        _ => refuse!("no {what} '{wanted}'; the choices are {}", crate::text::list(names, 8)),
-    }
+    let nearest = names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    Err(Error::UnknownName {
+        what: what.into(),
+        wanted: wanted.into(),
+        nearest: nearest.filter(|name| likeness(name) >= LEAST_LIKENESS).map(String::from),
+        choices: names.map(String::from).collect(),
+    })
 }
 
 #[cfg(test)]

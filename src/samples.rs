@@ -4,7 +4,7 @@ use crate::table::Source;
 use crate::{Result, names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sample {
+pub struct Demo {
     pub name: &'static str,
     /// The case that it teaches, in a line.
     pub about: &'static str,
@@ -15,7 +15,7 @@ pub struct Sample {
 
 macro_rules! sample {
     ($name:literal, $label:literal, $about:literal) => {
-        Sample {
+        Demo {
             name: $name,
             about: $about,
             label: $label,
@@ -25,7 +25,7 @@ macro_rules! sample {
 }
 
 /// The first is the one that `sepscope demo` opens.
-pub static ALL: &[Sample] = &[
+pub static ALL: &[Demo] = &[
     sample!("breast-cancer", "diagnosis", "569 tumours by 30 correlated measurements"),
     sample!("iris", "species", "Fisher's three species of iris"),
     sample!("wine", "cultivar", "three cultivars by 13 chemical measurements"),
@@ -39,19 +39,19 @@ pub static ALL: &[Sample] = &[
     sample!("messy", "diagnosis", "a clinic's raw export, with three faults to mend"),
 ];
 
-impl Sample {
+impl Demo {
     pub fn source(&self) -> Source {
         Source::Bytes { name: format!("{}.csv", self.name), bytes: self.csv.into() }
     }
 }
 
 /// A sample by name; a miss suggests the nearest.
-pub fn find(name: &str) -> Result<&'static Sample> {
+pub fn find(name: &str) -> Result<&'static Demo> {
     Ok(&ALL[names::find(ALL.iter().map(|sample| sample.name), name, "sample")?])
 }
 
 /// The sample that a source came from, if any.
-pub fn behind(source: &Source) -> Option<&'static Sample> {
+pub fn behind(source: &Source) -> Option<&'static Demo> {
     let Source::Bytes { bytes, .. } = source else { return None };
     ALL.iter().find(|sample| sample.csv == &**bytes)
 }

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::Status;
 use super::arguments::{Batch, Demo, Fit, Predict, Report, Resources, Showing, Workbench};
 use super::console::{self, say, with_progress};
-use crate::diagnosis::{Diagnosis, Session, Severity, Stage, Unseen};
+use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
 use crate::export::{self, SheetFormat};
+use crate::model::Unseen;
 use crate::report::{self, Format, TextStyle};
 use crate::spec::Spec;
 use crate::store::{self, Access};
@@ -31,7 +32,9 @@ fn launch(sources: Vec<Source>, workbench: Workbench) -> Result<Status> {
         let mut spec = Spec::default();
         workbench.options.apply(&mut spec);
         let instead = report::command_line(&sources, &spec);
-        return Err(Error::Usage(format!("the workbench needs a terminal; without one, run: {instead}")));
+        return Err(Error::Usage(
+            format!("the workbench needs a terminal; without one, run: {instead}").into(),
+        ));
     }
     let Workbench { options, resources, showing } = workbench;
     tui::run(tui::Launch {
@@ -201,7 +204,7 @@ impl Resources {
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
             pool.map_err(|error| {
-                Error::Usage(format!("cannot start {}: {error}", counted(threads, "thread")))
+                Error::Usage(format!("cannot start {}: {error}", counted(threads, "thread")).into())
             })?;
         }
         Ok(self.memory.unwrap_or_else(table::default_memory))

@@ -16,7 +16,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error
             .downcast()
-            .unwrap_or_else(|error| Error::Input(format!("cannot write the output: {error}")))),
+            .unwrap_or_else(|error| Error::File(format!("cannot write the output: {error}").into()))),
         _ => Ok(()),
     }
 }

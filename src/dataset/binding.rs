@@ -6,11 +6,11 @@ use std::sync::Arc;
 use faer::MatMut;
 use foldhash::{HashMap, HashMapExt};
 
-use super::block::{Move, column_mut, consecutive};
 use super::encoder::{Encoder, Encoding, Form, Level, Transform};
 use super::values::{level_key, number_in};
 use crate::error::refuse;
 use crate::linear::{prefetch, vectorised};
+use crate::matrix::{Move, column_mut, consecutive};
 use crate::table::{Cells, Chunk, Kind, ReadAs, Table, parse_number, parse_truth};
 use crate::text::list;
 use crate::{Result, names};
@@ -99,7 +99,7 @@ impl Bound {
         let mut rounded = Vec::new();
         for (level, slot) in baseline.iter().map(|level| (level, BASELINE)).chain(features.iter().zip(0..)) {
             match level {
-                Level::Gap => slots.gap = slot,
+                Level::Missing => slots.gap = slot,
                 Level::Other => slots.other = slot,
                 Level::Named(name) => {
                     slots.by_name.extend([(name.clone(), slot), (level_key(name), slot)]);
@@ -263,12 +263,13 @@ impl Binding {
             encoder.columns.iter().filter_map(|encoding| find(&encoding.column)).collect();
         if !missing.is_empty() {
             let noun = if missing.len() == 1 { "column" } else { "columns" };
-            refuse!("{} lacks the {noun} {}, which the fit uses", table.name, list(missing, 6));
+            refuse!(Data, "{} lacks the {noun} {}, which the fit uses", table.name, list(missing, 6));
         }
         for column in columns.iter().map(|&at| &table.columns[at]) {
             if let (Some(found), ReadAs::Number { unit }) = (&column.other_unit, &column.read_as) {
                 let fitted = unit.as_ref().map_or("plain numbers".into(), |unit| format!("'{unit}'"));
                 refuse!(
+                    Data,
                     "column '{}' of {} is in '{found}', and the fit used {fitted}; convert it",
                     column.name,
                     table.name
@@ -349,7 +350,7 @@ impl Binding {
             }
             if unseen.cells > 0 {
                 unseen.example =
-                    if unseen.example.is_empty() { Level::Gap.name().into() } else { unseen.example };
+                    if unseen.example.is_empty() { Level::Missing.name().into() } else { unseen.example };
                 found.push(unseen);
             }
         }

@@ -10,10 +10,10 @@ use super::label::{Labels, class_counts};
 use super::patterns::{Match, resolve};
 use super::values::{meets, spelling_key};
 use crate::error::refuse;
+use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
 use crate::spec::{Folding, Spec, TestSet};
 use crate::table::Table;
 use crate::text::{counted, list};
-use crate::validate::{Class, Layout, NO_CLASS, count_rows};
 use crate::{Error, Result, names};
 
 /// A class with fewer rows is set aside, if two others remain.
@@ -25,7 +25,7 @@ pub struct Cohort {
     pub test_table: Option<Arc<Table>>,
     pub label: String,
     pub classes: Vec<String>,
-    pub layout: Layout,
+    pub assignment: Assignment,
     /// By row, with `--group`.
     pub groups: Option<Vec<u32>>,
     pub left_out: LeftOut,
@@ -73,7 +73,7 @@ fn filter(table: &Table, spec: &Spec, class: &mut [Class]) -> Result<()> {
     for condition in &spec.filters {
         leave_out(class, meets(table, condition, &spec.reading.na)?.iter().map(|&met| met != Some(true)));
         if class.iter().all(|&class| class == NO_CLASS) {
-            refuse!("no labelled row of {} meets '{condition}'", table.name);
+            refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
         }
     }
     Ok(())
@@ -96,6 +96,7 @@ impl Cohort {
         for &row in &spec.set_aside {
             let Some(class) = class.get_mut(row) else {
                 refuse!(
+                    Data,
                     "cannot set aside row {}: {} has {}",
                     row + 1,
                     table.name,
@@ -136,6 +137,7 @@ impl Cohort {
             let tested = class.iter().zip(&in_test).any(|row| *row.1 && *row.0 != NO_CLASS);
             if !tested || counts.iter().all(|&rows| rows == 0) {
                 refuse!(
+                    Data,
                     "the test set {} rows",
                     if tested { "leaves no training" } else { "has no labelled" }
                 );
@@ -155,9 +157,20 @@ impl Cohort {
 
         aside.iter_mut().for_each(|row| row.1 = renumbered[usize::from(row.1)]);
         let rows = Undealt { class, in_test, times, aside };
-        let Folded { layout, groups } = deal(&table, spec, rows, &classes)?;
+        let Folded { assignment, groups } = deal(&table, spec, rows, &classes)?;
         let (spec, fitted) = (row_choices(spec), Mutex::default());
-        Ok(Self { table, test_table, label: title, classes, layout, groups, left_out, merged, spec, fitted })
+        Ok(Self {
+            table,
+            test_table,
+            label: title,
+            classes,
+            assignment,
+            groups,
+            left_out,
+            merged,
+            spec,
+            fitted,
+        })
     }
 
     /// The table that a row is in, and its place there.
@@ -195,7 +208,7 @@ impl Cohort {
 
 /// The test file's rows under the training table's classes, and how many have no label.
 fn test_classes(test: &Table, label: &str, names: &[String], spec: &Spec) -> Result<(Vec<Class>, usize)> {
-    let in_file = |error: Error| Error::Input(format!("test file {}: {error}", test.name));
+    let in_file = |error: Error| Error::Data(format!("test file {}: {error}", test.name).into());
     let mut own = Labels::of(test, label, &spec.reading.na).map_err(in_file)?;
     let unlabelled = own.class.iter().filter(|&&class| class == NO_CLASS).count();
     // A test file need not have the columns that only narrow the training rows.
@@ -216,6 +229,7 @@ fn test_classes(test: &Table, label: &str, names: &[String], spec: &Spec) -> Res
         .collect();
     if !unknown.is_empty() && (spec.classes.is_empty() || shared.iter().all(|&class| class == NO_CLASS)) {
         refuse!(
+            Data,
             "test file {} has labels that training lacks: {}, against {}; spell them alike, or name the ones to keep with --classes",
             test.name,
             list(unknown, 4),
@@ -259,9 +273,13 @@ fn choose_classes(
     let asked = asked_for(names, spec)?;
     let mut kept: Vec<usize> = (0..names.len()).filter(|&class| asked[class] && counts[class] > 0).collect();
     match kept[..] {
-        [] => refuse!("the label '{label}' has no class with rows to train on"),
+        [] => refuse!(Data, "the label '{label}' has no class with rows to train on"),
         [only] => {
-            refuse!("the label '{label}' has only one class, '{}'; two are needed to tell apart", names[only])
+            refuse!(
+                Data,
+                "the label '{label}' has only one class, '{}'; two are needed to tell apart",
+                names[only]
+            )
         }
         _ => {}
     }

@@ -8,17 +8,15 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::binding::Binding;
-use super::block::{Reader, Rows, consecutive};
 use super::cohort::Cohort;
 use super::encoder::Encoder;
 use super::fitting::{ColumnKey, FittedColumn, TrainingRows};
 use super::label::gap_values;
 use super::roles::{ColumnState, Role};
-use super::sample::Features;
 use crate::error::refuse;
+use crate::matrix::{Assignment, BlockReader, Features, RowSource};
 use crate::spec::Spec;
 use crate::text::list;
-use crate::validate::Layout;
 use crate::{Result, Task};
 
 /// Equal for features of one cohort that have the same values.
@@ -34,7 +32,7 @@ pub struct Dataset {
     /// For each encoded column, its training rows without a value.
     pub gaps: Vec<usize>,
     /// Chosen columns that gave no feature, with the reason.
-    pub barren: Vec<(usize, String)>,
+    pub unusable: Vec<(usize, String)>,
     /// 0/1 features that were left out, each with the one it equals, and then their two columns.
     pub twins: Vec<[String; 4]>,
     /// Spellings that were taken for another: the two, and then their column.
@@ -51,7 +49,7 @@ impl Cohort {
         if known.iter().all(Option::is_some) {
             return Ok(known.into_iter().flatten().collect());
         }
-        let training = TrainingRows::new(&self.table, &self.layout);
+        let training = TrainingRows::new(&self.table, &self.assignment);
         let fit = |(key, known): (&ColumnKey, Option<_>)| {
             task.check()?;
             known.map_or_else(|| training.fit(key).map(Arc::new), Ok)
@@ -84,13 +82,13 @@ impl Dataset {
 
         let (mut encoder, mut columns, mut keys, mut gaps) =
             (Encoder::default(), Vec::new(), Vec::new(), Vec::new());
-        let (mut barren, mut twins, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
+        let (mut unusable, mut twins, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
         let fitted = cohort.fitted(&chosen, task)?;
         for (key, fitted) in chosen.iter().zip(&fitted) {
             let (whole, mut encoding) = (&fitted.encoding, fitted.encoding.clone());
             // A column that starts off as a constant is only here because it was named.
             if encoding.width() == 0 || (fitted.constant && states[key.column].starts_off.is_none()) {
-                barren.push((key.column, "constant in the rows used".into()));
+                unusable.push((key.column, "constant in the rows used".into()));
                 continue;
             }
             let (identity, mut kept) = (FixedState::default().hash_one(key), 0);
@@ -115,7 +113,7 @@ impl Dataset {
                 }
             }
             if let (0, Some([.., other])) = (kept, twins.last()) {
-                barren.push((key.column, format!("the same as {other}")));
+                unusable.push((key.column, format!("the same as {other}")));
             } else {
                 encoder.columns.push(encoding);
                 columns.push(key.column);
@@ -124,13 +122,15 @@ impl Dataset {
         }
         if keys.is_empty() {
             let off = states.iter().enumerate().filter(|state| state.1.role == Role::Off);
-            let off =
-                off.filter_map(|(column, state)| Some((column, state.starts_off?.to_string()))).chain(barren);
+            let off = off
+                .filter_map(|(column, state)| Some((column, state.starts_off?.to_string())))
+                .chain(unusable);
             match list(off.map(|(column, reason)| format!("{} ({reason})", table.columns[column].name)), 4) {
                 reasons if reasons.is_empty() => {
-                    refuse!("no column is left as a feature; switch at least one on")
+                    refuse!(Data, "no column is left as a feature; switch at least one on")
                 }
                 reasons => refuse!(
+                    Data,
                     "no usable feature is left; off by default: {reasons}. Name a column in --features to switch it on"
                 ),
             }
@@ -141,8 +141,8 @@ impl Dataset {
         };
         let respelled = fitted.iter().flat_map(respellings).collect();
         let test_binding = cohort.test_table.as_ref().map(|test| Binding::new(&encoder, test)).transpose()?;
-        let (features, binding) = (Features::of(&encoder), Binding::at(&encoder, columns));
-        Ok(Self { cohort, encoder, features, keys, gaps, barren, twins, respelled, binding, test_binding })
+        let (features, binding) = (encoder.describe(), Binding::at(&encoder, columns));
+        Ok(Self { cohort, encoder, features, keys, gaps, unusable, twins, respelled, binding, test_binding })
     }
 
     /// The table's column behind each of `features.columns`.
@@ -151,27 +151,16 @@ impl Dataset {
     }
 }
 
-impl Features {
-    fn of(encoder: &Encoder) -> Self {
-        Self {
-            names: encoder.features().map(|(encoding, slot)| encoding.name(slot)).collect(),
-            indicator: encoder.features().map(|(encoding, slot)| encoding.is_indicator(slot)).collect(),
-            columns: consecutive(encoder.columns.iter().map(|encoding| encoding.width())).collect(),
-            column_names: encoder.columns.iter().map(|encoding| encoding.column.clone()).collect(),
-        }
-    }
-}
-
-impl Rows for Dataset {
-    fn layout(&self) -> &Layout {
-        &self.cohort.layout
+impl RowSource for Dataset {
+    fn assignment(&self) -> &Assignment {
+        &self.cohort.assignment
     }
 
     fn features(&self) -> usize {
         self.keys.len()
     }
 
-    fn reader(&self) -> Reader<'_> {
+    fn reader(&self) -> BlockReader<'_> {
         let (table, mut open) = (&*self.cohort.table, [None, None]);
         Box::new(move |moves, mut out| {
             let (own, tested) =

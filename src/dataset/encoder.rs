@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::matrix::{Feature, FeatureKind, Features};
 use crate::text::significant;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,7 +41,8 @@ pub enum Form {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
-    Gap,
+    #[serde(rename = "gap")]
+    Missing,
     /// All levels past the most common ones.
     Other,
     Named(String),
@@ -95,7 +97,7 @@ impl Transform {
 impl Level {
     pub fn name(&self) -> &str {
         match self {
-            Self::Gap => "(gap)",
+            Self::Missing => "(gap)",
             Self::Other => "(other)",
             Self::Named(name) => name,
         }
@@ -142,6 +144,22 @@ impl Encoding {
 }
 
 impl Encoder {
+    pub fn describe(&self) -> Features {
+        let of_column = |encoding: &Encoding| {
+            let feature = |slot| {
+                let (term, centre) = encoding.term(slot);
+                let kind = if encoding.is_indicator(slot) {
+                    FeatureKind::Indicator
+                } else {
+                    FeatureKind::Continuous
+                };
+                Feature { name: encoding.name(slot), kind, term, centre }
+            };
+            (encoding.column.clone(), (0..encoding.width()).map(feature).collect())
+        };
+        Features::of(self.columns.iter().map(of_column).collect())
+    }
+
     pub fn width(&self) -> usize {
         self.columns.iter().map(Encoding::width).sum()
     }

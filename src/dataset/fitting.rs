@@ -11,10 +11,11 @@ use super::encoder::{Encoding, Form, Level, Transform};
 
 use super::values::{level_key, numbers_at};
 use crate::Result;
+use crate::matrix::Assignment;
+use crate::metrics::Distribution;
 use crate::spec::Treatment;
 use crate::table::{Kind, Profile, Table, parse_instant, parse_number};
 use crate::text::significant;
-use crate::validate::{Distribution, Layout};
 
 /// Levels past this many are pooled.
 const MOST_LEVELS: usize = 50;
@@ -48,17 +49,17 @@ pub struct FittedColumn {
 
 pub struct TrainingRows<'a> {
     table: &'a Table,
-    layout: &'a Layout,
+    assignment: &'a Assignment,
     /// By row of the table; `None` when every row trains.
     mask: Option<Vec<bool>>,
 }
 
 impl<'a> TrainingRows<'a> {
-    pub fn new(table: &'a Table, layout: &'a Layout) -> Self {
-        let mut rows = Self { table, layout, mask: None };
-        if layout.class_counts(layout.training()).iter().sum::<usize>() < table.rows() {
+    pub fn new(table: &'a Table, assignment: &'a Assignment) -> Self {
+        let mut rows = Self { table, assignment, mask: None };
+        if assignment.class_counts(assignment.training()).iter().sum::<usize>() < table.rows() {
             let mut mask = vec![false; table.rows()];
-            rows.up_to(layout.plan.folds).into_iter().for_each(|row| mask[row] = true);
+            rows.up_to(assignment.plan.folds).into_iter().for_each(|row| mask[row] = true);
             rows.mask = Some(mask);
         }
         rows
@@ -66,7 +67,7 @@ impl<'a> TrainingRows<'a> {
 
     /// The rows of the first `folds` folds.
     fn up_to(&self, folds: usize) -> Vec<usize> {
-        self.layout.used().filter(|row| row.2 < folds).map(|row| row.0).collect()
+        self.assignment.used().filter(|row| row.2 < folds).map(|row| row.0).collect()
     }
 
     fn profile(&self, column: usize) -> Result<Cow<'a, Profile>> {
@@ -87,7 +88,7 @@ impl<'a> TrainingRows<'a> {
 
     /// The first training values of a column.
     fn pilot(&self, column: usize) -> Result<Distribution> {
-        let training = self.layout.used().filter(|row| row.2 < self.layout.plan.folds);
+        let training = self.assignment.used().filter(|row| row.2 < self.assignment.plan.folds);
         numbers_at(self.table, column, &training.map(|row| row.0).take(200).collect::<Vec<_>>())
             .map(Distribution::of)
     }
@@ -97,12 +98,12 @@ impl<'a> TrainingRows<'a> {
         let gaps: Vec<f64> = key.gaps.iter().map(|&bits| f64::from_bits(bits)).collect();
         let iso_dates =
             || column.profile.levels.iter().take(20).all(|level| parse_instant(&level.0).is_some());
-        let is_tick_box = column.profile.min == column.profile.max && column.profile.gaps > 0;
+        let is_tick_box = column.profile.min == column.profile.max && column.profile.missing > 0;
         let mut respelled = Vec::new();
         let (form, constant, missing) = match (column.kind, key.treatment) {
             // One value and gaps make a tick box, whose two states are levels.
             (Kind::Number, treatment) if treatment == Treatment::Categorical || is_tick_box => {
-                let (values, missing) = self.values(key.column, &gaps, self.layout.plan.folds)?;
+                let (values, missing) = self.values(key.column, &gaps, self.assignment.plan.folds)?;
                 let mut counted: Vec<(f64, usize)> = values.iter().collect();
                 counted.sort_by_key(|level| std::cmp::Reverse(level.1));
                 let named =
@@ -116,9 +117,10 @@ impl<'a> TrainingRows<'a> {
                 let is_gap = |level: &(String, usize)| {
                     parse_number(&level.0).is_some_and(|value| gaps.contains(&value))
                 };
-                let (named_gaps, named): (Vec<_>, Vec<_>) = profile.levels.iter().cloned().partition(is_gap);
-                let more: usize = named_gaps.iter().map(|level| level.1).sum();
-                levels(merge_spellings(named, &mut respelled), profile.filled - more, profile.gaps + more)
+                let (missing_codes, named): (Vec<_>, Vec<_>) =
+                    profile.levels.iter().cloned().partition(is_gap);
+                let more: usize = missing_codes.iter().map(|level| level.1).sum();
+                levels(merge_spellings(named, &mut respelled), profile.filled - more, profile.missing + more)
             }
         };
         let encoding = Encoding { column: column.name.clone(), gaps, form };
@@ -131,9 +133,9 @@ impl<'a> TrainingRows<'a> {
             let companion = filled > 0 && missing as f64 >= COMPANION_GAPS * (filled + missing) as f64;
             (Form::Number { transform, mean, companion }, !varies && !companion, missing)
         };
-        let (column, plan) = (&self.table.columns[key.column], self.layout.plan);
+        let (column, plan) = (&self.table.columns[key.column], self.assignment.plan);
         let as_read = column.kind == Kind::Number && key.treatment == Treatment::Plain && gaps.is_empty();
-        if as_read && !(plan.forward_only && column.profile.gaps > 0) {
+        if as_read && !(plan.forward_only && column.profile.missing > 0) {
             let profile = self.profile(key.column)?;
             // A summed mean may miss a constant by a rounding error, which a z-score would blow up.
             let mean = if profile.filled > 0 { profile.mean.clamp(profile.min, profile.max) } else { 0.0 };
@@ -142,7 +144,13 @@ impl<'a> TrainingRows<'a> {
             } else {
                 usable_mean(mean, &self.pilot(key.column)?)
             };
-            return Ok(form(Transform::None, mean, profile.filled, profile.gaps, profile.min < profile.max));
+            return Ok(form(
+                Transform::None,
+                mean,
+                profile.filled,
+                profile.missing,
+                profile.min < profile.max,
+            ));
         }
 
         let (all, missing) = self.values(key.column, gaps, plan.folds)?;
@@ -213,7 +221,8 @@ fn levels(named: Vec<(String, usize)>, filled: usize, missing: usize) -> (Form, 
     let mut counted: Vec<_> =
         named.into_iter().take(MOST_LEVELS).map(|(name, rows)| (Level::Named(name), rows)).collect();
     let pooled = filled - counted.iter().map(|level| level.1).sum::<usize>();
-    counted.extend([(Level::Gap, missing), (Level::Other, pooled)].into_iter().filter(|level| level.1 > 0));
+    counted
+        .extend([(Level::Missing, missing), (Level::Other, pooled)].into_iter().filter(|level| level.1 > 0));
     counted.sort_by_key(|level| (level.0 == Level::Other, std::cmp::Reverse(level.1)));
     let mut baseline: Vec<Level> = counted.into_iter().map(|level| level.0).collect();
     let features = baseline.split_off(baseline.len().min(1));

@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::label::class_counts;
-use super::values::{Coded, sorted_order};
+use super::values::{Factor, sorted_order};
 use crate::error::refuse;
+use crate::matrix::{self, Assignment, Class, Fold, FoldPlan, NO_CLASS};
 use crate::spec::{Folding, MAX_FOLDS, Spec};
-use crate::table::{GAP, Table};
-use crate::validate::{self, Class, Fold, Layout, NO_CLASS, Plan};
+use crate::table::{MISSING, Table};
 use crate::{Error, Result};
 
 const DEFAULT_FOLDS: usize = 5;
@@ -15,7 +15,7 @@ const DEFAULT_FOLDS: usize = 5;
 const LEAST_ROWS: usize = 3;
 
 pub struct Folded {
-    pub layout: Layout,
+    pub assignment: Assignment,
     pub groups: Option<Vec<u32>>,
 }
 
@@ -32,11 +32,11 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
     let Undealt { class, in_test, times, aside } = rows;
     let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
     if !(2..=MAX_FOLDS).contains(&wanted) {
-        return Err(Error::Usage(format!("--folds must be from 2 to {MAX_FOLDS}")));
+        return Err(Error::Usage(format!("--folds must be from 2 to {MAX_FOLDS}").into()));
     }
     let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
     let mut training: Vec<Class> = class[..table.rows()].iter().zip(&in_test).map(hide_test_rows).collect();
-    let mut counts = validate::count_rows(training.len(), classes.len(), |row| usize::from(training[row]));
+    let mut counts = matrix::count_rows(training.len(), classes.len(), |row| usize::from(training[row]));
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
     let (mut groups, mut independent) = (None, None);
@@ -49,16 +49,18 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
                 training[row] = class;
                 counts[usize::from(class)] += 1;
             }
-            (validate::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
+            (matrix::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
         }
         Folding::Column(name) => by_column(table, name, &training)?,
-        Folding::Time(name) => match validate::by_time(&training, &times, wanted + 1) {
-            (_, 1) => refuse!("--time: every row has the same '{name}', so there is no past to train on"),
+        Folding::Time(name) => match matrix::by_time(&training, &times, wanted + 1) {
+            (_, 1) => {
+                refuse!(Data, "--time: every row has the same '{name}', so there is no past to train on")
+            }
             periods => periods,
         },
         Folding::Group(name) => {
             // Rows without a group might belong together, so they stay together.
-            let group = Coded::whole(table, table.column(name)?)?.codes;
+            let group = Factor::whole(table, table.column(name)?)?.codes;
             let (spread, pure) = groups_by_class(&training, &group, classes.len());
             let Some(folds) = spread
                 .iter()
@@ -69,10 +71,11 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
             else {
                 let lonely = &classes[spread.iter().position(|&groups| groups < 2).unwrap_or(0)];
                 refuse!(
+                    Data,
                     "--group: every row of class '{lonely}' has the same '{name}', so none can be held out"
                 )
             };
-            let fold = validate::by_group(&training, &counts, &group, wanted.min(folds), spec.seed);
+            let fold = matrix::by_group(&training, &counts, &group, wanted.min(folds), spec.seed);
             independent = (pure && spec.test.is_none()).then_some(spread);
             groups = Some(group);
             (fold, wanted.min(folds))
@@ -82,9 +85,15 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
     if spec.test.is_some() {
         fold.iter_mut().zip(&in_test).filter(|row| *row.1).for_each(|row| *row.0 = folds as Fold);
     }
-    let plan =
-        Plan { folds, forward_only: matches!(spec.folding, Folding::Time(_)), test_set: spec.test.is_some() };
-    Ok(Folded { layout: Layout { independent, ..Layout::new(class, fold, classes.len(), plan) }, groups })
+    let plan = FoldPlan {
+        folds,
+        forward_only: matches!(spec.folding, Folding::Time(_)),
+        test_set: spec.test.is_some(),
+    };
+    Ok(Folded {
+        assignment: Assignment { independent, ..Assignment::new(class, fold, classes.len(), plan) },
+        groups,
+    })
 }
 
 /// How many groups hold each class, and whether (nearly) every group holds one class only.
@@ -96,14 +105,15 @@ fn groups_by_class(class: &[Class], group: &[u32], classes: usize) -> (Vec<usize
 }
 
 fn by_column(table: &Table, name: &str, class: &[Class]) -> Result<(Vec<Fold>, usize)> {
-    let coded = Coded::whole(table, table.column(name)?)?;
+    let coded = Factor::whole(table, table.column(name)?)?;
     let used = coded.codes.iter().zip(class).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
-    if let Some((row, _)) = used.clone().find(|(_, row)| *row.0 == GAP) {
-        refuse!("--fold-column: line {} has no '{name}'", table.line(row));
+    if let Some((row, _)) = used.clone().find(|(_, row)| *row.0 == MISSING) {
+        refuse!(Data, "--fold-column: line {} has no '{name}'", table.line(row));
     }
     let present: HashSet<u32> = used.map(|(_, row)| *row.0).collect();
     if !(2..=MAX_FOLDS).contains(&present.len()) {
         refuse!(
+            Data,
             "--fold-column needs 2 to {MAX_FOLDS} folds, and '{name}' gives {}; to keep rows together, use --group",
             present.len()
         );

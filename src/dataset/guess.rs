@@ -3,6 +3,7 @@
 use super::label::Labels;
 use crate::Result;
 use crate::error::refuse;
+use crate::setting::Setting;
 use crate::table::{Kind, Table};
 
 const MOST_CANDIDATES: usize = 200;
@@ -64,7 +65,7 @@ fn likelihood(table: &Table, at: usize, last: usize) -> Option<f64> {
     } else {
         0.0
     };
-    Some(by_name + by_values + by_place - 10.0 * profile.gaps as f64 / table.rows().max(1) as f64)
+    Some(by_name + by_values + by_place - 10.0 * profile.missing as f64 / table.rows().max(1) as f64)
 }
 
 /// Likeliest first. Counting a column's classes takes a pass over it, so that waits until it is asked for.
@@ -94,8 +95,13 @@ pub fn guess_label(table: &Table) -> Result<String> {
     match candidates(table).next().transpose()? {
         Some((_, first)) => Ok(table.columns[first.column].name.clone()),
         None => refuse!(
-            "no column of {} looks like a label; name one with -l, or split a number, as in -l 'price>=100'",
-            table.name
+            Data,
+            [
+                format!("no column of {} looks like a label; name one with ", table.name),
+                Setting::Label,
+                ", or split a number, as in ",
+                Setting::Label.set_to("price>=100")
+            ]
         ),
     }
 }

@@ -4,12 +4,13 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::guess::guess_label;
 use super::patterns::{Match, resolve};
-use super::values::{Coded, meets, numbers_at, sorted_order, spelling_key};
+use super::values::{Factor, meets, numbers_at, sorted_order, spelling_key};
 use crate::error::refuse;
-use crate::spec::{Comparison, Condition, Spec};
+use crate::matrix::{Class, NO_CLASS};
+use crate::metrics::Distribution;
+use crate::spec::{Condition, Operator, Spec};
 use crate::table::{Kind, NaRule, ReadAs, Table, parse_number};
 use crate::text::{count, significant};
-use crate::validate::{Class, Distribution, NO_CLASS};
 use crate::{Result, names};
 
 pub const MAX_CLASSES: usize = 256;
@@ -73,7 +74,7 @@ impl Labels {
 
     /// `None` for a column whose values are measurements or names, and not classes.
     pub(super) fn of_column(table: &Table, column: usize, na: &[NaRule]) -> Result<Option<Self>> {
-        let Some(coded) = Coded::of(table, column, 4 * MAX_CLASSES)? else { return Ok(None) };
+        let Some(coded) = Factor::of(table, column, 4 * MAX_CLASSES)? else { return Ok(None) };
         let own = &table.columns[column];
         let gaps = gap_values(na, table, column);
         let mut spellings = HashMap::<String, Vec<usize>>::new();
@@ -156,10 +157,12 @@ fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {
     let own = &table.columns[column];
     match split_offer(table, column)? {
         Some(split) => refuse!(
+            Data,
             "the label '{}' is continuous, not a set of classes; split it, as in -l '{split}'",
             own.name
         ),
         None => refuse!(
+            Data,
             "the label '{}' has {} different values in {} rows; choose a column with at most {MAX_CLASSES} classes that repeat",
             own.name,
             count(own.profile.distinct),
@@ -188,5 +191,5 @@ pub fn split_offer(table: &Table, column: usize) -> Result<Option<Condition>> {
         |text: &String| text.parse().is_ok_and(|cut| from(cut).abs_diff(from(median)) <= values.rows() / 50);
     let value =
         (2..17).map(|digits| significant(median, digits)).find(close).unwrap_or_else(|| median.to_string());
-    Ok(Some(Condition { column: table.columns[column].name.clone(), comparison: Comparison::AtLeast, value }))
+    Ok(Some(Condition { column: table.columns[column].name.clone(), comparison: Operator::AtLeast, value }))
 }

@@ -52,7 +52,7 @@ fn glob(names: &[&str], pattern: &str, what: &str) -> Result<Vec<usize>> {
             return Ok(found);
         }
     }
-    refuse!("no {what} matches '{pattern}'; the choices are {}", crate::text::list(names, 8))
+    refuse!(Data, "no {what} matches '{pattern}'; the choices are {}", crate::text::list(names, 8))
 }
 
 #[cfg(test)]

@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 use super::label::LabelSource;
 use super::patterns::{Match, resolve};
 use super::values::numbers_at;
+use crate::metrics::Distribution;
 use crate::spec::{Spec, TestSet, Treatment};
 use crate::table::{Kind, Table};
-use crate::validate::Distribution;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,7 +74,7 @@ fn is_named_like_an_id(name: &str) -> bool {
 
 fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
     let (column, profile) = (&table.columns[at], &table.columns[at].profile);
-    let few_gaps = profile.gaps < (table.rows() / 200).max(5);
+    let few_gaps = profile.missing < (table.rows() / 200).max(5);
     let filled = profile.filled as f64;
     let distinct_integers = || {
         let first: Vec<usize> = (0..table.rows().min(1000)).collect();
@@ -92,7 +92,7 @@ fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
             (counts_rows || named()).then_some(OffReason::Identifier)
         }
         Kind::Number => None,
-        Kind::Text if profile.distinct == 1 => (profile.gaps == 0).then_some(OffReason::Constant),
+        Kind::Text if profile.distinct == 1 => (profile.missing == 0).then_some(OffReason::Constant),
         Kind::Text => {
             let (distinct, wordy) = (profile.distinct as f64 / filled, profile.mean_words >= 3.0);
             let mostly_once = profile.distinct > 100 && 10 * profile.distinct >= 7 * table.rows();
@@ -116,14 +116,14 @@ fn treatments(table: &Table, names: &[&str], spec: &Spec) -> Result<Vec<Treatmen
         for (at, found) in resolve(names, entries, "column")?.into_iter().enumerate() {
             let (name, is_number) = (names[at], table.columns[at].is_numeric());
             if found == Match::Name && !is_number && treatment != Treatment::Categorical {
-                return Err(Error::Input(format!(
-                    "column '{name}' does not hold numbers, so it has no log or rank"
-                )));
+                return Err(Error::Data(
+                    format!("column '{name}' does not hold numbers, so it has no log or rank").into(),
+                ));
             }
             if found == Match::Name && chosen[at].0 == Match::Name {
-                return Err(Error::Usage(format!(
-                    "column '{name}' can take only one of --categorical, --log and --rank"
-                )));
+                return Err(Error::Usage(
+                    format!("column '{name}' can take only one of --categorical, --log and --rank").into(),
+                ));
             }
             if found > chosen[at].0 && is_number {
                 chosen[at] = (found, treatment);

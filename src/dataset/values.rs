@@ -6,17 +6,17 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::label::gap_values;
 use crate::error::refuse;
+use crate::matrix::count_rows;
 use crate::spec::Condition;
-use crate::table::{Cells, Chunk, GAP, Kind, NaRule, Table, parse_instant, parse_number};
-use crate::validate::count_rows;
+use crate::table::{Cells, Chunk, Kind, MISSING, NaRule, Table, parse_instant, parse_number};
 use crate::{Result, names};
 
 /// A column's distinct values, and which one each row has.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Coded {
+pub struct Factor {
     pub names: Vec<String>,
     pub counts: Vec<usize>,
-    /// [`GAP`] for a gap.
+    /// [`MISSING`] for a gap.
     pub codes: Vec<u32>,
 }
 
@@ -30,7 +30,7 @@ pub fn sorted_order(names: &[String]) -> Vec<usize> {
     order
 }
 
-impl Coded {
+impl Factor {
     /// In the order met. `None` when there are more than `most` values.
     pub fn of(table: &Table, column: usize, most: usize) -> Result<Option<Self>> {
         let (mut names, mut codes) = (Vec::new(), Vec::with_capacity(table.rows()));
@@ -44,13 +44,13 @@ impl Coded {
             match chunk.cells(column) {
                 Cells::Numbers(values) => {
                     // Labels are mostly small integers, which need no hashing.
-                    let mut small = [GAP; 256];
+                    let mut small = [MISSING; 256];
                     for &value in values {
                         let slot = usize::from(value as u8);
-                        if slot as f64 == value && small[slot] != GAP {
+                        if slot as f64 == value && small[slot] != MISSING {
                             codes.push(small[slot]);
                         } else if value.is_nan() {
-                            codes.push(GAP);
+                            codes.push(MISSING);
                         } else if by_bits.len() > most {
                             return Ok(None);
                         } else {
@@ -67,7 +67,9 @@ impl Coded {
                         .iter()
                         .map(|level| *by_text.entry(level.into()).or_insert_with(|| add(level.into())))
                         .collect();
-                    codes.extend(own.iter().map(|&code| shared.get(code as usize).copied().unwrap_or(GAP)));
+                    codes.extend(
+                        own.iter().map(|&code| shared.get(code as usize).copied().unwrap_or(MISSING)),
+                    );
                 }
             }
             if names.len() > most {
@@ -143,14 +145,16 @@ pub fn meets(table: &Table, condition: &Condition, na: &[NaRule]) -> Result<Vec<
         return Ok(table.instants(column)?.iter().map(holds).collect());
     }
     match kind {
-        Kind::Number => refuse!("'{condition}': column '{name}' holds numbers, and '{value}' is not one"),
+        Kind::Number => {
+            refuse!(Data, "'{condition}': column '{name}' holds numbers, and '{value}' is not one")
+        }
         Kind::Date if comparison.needs_order() => {
-            refuse!("'{condition}': write the date as year-month-day, like 2024-01-31")
+            refuse!(Data, "'{condition}': write the date as year-month-day, like 2024-01-31")
         }
         _ => {}
     }
 
-    let coded = Coded::whole(table, column)?;
+    let coded = Factor::whole(table, column)?;
     let holds: Vec<bool> = if comparison.needs_order() {
         let order = |level: &str| match (parse_number(level), parse_number(value)) {
             (Some(level), Some(value)) => level.total_cmp(&value),

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::dataset::Sample;
 use crate::linear::argmax;
-use crate::validate::{Confusion, FoldSet, pairs};
+use crate::matrix::{Features, FoldSet, Sample};
+use crate::metrics::{Confusion, pairs};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Shape {
@@ -39,15 +39,15 @@ fn value(key: u64) -> f64 {
 
 /// Of every feature, on the training rows.
 pub(super) fn shapes(sample: &Sample) -> Vec<Shape> {
-    let (layout, training) = (&sample.layout, sample.layout.training());
+    let (assignment, training) = (&sample.assignment, sample.assignment.training());
     let rows: Vec<(usize, usize)> =
-        layout.used().filter(|row| training.contains(row.2)).map(|row| (row.0, row.1)).collect();
+        assignment.used().filter(|row| training.contains(row.2)).map(|row| (row.0, row.1)).collect();
     let shape = |keys: &mut Vec<u64>, feature: usize| {
         let values = sample.x.col_as_slice(feature);
         keys.clear();
         keys.extend(rows.iter().map(|&(row, class)| key(values[row], class)));
         keys.sort_unstable();
-        of_sorted(keys, layout.classes)
+        of_sorted(keys, assignment.classes)
     };
     (0..sample.x.ncols()).into_par_iter().map_init(Vec::new, shape).collect()
 }
@@ -93,12 +93,13 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
 }
 
 /// The held-out confusion of a rule on one column: each level, stretch of values or gap goes to the class
-/// that has most of its own rows there. `indicator` tells which of the features are 0/1.
-pub(super) fn column_rule(sample: &Sample, features: Range<usize>, indicator: &[bool]) -> Confusion {
-    let (layout, rows) = (&sample.layout, sample.rows.len());
+/// that has most of its own rows there.
+pub(super) fn column_rule(sample: &Sample, features: Range<usize>, all: &Features) -> Confusion {
+    let (assignment, rows) = (&sample.assignment, sample.rows.len());
     let mut bin = vec![0; rows];
-    let mut bins = if indicator[features.start] { 1 } else { stretches(sample, features.start, &mut bin) };
-    for feature in features.filter(|&feature| indicator[feature]) {
+    let mut bins =
+        if all.is_indicator(features.start) { 1 } else { stretches(sample, features.start, &mut bin) };
+    for feature in features.filter(|&feature| all.is_indicator(feature)) {
         bin.iter_mut()
             .zip(sample.x.col_as_slice(feature))
             .filter(|row| *row.1 > 0.5)
@@ -106,18 +107,18 @@ pub(super) fn column_rule(sample: &Sample, features: Range<usize>, indicator: &[
         bins += 1;
     }
 
-    let mut counts = vec![vec![0usize; bins * layout.classes]; layout.counts.len()];
-    layout.used().for_each(|(row, class, fold)| counts[fold][bin[row] * layout.classes + class] += 1);
-    let mut confusion = Confusion::new(layout.classes);
-    for split in layout.outer() {
-        let totals = layout.class_counts(split.train);
-        for first in (0..bins).map(|bin| bin * layout.classes) {
+    let mut counts = vec![vec![0usize; bins * assignment.classes]; assignment.counts.len()];
+    assignment.used().for_each(|(row, class, fold)| counts[fold][bin[row] * assignment.classes + class] += 1);
+    let mut confusion = Confusion::new(assignment.classes);
+    for split in assignment.outer() {
+        let totals = assignment.class_counts(split.train);
+        for first in (0..bins).map(|bin| bin * assignment.classes) {
             let share = |class: usize| {
                 split.train.folds().map(|fold| counts[fold][first + class]).sum::<usize>() as f64
                     / totals[class].max(1) as f64
             };
-            let predicted = argmax((0..layout.classes).map(share));
-            (0..layout.classes)
+            let predicted = argmax((0..assignment.classes).map(share));
+            (0..assignment.classes)
                 .for_each(|class| confusion.0[class][predicted] += counts[split.test][first + class]);
         }
     }
@@ -126,8 +127,8 @@ pub(super) fn column_rule(sample: &Sample, features: Range<usize>, indicator: &[
 
 /// Cuts a number into stretches of equal weight, each class weighing the same. Returns how many there are.
 fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
-    let (layout, values) = (&sample.layout, sample.x.col_as_slice(feature));
-    let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
+    let (assignment, values) = (&sample.assignment, sample.x.col_as_slice(feature));
+    let counts = assignment.class_counts(FoldSet::first(assignment.counts.len()));
     let per_class = (counts.iter().min().unwrap_or(&0) / 10).clamp(1, 16) as f64;
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by_cached_key(|&row| key(values[row], 0));
@@ -136,7 +137,7 @@ fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
     let (mut weight, mut last) = (0.0, 0);
     for (at, tied) in tied.iter().enumerate() {
         let own: f64 =
-            tied.iter().map(|&row| per_class / counts[usize::from(layout.class[row])] as f64).sum();
+            tied.iter().map(|&row| per_class / counts[usize::from(assignment.class[row])] as f64).sum();
         last = if few_values { at } else { (weight + own / 2.0) as usize };
         tied.iter().for_each(|&row| bin[row] = last);
         weight += own;
@@ -144,7 +145,8 @@ fn stretches(sample: &Sample, feature: usize, bin: &mut [usize]) -> usize {
 
     // A run of one class that outweighs a stretch is no accident, and gets its exact ends.
     let pure = |rows: &[usize]| {
-        Some(layout.class[rows[0]]).filter(|&class| rows.iter().all(|&row| layout.class[row] == class))
+        Some(assignment.class[rows[0]])
+            .filter(|&class| rows.iter().all(|&row| assignment.class[row] == class))
     };
     for run in tied.chunk_by(|a, b| pure(a).is_some() && pure(a) == pure(b)) {
         let rows: usize = run.iter().map(|rows| rows.len()).sum();

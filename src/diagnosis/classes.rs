@@ -1,13 +1,13 @@
 //! The classes seen in a plane, pair by pair, and each against the rest.
 
-use super::explored::{AgainstRest, ClassPair, ClassView, Scatter};
+use super::explored::{AgainstRest, ClassPair, ClassView, ScatterPoints};
 use super::fitted::Fitted;
 use super::result::Projection;
 use crate::Result;
 use crate::fisher::Axis;
 use crate::linear::{apply, dot, unit};
+use crate::metrics::{Distribution, HeldOut, exact_auc, pairs};
 use crate::text::percent;
-use crate::validate::{Distribution, HeldOut, exact_auc, pairs};
 
 const MOST_POINTS: usize = 3000;
 
@@ -32,7 +32,7 @@ pub(super) fn view(fitted: &Fitted) -> Result<(ClassView, Projection)> {
 
 /// The sample's rows in `folds`, each placed by its own axis.
 fn places(fitted: &Fitted, folds: impl Iterator<Item = (usize, Axis)>) -> Result<Places> {
-    let (mut places, sample) = (vec![Vec::new(); fitted.layout().classes], fitted.sample_folds()?);
+    let (mut places, sample) = (vec![Vec::new(); fitted.assignment().classes], fitted.sample_folds()?);
     for (fold, axis) in folds {
         let fold = &sample[fold];
         let values = axis.of_rows(fold.x);
@@ -55,8 +55,8 @@ fn along(fitted: &Fitted, direction: &[f64]) -> Axis {
     Axis { weights, offset, centroids }
 }
 
-fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(Scatter, Projection)> {
-    let (solved, two_classes) = (&fitted.solved, fitted.layout().classes == 2);
+fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, Projection)> {
+    let (solved, two_classes) = (&fitted.solved, fitted.assignment().classes == 2);
     let mut axes = if two_classes { vec![fitted.path().score(solved.chosen)] } else { fitted.axes() };
     let name = |at: usize| format!("discriminant {} ({})", at + 1, percent(shares[at]));
     let names = match axes.len() {
@@ -69,7 +69,7 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(Scatter, Project
 
     let training = |at: usize| places(fitted, solved.training.folds().map(|fold| (fold, axes[at].clone())));
     let out_of_fold = |at: usize| {
-        let of_split = |path: &crate::fisher::Path| match fitted.discriminants.contrasts.get(at) {
+        let of_split = |path: &crate::fisher::RidgePath| match fitted.discriminants.contrasts.get(at) {
             Some(contrast) => path.axis(solved.chosen, contrast).matched_to(&axes[at], &path.summary.counts),
             None => axes[at].clone(),
         };
@@ -92,7 +92,7 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(Scatter, Project
 
 /// The widest direction within the classes, less its part along `first`.
 fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
-    let (spectrum, first) = (&fitted.solved.whole.spectrum, fitted.kept(&fitted.path().direction(first)));
+    let (spectrum, first) = (&fitted.solved.final_fit.spectrum, fitted.kept(&fitted.path().direction(first)));
     let leading = spectrum.leading(spectrum.values.len().min(2));
     let remainders = (0..leading.ncols()).map(|at| {
         let (vector, overlap) = (leading.col_as_slice(at), dot(leading.col_as_slice(at), &first));
@@ -101,8 +101,8 @@ fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
     along(fitted, &remainders.into_iter().find(|rest| dot(rest, rest) > 0.25).map_or(Vec::new(), unit))
 }
 
-fn by_components(fitted: &Fitted) -> Result<Scatter> {
-    let (shares, vectors) = fitted.solved.whole.leading_components()?;
+fn by_components(fitted: &Fitted) -> Result<ScatterPoints> {
+    let (shares, vectors) = fitted.solved.final_fit.leading_components()?;
     let axes = [0, 1].map(|at| along(fitted, if at < shares.len() { vectors.col_as_slice(at) } else { &[] }));
     let names = [0, 1]
         .map(|at| format!("component {} ({})", at + 1, percent(shares.get(at).copied().unwrap_or(0.0))));
@@ -112,7 +112,7 @@ fn by_components(fitted: &Fitted) -> Result<Scatter> {
     Ok(scatter(names, axes.each_ref(), [across?, up?], false))
 }
 
-fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: bool) -> Scatter {
+fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: bool) -> ScatterPoints {
     let (rows, classes): (usize, _) = (places[0].iter().map(Vec::len).sum(), places[0].len());
     let thinned = |(across, up): (&Vec<f64>, &Vec<f64>)| {
         let kept =
@@ -131,7 +131,7 @@ fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: 
         [] => axes[at].centroids[class],
         own => own.iter().sum::<f64>() / own.len() as f64,
     };
-    Scatter {
+    ScatterPoints {
         axes: names,
         ranges: [0, 1].map(|at| Distribution::plot_range(&spread(at))),
         centroids: (0..classes).map(|class| [0, 1].map(|at| centre(at, class))).collect(),
@@ -147,14 +147,14 @@ fn by_pair(fitted: &Fitted, held_out: &HeldOut) -> Vec<ClassPair> {
         Some(ClassPair { classes: [a, b], auc: auc?, confused: f64::midpoint(taken(a, b), taken(b, a)) })
     };
     let mut found: Vec<_> =
-        pairs(confusion.0.len()).zip(fitted.scored.pair_areas.each()).filter_map(of_pair).collect();
+        pairs(confusion.0.len()).zip(fitted.scored.pair_aucs.each()).filter_map(of_pair).collect();
     found.sort_by(|a, b| a.auc.total_cmp(&b.auc).then(b.confused.total_cmp(&a.confused)));
     found
 }
 
 /// A class's score against the rest is its lead over the best other class.
 fn against_rest(fitted: &Fitted, held_out: &HeldOut) -> Result<Vec<AgainstRest>> {
-    let (classes, truth) = (fitted.layout().classes, &fitted.sample()?.layout.class);
+    let (classes, truth) = (fitted.assignment().classes, &fitted.sample()?.assignment.class);
     let mut leads = vec![[Vec::new(), Vec::new()]; classes];
     for (row, closeness) in if classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
         let [best, second] = closeness

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::metrics::Distribution;
 use crate::spec::Remedy;
-use crate::validate::Distribution;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ColumnImportance {
@@ -80,10 +80,10 @@ pub struct ClassView {
     /// In the order of the classes.
     pub against_rest: Vec<AgainstRest>,
     #[serde(skip)]
-    pub discriminants: Scatter,
+    pub discriminants: ScatterPoints,
     /// What an unsupervised look would show.
     #[serde(skip)]
-    pub components: Scatter,
+    pub components: ScatterPoints,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -103,7 +103,7 @@ pub struct AgainstRest {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Scatter {
+pub struct ScatterPoints {
     pub axes: [String; 2],
     /// By class; a few thousand in all at most.
     pub points: Vec<Vec<[f64; 2]>>,

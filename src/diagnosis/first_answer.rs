@@ -10,9 +10,9 @@ use super::{sweep, verdict, weights};
 
 use crate::dataset::Role;
 use crate::linear::{dot, unit};
+use crate::matrix::FoldSet;
 use crate::spec::{Folding, Spec, TestSet};
 use crate::text::counted;
-use crate::validate::FoldSet;
 
 pub(super) fn assemble(
     spec: Spec,
@@ -60,15 +60,20 @@ pub(super) fn assemble(
 }
 
 fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
-    let (cohort, layout, table) = (&fitted.dataset.cohort, fitted.layout(), fitted.table());
-    let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
-    let barren = |column: usize| {
-        fitted.dataset.barren.iter().find(|barren| barren.0 == column).map(|barren| barren.1.clone())
+    let (cohort, assignment, table) = (&fitted.dataset.cohort, fitted.assignment(), fitted.table());
+    let counts = assignment.class_counts(FoldSet::first(assignment.counts.len()));
+    let unusable = |column: usize| {
+        fitted
+            .dataset
+            .unusable
+            .iter()
+            .find(|unusable| unusable.0 == column)
+            .map(|unusable| unusable.1.clone())
     };
     let excluded = fitted.states.iter().enumerate().filter_map(|(column, state)| {
         let reason = match state.role {
             Role::Label => None,
-            Role::Feature => barren(column),
+            Role::Feature => unusable(column),
             Role::Validation => Some("used for validation".into()),
             Role::Off => Some(state.starts_off.map_or("switched off".into(), |reason| reason.to_string())),
         };
@@ -76,9 +81,9 @@ fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
     });
     Data {
         table: table.name.clone(),
-        rows_read: layout.class.len(),
-        rows_used: layout.rows_used(),
-        test_rows: layout.counts.get(layout.plan.folds).map_or(0, |counts| counts.iter().sum()),
+        rows_read: assignment.class.len(),
+        rows_used: assignment.rows_used(),
+        test_rows: assignment.counts.get(assignment.plan.folds).map_or(0, |counts| counts.iter().sum()),
         rows_set_aside: cohort.left_out.set_aside,
         label: cohort.label.clone(),
         label_guessed,
@@ -88,17 +93,17 @@ fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
             .zip(counts)
             .map(|(name, count)| ClassCount { name: name.clone(), count })
             .collect(),
-        features: fitted.kept(&fitted.dataset.features.names),
+        features: fitted.kept(&fitted.dataset.features.all).into_iter().map(|feature| feature.name).collect(),
         excluded: excluded.collect(),
         validation: validation(fitted, spec),
-        sample_rows: Some(fitted.sample_size()).filter(|&rows| rows < layout.rows_used()),
+        sample_rows: Some(fitted.sample_size()).filter(|&rows| rows < assignment.rows_used()),
         columns: fitted.states.clone(),
     }
 }
 
 fn validation(fitted: &Fitted, spec: &Spec) -> String {
-    let (layout, folds) = (fitted.layout(), fitted.layout().plan.folds);
-    let tested = || counted(layout.counts[folds].iter().sum(), "test row");
+    let (assignment, folds) = (fitted.assignment(), fitted.assignment().plan.folds);
+    let tested = || counted(assignment.counts[folds].iter().sum(), "test row");
     match (&spec.test, &spec.folding) {
         (Some(TestSet::Where(condition)), _) => format!("{} with {condition}", tested()),
         (Some(TestSet::File(path)), _) => {
@@ -134,7 +139,7 @@ fn fit(fitted: &Fitted) -> Fit {
 }
 
 fn conditioning(fitted: &Fitted) -> Conditioning {
-    let (spectrum, lambda) = (&fitted.solved.whole.spectrum, fitted.solved.lambda(fitted.solved.chosen));
+    let (spectrum, lambda) = (&fitted.solved.final_fit.spectrum, fitted.solved.lambda(fitted.solved.chosen));
     let values = &spectrum.values[..spectrum.rank()];
     Conditioning {
         condition_number: spectrum.condition(0.0),

@@ -9,13 +9,15 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::explored::{ColumnView, ScoredRow};
-use crate::dataset::{ColumnState, Dataset, Level, Rows, Sample, consecutive, numbers_at, texts_at};
+use crate::dataset::{ColumnState, Dataset, Level, numbers_at, texts_at};
 use crate::fisher::{
-    Axis, Discriminants, FoldMoments, Path, Reduction, Scored, Settings, Solved, assess, over_folds,
+    Axis, Discriminants, FitSettings, FoldMoments, NestedFits, NestedScores, Reduction, RidgePath, assess,
+    over_folds,
 };
+use crate::matrix::{Assignment, EXACT_ROWS, RowSource, Sample, Split, consecutive, stratified_sample};
+use crate::metrics::{Confusion, Distribution};
 use crate::spec::{Priors, Treatment};
 use crate::table::{Kind, Table};
-use crate::validate::{Confusion, Distribution, EXACT_ROWS, Layout, Split, stratified_sample};
 use crate::{Result, Task};
 
 /// Past [`EXACT_ROWS`], about this many cells go into the sample.
@@ -27,8 +29,8 @@ pub struct Fitted {
     pub(super) dataset: Dataset,
     pub(super) states: Arc<[ColumnState]>,
     pub(super) moments: Arc<FoldMoments>,
-    pub(super) solved: Solved,
-    pub(super) scored: Scored,
+    pub(super) solved: NestedFits,
+    pub(super) scored: NestedScores,
     pub(super) discriminants: Discriminants,
     pub(super) seed: u64,
     sample: OnceLock<Sample>,
@@ -66,8 +68,8 @@ impl Fitted {
         dataset: Dataset,
         states: Vec<ColumnState>,
         moments: Arc<FoldMoments>,
-        solved: Solved,
-        scored: Scored,
+        solved: NestedFits,
+        scored: NestedScores,
         seed: u64,
     ) -> Result<Self> {
         let discriminants = solved.final_path().discriminants(solved.chosen)?;
@@ -89,11 +91,11 @@ impl Fitted {
         &self.dataset.cohort.table
     }
 
-    pub(super) fn layout(&self) -> &Layout {
-        self.dataset.layout()
+    pub(super) fn assignment(&self) -> &Assignment {
+        self.dataset.assignment()
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(super) fn path(&self) -> &RidgePath {
         self.solved.final_path()
     }
 
@@ -122,9 +124,11 @@ impl Fitted {
     }
 
     pub(super) fn sample_size(&self) -> usize {
-        match self.layout().rows_used() {
+        match self.assignment().rows_used() {
             rows @ ..=EXACT_ROWS => rows,
-            _ => (SAMPLE_CELLS / self.dataset.features()).clamp(2000, 10_000).max(60 * self.layout().classes),
+            _ => (SAMPLE_CELLS / self.dataset.features())
+                .clamp(2000, 10_000)
+                .max(60 * self.assignment().classes),
         }
     }
 
@@ -148,11 +152,11 @@ impl Fitted {
                 runs: consecutive(counts.iter().copied()).collect(),
             })
         };
-        Ok(sample.layout.counts.iter().scan(0, of_fold).collect())
+        Ok(sample.assignment.counts.iter().scan(0, of_fold).collect())
     }
 
     /// How the paths of `solved` do at one λ.
-    pub(super) fn quick_figures(&self, solved: &Solved, at: usize) -> Result<Option<QuickFigures>> {
+    pub(super) fn quick_figures(&self, solved: &NestedFits, at: usize) -> Result<Option<QuickFigures>> {
         let folds = self.sample_folds()?;
         let of_split = |split: &Split| {
             assess(solved.path(split.train), at, Priors::Equal, folds[split.test].x, &folds[split.test].runs)
@@ -161,12 +165,12 @@ impl Fitted {
     }
 
     /// The sweep on all features as they are, without selection or PCA.
-    pub(super) fn unreduced(&self, task: &Task) -> Result<Cow<'_, Solved>> {
+    pub(super) fn unreduced(&self, task: &Task) -> Result<Cow<'_, NestedFits>> {
         if self.solved.settings.reduction == Reduction::None {
             return Ok(Cow::Borrowed(&self.solved));
         }
-        let settings = Settings { reduction: Reduction::None, ..self.solved.settings.clone() };
-        Solved::outer(&self.moments, self.layout(), &settings, task).map(Cow::Owned)
+        let settings = FitSettings { reduction: Reduction::None, ..self.solved.settings.clone() };
+        NestedFits::outer(&self.moments, self.assignment(), &settings, task).map(Cow::Owned)
     }
 
     /// For each held-out row of the sample, its position there and its closeness to each class.
@@ -185,9 +189,9 @@ impl Fitted {
 
     /// A column's values by class, on at most 20,000 of the rows in use.
     pub fn column_view(&self, column: usize) -> Result<ColumnView> {
-        let (cohort, layout) = (&self.dataset.cohort, self.layout());
-        let rows = self.viewed_rows.get_or_init(|| stratified_sample(layout, EXACT_ROWS, self.seed));
-        let classes = rows.iter().map(|&row| usize::from(layout.class[row]));
+        let (cohort, assignment) = (&self.dataset.cohort, self.assignment());
+        let rows = self.viewed_rows.get_or_init(|| stratified_sample(assignment, EXACT_ROWS, self.seed));
+        let classes = rows.iter().map(|&row| usize::from(assignment.class[row]));
         if self.table().columns[column].kind == Kind::Number
             && self.states[column].treatment != Treatment::Categorical
         {
@@ -197,7 +201,7 @@ impl Fitted {
                 .binary_search(&column)
                 .ok()
                 .map(|at| &self.dataset.encoder.columns[at]);
-            let mut values = vec![Vec::new(); layout.classes];
+            let mut values = vec![Vec::new(); assignment.classes];
             for (class, value) in classes.zip(cohort.read_at(column, rows, f64::NAN, numbers_at)?) {
                 values[class]
                     .extend(Some(value).filter(|value| encoding.is_none_or(|own| !own.gaps.contains(value))));
@@ -206,8 +210,8 @@ impl Fitted {
         }
         let mut counts = HashMap::<String, Vec<usize>>::new();
         for (class, cell) in classes.zip(cohort.read_at(column, rows, String::new(), texts_at)?) {
-            let level = if cell.is_empty() { Level::Gap.name().into() } else { cell };
-            counts.entry(level).or_insert_with(|| vec![0; layout.classes])[class] += 1;
+            let level = if cell.is_empty() { Level::Missing.name().into() } else { cell };
+            counts.entry(level).or_insert_with(|| vec![0; assignment.classes])[class] += 1;
         }
         let mut levels: Vec<_> = counts.into_iter().collect();
         levels
@@ -218,16 +222,16 @@ impl Fitted {
 
     /// The nested held-out scores, in the order of the file.
     pub fn scored_rows(&self) -> impl Iterator<Item = ScoredRow<'_>> {
-        self.scored.held_rows(self.layout()).map(|(row, class, predicted)| {
+        self.scored.held_rows(self.assignment()).map(|(row, class, predicted)| {
             let (line, file, own) = self.place(row);
-            let (fold, score) = (usize::from(self.layout().fold[row]), self.scored.scores[row]);
+            let (fold, score) = (usize::from(self.assignment().fold[row]), self.scored.scores[row]);
             ScoredRow { line, file, row: own, fold, class, predicted, score }
         })
     }
 
     /// The table's rows that are in use, each with its class.
     pub fn used_rows(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.layout().used().map(|row| (row.0, row.1)).filter(|row| row.0 < self.table().rows())
+        self.assignment().used().map(|row| (row.0, row.1)).filter(|row| row.0 < self.table().rows())
     }
 
     /// A row's line, its file if there are several, and its place in the table unless it is in a test file.

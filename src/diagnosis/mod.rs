@@ -2,7 +2,6 @@
 
 mod alone;
 mod classes;
-mod classifier;
 mod explored;
 mod findings;
 mod first_answer;
@@ -11,6 +10,7 @@ mod odd_rows;
 mod permutation;
 mod remedies;
 mod result;
+mod saved;
 mod segments;
 mod selection;
 mod session;
@@ -19,11 +19,8 @@ mod sweep;
 mod verdict;
 mod weights;
 
-pub use classifier::{Boundary, Classifier, Linear, Predictions};
 pub use explored::*;
 pub use findings::{Code, Finding, Severity};
 pub use fitted::Fitted;
 pub use result::*;
 pub use session::Session;
-
-pub use crate::dataset::Unseen;

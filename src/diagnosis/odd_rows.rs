@@ -6,9 +6,9 @@ use super::explored::{Cause, OddRow, RowView};
 use super::fitted::Fitted;
 use super::result::Diagnosis;
 use crate::Result;
-use crate::dataset::{Level, Rows, texts_at};
+use crate::dataset::{Level, texts_at};
 use crate::fisher::RobustDistances;
-use crate::validate::NO_CLASS;
+use crate::matrix::{NO_CLASS, RowSource};
 
 const MOST_LISTED: usize = 50;
 /// The distance uses this many number columns, those of the largest weights.
@@ -18,7 +18,7 @@ pub(super) fn view(diagnosis: &Diagnosis) -> Result<RowView> {
     let (fitted, sample) = (&*diagnosis.fitted, diagnosis.fitted.sample()?);
     let by_weight = diagnosis.importance.iter().map(|entry| fitted.path().features[entry.position]);
     let numbers: Vec<usize> = by_weight
-        .filter(|&feature| !fitted.dataset.features.indicator[feature])
+        .filter(|&feature| !fitted.dataset.features.is_indicator(feature))
         .take(MOST_FEATURES)
         .collect();
     let robust = RobustDistances::of(sample.matrix(), &numbers);
@@ -56,7 +56,7 @@ fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
     let (mut surest, mut least, threshold) = (Vec::new(), 0.0, scored.threshold.unwrap_or(0.0));
     for (row, score) in scored.scores.iter().enumerate() {
         let (distance, predicted) = ((score - threshold).abs(), scored.predicted[row]);
-        if (distance >= least) & (predicted != fitted.layout().class[row]) & (predicted != NO_CLASS) {
+        if (distance >= least) & (predicted != fitted.assignment().class[row]) & (predicted != NO_CLASS) {
             surest.push((row, distance));
             if surest.len() == 20 * MOST_LISTED {
                 surest = largest(surest).1;
@@ -72,8 +72,11 @@ fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
 
     // A feature pulls a row from its own class's mean towards the class that it was taken for.
     let listed = surest.iter().map(|&(row, distance)| {
-        let (at, class, predicted) =
-            (rows.partition_point(|&other| other < row), fitted.layout().class[row], scored.predicted[row]);
+        let (at, class, predicted) = (
+            rows.partition_point(|&other| other < row),
+            fitted.assignment().class[row],
+            scored.predicted[row],
+        );
         let weight =
             |feature: usize, class| if class == 0 { 0.0 } else { weights[(feature, usize::from(class) - 1)] };
         let pull = |feature: usize| {
@@ -109,7 +112,7 @@ fn describe(
         let cell = fitted.dataset.cohort.read_at(column, &[row], String::new(), texts_at)?.concat();
         Ok(Cause {
             column: fitted.table().columns[column].name.clone(),
-            value: if cell.is_empty() { Level::Gap.name().into() } else { cell },
+            value: if cell.is_empty() { Level::Missing.name().into() } else { cell },
         })
     };
     let causes = strongest[..3]
@@ -123,7 +126,7 @@ fn describe(
         row: own,
         line,
         file: file.map(String::from),
-        class: usize::from(fitted.layout().class[row]),
+        class: usize::from(fitted.assignment().class[row]),
         predicted,
         distance,
         causes,

@@ -6,22 +6,23 @@ use rayon::prelude::*;
 use super::explored::Permutation;
 use super::fitted::Fitted;
 use crate::fisher::PermutationTest;
-use crate::validate::{Class, Distribution};
+use crate::matrix::Class;
+use crate::metrics::Distribution;
 use crate::{Result, Task};
 
 pub(super) fn test(fitted: &Fitted, permutations: usize, task: &Task) -> Result<Option<Permutation>> {
     let sample = fitted.sample()?;
-    let (test, labels) = (PermutationTest::prepare(sample.matrix(), task)?, &sample.layout.class);
+    let (test, labels) = (PermutationTest::prepare(sample.matrix(), task)?, &sample.assignment.class);
     let Some(auc) = test.auc(labels) else { return Ok(None) };
 
     // Labels move only within a fold. Groups of one class move whole; in mixed groups they move within the group.
     let group = |at: usize| {
         fitted.dataset.cohort.groups.as_ref().and_then(|groups| groups.get(sample.rows[at]).copied())
     };
-    let (fold, mut rows) = (&sample.layout.fold, (0..labels.len()).collect::<Vec<_>>());
+    let (fold, mut rows) = (&sample.assignment.fold, (0..labels.len()).collect::<Vec<_>>());
     rows.sort_by_key(|&at| (fold[at], group(at)));
     let same_group = |a: &usize, b: &usize| (fold[*a], group(*a)) == (fold[*b], group(*b));
-    let whole_groups = fitted.layout().independent.is_some();
+    let whole_groups = fitted.assignment().independent.is_some();
     let units: Vec<&[usize]> = rows.chunk_by(|a, b| whole_groups && same_group(a, b)).collect();
     let exchangeable = |a: &&[usize], b: &&[usize]| {
         if whole_groups { fold[a[0]] == fold[b[0]] } else { same_group(&a[0], &b[0]) }

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::explored::ConditioningRemedy;
 use super::fitted::{Fitted, QuickFigures};
-use crate::fisher::{CONDITION_LIMIT, Path, Reduction, Settings, Solved, assess};
+use crate::fisher::{CONDITION_LIMIT, FitSettings, NestedFits, Reduction, RidgePath, assess};
+use crate::matrix::Split;
 use crate::spec::{Priors, Remedy};
 use crate::text::{counted, number};
-use crate::validate::Split;
 use crate::{Result, Task};
 
 /// A sound matrix with more features than this is not worth five more eigendecompositions.
@@ -16,7 +16,7 @@ const VARIANCE_KEPT: f64 = 0.95;
 const MOST_COMPONENTS_WHEN_WIDE: usize = 10;
 
 /// The position of the λ in use if it is sound and above 0, or else of the smallest that is.
-pub(super) fn mending_lambda(solved: &Solved) -> usize {
+pub(super) fn mending_lambda(solved: &NestedFits) -> usize {
     let mends = |&at: &usize| {
         solved.lambda(at) > 0.0 && solved.final_path().condition(solved.lambda(at)) <= CONDITION_LIMIT
     };
@@ -27,8 +27,8 @@ pub(super) fn mending_lambda(solved: &Solved) -> usize {
 }
 
 /// Enough components for most of the variance, and few enough for the rows.
-pub(super) fn components(solved: &Solved) -> usize {
-    let (values, training) = (&solved.whole.spectrum.values, &solved.whole.training);
+pub(super) fn components(solved: &NestedFits) -> usize {
+    let (values, training) = (&solved.final_fit.spectrum.values, &solved.final_fit.training);
     let wanted = VARIANCE_KEPT * values.iter().sum::<f64>();
     let before_each = values.iter().scan(0.0, |sum, value| Some(std::mem::replace(sum, *sum + value)));
     let enough = before_each.take_while(|&sum| sum < wanted).count();
@@ -38,7 +38,7 @@ pub(super) fn components(solved: &Solved) -> usize {
 
 pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRemedy>> {
     let solved = fitted.unreduced(task)?;
-    let (spectrum, folds) = (&solved.whole.spectrum, fitted.sample_folds()?);
+    let (spectrum, folds) = (&solved.final_fit.spectrum, fitted.sample_folds()?);
     if spectrum.size < 2 || (spectrum.size > CHEAP_FEATURES && spectrum.condition(0.0) <= CONDITION_LIMIT) {
         return Ok(Vec::new());
     }
@@ -47,10 +47,11 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
     } else {
         components(&solved)
     };
-    let settings = Settings { reduction: Reduction::Pca(components), ..Settings::among(vec![0.0]) };
+    let settings = FitSettings { reduction: Reduction::Pca(components), ..FitSettings::among(vec![0.0]) };
     let with_pca = |split: &Split| {
         task.check()?;
-        let (path, fold) = (Path::fit(&fitted.moments, split.train, &settings, true)?, &folds[split.test]);
+        let (path, fold) =
+            (RidgePath::fit(&fitted.moments, split.train, &settings, true)?, &folds[split.test]);
         Ok(assess(&path, 0, Priors::Equal, fold.x, &fold.runs))
     };
     let pca = QuickFigures::over(solved.tuning.par_iter().map(with_pca).collect::<Result<_>>()?);

@@ -11,9 +11,9 @@ use super::explored::{
 use super::findings::{Finding, Severity};
 use super::verdict::Caveat;
 use crate::dataset::ColumnState;
-use crate::models::{BiggerModel, Comparison};
+use crate::metrics::{Confusion, Distribution, HeldOut, Ranking};
+use crate::probes::{BiggerModel, Comparison};
 use crate::spec::{Spec, ThresholdRule};
-use crate::validate::{Confusion, Distribution, HeldOut, Ranking};
 
 /// The first answer fills the fields down to `sweep`; each later [`Stage`] fills in more.
 #[derive(Debug, Clone)]
@@ -237,7 +237,7 @@ pub struct Thresholds {
     /// Search, midpoint and Bayes; empty when nothing was held out.
     pub rules: Vec<RuleOutcome>,
     /// The metric by λ and threshold; `None` when nothing was held out.
-    pub heat_map: Option<HeatMap>,
+    pub heat_map: Option<MetricGrid>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -250,7 +250,7 @@ pub struct RuleOutcome {
 
 /// Out of fold but not nested, so the best cell is optimistic.
 #[derive(Debug, Clone, PartialEq)]
-pub struct HeatMap {
+pub struct MetricGrid {
     /// Evenly spaced, ascending.
     pub thresholds: Vec<f64>,
     /// A row for each row of the sweep.

@@ -6,10 +6,10 @@ use super::explored::{Segment, Segments};
 use super::fitted::Fitted;
 use crate::Result;
 use crate::dataset::{Level, numbers_at, texts_at};
+use crate::metrics::{Confusion, Distribution, PairAucs, exact_auc, pairs};
 use crate::spec::Treatment;
 use crate::table::Kind;
 use crate::text::significant;
-use crate::validate::{Confusion, Distribution, PairAreas, exact_auc, pairs};
 
 const MOST_LEVELS: usize = 20;
 /// A number with more values than this is cut into quantiles.
@@ -21,9 +21,10 @@ type Cut = (Vec<String>, Vec<usize>);
 
 pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments>> {
     let Some(by) = by else { return Ok(None) };
-    let (cohort, layout, column) = (&fitted.dataset.cohort, fitted.layout(), fitted.table().column(by)?);
+    let (cohort, assignment, column) =
+        (&fitted.dataset.cohort, fitted.assignment(), fitted.table().column(by)?);
     let own = &fitted.table().columns[column];
-    let rows: Vec<usize> = fitted.scored.held_rows(layout).map(|row| row.0).collect();
+    let rows: Vec<usize> = fitted.scored.held_rows(assignment).map(|row| row.0).collect();
     let (names, segment) =
         if own.kind == Kind::Number && fitted.states[column].treatment != Treatment::Categorical {
             by_quantile(&cohort.read_at(column, &rows, f64::NAN, numbers_at)?)
@@ -31,18 +32,18 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
             by_level(&cohort.read_at(column, &rows, String::new(), texts_at)?)
         };
 
-    let mut confusions = vec![Confusion::new(layout.classes); names.len()];
+    let mut confusions = vec![Confusion::new(assignment.classes); names.len()];
     // By segment and class: for two classes each row's score, for more the sample's closeness to each class.
-    let mut scores = vec![vec![Vec::new(); layout.classes]; names.len()];
-    for ((row, class, predicted), &segment) in fitted.scored.held_rows(layout).zip(&segment) {
+    let mut scores = vec![vec![Vec::new(); assignment.classes]; names.len()];
+    for ((row, class, predicted), &segment) in fitted.scored.held_rows(assignment).zip(&segment) {
         confusions[segment].0[class][predicted] += 1;
-        if layout.classes == 2 {
+        if assignment.classes == 2 {
             scores[segment][class].extend([0.0, fitted.scored.scores[row]]);
         }
     }
-    for (at, closeness) in if layout.classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
+    for (at, closeness) in if assignment.classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
         let row = fitted.sample()?.rows[at];
-        scores[segment[rows.partition_point(|&other| other < row)]][usize::from(layout.class[row])]
+        scores[segment[rows.partition_point(|&other| other < row)]][usize::from(assignment.class[row])]
             .extend(closeness);
     }
 
@@ -51,11 +52,11 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
     let segments = segments.map(|((name, confusion), scores)| {
         let area = |(a, b): (usize, usize)| {
             let [mut low, mut high] = [a, b].map(|class| {
-                scores[class].chunks(layout.classes).map(|to| to[b] - to[a]).collect::<Vec<_>>()
+                scores[class].chunks(assignment.classes).map(|to| to[b] - to[a]).collect::<Vec<_>>()
             });
             (!low.is_empty() && !high.is_empty()).then(|| exact_auc(&mut low, &mut high))
         };
-        let counts: Vec<usize> = (0..layout.classes).map(|class| confusion.actual(class)).collect();
+        let counts: Vec<usize> = (0..assignment.classes).map(|class| confusion.actual(class)).collect();
         let recall = counts
             .iter()
             .enumerate()
@@ -65,7 +66,7 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
             name,
             rows: confusion.rows(),
             counts,
-            auc: PairAreas::over_folds([pairs(layout.classes).map(area)]).mean(),
+            auc: PairAucs::over_folds([pairs(assignment.classes).map(area)]).mean(),
             recall,
         }
     });
@@ -88,7 +89,7 @@ fn by_quantile(values: &[f64]) -> Cut {
             format!("{} to {}", significant(lowest, 5), significant(tops[at], 5))
         }
     };
-    let names = (0..tops.len()).map(name).chain([Level::Gap.name().into()]).collect();
+    let names = (0..tops.len()).map(name).chain([Level::Missing.name().into()]).collect();
     (
         names,
         values
@@ -109,7 +110,7 @@ fn by_level(cells: &[String]) -> Cut {
     let names = levels
         .iter()
         .map(|level| level.0)
-        .chain([Level::Other.name(), Level::Gap.name()])
+        .chain([Level::Other.name(), Level::Missing.name()])
         .map(String::from)
         .collect();
     (names, cells.iter().map(|cell| place.get(cell.as_str()).copied().unwrap_or(levels.len())).collect())

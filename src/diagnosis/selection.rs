@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::explored::{SelectedColumn, Selection, SelectionPoint};
 use super::fitted::{QuickFigures, pick_columns};
 use super::result::{Diagnosis, Separability};
-use crate::fisher::{ForwardSelection, Path, Summary, Training, assess};
+use crate::fisher::{ForwardSelection, Marginals, RidgePath, TrainingSet, assess};
+use crate::matrix::Split;
 use crate::spec::{Priors, Select};
-use crate::validate::Split;
 use crate::{Result, Task};
 
 /// Sound for any few columns, and too small to cost anything.
@@ -28,7 +28,7 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
         (1..=most).filter(|&size| size <= 10 || size == 12 || size % 5 == 0 || size == most).collect();
 
     let select =
-        |summary: &Summary| ForwardSelection::run(moments, summary, &features.columns, Select::Count(most));
+        |summary: &Marginals| ForwardSelection::run(moments, summary, &features.columns, Select::Count(most));
     let in_fold = |split: &Split| {
         task.check()?;
         let chosen = select(&unreduced.path(split.train).summary);
@@ -36,14 +36,14 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
         let taken: Vec<usize> =
             chosen.steps.iter().flat_map(|step| features.columns[step.0].clone()).collect();
         let (narrow, fold) = (moments.subset(&taken), &folds[split.test]);
-        let (summary, x) = (Summary::of(&narrow, split.train), pick_columns(fold.x, &taken));
+        let (summary, x) = (Marginals::of(&narrow, split.train), pick_columns(fold.x, &taken));
         let of_size = |&size: &usize| {
-            let training = Training::of(
+            let training = TrainingSet::of(
                 &narrow,
                 &summary,
                 (0..chosen.features(&features.columns, size).len()).collect(),
             );
-            let path = Path::of(summary.clone(), training, &[LAMBDA], None, true)?;
+            let path = RidgePath::of(summary.clone(), training, &[LAMBDA], None, true)?;
             Ok(assess(&path, 0, Priors::Equal, x.as_ref(), &fold.runs))
         };
         Ok((sizes.iter().map(of_size).collect::<Result<Vec<_>>>()?, chosen))

@@ -8,13 +8,16 @@ use foldhash::HashMap;
 use super::fitted::Fitted;
 use super::result::{Diagnosis, Preview};
 use super::{first_answer, sweep, weights};
-use crate::dataset::{Cohort, Dataset, FeatureKey, Rows, code_columns, column_states, guess_label};
+use crate::dataset::{Cohort, Dataset, FeatureKey, code_columns, column_states, guess_label};
 use crate::error::refuse;
-use crate::fisher::{FoldMoments, Reduction, SCORE_MEMORY, Scored, Settings, Solved, grid, score_bytes};
+use crate::fisher::{
+    FitSettings, FoldMoments, NestedFits, NestedScores, Reduction, SCORE_MEMORY, grid, score_bytes,
+};
+use crate::matrix::RowSource;
+use crate::metrics::Decision;
 use crate::spec::{Spec, TestSet};
-use crate::table::{self, Kind, Precedent, ReadAs, ReadOptions, Source, Table};
+use crate::table::{self, Kind, ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::text::count;
-use crate::validate::Decision;
 use crate::{Error, Result, Task};
 
 #[derive(Debug)]
@@ -27,7 +30,7 @@ pub struct Session {
 
 #[derive(Debug, Default)]
 struct Cache {
-    test: Option<(PathBuf, Precedent, Arc<Table>)>,
+    test: Option<(PathBuf, ReadSchema, Arc<Table>)>,
     cohort: Option<Arc<Cohort>>,
     /// Of that cohort. Any subset of these features needs no pass over the rows.
     moments: Option<(HashMap<FeatureKey, usize>, Arc<FoldMoments>)>,
@@ -93,16 +96,16 @@ impl Session {
         spec: &Spec,
         run: Run,
         task: &Task,
-        solved_hook: &mut dyn FnMut(&Dataset, &Solved) -> Result<()>,
+        solved_hook: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
     ) -> Result<Fitted> {
         let states = column_states(&self.table, spec)?;
         let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, spec, task)?;
         let settings = self.settings(spec, &dataset)?;
         let moments = self.moments(&dataset, run, task)?;
-        let mut solved = Solved::outer(&moments, dataset.layout(), &settings, task)?;
+        let mut solved = NestedFits::outer(&moments, dataset.assignment(), &settings, task)?;
         solved_hook(&dataset, &solved)?;
-        solved.nest(&moments, dataset.layout(), task)?;
-        let scored = Scored::of(&dataset, &solved, task)?;
+        solved.nest(&moments, dataset.assignment(), task)?;
+        let scored = NestedScores::of(&dataset, &solved, task)?;
         solved.forget_inner();
         Fitted::new(dataset, states, moments, solved, scored, spec.seed)
     }
@@ -133,7 +136,7 @@ impl Session {
         // A word among a label's numbers must be seen as a class that training lacks, not as a gap.
         let free = self.table.column(label).ok().filter(|&at| self.table.columns[at].kind == Kind::Number);
         let columns = (0..self.table.columns.len()).filter(|&at| Some(at) != free);
-        let precedent = Precedent::of(&self.table, columns, label);
+        let precedent = ReadSchema::of(&self.table, columns, label);
         if let Some((.., table)) =
             self.cache().test.as_ref().filter(|test| test.0 == *path && test.1 == precedent)
         {
@@ -170,8 +173,9 @@ impl Session {
 
         let moments = Arc::new(FoldMoments::of(dataset, task)?);
         if let Some(feature) = moments.overflow() {
-            let name = &dataset.features.names[feature];
+            let name = dataset.features.name(feature);
             refuse!(
+                Data,
                 "column '{name}' holds numbers too large to square; exclude it, or use --log or --rank on it"
             );
         }
@@ -181,9 +185,9 @@ impl Session {
         Ok(moments)
     }
 
-    fn settings(&self, spec: &Spec, dataset: &Dataset) -> Result<Settings> {
-        let usage = |message: String| Err(Error::Usage(message));
-        let classes = dataset.layout().classes;
+    fn settings(&self, spec: &Spec, dataset: &Dataset) -> Result<FitSettings> {
+        let usage = |message: String| Err(Error::Usage(message.into()));
+        let classes = dataset.assignment().classes;
         let needs_two = |option: String| {
             usage(format!("{option} needs two classes, not {classes}; choose with --positive or --classes"))
         };
@@ -217,7 +221,7 @@ impl Session {
             lambdas.iter().map(|lambda| spec.lambda.is_empty() || spec.lambda.contains(lambda)).collect();
         self.check_memory(dataset, lambdas.len())?;
         let decision = Decision { rule: spec.threshold, metric: spec.metric, priors: spec.priors };
-        Ok(Settings {
+        Ok(FitSettings {
             lambdas,
             candidates,
             reduction,
@@ -228,18 +232,20 @@ impl Session {
 
     /// A refusal now is better than an out-of-memory kill later.
     fn check_memory(&self, dataset: &Dataset, lambdas: usize) -> Result<()> {
-        let (layout, features) = (dataset.layout(), dataset.features());
-        let (folds, side) = (layout.plan.folds, features.min(layout.rows_used()));
+        let (assignment, features) = (dataset.assignment(), dataset.features());
+        let (folds, side) = (assignment.plan.folds, features.min(assignment.rows_used()));
         let (kept, working) = if FoldMoments::is_dual(features, side) { (2, 4) } else { (folds + 2, 8) };
-        let fits = (1 + folds * (folds + 1) / 2) * lambdas * layout.classes * (features + layout.classes);
-        let scores = if layout.classes > 2 { 3 * score_bytes(layout).1 } else { 0 };
+        let fits =
+            (1 + folds * (folds + 1) / 2) * lambdas * assignment.classes * (features + assignment.classes);
+        let scores = if assignment.classes > 2 { 3 * score_bytes(assignment).1 } else { 0 };
         let needed = (8 * ((kept + working) * features * side + fits) + scores) as u64;
         if needed > self.memory {
             refuse!(
+                Data,
                 "{} features, {} rows and {} classes need about {} MB of matrices and scores, over the budget of {} MB; use fewer columns, classes or folds, or raise --memory",
                 count(features),
-                count(layout.rows_used()),
-                layout.classes,
+                count(assignment.rows_used()),
+                assignment.classes,
                 count((needed >> 20) as usize + 1),
                 count((self.memory >> 20) as usize)
             );

@@ -7,9 +7,8 @@ use rayon::prelude::*;
 use super::result::{Diagnosis, Stage};
 use super::session::Session;
 use super::{classes, findings, odd_rows, permutation, remedies, segments, selection, verdict};
-use crate::dataset::Sample;
-use crate::models::{self, Comparison};
-use crate::validate::EXACT_ROWS;
+use crate::matrix::{EXACT_ROWS, Sample};
+use crate::probes::{self, Comparison};
 use crate::{Result, Task};
 
 type Change = Box<dyn FnOnce(&mut Diagnosis) + Send>;
@@ -99,7 +98,7 @@ fn compare(
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);
     };
-    let comparison = models::compare(
+    let comparison = probes::compare(
         sample,
         &fitted.dataset.features,
         &fitted.solved.settings,

@@ -4,17 +4,17 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::fitted::Fitted;
-use super::result::{HeatMap, RuleOutcome, SweepRow, Thresholds};
+use super::result::{MetricGrid, RuleOutcome, SweepRow, Thresholds};
 use crate::Result;
-use crate::fisher::{Solved, SweepScore, nearest};
+use crate::fisher::{NestedFits, SweepScore, nearest};
+use crate::metrics::{Confusion, round_for_ties};
 use crate::spec::Metric;
-use crate::validate::{Confusion, settled};
 
 /// Thresholds on each side of 0.
 const HEAT_STEPS: i32 = 20;
 
 /// What the moments alone tell.
-pub(super) fn unscored(solved: &Solved) -> Vec<SweepRow> {
+pub(super) fn unscored(solved: &NestedFits) -> Vec<SweepRow> {
     let path = solved.final_path();
     let row = |(at, &lambda): (usize, &f64)| SweepRow {
         lambda,
@@ -56,12 +56,12 @@ pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
                 .unwrap_or(path.midpoint(at, priors));
             own.col(0)
                 .iter()
-                .map(|value| usize::from(settled(value * path.score_scale(at, 0, 1)) > threshold))
+                .map(|value| usize::from(round_for_ties(value * path.score_scale(at, 0, 1)) > threshold))
                 .collect()
         } else {
             nearest(own, &path.log_priors(priors))
         };
-        let trained = sample.layout.used().filter(|row| fitted.solved.training.contains(row.2));
+        let trained = sample.assignment.used().filter(|row| fitted.solved.training.contains(row.2));
         let mut confusion = Confusion::of(classes, trained.map(|row| (row.1, predicted[row.0])));
         for (counts, weight) in confusion.0.iter_mut().zip(&sample.class_weights) {
             counts.iter_mut().for_each(|count| *count = (*count as f64 * weight).round() as usize);
@@ -88,7 +88,7 @@ pub(super) fn thresholds(fitted: &Fitted, metric: Metric) -> Option<Thresholds> 
     })
 }
 
-fn heat_map(sweep: &[SweepScore], metric: Metric, reach: f64) -> Option<HeatMap> {
+fn heat_map(sweep: &[SweepScore], metric: Metric, reach: f64) -> Option<MetricGrid> {
     let thresholds: Vec<f64> =
         (-HEAT_STEPS..=HEAT_STEPS).map(|step| reach * f64::from(step) / f64::from(HEAT_STEPS)).collect();
     let confusion = |(row, column): (usize, usize)| sweep[row].ranking.confusion(thresholds[column]);
@@ -116,5 +116,5 @@ fn heat_map(sweep: &[SweepScore], metric: Metric, reach: f64) -> Option<HeatMap>
     };
     let positive = if matches!(metric, Metric::Recall(_)) { 0 } else { 1 };
     let near_best = sign * (sign * unlucky(0)).max(sign * unlucky(positive));
-    Some(HeatMap { thresholds, values, best, near_best })
+    Some(MetricGrid { thresholds, values, best, near_best })
 }

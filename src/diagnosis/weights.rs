@@ -7,17 +7,17 @@ use super::fitted::Fitted;
 use super::result::{Diagnosis, Importance};
 use crate::Result;
 use crate::dataset::Dataset;
-use crate::fisher::{CONDITION_LIMIT, Influence, Path, Solved};
+use crate::fisher::{CONDITION_LIMIT, Influence, NestedFits, RidgePath};
 
 /// A column whose loss takes less than this share of the separation costs nothing to drop.
 const NO_COST: f64 = 0.005;
 
 /// The weights of the first discriminant, largest first. Other folds and other λ are given the same
 /// contrast of classes, which keeps their directions comparable.
-pub(super) fn importance(dataset: &Dataset, solved: &Solved) -> Result<Vec<Importance>> {
+pub(super) fn importance(dataset: &Dataset, solved: &NestedFits) -> Result<Vec<Importance>> {
     let path = solved.final_path();
     let contrast = path.discriminants(solved.chosen)?.contrasts.swap_remove(0);
-    let direction = |path: &Path, at: usize| path.direction(&path.axis(at, &contrast));
+    let direction = |path: &RidgePath, at: usize| path.direction(&path.axis(at, &contrast));
     let by_lambda: Vec<_> =
         (0..solved.settings.lambdas.len()).into_par_iter().map(|at| direction(path, at)).collect();
     let complete = solved
@@ -27,7 +27,7 @@ pub(super) fn importance(dataset: &Dataset, solved: &Solved) -> Result<Vec<Impor
         .filter(|path| !path.summary.counts.contains(&0));
     let by_fold: Vec<_> = complete.map(|path| direction(path, solved.chosen)).collect();
     let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[solved.chosen][feature]).collect();
-    let structure = solved.whole.structure(&weights);
+    let structure = solved.final_fit.structure(&weights);
 
     let sound: Vec<_> =
         (0..by_lambda.len()).filter(|&at| path.condition(solved.lambda(at)) <= CONDITION_LIMIT).collect();
@@ -44,7 +44,7 @@ pub(super) fn importance(dataset: &Dataset, solved: &Solved) -> Result<Vec<Impor
         let feature = path.features[at];
         let fold_range = range(&mut by_fold.iter().map(|fold| fold[feature]));
         Importance {
-            feature: dataset.features.names[feature].clone(),
+            feature: dataset.features.name(feature).into(),
             column: dataset.columns()[dataset.features.column_of(feature)],
             position: at,
             weight: weights[at],

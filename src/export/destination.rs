@@ -21,13 +21,13 @@ pub fn inputs(sources: &[Source], spec: &Spec) -> Vec<Source> {
 pub fn check_destination(path: &Path, inputs: &[Source]) -> Result<()> {
     let name = path.display();
     if path.is_dir() {
-        refuse!("{name} is a folder; name a file to write");
+        refuse!(File, "{name} is a folder; name a file to write");
     }
     if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        refuse!("cannot write {name}: there is no folder {}", folder.display());
+        refuse!(File, "cannot write {name}: there is no folder {}", folder.display());
     }
     if path.is_file() && inputs.iter().any(|input| reads(input, path)) {
-        refuse!("{name} is an input, and output never replaces one; choose another name");
+        refuse!(File, "{name} is an input, and output never replaces one; choose another name");
     }
     Ok(())
 }

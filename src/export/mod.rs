@@ -105,5 +105,5 @@ pub fn write(
 
 pub fn write_model(diagnosis: &Diagnosis, sources: &[Source], out: &mut dyn Write) -> io::Result<()> {
     let command = report::command("fit", sources, &diagnosis.spec) + " -o model.json";
-    store::write_model(&diagnosis.classifier(), &command, out)
+    store::write_model(&diagnosis.model(), &command, out)
 }

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use super::sheet::{FieldKind, Sheet, SheetFormat, Values};
-use crate::diagnosis::{Classifier, Predictions, Unseen};
+use crate::model::{Model, Predictions, Unseen};
 use crate::table::Table;
 use crate::{Error, Task};
 
 /// Writes `predicted`, the scores and the class probabilities. A line that could not be read gets an empty
 /// row, so that the output lines up with the input.
 pub fn write_predictions(
-    classifier: &Classifier,
+    classifier: &Model,
     table: &Table,
     format: SheetFormat,
     task: &Task,
@@ -47,9 +47,9 @@ pub fn write_predictions(
     Ok(unseen)
 }
 
-/// [`Classifier::predict`] for a writer, whose own failure stops the work and is the one returned.
+/// [`Model::predict`] for a writer, whose own failure stops the work and is the one returned.
 pub(super) fn for_each_block(
-    classifier: &Classifier,
+    classifier: &Model,
     table: &Table,
     task: &Task,
     mut write: impl FnMut(&Predictions) -> io::Result<()>,

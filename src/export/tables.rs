@@ -7,7 +7,7 @@ use super::predictions::for_each_block;
 use super::sheet::{Field, FieldKind, Sheet, SheetFormat, Values};
 use crate::dataset::Role;
 use crate::diagnosis::{Diagnosis, ScoredRow};
-use crate::table::{Cells, Column, GAP, Kind};
+use crate::table::{Cells, Column, Kind, MISSING};
 use crate::text::harmless;
 use crate::{Error, Task};
 
@@ -20,7 +20,7 @@ pub fn write_scores(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     if diagnosis.held_out.is_none() {
-        return Err(io::Error::other(Error::Input(
+        return Err(io::Error::other(Error::File(
             "no row was held out, so there are no scores to export".into(),
         )));
     }
@@ -70,9 +70,9 @@ pub fn write_reduced(
         let places = || rows.iter().map(|(row, _)| row - range.start);
         let values = kept.iter().map(|&column| match chunk.cells(column) {
             Cells::Numbers(numbers) => Values::Numbers(places().map(|at| numbers[at]).collect()),
-            Cells::Text { codes, levels } => {
-                Values::Text(places().map(|at| (codes[at] != GAP).then(|| levels.get(codes[at]))).collect())
-            }
+            Cells::Text { codes, levels } => Values::Text(
+                places().map(|at| (codes[at] != MISSING).then(|| levels.get(codes[at]))).collect(),
+            ),
         });
         sheet.append(
             &values.chain([class_names(diagnosis, rows.iter().map(|row| row.1))]).collect::<Vec<_>>(),
@@ -87,8 +87,7 @@ pub fn write_projected(
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (table, used, classifier) =
-        (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.classifier());
+    let (table, used, classifier) = (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.model());
     let in_parts = table.part(0).is_some();
     let mut fields = place_fields(in_parts);
     fields.push((diagnosis.data.label.clone(), FieldKind::Text));

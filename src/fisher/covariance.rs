@@ -172,7 +172,7 @@ impl Covariance {
 /// Each row's sum of squares.
 pub(super) fn row_squares(matrix: MatRef<'_, f64>) -> Vec<f64> {
     let mut sums = vec![0.0; matrix.nrows()];
-    for column in (0..matrix.ncols()).map(|at| crate::dataset::column(matrix, at)) {
+    for column in (0..matrix.ncols()).map(|at| crate::matrix::column(matrix, at)) {
         sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += value * value);
     }
     sums

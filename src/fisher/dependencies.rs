@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::covariance::Covariance;
-use super::solved::Whole;
+use super::solved::FinalFit;
 use crate::linear::{apply, dot, solve};
 
 /// A feature is dependent when others leave less than this share of its variance.
@@ -22,7 +22,7 @@ pub struct Dependency {
 
 /// Found by a Cholesky factorisation of the correlations that steps over each dependent feature. A wide
 /// table has none to report, since there every feature is a combination of others.
-pub fn dependencies(whole: &Whole) -> Vec<Dependency> {
+pub fn dependencies(whole: &FinalFit) -> Vec<Dependency> {
     let training = &whole.training;
     let size = training.features.len();
     // Correlations are at least Σ·(n − K)/n, so a sound Σ rules dependencies out.

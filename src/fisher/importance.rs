@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::solved::Whole;
+use super::solved::FinalFit;
 use super::spectrum::inverse;
 use crate::Result;
 use crate::linear::{apply, dot, eigen, gram, product};
@@ -15,7 +15,7 @@ const NULL_LOADING: f64 = 1e-8;
 const SLAB: usize = 250;
 const LEADING_VECTORS: usize = 12;
 
-impl Whole {
+impl FinalFit {
     /// The first two principal components as columns, with each one's share of the variance.
     ///
     /// The total covariance is Σ plus a term of rank K − 1, so they lie all but wholly in the span of Σ's
@@ -56,7 +56,7 @@ impl Whole {
 
 /// A = (Σ + λI)⁺ in pieces, for the block-inverse identity. Features count among those of the fit.
 pub struct Influence<'a> {
-    whole: &'a Whole,
+    final_fit: &'a FinalFit,
     lambda: f64,
 
     /// A·B, with B·Bᵀ the between-class covariance.
@@ -71,9 +71,9 @@ pub struct Influence<'a> {
 }
 
 impl<'a> Influence<'a> {
-    pub fn of(whole: &'a Whole, lambda: f64) -> Self {
-        let (spectrum, between) = (&whole.spectrum, whole.training.between());
-        let size = whole.training.features.len();
+    pub fn of(final_fit: &'a FinalFit, lambda: f64) -> Self {
+        let (spectrum, between) = (&final_fit.spectrum, final_fit.training.between());
+        let size = final_fit.training.features.len();
         let solved = spectrum.solve(between.as_ref(), &[lambda]);
         let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
 
@@ -98,14 +98,14 @@ impl<'a> Influence<'a> {
         let null: Vec<f64> = sums.iter().map(|sums| sums[0]).collect();
         let diagonal = sums.iter().map(|[null, inside, _]| inside + null * inverse(0.0, lambda)).collect();
         let mut inflation = Vec::new();
-        if !whole.training.is_wide() && spectrum.size == size {
+        if !final_fit.training.is_wide() && spectrum.size == size {
             let figures =
-                sums.iter().map(|sums| sums[2]).zip(whole.training.covariance.diagonal()).zip(&null);
+                sums.iter().map(|sums| sums[2]).zip(final_fit.training.covariance.diagonal()).zip(&null);
             inflation.extend(figures.map(
                 |((inverse, own), &null)| if null > NULL_LOADING { f64::INFINITY } else { inverse * own },
             ));
         }
-        Self { whole, lambda, solved, total, diagonal, null, inflation }
+        Self { final_fit, lambda, solved, total, diagonal, null, inflation }
     }
 
     /// The share of the eigenvalues' sum lost without features g: tr(C_gᵀ·(A_gg)⁻¹·C_g) / total, with C = A·B.
@@ -126,7 +126,7 @@ impl<'a> Influence<'a> {
 
     fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
         // A faint ridge stands in for the pseudo-inverse, and so leaves dependencies at no cost.
-        let (spectrum, lambda) = (&self.whole.spectrum, self.lambda.max(1e-9));
+        let (spectrum, lambda) = (&self.final_fit.spectrum, self.lambda.max(1e-9));
         let vectors = spectrum.loadings(features.clone());
         let weighted = Mat::from_fn(spectrum.values.len(), features.len(), |j, i| {
             vectors[(i, j)] * inverse(spectrum.values[j], lambda).sqrt()

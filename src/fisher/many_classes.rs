@@ -5,16 +5,14 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::path::Path;
-use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, extend_with_gaps, own_models};
-use super::solved::Solved;
+use super::path::RidgePath;
+use super::scoring::{FitKey, NestedScores, Scorer, Stripe, SweepScore, extend_with_gaps, own_models};
+use super::solved::NestedFits;
 use super::tallies::{Binnings, PairTallies};
-use crate::dataset::{Part, Rows, column};
 use crate::linear::{argmax, vectorised};
+use crate::matrix::{Assignment, Class, EXACT_ROWS, FoldBlock, RowSource, column};
+use crate::metrics::{Confusion, PairAucs, ScoreTally, exact_auc, pairs, quick_auc, round_for_ties};
 use crate::spec::Priors;
-use crate::validate::{
-    Class, Confusion, EXACT_ROWS, Layout, PairAreas, Tally, exact_auc, pairs, quick_auc, settled,
-};
 use crate::{Result, Task};
 
 /// Closeness within this is a tie, which goes to the earlier class.
@@ -41,22 +39,27 @@ struct Gathered {
 
 /// Whether scores go into bins, which pays once a fold has more rows of a class than there are bins,
 /// and the bytes that one λ then takes.
-pub fn score_bytes(layout: &Layout) -> (bool, usize) {
-    let (classes, folds, rows) = (layout.classes, layout.counts.len(), layout.rows_used());
-    let (kept, binned) = (8 * (classes - 1) * rows, Tally::BYTES * classes * (classes - 1) * folds);
+pub fn score_bytes(assignment: &Assignment) -> (bool, usize) {
+    let (classes, folds, rows) = (assignment.classes, assignment.counts.len(), assignment.rows_used());
+    let (kept, binned) = (8 * (classes - 1) * rows, ScoreTally::BYTES * classes * (classes - 1) * folds);
     if rows > EXACT_ROWS && 2 * binned < kept { (true, 2 * binned) } else { (false, kept) }
 }
 
-pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: &Task) -> Result<Scored> {
-    let (layout, settings) = (rows.layout(), &solved.settings);
+pub(super) fn score(
+    rows: &dyn RowSource,
+    solved: &NestedFits,
+    mut scored: NestedScores,
+    task: &Task,
+) -> Result<NestedScores> {
+    let (assignment, settings) = (rows.assignment(), &solved.settings);
     let swept = if solved.tuning.is_empty() { 0 } else { settings.lambdas.len() };
-    let (binned, bytes) = score_bytes(layout);
+    let (binned, bytes) = score_bytes(assignment);
     let per_round = (settings.score_memory / bytes).saturating_sub(2).max(1);
     let pilot = binned.then(|| Binnings::pilot(rows)).transpose()?;
 
     // The first round also gives each fold its own models.
     for first in (0..swept.max(1)).step_by(per_round) {
-        let (lambdas, folds) = (first..swept.min(first + per_round), 0..layout.counts.len());
+        let (lambdas, folds) = (first..swept.min(first + per_round), 0..assignment.counts.len());
         let own = |fold: usize| own_models(solved, fold).map(|model| model.filter(|_| first == 0));
         let scorer = |fold| Scorer::new(solved, fold, lambdas.clone(), own(fold).into_iter().flatten());
         let scorers: Vec<_> = folds.clone().map(scorer).collect();
@@ -64,77 +67,83 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
         let held: Vec<_> = folds.map(|fold| own(fold)[0]).collect();
         let gathered = pass(rows, solved, &scorers, &held, binnings.as_ref(), &mut scored, task)?;
 
-        let confusion = |fold: usize, model: Model| {
-            let (slot, mut sum) = (scorers[fold].slot(model).unwrap_or(0), Confusion::new(layout.classes));
+        let confusion = |fold: usize, model: FitKey| {
+            let (slot, mut sum) =
+                (scorers[fold].slot(model).unwrap_or(0), Confusion::new(assignment.classes));
             gathered.confusions.iter().for_each(|stripe| sum.add(&stripe[fold][slot]));
             sum
         };
-        let assess_fold = |fold: usize, model: Model| -> Result<Assessment> {
+        let assess_fold = |fold: usize, model: FitKey| -> Result<Assessment> {
             task.check()?;
-            Ok((gathered.areas(layout, solved, &scorers[fold], fold, model), confusion(fold, model)))
+            Ok((gathered.areas(assignment, solved, &scorers[fold], fold, model), confusion(fold, model)))
         };
         let sweep = lambdas.into_par_iter().map(|at| {
             let folds = solved.tuning.par_iter().map(|split| assess_fold(split.test, (split.train, at)));
-            let (areas, confusion) = over_folds(layout.classes, folds.collect::<Result<_>>()?);
+            let (areas, confusion) = over_folds(assignment.classes, folds.collect::<Result<_>>()?);
             Ok(SweepScore { auc: areas.mean(), confusion, ..SweepScore::default() })
         });
         scored.sweep.extend(sweep.collect::<Result<Vec<_>>>()?);
         if first == 0 {
             let folds =
                 solved.nested.par_iter().map(|&(split, at)| assess_fold(split.test, (split.train, at)));
-            scored.hold_out(layout, over_folds(layout.classes, folds.collect::<Result<_>>()?).0, None);
+            scored.hold_out(
+                assignment,
+                over_folds(assignment.classes, folds.collect::<Result<_>>()?).0,
+                None,
+            );
             let trained = solved
                 .training
                 .folds()
                 .map(|fold| (Vec::new(), confusion(fold, (solved.training, solved.chosen))));
-            scored.training_confusion = over_folds(layout.classes, trained.collect()).1;
+            scored.training_confusion = over_folds(assignment.classes, trained.collect()).1;
         }
     }
     Ok(scored)
 }
 
-pub fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAreas, Confusion) {
+pub fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAucs, Confusion) {
     let mut confusion = Confusion::new(classes);
     folds.iter().for_each(|fold| confusion.add(&fold.1));
-    (PairAreas::over_folds(folds.into_iter().map(|fold| fold.0)), confusion)
+    (PairAucs::over_folds(folds.into_iter().map(|fold| fold.0)), confusion)
 }
 
 impl Gathered {
     fn areas(
         &self,
-        layout: &Layout,
-        solved: &Solved,
+        assignment: &Assignment,
+        solved: &NestedFits,
         scorer: &Scorer<'_>,
         fold: usize,
-        model: Model,
+        model: FitKey,
     ) -> Vec<Option<f64>> {
-        let (path, slot, width) = (solved.path(model.0), scorer.slot(model).unwrap_or(0), layout.classes - 1);
+        let (path, slot, width) =
+            (solved.path(model.0), scorer.slot(model).unwrap_or(0), assignment.classes - 1);
         if !self.tallies.is_empty() {
             let area = |(pair, (a, b))| {
                 PairTallies::ranking(&self.tallies, fold, slot, pair)
                     .auc()
                     .filter(|_| path.knows(a) && path.knows(b))
             };
-            return pairs(layout.classes).enumerate().map(area).collect();
+            return pairs(assignment.classes).enumerate().map(area).collect();
         }
         let own = self.pieces.iter().filter(|piece| piece.fold == fold);
         let own: Vec<_> =
             own.map(|piece| (piece.closeness.subcols(slot * width, width), &piece.runs[..])).collect();
-        areas(path, model.1, &own, layout.rows_used() <= EXACT_ROWS)
+        areas(path, model.1, &own, assignment.rows_used() <= EXACT_ROWS)
     }
 }
 
 /// Scores every row. Where `held` names a fold's held-out model, its rows' classes go to `scored`.
 fn pass(
-    rows: &dyn Rows,
-    solved: &Solved,
+    rows: &dyn RowSource,
+    solved: &NestedFits,
     scorers: &[Scorer<'_>],
-    held: &[Option<Model>],
+    held: &[Option<FitKey>],
     binnings: Option<&Binnings>,
-    scored: &mut Scored,
+    scored: &mut NestedScores,
     task: &Task,
 ) -> Result<Gathered> {
-    let (classes, priors) = (rows.layout().classes, solved.settings.decision.priors);
+    let (classes, priors) = (rows.assignment().classes, solved.settings.decision.priors);
     let stripes = Stripe::all(rows);
     let outputs =
         Stripe::share(&stripes, &mut scored.scores).zip(Stripe::share(&stripes, &mut scored.predicted));
@@ -175,11 +184,11 @@ fn pass(
 
 /// Each row's lead over the best other class, where the two centroids lie 1 from their boundary.
 fn leads(
-    path: &Path,
+    path: &RidgePath,
     at: usize,
     log_priors: &[f64],
     closeness: MatRef<'_, f64>,
-    part: &Part<'_>,
+    part: &FoldBlock<'_>,
 ) -> Vec<f64> {
     let lead = |row: usize, class: usize| {
         let to = |k: usize| log_priors[k] + if k == 0 { 0.0 } else { closeness[(row, k - 1)] };
@@ -217,7 +226,7 @@ pub fn nearest(closeness: MatRef<'_, f64>, log_priors: &[f64]) -> Vec<usize> {
 
 /// How one model does on rows `x`, which are sorted into one run for each class. Two classes are cut at the midpoint.
 pub fn assess(
-    path: &Path,
+    path: &RidgePath,
     at: usize,
     priors: Priors,
     x: MatRef<'_, f64>,
@@ -230,7 +239,7 @@ pub fn assess(
 }
 
 fn areas(
-    path: &Path,
+    path: &RidgePath,
     at: usize,
     pieces: &[(MatRef<'_, f64>, &[Range<usize>])],
     exact: bool,
@@ -246,7 +255,7 @@ fn areas(
             if exact {
                 vectorised(
                     #[inline(always)]
-                    || scores.iter_mut().for_each(|score| *score = settled(*score)),
+                    || scores.iter_mut().for_each(|score| *score = round_for_ties(*score)),
                 );
             }
         }

@@ -1,7 +1,7 @@
 //! Fisher's discriminant on faer: moments, solves, the λ sweep, nested scoring, importance and conditioning.
 //!
-//! [`FoldMoments`] reads the rows once. [`Solved`] turns those into every fit and chooses λ without touching
-//! a row. [`Scored`] reads the rows once more, for the figures that depend on ranks.
+//! [`FoldMoments`] reads the rows once. [`NestedFits`] turns those into every fit and chooses λ without touching
+//! a row. [`NestedScores`] reads the rows once more, for the figures that depend on ranks.
 
 mod banded;
 mod covariance;
@@ -29,18 +29,18 @@ pub use dependencies::{Dependency, dependencies};
 pub use importance::Influence;
 pub use many_classes::{assess, nearest, over_folds, score_bytes};
 pub use moments::FoldMoments;
-pub use path::{Axis, Discriminants, Path};
+pub use path::{Axis, Discriminants, RidgePath};
 pub use permutation::PermutationTest;
 pub use robust::RobustDistances;
-pub use scoring::{Scored, SweepScore};
+pub use scoring::{NestedScores, SweepScore};
 pub use selection::ForwardSelection;
-pub use solved::{Solved, Whole};
+pub use solved::{FinalFit, NestedFits};
 pub use spectrum::Spectrum;
-pub use training::{Summary, Training};
+pub use training::{Marginals, TrainingSet};
 
-use crate::dataset::Rows;
+use crate::matrix::RowSource;
+use crate::metrics::Decision;
 use crate::spec::Select;
-use crate::validate::Decision;
 use crate::{Result, Task};
 
 /// A matrix with a larger condition number is not to be trusted.
@@ -55,7 +55,7 @@ pub fn grid() -> Vec<f64> {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Settings {
+pub struct FitSettings {
     /// The values to sweep, ascending.
     pub lambdas: Vec<f64>,
     /// Which of them λ may be chosen from.
@@ -75,7 +75,7 @@ pub enum Reduction {
     Select(Select, Arc<[Range<usize>]>),
 }
 
-impl Settings {
+impl FitSettings {
     /// Chooses among `lambdas`, which ascend, and cuts at the best balanced accuracy.
     pub fn among(lambdas: Vec<f64>) -> Self {
         let candidates = vec![true; lambdas.len()];
@@ -90,10 +90,14 @@ impl Settings {
 }
 
 /// Fits and scores `rows` under their plan, nested.
-pub fn validate(rows: &dyn Rows, settings: &Settings, task: &Task) -> Result<(Solved, Scored)> {
+pub fn validate(
+    rows: &dyn RowSource,
+    settings: &FitSettings,
+    task: &Task,
+) -> Result<(NestedFits, NestedScores)> {
     let moments = FoldMoments::of(rows, task)?;
-    let mut solved = Solved::outer(&moments, rows.layout(), settings, task)?;
-    solved.nest(&moments, rows.layout(), task)?;
-    let scored = Scored::of(rows, &solved, task)?;
+    let mut solved = NestedFits::outer(&moments, rows.assignment(), settings, task)?;
+    solved.nest(&moments, rows.assignment(), task)?;
+    let scored = NestedScores::of(rows, &solved, task)?;
     Ok((solved, scored))
 }

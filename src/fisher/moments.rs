@@ -7,8 +7,8 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::covariance::row_squares;
-use crate::dataset::{Part, Rows, column_mut, scan, stripes};
 use crate::linear::{add_lower_gram, mirror, product, vectorised};
+use crate::matrix::{FoldBlock, RowSource, column_mut, scan, stripes};
 use crate::{Result, Task};
 
 /// Bytes of partial scatters that the stripes of a pass may hold.
@@ -75,13 +75,14 @@ pub(super) struct Moments {
 pub struct FoldMoments(pub(super) Vec<Moments>);
 
 impl FoldMoments {
-    pub fn of(rows: &dyn Rows, task: &Task) -> Result<Self> {
-        let layout = rows.layout();
-        let sums = if Self::is_dual(rows.features(), layout.class_counts(layout.training()).iter().sum()) {
-            (0..layout.plan.folds).into_par_iter().map(|fold| residuals(rows, fold, task)).collect()
-        } else {
-            scatters(rows, task)
-        };
+    pub fn of(rows: &dyn RowSource, task: &Task) -> Result<Self> {
+        let assignment = rows.assignment();
+        let sums =
+            if Self::is_dual(rows.features(), assignment.class_counts(assignment.training()).iter().sum()) {
+                (0..assignment.plan.folds).into_par_iter().map(|fold| residuals(rows, fold, task)).collect()
+            } else {
+                scatters(rows, task)
+            };
         sums.map(Self)
     }
 
@@ -130,7 +131,7 @@ impl Running {
     ///
     /// Merging b rows into a rows adds S_b + ab/(a + b)·δδᵀ, with δ the gap between their means. Centring the
     /// new rows √(a/(a + b))·δ short of their own mean folds that second term into the first.
-    fn centre(&mut self, part: &mut Part<'_>) {
+    fn centre(&mut self, part: &mut FoldBlock<'_>) {
         let weights = |(run, &before): (&Range<usize>, &usize)| {
             let share = run.len() as f64 / (before + run.len()) as f64;
             (share, (1.0 - share).sqrt())
@@ -193,12 +194,12 @@ fn mean(values: &[f64]) -> f64 {
 }
 
 /// Stripes depend on the shape of the data alone and merge in order, so threads change nothing.
-fn scatters(rows: &dyn Rows, task: &Task) -> Result<Vec<Moments>> {
-    let (layout, features) = (rows.layout(), rows.features());
-    let folds = layout.plan.folds;
+fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
+    let (assignment, features) = (rows.assignment(), rows.features());
+    let folds = assignment.plan.folds;
     let block = (4 * features).clamp(1024, 4096);
-    let affordable = STRIPE_MEMORY / (8 * folds * features * (features + layout.classes)).max(1);
-    let stripes = stripes(layout.class.len(), block, 1 << affordable.clamp(1, 32).ilog2());
+    let affordable = STRIPE_MEMORY / (8 * folds * features * (features + assignment.classes)).max(1);
+    let stripes = stripes(assignment.class.len(), block, 1 << affordable.clamp(1, 32).ilog2());
     // With few stripes the folds are shared out too, though each then skims the same rows.
     let together = if stripes.len() < 4 && features > 64 { 1 } else { folds };
     let jobs: Vec<_> = stripes
@@ -208,7 +209,7 @@ fn scatters(rows: &dyn Rows, task: &Task) -> Result<Vec<Moments>> {
 
     let sums = jobs.par_iter().with_max_len(1).map(|&(stripe, first)| {
         let mut sums: Vec<_> =
-            (0..together).map(|_| Running::new(features, layout.classes, features)).collect();
+            (0..together).map(|_| Running::new(features, assignment.classes, features)).collect();
         scan(rows, stripe.clone(), block, first..first + together, task, |mut part| {
             let sum = &mut sums[part.fold - first];
             sum.centre(&mut part);
@@ -226,10 +227,10 @@ fn scatters(rows: &dyn Rows, task: &Task) -> Result<Vec<Moments>> {
         .collect())
 }
 
-fn residuals(rows: &dyn Rows, fold: usize, task: &Task) -> Result<Moments> {
-    let (layout, features) = (rows.layout(), rows.features());
-    let (mut sum, mut residuals) = (Running::new(features, layout.classes, 0), Mat::zeros(features, 0));
-    scan(rows, 0..layout.class.len(), layout.class.len(), fold..fold + 1, task, |mut part| {
+fn residuals(rows: &dyn RowSource, fold: usize, task: &Task) -> Result<Moments> {
+    let (assignment, features) = (rows.assignment(), rows.features());
+    let (mut sum, mut residuals) = (Running::new(features, assignment.classes, 0), Mat::zeros(features, 0));
+    scan(rows, 0..assignment.class.len(), assignment.class.len(), fold..fold + 1, task, |mut part| {
         sum.centre(&mut part);
         residuals = Mat::zeros(features, part.x.nrows());
         // In slabs that stay in cache.

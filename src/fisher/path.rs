@@ -7,13 +7,13 @@ use super::covariance::Covariance;
 use super::moments::FoldMoments;
 use super::selection::ForwardSelection;
 use super::spectrum::{RANK_TOLERANCE, Spectrum, condition};
-use super::training::{Summary, Training};
+use super::training::{Marginals, TrainingSet};
 use super::tridiagonal::Tridiagonal;
-use super::{Reduction, Settings};
+use super::{FitSettings, Reduction};
 use crate::Result;
 use crate::linear::{apply, dot, eigen, product, unit};
+use crate::matrix::FoldSet;
 use crate::spec::Priors;
-use crate::validate::FoldSet;
 
 /// From this many features, a covariance no longer fits in cache.
 const BANDED_FROM: usize = 1400;
@@ -21,8 +21,8 @@ const BANDED_FROM: usize = 1400;
 /// A row's *closeness* to class k is how much nearer it is to k's centroid than to the first class's:
 /// half the drop in squared Mahalanobis distance. It is linear in the row, and 0 for the first class.
 #[derive(Debug, Clone)]
-pub struct Path {
-    pub summary: Summary,
+pub struct RidgePath {
+    pub summary: Marginals,
     /// The features that selection kept, or all.
     pub features: Vec<usize>,
     /// The smallest and largest eigenvalue of Σ.
@@ -52,10 +52,10 @@ pub struct Discriminants {
     pub contrasts: Vec<Vec<f64>>,
 }
 
-impl Training {
+impl TrainingSet {
     /// The training set of `set`, narrowed by selection if the settings ask for it.
-    pub(super) fn reduced(moments: &FoldMoments, set: FoldSet, settings: &Settings) -> (Summary, Self) {
-        let summary = Summary::of(moments, set);
+    pub(super) fn reduced(moments: &FoldMoments, set: FoldSet, settings: &FitSettings) -> (Marginals, Self) {
+        let summary = Marginals::of(moments, set);
         let training = match &settings.reduction {
             Reduction::Select(select, columns) => {
                 let chosen = ForwardSelection::run(moments, &summary, columns, *select);
@@ -81,21 +81,21 @@ impl Reduction {
     }
 }
 
-impl Path {
+impl RidgePath {
     /// Without `pseudo_inverse`, a λ that leaves Σ singular gets zeros, which saves an eigendecomposition.
     pub fn fit(
         moments: &FoldMoments,
         set: FoldSet,
-        settings: &Settings,
+        settings: &FitSettings,
         pseudo_inverse: bool,
     ) -> Result<Self> {
-        let (summary, training) = Training::reduced(moments, set, settings);
+        let (summary, training) = TrainingSet::reduced(moments, set, settings);
         Self::of(summary, training, &settings.lambdas, settings.reduction.components(), pseudo_inverse)
     }
 
     pub fn of(
-        summary: Summary,
-        training: Training,
+        summary: Marginals,
+        training: TrainingSet,
         lambdas: &[f64],
         pca: Option<usize>,
         pseudo_inverse: bool,
@@ -130,8 +130,8 @@ impl Path {
     }
 
     pub(super) fn from_spectrum(
-        summary: Summary,
-        training: &Training,
+        summary: Marginals,
+        training: &TrainingSet,
         spectrum: &Spectrum,
         lambdas: &[f64],
     ) -> Self {
@@ -141,7 +141,7 @@ impl Path {
     }
 
     fn assemble(
-        summary: Summary,
+        summary: Marginals,
         features: Vec<usize>,
         extremes: [f64; 2],
         differences: &Mat<f64>,

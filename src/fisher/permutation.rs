@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use super::CONDITION_LIMIT;
 use super::moments::FoldMoments;
 use super::spectrum::{Spectrum, inverse};
-use super::training::{Summary, Training};
-use crate::dataset::{Matrix, Rows};
+use super::training::{Marginals, TrainingSet};
 use crate::linear::{gram, product, solve};
-use crate::validate::{Class, PairAreas, exact_auc, pairs};
+use crate::matrix::{Class, Matrix, RowSource};
+use crate::metrics::{PairAucs, exact_auc, pairs};
 use crate::{Result, Task};
 
 /// A split's rows, in coordinates in which the training rows' ridged total scatter is the identity.
@@ -27,11 +27,11 @@ pub struct PermutationTest {
 impl PermutationTest {
     /// λ is set without the label: the least that is sound, or 0.1 on a wide table.
     pub fn prepare(rows: Matrix<'_>, task: &Task) -> Result<Self> {
-        let (layout, moments) = (rows.layout, FoldMoments::of(&rows, task)?);
-        let splits = layout.outer().into_par_iter().map(|split| {
+        let (assignment, moments) = (rows.assignment, FoldMoments::of(&rows, task)?);
+        let splits = assignment.outer().into_par_iter().map(|split| {
             task.check()?;
-            let summary = Summary::of(&moments, split.train);
-            let training = Training::whole(&moments, &summary);
+            let summary = Marginals::of(&moments, split.train);
+            let training = TrainingSet::whole(&moments, &summary);
             let spectrum = Spectrum::of(training.total())?;
             let lambda = if training.is_wide() { 0.1 } else { spectrum.extremes()[1] / CONDITION_LIMIT };
             let vectors = spectrum.leading(spectrum.rank());
@@ -45,7 +45,7 @@ impl PermutationTest {
             });
             let whiten = |wanted: &dyn Fn(usize) -> bool| -> Result<_> {
                 let members: Vec<usize> =
-                    layout.used().filter(|row| wanted(row.2)).map(|row| row.0).collect();
+                    assignment.used().filter(|row| wanted(row.2)).map(|row| row.0).collect();
                 let mut x = rows.gather(&members)?;
                 (0..x.ncols()).for_each(|j| {
                     x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= summary.mean[j])
@@ -57,12 +57,12 @@ impl PermutationTest {
                 test: whiten(&|fold| fold == split.test)?,
             })
         });
-        Ok(Self { classes: layout.classes, splits: splits.collect::<Result<_>>()? })
+        Ok(Self { classes: assignment.classes, splits: splits.collect::<Result<_>>()? })
     }
 
     /// Of these labels, by row.
     pub fn auc(&self, labels: &[Class]) -> Option<f64> {
-        PairAreas::over_folds(self.splits.iter().filter_map(|split| self.areas(split, labels))).mean()
+        PairAucs::over_folds(self.splits.iter().filter_map(|split| self.areas(split, labels))).mean()
     }
 
     /// Here Sw = I − B·Bᵀ, with B the centroids times √n, so by Woodbury Sw⁻¹B = B·(I − BᵀB)⁻¹.

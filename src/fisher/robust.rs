@@ -2,9 +2,9 @@
 
 use faer::Mat;
 
-use crate::dataset::Matrix;
 use crate::linear::{cholesky, dot, gram, solve, whiten};
-use crate::validate::normal_quantile;
+use crate::matrix::Matrix;
+use crate::metrics::normal_quantile;
 
 /// The share of the rows, the nearest, that the covariance rests on.
 const CORE: f64 = 0.75;
@@ -40,12 +40,13 @@ impl RobustDistances {
     /// Starts from medians and median deviations, then twice refits the covariance on the nearest rows, as
     /// the minimum covariance determinant does. A feature that is mostly one value is left out.
     pub fn of(data: Matrix<'_>, features: &[usize]) -> Self {
-        let (layout, rows) = (data.layout, data.x.nrows());
+        let (assignment, rows) = (data.assignment, data.x.nrows());
         let standardised = |&feature: &usize| {
-            let (values, mut by_class) = (data.x.col_as_slice(feature), vec![Vec::new(); layout.classes]);
-            layout.used().for_each(|(row, class, _)| by_class[class].push(values[row]));
+            let (values, mut by_class) = (data.x.col_as_slice(feature), vec![Vec::new(); assignment.classes]);
+            assignment.used().for_each(|(row, class, _)| by_class[class].push(values[row]));
             let medians: Vec<f64> = by_class.iter_mut().map(|values| quantile(values, 0.5)).collect();
-            let gaps: Vec<f64> = layout.used().map(|(row, class, _)| values[row] - medians[class]).collect();
+            let gaps: Vec<f64> =
+                assignment.used().map(|(row, class, _)| values[row] - medians[class]).collect();
             let deviation = 1.4826 * quantile(&mut gaps.iter().map(|gap| gap.abs()).collect::<Vec<_>>(), 0.5);
             (deviation > 0.0).then_some((feature, gaps, deviation))
         };
@@ -76,8 +77,8 @@ impl RobustDistances {
         let freedom = size.max(1) as f64;
         // A class that is wide as a whole is measured by its own width.
         let overall = quantile(&mut squares.clone(), 0.5).max(f64::MIN_POSITIVE);
-        let mut by_class = vec![Vec::new(); layout.classes];
-        layout.used().for_each(|(row, class, _)| by_class[class].push(squares[row]));
+        let mut by_class = vec![Vec::new(); assignment.classes];
+        assignment.used().for_each(|(row, class, _)| by_class[class].push(squares[row]));
         let scales: Vec<f64> = by_class
             .iter_mut()
             .map(|own| chi_squared(freedom, 0.0) / quantile(own, 0.5).max(overall))
@@ -85,7 +86,7 @@ impl RobustDistances {
         // A margin for a covariance that is itself an estimate.
         let limit = 1.25 * chi_squared(freedom, -normal_quantile(0.01 / rows as f64)).sqrt();
         let (distances, features) = (
-            layout.used().map(|(row, class, _)| (squares[row] * scales[class]).sqrt()).collect(),
+            assignment.used().map(|(row, class, _)| (squares[row] * scales[class]).sqrt()).collect(),
             columns.iter().map(|column| column.0),
         );
         Self { distances, limit, features: features.collect(), residuals, covariance }

@@ -5,18 +5,20 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::path::Path;
-use super::solved::Solved;
+use super::path::RidgePath;
+use super::solved::NestedFits;
 use super::{many_classes, two_classes};
-use crate::dataset::{Part, Rows, column, scan, stripes};
 use crate::error::refuse;
 use crate::linear::{vectorised, write_product};
+use crate::matrix::{
+    Assignment, Class, FoldBlock, FoldSet, NO_CLASS, RowSource, column, count_rows, scan, stripes,
+};
+use crate::metrics::{Confusion, HeldOut, PairAucs, Ranking};
 use crate::spec::ThresholdRule;
-use crate::validate::{Class, Confusion, FoldSet, HeldOut, Layout, NO_CLASS, PairAreas, Ranking, count_rows};
 use crate::{Result, Task};
 
 #[derive(Debug, Clone, Default)]
-pub struct Scored {
+pub struct NestedScores {
     /// At each λ; empty without a split.
     pub sweep: Vec<SweepScore>,
     /// The final fit's, for two classes.
@@ -25,7 +27,7 @@ pub struct Scored {
     /// For two classes.
     pub training_ranking: Ranking,
     pub held_out: Option<HeldOut>,
-    pub pair_areas: PairAreas,
+    pub pair_aucs: PairAucs,
     /// By row, nested. For two classes the score; for more, the true class's lead over the best other.
     pub scores: Vec<f64>,
     /// By row, nested; [`NO_CLASS`] for a row that was never held out.
@@ -45,48 +47,60 @@ pub struct SweepScore {
     pub ranking: Ranking,
 }
 
-impl Scored {
-    pub fn of(rows: &dyn Rows, solved: &Solved, task: &Task) -> Result<Self> {
-        let layout = rows.layout();
-        let length = layout.class.len();
+impl NestedScores {
+    pub fn of(rows: &dyn RowSource, solved: &NestedFits, task: &Task) -> Result<Self> {
+        let assignment = rows.assignment();
+        let length = assignment.class.len();
         let blank = Self { scores: vec![0.0; length], predicted: vec![NO_CLASS; length], ..Self::default() };
-        let score = if layout.classes == 2 { two_classes::score } else { many_classes::score };
+        let score = if assignment.classes == 2 { two_classes::score } else { many_classes::score };
         let scored = score(rows, solved, blank, task)?;
-        if layout.plan.test_set && scored.held_out.is_none() {
-            refuse!("the test rows hold fewer than two of the classes, so they cannot show a separation");
+        if assignment.plan.test_set && scored.held_out.is_none() {
+            refuse!(
+                Data,
+                "the test rows hold fewer than two of the classes, so they cannot show a separation"
+            );
         }
         Ok(scored)
     }
 
     /// Each held-out row with its true and predicted class.
-    pub fn held_rows<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (usize, usize, usize)> + 'a {
-        let rows = layout.class.iter().zip(&self.predicted).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
+    pub fn held_rows<'a>(
+        &'a self,
+        assignment: &'a Assignment,
+    ) -> impl Iterator<Item = (usize, usize, usize)> + 'a {
+        let rows =
+            assignment.class.iter().zip(&self.predicted).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
         rows.map(|(row, (&class, &predicted))| (row, usize::from(class), usize::from(predicted)))
     }
 
-    pub(super) fn hold_out(&mut self, layout: &Layout, areas: PairAreas, average_precision: Option<f64>) {
-        let (classes, predicted) = (layout.classes, &self.predicted);
+    pub(super) fn hold_out(
+        &mut self,
+        assignment: &Assignment,
+        areas: PairAucs,
+        average_precision: Option<f64>,
+    ) {
+        let (classes, predicted) = (assignment.classes, &self.predicted);
         let cell = |row: usize| match predicted[row] {
             NO_CLASS => usize::MAX,
-            predicted => usize::from(layout.class[row]) * classes + usize::from(predicted),
+            predicted => usize::from(assignment.class[row]) * classes + usize::from(predicted),
         };
         let confusion = Confusion(
             count_rows(predicted.len(), classes * classes, cell).chunks(classes).map(Vec::from).collect(),
         );
         self.held_out = areas
             .mean()
-            .map(|auc| HeldOut::new(auc, average_precision, confusion, layout.independent.as_deref()));
-        self.pair_areas = areas;
+            .map(|auc| HeldOut::new(auc, average_precision, confusion, assignment.independent.as_deref()));
+        self.pair_aucs = areas;
     }
 }
 
 /// A training set at one λ.
-pub(super) type Model = (FoldSet, usize);
+pub(super) type FitKey = (FoldSet, usize);
 
 /// The models that score one fold, side by side. Two classes get their score, and more their closeness.
 pub(super) struct Scorer<'a> {
-    pub models: Vec<Model>,
-    paths: Vec<&'a Path>,
+    pub models: Vec<FitKey>,
+    paths: Vec<&'a RidgePath>,
     /// The sweep's weights, which lie side by side already, and a copy of the others'.
     swept: MatRef<'a, f64>,
     others: Mat<f64>,
@@ -97,16 +111,16 @@ pub(super) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// The sweep's models at `lambdas`, if the sweep tests this fold, and then `others`.
     pub fn new(
-        solved: &'a Solved,
+        solved: &'a NestedFits,
         fold: usize,
         lambdas: Range<usize>,
-        others: impl Iterator<Item = Model>,
+        others: impl Iterator<Item = FitKey>,
     ) -> Self {
         let width = solved.final_path().classes() - 1;
         let tested = solved.tuning.iter().find(|split| split.test == fold);
         let (set, lambdas) = tested.map_or((solved.training, 0..0), |split| (split.train, lambdas));
         let swept = solved.path(set).weights.subcols(lambdas.start * width, lambdas.len() * width);
-        let mut models: Vec<Model> = lambdas.clone().map(|at| (set, at)).collect();
+        let mut models: Vec<FitKey> = lambdas.clone().map(|at| (set, at)).collect();
         others.for_each(|model| models.extend((!models.contains(&model)).then_some(model)));
 
         let mut others = Mat::zeros(swept.nrows(), (models.len() - lambdas.len()) * width);
@@ -114,7 +128,7 @@ impl<'a> Scorer<'a> {
             others.subcols_mut(slot * width, width).copy_from(solved.path(set).linear(at).0);
         }
         let finish = models.iter().flat_map(|&(set, at)| {
-            let path: &Path = solved.path(set);
+            let path: &RidgePath = solved.path(set);
             let scale = if width == 1 { path.score_scale(at, 0, 1) } else { 1.0 };
             path.linear(at).1.iter().map(move |&offset| [offset, scale])
         });
@@ -122,7 +136,7 @@ impl<'a> Scorer<'a> {
         Self { finish: finish.collect(), paths, models, swept, others }
     }
 
-    pub fn slot(&self, model: Model) -> Option<usize> {
+    pub fn slot(&self, model: FitKey) -> Option<usize> {
         self.models.iter().position(|&own| own == model)
     }
 
@@ -185,9 +199,9 @@ pub(super) struct Stripe {
 
 impl Stripe {
     /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
-    pub fn all(rows: &dyn Rows) -> Vec<Self> {
+    pub fn all(rows: &dyn RowSource) -> Vec<Self> {
         let block = ((1 << 19) / rows.features().max(1)).clamp(32, 1024);
-        let stripes = stripes(rows.layout().class.len(), block, rayon::current_num_threads().min(16));
+        let stripes = stripes(rows.assignment().class.len(), block, rayon::current_num_threads().min(16));
         stripes.into_iter().map(|rows| Self { rows, block }).collect()
     }
 
@@ -203,10 +217,10 @@ impl Stripe {
 
     pub fn score(
         &self,
-        rows: &dyn Rows,
+        rows: &dyn RowSource,
         scorers: &[Scorer<'_>],
         task: &Task,
-        mut visit: impl FnMut(&Part<'_>, Mat<f64>),
+        mut visit: impl FnMut(&FoldBlock<'_>, Mat<f64>),
     ) -> Result<()> {
         scan(rows, self.rows.clone(), self.block, 0..scorers.len(), task, |part| {
             visit(&part, scorers[part.fold].scores(part.x.as_ref()));
@@ -215,7 +229,7 @@ impl Stripe {
 }
 
 /// The model that gives a fold its held-out scores, and the final model if the fold trains it.
-pub(super) fn own_models(solved: &Solved, fold: usize) -> [Option<Model>; 2] {
+pub(super) fn own_models(solved: &NestedFits, fold: usize) -> [Option<FitKey>; 2] {
     let nested =
         solved.nested.iter().find(|(split, _)| split.test == fold).map(|&(split, at)| (split.train, at));
     [nested, solved.training.contains(fold).then_some((solved.training, solved.chosen))]

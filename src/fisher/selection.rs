@@ -6,9 +6,9 @@ use faer::Mat;
 
 use super::covariance::Covariance;
 use super::moments::FoldMoments;
-use super::training::{Summary, Training};
-use crate::dataset::consecutive;
+use super::training::{Marginals, TrainingSet};
 use crate::linear::{argmax, cholesky, product, whiten};
+use crate::matrix::consecutive;
 use crate::spec::Select;
 
 /// With more columns than this, only this many enter: the best by themselves, in the same training rows.
@@ -73,7 +73,7 @@ impl<'a> Swept<'a> {
 impl ForwardSelection {
     /// Each step takes the column that most lowers Λ = |Sw| / |St|. A column pays for each of its features
     /// as in AIC, so that many levels do not win by chance. `auto` stops by the extended BIC.
-    pub fn run(moments: &FoldMoments, summary: &Summary, columns: &[Range<usize>], select: Select) -> Self {
+    pub fn run(moments: &FoldMoments, summary: &Marginals, columns: &[Range<usize>], select: Select) -> Self {
         let most = if let Select::Count(count) = select {
             count
         } else {
@@ -89,7 +89,7 @@ impl ForwardSelection {
             entered.truncate(SCREENED.max(most));
             entered.sort_unstable();
         }
-        let training = Training::of(
+        let training = TrainingSet::of(
             moments,
             summary,
             entered.iter().flat_map(|&column| columns[column].clone()).collect(),

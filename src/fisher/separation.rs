@@ -6,9 +6,9 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::moments::{FoldMoments, Moments};
-use super::path::Path;
+use super::path::RidgePath;
 use crate::linear::vectorised;
-use crate::validate::{normal_cdf, normal_quantile, pairs};
+use crate::metrics::{normal_cdf, normal_quantile, pairs};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Separation {
@@ -19,7 +19,7 @@ pub struct Separation {
 
 /// A fold's closeness to each class under one path, in moments.
 struct Projected<'a> {
-    path: &'a Path,
+    path: &'a RidgePath,
     counts: Vec<f64>,
     /// True classes by the path's columns.
     means: Mat<f64>,
@@ -28,7 +28,7 @@ struct Projected<'a> {
 }
 
 impl<'a> Projected<'a> {
-    fn of(path: &'a Path, fold: &'a Moments) -> Self {
+    fn of(path: &'a RidgePath, fold: &'a Moments) -> Self {
         let means = path.closeness_at_every_lambda(fold.means.transpose());
         Self {
             path,
@@ -57,7 +57,7 @@ impl<'a> Projected<'a> {
 /// The separation at each λ, when each path scores its fold. `None` if no pair of classes is scored.
 pub(super) fn separation(
     moments: &FoldMoments,
-    splits: &[(&Path, usize)],
+    splits: &[(&RidgePath, usize)],
     lambdas: Range<usize>,
 ) -> Option<Vec<Separation>> {
     let folds: Vec<_> =

@@ -6,12 +6,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::moments::FoldMoments;
-use super::path::Path;
+use super::path::RidgePath;
 use super::separation::{Separation, separation};
 use super::spectrum::Spectrum;
-use super::training::Training;
-use super::{CONDITION_LIMIT, Settings};
-use crate::validate::{FoldSet, Layout, Split};
+use super::training::TrainingSet;
+use super::{CONDITION_LIMIT, FitSettings};
+use crate::matrix::{Assignment, FoldSet, Split};
 use crate::{Result, Task};
 
 /// The λ of a wide table that has no split to choose by.
@@ -19,15 +19,15 @@ const WIDE_LAMBDA: f64 = 0.1;
 
 /// The final fit's training set, which is factored in full.
 #[derive(Debug, Clone)]
-pub struct Whole {
-    pub training: Training,
+pub struct FinalFit {
+    pub training: TrainingSet,
     pub spectrum: Spectrum,
 }
 
 #[derive(Debug, Clone)]
-pub struct Solved {
-    pub settings: Settings,
-    pub whole: Whole,
+pub struct NestedFits {
+    pub settings: FitSettings,
+    pub final_fit: FinalFit,
     /// The final fit's folds.
     pub training: FoldSet,
     /// The splits behind the sweep.
@@ -38,33 +38,38 @@ pub struct Solved {
     pub training_separation: Vec<f64>,
     /// The final fit's λ, as a position in the settings.
     pub chosen: usize,
-    /// The held-out splits, each with the λ that its training folds chose. Empty until [`Solved::nest`].
+    /// The held-out splits, each with the λ that its training folds chose. Empty until [`NestedFits::nest`].
     pub nested: Vec<(Split, usize)>,
-    paths: BTreeMap<FoldSet, Path>,
+    paths: BTreeMap<FoldSet, RidgePath>,
 }
 
-impl Solved {
+impl NestedFits {
     /// The final fit and those of the sweep: enough for weights and λ, but not for held-out figures.
-    pub fn outer(moments: &FoldMoments, layout: &Layout, settings: &Settings, task: &Task) -> Result<Self> {
-        let (training, tuning) = (layout.training(), layout.tuning(layout.training()));
-        let final_fit = || -> Result<_> {
-            let (summary, training) = Training::reduced(moments, training, settings);
+    pub fn outer(
+        moments: &FoldMoments,
+        assignment: &Assignment,
+        settings: &FitSettings,
+        task: &Task,
+    ) -> Result<Self> {
+        let (training, tuning) = (assignment.training(), assignment.tuning(assignment.training()));
+        let fit_all = || -> Result<_> {
+            let (summary, training) = TrainingSet::reduced(moments, training, settings);
             let spectrum = training.spectrum(settings.reduction.components())?;
             Ok((
-                Path::from_spectrum(summary, &training, &spectrum, &settings.lambdas),
-                Whole { training, spectrum },
+                RidgePath::from_spectrum(summary, &training, &spectrum, &settings.lambdas),
+                FinalFit { training, spectrum },
             ))
         };
         let sets = tuning.iter().map(|split| split.train).collect();
         let (final_fit, paths) =
-            rayon::join(final_fit, || fit_each(sets, task, |set| Path::fit(moments, set, settings, true)));
-        let ((path, whole), mut paths) = (final_fit?, paths?);
+            rayon::join(fit_all, || fit_each(sets, task, |set| RidgePath::fit(moments, set, settings, true)));
+        let ((path, final_fit), mut paths) = (final_fit?, paths?);
         paths.insert(training, path);
 
         let (settings, training_separation, nested) = (settings.clone(), Vec::new(), Vec::new());
         let mut solved = Self {
             settings,
-            whole,
+            final_fit,
             training,
             tuning,
             separation: None,
@@ -84,20 +89,20 @@ impl Solved {
     }
 
     /// Lets each held-out split choose its own λ, by the splits inside its training folds.
-    pub fn nest(&mut self, moments: &FoldMoments, layout: &Layout, task: &Task) -> Result<()> {
-        let outer = layout.outer();
-        let inner = outer.iter().flat_map(|split| layout.tuning(split.train)).map(|split| split.train);
+    pub fn nest(&mut self, moments: &FoldMoments, assignment: &Assignment, task: &Task) -> Result<()> {
+        let outer = assignment.outer();
+        let inner = outer.iter().flat_map(|split| assignment.tuning(split.train)).map(|split| split.train);
         let sets = inner.filter(|set| !self.paths.contains_key(set)).collect();
         // Inner fits need only the λ that some outer fit may choose.
         let eligible = outer.iter().flat_map(|split| self.eligible(split.train));
         let (Some(first), Some(last)) = (eligible.clone().min(), eligible.max()) else { return Ok(()) };
         let settings =
-            Settings { lambdas: self.settings.lambdas[first..=last].to_vec(), ..self.settings.clone() };
-        let fit = |set| Path::fit(moments, set, &settings, true).map(|path| path.into_inner(first));
+            FitSettings { lambdas: self.settings.lambdas[first..=last].to_vec(), ..self.settings.clone() };
+        let fit = |set| RidgePath::fit(moments, set, &settings, true).map(|path| path.into_inner(first));
         self.paths.extend(fit_each(sets, task, fit)?);
         let choose = |&split: &Split| {
             task.check()?;
-            let separation = self.separate(moments, &layout.tuning(split.train), first..last + 1);
+            let separation = self.separate(moments, &assignment.tuning(split.train), first..last + 1);
             Ok((split, self.choose(split.train, separation.as_deref(), first)))
         };
         self.nested = outer.par_iter().map(choose).collect::<Result<_>>()?;
@@ -110,11 +115,11 @@ impl Solved {
             .retain(|&set, _| set == self.training || self.tuning.iter().any(|split| split.train == set));
     }
 
-    pub fn path(&self, set: FoldSet) -> &Path {
+    pub fn path(&self, set: FoldSet) -> &RidgePath {
         &self.paths[&set]
     }
 
-    pub fn final_path(&self) -> &Path {
+    pub fn final_path(&self) -> &RidgePath {
         self.path(self.training)
     }
 
@@ -160,8 +165,8 @@ impl Solved {
 fn fit_each(
     sets: BTreeSet<FoldSet>,
     task: &Task,
-    fit: impl Fn(FoldSet) -> Result<Path> + Sync,
-) -> Result<BTreeMap<FoldSet, Path>> {
+    fit: impl Fn(FoldSet) -> Result<RidgePath> + Sync,
+) -> Result<BTreeMap<FoldSet, RidgePath>> {
     let fit = |set| task.check().and_then(|()| Ok((set, fit(set)?)));
     Vec::from_iter(sets).into_par_iter().with_max_len(1).map(fit).collect()
 }

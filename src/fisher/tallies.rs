@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::scoring::Scorer;
 use crate::Result;
-use crate::dataset::{Part, Rows, Sample, consecutive};
 use crate::linear::vectorised;
-use crate::validate::{Binning, FoldSet, Ranking, Tally, pairs};
+use crate::matrix::{FoldBlock, FoldSet, RowSource, Sample, consecutive};
+use crate::metrics::{Binning, Ranking, ScoreTally, pairs};
 
 /// Rows of each class whose scores place the bins.
 const PILOT_ROWS: usize = 200;
@@ -16,7 +16,7 @@ const PILOT_ROWS: usize = 200;
 #[derive(Clone)]
 pub(super) struct PairTallies {
     classes: usize,
-    by_fold: Vec<Vec<[Tally; 2]>>,
+    by_fold: Vec<Vec<[ScoreTally; 2]>>,
 }
 
 /// Where the bins of each tally lie; `None` where scores are kept whole.
@@ -32,11 +32,11 @@ impl Binnings {
     }
 
     /// A few rows of each class, in class order.
-    pub fn pilot(rows: &dyn Rows) -> Result<Sample> {
-        let layout = rows.layout();
-        let counts = layout.class_counts(FoldSet::first(layout.counts.len()));
-        let (mut taken, mut wait) = (vec![Vec::new(); layout.classes], vec![0; layout.classes]);
-        for (row, class, _) in layout.used() {
+    pub fn pilot(rows: &dyn RowSource) -> Result<Sample> {
+        let assignment = rows.assignment();
+        let counts = assignment.class_counts(FoldSet::first(assignment.counts.len()));
+        let (mut taken, mut wait) = (vec![Vec::new(); assignment.classes], vec![0; assignment.classes]);
+        for (row, class, _) in assignment.used() {
             if wait[class] == 0 {
                 taken[class].push(row);
                 wait[class] = counts[class].div_ceil(PILOT_ROWS);
@@ -47,8 +47,8 @@ impl Binnings {
     }
 
     pub fn around(pilot: &Sample, scorers: &[Scorer<'_>]) -> Self {
-        let classes = pilot.layout.classes;
-        let counts = pilot.layout.class_counts(FoldSet::first(pilot.layout.counts.len()));
+        let classes = pilot.assignment.classes;
+        let counts = pilot.assignment.class_counts(FoldSet::first(pilot.assignment.counts.len()));
         let runs: Vec<_> = consecutive(counts.into_iter()).collect();
         let of_fold = |scorer: &Scorer<'_>| {
             let scores = scorer.scores(pilot.x.as_ref());
@@ -67,14 +67,15 @@ impl Binnings {
     }
 
     pub fn tallies(&self) -> PairTallies {
-        let of_fold =
-            |fold: &Vec<_>| fold.iter().map(|&binning| [Tally::new(binning), Tally::new(binning)]).collect();
+        let of_fold = |fold: &Vec<_>| {
+            fold.iter().map(|&binning| [ScoreTally::new(binning), ScoreTally::new(binning)]).collect()
+        };
         PairTallies { classes: self.classes, by_fold: self.by_fold.iter().map(of_fold).collect() }
     }
 }
 
 impl PairTallies {
-    pub fn add(&mut self, scorer: &Scorer<'_>, part: &Part<'_>, scores: &Mat<f64>) {
+    pub fn add(&mut self, scorer: &Scorer<'_>, part: &FoldBlock<'_>, scores: &Mat<f64>) {
         let (classes, mut own) = (self.classes, Vec::with_capacity(scores.nrows()));
         let cells = (0..scorer.models.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
         vectorised(
@@ -94,8 +95,9 @@ impl PairTallies {
     /// Joins what the stripes of a pass gathered. `pair` counts in the order of [`pairs`].
     pub fn ranking(stripes: &[Self], fold: usize, slot: usize, pair: usize) -> Ranking {
         let cell = |own: &Self| slot * own.classes * (own.classes - 1) / 2 + pair;
-        let side =
-            |side: usize| Tally::distribution(stripes.iter().map(|own| &own.by_fold[fold][cell(own)][side]));
+        let side = |side: usize| {
+            ScoreTally::distribution(stripes.iter().map(|own| &own.by_fold[fold][cell(own)][side]))
+        };
         Ranking { classes: [0, 1].map(side) }
     }
 }

@@ -7,11 +7,11 @@ use super::moments::{FoldMoments, Moments, Scatter, pick_rows};
 use super::spectrum::Spectrum;
 use crate::Result;
 use crate::linear::{add_lower_gram, gram, mirror};
-use crate::validate::FoldSet;
+use crate::matrix::FoldSet;
 
 /// All that a training set knows of each feature by itself.
 #[derive(Debug, Clone)]
-pub struct Summary {
+pub struct Marginals {
     set: FoldSet,
     pub counts: Vec<usize>,
     /// Features by classes, in original units.
@@ -40,7 +40,7 @@ fn cells(moments: &FoldMoments, set: FoldSet) -> impl Iterator<Item = (&Moments,
     })
 }
 
-impl Summary {
+impl Marginals {
     pub fn of(moments: &FoldMoments, set: FoldSet) -> Self {
         let (features, classes) = moments.0[0].means.shape();
         let (mut counts, mut class_means) = (vec![0; classes], Mat::zeros(features, classes));
@@ -99,7 +99,7 @@ impl Summary {
 
 /// Some or all features of a training set, as z-scores.
 #[derive(Debug, Clone)]
-pub struct Training {
+pub struct TrainingSet {
     /// Ascending positions among all features.
     pub features: Vec<usize>,
     pub counts: Vec<usize>,
@@ -110,12 +110,12 @@ pub struct Training {
     pub(super) covariance: Covariance,
 }
 
-impl Training {
-    pub fn whole(moments: &FoldMoments, summary: &Summary) -> Self {
+impl TrainingSet {
+    pub fn whole(moments: &FoldMoments, summary: &Marginals) -> Self {
         Self::of(moments, summary, (0..moments.features()).collect())
     }
 
-    pub fn of(moments: &FoldMoments, summary: &Summary, features: Vec<usize>) -> Self {
+    pub fn of(moments: &FoldMoments, summary: &Marginals, features: Vec<usize>) -> Self {
         let narrowed = (features.len() < moments.features()).then(|| moments.subset(&features));
         let moments = narrowed.as_ref().unwrap_or(moments);
         let means = pick_rows(&summary.class_means, &features);

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::scoring::{Model, Scored, Scorer, Stripe, SweepScore, own_models};
-use super::solved::Solved;
+use super::scoring::{FitKey, NestedScores, Scorer, Stripe, SweepScore, own_models};
+use super::solved::NestedFits;
 use super::tallies::{Binnings, PairTallies};
-use crate::dataset::Rows;
 use crate::linear::vectorised;
+use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource, Split};
+use crate::metrics::{Confusion, Decision, PairAucs, Ranking, round_for_ties};
 use crate::spec::ThresholdRule;
-use crate::validate::{Class, Confusion, Decision, EXACT_ROWS, Layout, PairAreas, Ranking, Split, settled};
 use crate::{Result, Task};
 
 /// The ranking of each fold under each of its models.
@@ -18,7 +18,7 @@ struct Rankings<'a> {
 }
 
 impl Rankings<'_> {
-    fn get(&self, fold: usize, model: Model) -> Option<&Ranking> {
+    fn get(&self, fold: usize, model: FitKey) -> Option<&Ranking> {
         Some(&self.by_fold[fold][self.scorers[fold].slot(model)?])
     }
 
@@ -27,13 +27,18 @@ impl Rankings<'_> {
     }
 }
 
-fn areas<'a>(folds: impl Iterator<Item = &'a Ranking>) -> PairAreas {
-    PairAreas::over_folds(folds.map(|ranking| [ranking.auc()]))
+fn areas<'a>(folds: impl Iterator<Item = &'a Ranking>) -> PairAucs {
+    PairAucs::over_folds(folds.map(|ranking| [ranking.auc()]))
 }
 
-pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: &Task) -> Result<Scored> {
-    let (layout, decision) = (rows.layout(), solved.settings.decision);
-    let mut training_scores = vec![0.0; layout.class.len()];
+pub(super) fn score(
+    rows: &dyn RowSource,
+    solved: &NestedFits,
+    mut scored: NestedScores,
+    task: &Task,
+) -> Result<NestedScores> {
+    let (assignment, decision) = (rows.assignment(), solved.settings.decision);
+    let mut training_scores = vec![0.0; assignment.class.len()];
     let rankings = rank(rows, solved, [&mut scored.scores, &mut training_scores], task)?;
 
     let swept = if solved.tuning.is_empty() { 0 } else { solved.settings.lambdas.len() };
@@ -48,38 +53,38 @@ pub(super) fn score(rows: &dyn Rows, solved: &Solved, mut scored: Scored, task: 
             ranking,
         }
     });
-    let decide = || decide(layout, solved, &rankings, &training_scores, scored);
+    let decide = || decide(assignment, solved, &rankings, &training_scores, scored);
     let (sweep, scored) = rayon::join(|| sweep.collect(), decide);
-    Ok(Scored { sweep, ..scored })
+    Ok(NestedScores { sweep, ..scored })
 }
 
 /// Chooses each model's threshold, and counts what it makes of the training and the held-out rows.
 fn decide(
-    layout: &Layout,
-    solved: &Solved,
+    assignment: &Assignment,
+    solved: &NestedFits,
     rankings: &Rankings<'_>,
     training_scores: &[f64],
-    mut scored: Scored,
-) -> Scored {
+    mut scored: NestedScores,
+) -> NestedScores {
     let decision = solved.settings.decision;
 
     // The rule in use comes first, and then the three to compare.
     let rules = [decision.rule, ThresholdRule::Search, ThresholdRule::Midpoint, ThresholdRule::Bayes];
-    let thresholds = |(set, at): Model| {
-        let out_of_fold = Ranking::pooled(rankings.of_splits(&layout.tuning(set), at));
+    let thresholds = |(set, at): FitKey| {
+        let out_of_fold = Ranking::pooled(rankings.of_splits(&assignment.tuning(set), at));
         let midpoint = solved.path(set).midpoint(at, decision.priors);
         rules.map(|rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint))
     };
     let final_model = (solved.training, solved.chosen);
-    let models: Vec<Model> =
+    let models: Vec<FitKey> =
         solved.nested.iter().map(|&(split, at)| (split.train, at)).chain([final_model]).collect();
     let cuts: Vec<[f64; 4]> = models.into_par_iter().map(thresholds).collect();
     let final_cuts = cuts[solved.nested.len()];
 
-    let mut fold_cuts = vec![None; layout.counts.len()];
+    let mut fold_cuts = vec![None; assignment.counts.len()];
     solved.nested.iter().zip(&cuts).for_each(|((split, _), cuts)| fold_cuts[split.test] = Some(cuts[0]));
     let mut training = [[0; 2]; 2];
-    for (row, class, fold) in layout.used() {
+    for (row, class, fold) in assignment.used() {
         training[class][usize::from(training_scores[row] > final_cuts[0])] +=
             usize::from(solved.training.contains(fold));
         if let Some(cut) = fold_cuts[fold] {
@@ -92,7 +97,7 @@ fn decide(
         Ranking::pooled(solved.training.folds().filter_map(|fold| rankings.get(fold, final_model)));
 
     let held = solved.nested.iter().filter_map(|&(split, at)| rankings.get(split.test, (split.train, at)));
-    scored.hold_out(layout, areas(held.clone()), Ranking::pooled(held.clone()).average_precision(1.0));
+    scored.hold_out(assignment, areas(held.clone()), Ranking::pooled(held.clone()).average_precision(1.0));
     if let Some(held_out) = &scored.held_out {
         for (at, &rule) in rules.iter().enumerate().skip(1) {
             let mut confusion = Confusion::new(2);
@@ -105,9 +110,9 @@ fn decide(
 }
 
 /// Besides the sweep's models: those by which other folds choose their thresholds, and the fold's own.
-fn scorer<'a>(rows: &dyn Rows, solved: &'a Solved, fold: usize) -> Scorer<'a> {
+fn scorer<'a>(rows: &dyn RowSource, solved: &'a NestedFits, fold: usize) -> Scorer<'a> {
     let inner = solved.nested.iter().filter_map(|&(outer, at)| {
-        rows.layout()
+        rows.assignment()
             .tuning(outer.train)
             .iter()
             .find(|split| split.test == fold)
@@ -123,16 +128,16 @@ fn scorer<'a>(rows: &dyn Rows, solved: &'a Solved, fold: usize) -> Scorer<'a> {
 
 /// The pass. Each row's held-out and training score go to `by_row`, in the order of [`own_models`].
 fn rank<'a>(
-    rows: &dyn Rows,
-    solved: &'a Solved,
+    rows: &dyn RowSource,
+    solved: &'a NestedFits,
     by_row: [&mut [f64]; 2],
     task: &Task,
 ) -> Result<Rankings<'a>> {
-    let folds = 0..rows.layout().counts.len();
+    let folds = 0..rows.assignment().counts.len();
     let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows, solved, fold)).collect();
     let own: Vec<_> =
         folds.clone().map(|fold| own_models(solved, fold).map(|model| scorers[fold].slot(model?))).collect();
-    let binnings = match rows.layout().rows_used() {
+    let binnings = match rows.assignment().rows_used() {
         ..=EXACT_ROWS => Binnings::whole(2, &scorers),
         _ => Binnings::around(&Binnings::pilot(rows)?, &scorers),
     };
@@ -149,7 +154,7 @@ fn rank<'a>(
                     for (out, slot) in [&mut *held, &mut *training].into_iter().zip(own[part.fold]) {
                         let scores = slot.map_or(&[][..], |slot| scores.col_as_slice(slot));
                         for (&row, &score) in part.rows.iter().zip(scores) {
-                            out[row as usize - stripe.rows.start] = settled(score);
+                            out[row as usize - stripe.rows.start] = round_for_ties(score);
                         }
                     }
                 },

@@ -1,7 +1,7 @@
 //! What a report says, apart from how it looks. All text here is raw: each format makes it safe.
 
-use crate::diagnosis::{Finding, HeatMap, Scatter, Separability};
-use crate::validate::Distribution;
+use crate::diagnosis::{Finding, MetricGrid, ScatterPoints, Separability};
+use crate::metrics::Distribution;
 
 pub struct Document<'a> {
     pub title: &'a str,
@@ -97,12 +97,12 @@ pub enum Plot<'a> {
     /// `scale` runs from the worst value to the start of the band near the best.
     HeatMap {
         labels: Vec<String>,
-        map: &'a HeatMap,
+        map: &'a MetricGrid,
         scale: [f64; 2],
     },
     Scatter {
         names: Vec<&'a str>,
-        scatter: &'a Scatter,
+        scatter: &'a ScatterPoints,
     },
     Lines {
         axes: [&'static str; 2],

@@ -10,8 +10,9 @@ use crate::diagnosis::{
     ClassView, Code, ColumnImportance, Conditioning, Data, Diagnosis, Finding, Fit, Importance, OddRow,
     Permutation, RowView, RuleOutcome, Segment, Selection, Severity, SweepRow, Verdict,
 };
-use crate::models::{Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
-use crate::validate::{CurvePoint, HeldOut};
+use crate::message::Message;
+use crate::metrics::{CurvePoint, HeldOut};
+use crate::probes::{Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
 
 const SCHEMA: u32 = 1;
 const CURVE_POINTS: usize = 100;
@@ -45,7 +46,7 @@ struct Report<'a> {
     segments_by: Option<&'a str>,
     segments: &'a [Segment],
     permutation: Option<Permutation>,
-    models: Vec<Model<'a>>,
+    models: Vec<ProbeEntry<'a>>,
     comparison: Option<Probing<'a>>,
 }
 
@@ -55,7 +56,7 @@ struct FindingEntry<'a> {
     severity: Severity,
     columns: &'a [String],
     message: &'a str,
-    advice: &'a str,
+    advice: &'a Message,
     options: Option<String>,
 }
 
@@ -89,7 +90,7 @@ struct Row<'a> {
 }
 
 #[derive(Serialize)]
-struct Model<'a> {
+struct ProbeEntry<'a> {
     name: ProbeKind,
     #[serde(flatten)]
     figures: &'a ProbeFigures,
@@ -155,7 +156,7 @@ impl<'a> Report<'a> {
             segments_by: segments.map(|segments| &*segments.column),
             segments: segments.map_or(&[], |segments| &segments.segments),
             permutation: diagnosis.permutation,
-            models: diagnosis.comparison.iter().flat_map(Model::finished).collect(),
+            models: diagnosis.comparison.iter().flat_map(ProbeEntry::finished).collect(),
             comparison: diagnosis.comparison.as_ref().map(Probing::of),
         }
     }
@@ -191,7 +192,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-impl<'a> Model<'a> {
+impl<'a> ProbeEntry<'a> {
     fn finished(comparison: &'a Comparison) -> impl Iterator<Item = Self> {
         comparison.probes.iter().filter_map(|probe| match &probe.outcome {
             Outcome::Done(figures) => Some(Self { name: probe.kind, figures }),

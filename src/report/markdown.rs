@@ -33,7 +33,7 @@ fn block(block: &Block) -> String {
         Block::Facts(facts) => bullets(facts.iter().map(|(name, value)| (&**name, &**value))),
         Block::Finding(finding) => {
             let severity = if finding.severity == Severity::Warning { "Warning" } else { "Note" };
-            let (message, advice) = (inline(&finding.message), paragraph(&finding.advice));
+            let (message, advice) = (inline(&finding.message), paragraph(&finding.advice.to_string()));
             format!("- **{severity}: {}.** {message}\n\n  {advice}", finding.code.name())
         }
         Block::Table(rows) => table(rows),

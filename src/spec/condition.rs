@@ -7,12 +7,12 @@ use std::str::FromStr;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Condition {
     pub column: String,
-    pub comparison: Comparison,
+    pub comparison: Operator,
     pub value: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Comparison {
+pub enum Operator {
     Equal,
     NotEqual,
     Less,
@@ -22,17 +22,17 @@ pub enum Comparison {
 }
 
 /// Longer signs first, so that `>=` is not taken for `>`.
-const SIGNS: [(&str, Comparison); 7] = [
-    (">=", Comparison::AtLeast),
-    ("<=", Comparison::AtMost),
-    ("!=", Comparison::NotEqual),
-    ("==", Comparison::Equal),
-    ("=", Comparison::Equal),
-    (">", Comparison::Greater),
-    ("<", Comparison::Less),
+const SIGNS: [(&str, Operator); 7] = [
+    (">=", Operator::AtLeast),
+    ("<=", Operator::AtMost),
+    ("!=", Operator::NotEqual),
+    ("==", Operator::Equal),
+    ("=", Operator::Equal),
+    (">", Operator::Greater),
+    ("<", Operator::Less),
 ];
 
-impl Comparison {
+impl Operator {
     /// Whether a cell that stands in this `order` to the value meets the comparison.
     pub fn holds(self, order: Ordering) -> bool {
         match self {
@@ -53,12 +53,12 @@ impl Comparison {
 impl Condition {
     pub fn negated(&self) -> Self {
         let comparison = match self.comparison {
-            Comparison::Equal => Comparison::NotEqual,
-            Comparison::NotEqual => Comparison::Equal,
-            Comparison::Less => Comparison::AtLeast,
-            Comparison::AtMost => Comparison::Greater,
-            Comparison::Greater => Comparison::AtMost,
-            Comparison::AtLeast => Comparison::Less,
+            Operator::Equal => Operator::NotEqual,
+            Operator::NotEqual => Operator::Equal,
+            Operator::Less => Operator::AtLeast,
+            Operator::AtMost => Operator::Greater,
+            Operator::Greater => Operator::AtMost,
+            Operator::AtLeast => Operator::Less,
         };
         Self { comparison, ..self.clone() }
     }
@@ -101,7 +101,7 @@ mod tests {
         let condition: Condition = "income = >50K".parse().unwrap();
         assert_eq!(
             (&*condition.column, condition.comparison, &*condition.value),
-            ("income", Comparison::Equal, ">50K")
+            ("income", Operator::Equal, ">50K")
         );
         assert_eq!("quality >= 7".parse::<Condition>().unwrap().negated().to_string(), "quality<7");
         assert!("quality".parse::<Condition>().is_err());

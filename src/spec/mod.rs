@@ -6,7 +6,7 @@ mod condition;
 use std::path::PathBuf;
 
 pub use choices::{Metric, Priors, Select, ThresholdRule};
-pub use condition::{Comparison, Condition};
+pub use condition::{Condition, Operator};
 use serde::{Deserialize, Serialize};
 
 use crate::table::{NaRule, ReadOptions};
@@ -105,7 +105,8 @@ pub enum Treatment {
 pub enum Remedy {
     Drop(Vec<String>),
     Treat(Vec<String>, Treatment),
-    Gap(Vec<NaRule>),
+    #[serde(rename = "gap")]
+    Missing(Vec<NaRule>),
     /// Empty to choose among the whole grid.
     Lambda(Vec<f64>),
     Pca(usize),
@@ -161,7 +162,7 @@ impl Spec {
         match remedy.clone() {
             Remedy::Drop(columns) => spec.exclude.extend(columns),
             Remedy::Treat(columns, treatment) => columns.iter().for_each(|name| spec.treat(name, treatment)),
-            Remedy::Gap(rules) => spec.reading.na.extend(rules),
+            Remedy::Missing(rules) => spec.reading.na.extend(rules),
             Remedy::Lambda(values) => spec.lambda = values,
             Remedy::Pca(components) => (spec.pca, spec.select) = (Some(components), None),
             Remedy::Select(select) => (spec.pca, spec.select) = (None, Some(select)),
@@ -188,7 +189,9 @@ impl std::fmt::Display for Remedy {
                     Treatment::Categorical => write!(f, "treat {columns} as levels"),
                 }
             }
-            Self::Gap(rules) => write!(f, "read {} as a gap", list(rules.iter().map(|rule| &rule.value), 3)),
+            Self::Missing(rules) => {
+                write!(f, "read {} as a gap", list(rules.iter().map(|rule| &rule.value), 3))
+            }
             Self::Lambda(values) if values.is_empty() => write!(f, "let λ be chosen"),
             Self::Lambda(values) => write!(f, "use λ = {}", list(values.iter().map(|&v| number(v)), 3)),
             Self::Pca(components) => write!(f, "fit on {}", counted(*components, "principal component")),

@@ -24,7 +24,7 @@ pub fn write_atomically(
     replace(path, access, write).map_err(|error| {
         error
             .downcast()
-            .unwrap_or_else(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
+            .unwrap_or_else(|error| Error::File(format!("cannot write {}: {error}", path.display()).into()))
     })
 }
 

@@ -62,7 +62,7 @@ impl Config {
         match fs::read_to_string(path) {
             Ok(text) => Self::parse(&text, path),
             Err(error) if error.kind() == io::ErrorKind::InvalidData || path.exists() => {
-                refuse!("cannot read {}: {error}", path.display())
+                refuse!(Config, "cannot read {}: {error}", path.display())
             }
             Err(_) => Ok(Self::default()),
         }
@@ -74,14 +74,20 @@ impl Config {
             format!("{}, line {line}", path.display())
         };
         let written: Written = toml::from_str(text).map_err(|error| {
-            Error::Input(format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()))
+            Error::Config(
+                format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()).into(),
+            )
         })?;
         if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
-            refuse!("{}: this sepscope reads version {VERSION} of the config", place(version.span().start));
+            refuse!(
+                Config,
+                "{}: this sepscope reads version {VERSION} of the config",
+                place(version.span().start)
+            );
         }
         let Defaults { folds, seed, priors, metric, threshold } = written.defaults;
         if let Some(folds) = folds.as_ref().filter(|folds| !(2..=MAX_FOLDS).contains(folds.get_ref())) {
-            refuse!("{}: folds must be from 2 to {MAX_FOLDS}", place(folds.span().start));
+            refuse!(Config, "{}: folds must be from 2 to {MAX_FOLDS}", place(folds.span().start));
         }
         let keys = written.keys.into_iter().map(|(action, keys)| KeyOverride {
             action,

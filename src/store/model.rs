@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::diagnosis::Classifier;
 use crate::error::refuse;
+use crate::model::Model;
 use crate::{Error, Result};
 
 const FORMAT: &str = "sepscope-model";
@@ -20,21 +20,22 @@ struct ModelFile<'a> {
     version: u64,
     sepscope: &'a str,
     command: &'a str,
-    model: &'a Classifier,
+    model: &'a Model,
 }
 
 /// `command` is recorded for people; nothing reads it back.
-pub fn write_model(model: &Classifier, command: &str, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_model(model: &Model, command: &str, out: &mut dyn Write) -> io::Result<()> {
     let file = ModelFile { format: FORMAT, version: VERSION, sepscope: crate::VERSION, command, model };
     serde_json::to_writer_pretty(&mut *out, &file)?;
     writeln!(out)
 }
 
-pub fn load_model(path: &Path) -> Result<Classifier> {
+pub fn load_model(path: &Path) -> Result<Model> {
     let name = path.display();
-    let unreadable = |error: &dyn std::error::Error| Error::Input(format!("cannot read {name}: {error}"));
+    let unreadable =
+        |error: &dyn std::error::Error| Error::Model(format!("cannot read {name}: {error}").into());
     let damaged = |error: &dyn std::error::Error| {
-        Error::Input(format!("{name} is a damaged model ({error}); fit it again"))
+        Error::Model(format!("{name} is a damaged model ({error}); fit it again").into())
     };
     let file = File::open(path).map_err(|error| unreadable(&error))?;
     let saved: Value = match serde_json::from_reader(BufReader::new(file)) {
@@ -43,15 +44,19 @@ pub fn load_model(path: &Path) -> Result<Classifier> {
         parsed => parsed.unwrap_or_default(),
     };
     if saved["format"] != FORMAT {
-        refuse!("{name} is not a sepscope model; make one with `sepscope fit`, and name it before the table");
+        refuse!(
+            Model,
+            "{name} is not a sepscope model; make one with `sepscope fit`, and name it before the table"
+        );
     }
     if saved["version"] != VERSION {
         refuse!(
+            Model,
             "{name} is a model of version {}, and this sepscope reads version {VERSION}; upgrade it",
             saved["version"]
         );
     }
-    let model = Classifier::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
+    let model = Model::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
     model.check().map_err(|error| damaged(&error))?;
     Ok(model)
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use polars_buffer::Buffer;
 
-use super::cell::{self, Cell, date, gap, number};
-use super::chunk::{GAP, Levels, Values};
+use super::cell::{self, Cell, date, missing, number};
+use super::chunk::{Levels, MISSING, Values};
 use super::plan::{Plan, Tally};
 use super::profile::NumberSummary;
 
@@ -34,11 +34,11 @@ struct Dictionary<'a> {
 }
 
 impl Built {
-    /// From numbers that a library has parsed, with NaN for nulls. They are copied only if some must become gaps.
+    /// From numbers that a library has parsed, with NaN for nulls. They are copied only if some must become missing.
     pub fn from_numbers(mut values: Buffer<f64>, mut tally: Tally, plan: &Plan) -> Self {
         let named = plan.gap_numbers();
         tally.summary = NumberSummary::of(&values);
-        let infinite = tally.summary.gaps > 0 && values.iter().any(|value| value.is_infinite());
+        let infinite = tally.summary.missing > 0 && values.iter().any(|value| value.is_infinite());
         if infinite || !named.is_empty() {
             let is_gap = |value: &f64| value.is_infinite() || named.contains(value);
             values = values.iter().map(|value| if is_gap(value) { f64::NAN } else { *value }).collect();
@@ -113,7 +113,7 @@ impl<'a> Dictionary<'a> {
             self.code(level.into_owned().into(), plan, tally)
         } else {
             tally.see_level(&level);
-            if is_gap(&level, plan) { GAP } else { self.levels.push(&level) }
+            if is_gap(&level, plan) { MISSING } else { self.levels.push(&level) }
         };
         if self.known.len() == 100 && self.codes.len() < 110 {
             // So far all differ, as identifiers and times do.
@@ -129,8 +129,8 @@ fn is_gap(level: &str, plan: &Plan) -> bool {
     let spelled_as_gap = match level {
         "" | "?" => true,
         "NA" if plan.keeps_na => false,
-        _ if plan.codes => gap::in_numbers(level),
-        _ => !plan.nominal && gap::in_text(level),
+        _ if plan.codes => missing::in_numbers(level),
+        _ => !plan.nominal && missing::in_text(level),
     };
     spelled_as_gap
         || plan.names_gap(level)

@@ -7,7 +7,7 @@ use polars_buffer::Buffer;
 use super::cell::number;
 
 /// The code of a gap in [`Cells::Text`].
-pub const GAP: u32 = u32::MAX;
+pub const MISSING: u32 = u32::MAX;
 
 /// Some consecutive rows of every column.
 #[derive(Debug, Clone, Default)]
@@ -19,12 +19,12 @@ pub struct Chunk {
 pub enum Cells<'a> {
     /// NaN is a gap; there are no infinities.
     Numbers(&'a [f64]),
-    /// Codes index the chunk's own `levels`, which are trimmed; [`GAP`] is a gap.
+    /// Codes index the chunk's own `levels`, which are trimmed; [`MISSING`] is a gap.
     Text { codes: &'a [u32], levels: &'a Levels },
 }
 
 /// The distinct cells of one text column in one chunk.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Levels {
     pub(super) text: String,
     pub(super) ends: Vec<usize>,
@@ -49,7 +49,7 @@ impl Chunk {
     pub fn text(&self, column: usize, row: usize) -> String {
         match self.cells(column) {
             Cells::Numbers(values) => number::spell(values[row]),
-            Cells::Text { codes, .. } if codes[row] == GAP => String::new(),
+            Cells::Text { codes, .. } if codes[row] == MISSING => String::new(),
             Cells::Text { codes, levels } => levels.get(codes[row]).into(),
         }
     }
@@ -74,7 +74,7 @@ impl Levels {
     /// How often each level occurs among `codes`.
     pub(super) fn counts(&self, codes: &[u32]) -> Vec<usize> {
         let mut counts = vec![0; self.ends.len()];
-        codes.iter().filter(|&&code| code != GAP).for_each(|&code| counts[code as usize] += 1);
+        codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
         counts
     }
 }

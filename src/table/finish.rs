@@ -25,7 +25,7 @@ pub fn table(
 ) -> Result<Table> {
     let name = table_name(sources);
     if pass.spans.is_empty() {
-        refuse!("{name} is empty: it has a header but no rows");
+        refuse!(Table, "{name} is empty: it has a header but no rows");
     }
     let mut reading = schema.parts[0].opened.reading.clone();
     reading.notes.extend_from_slice(&schema.notes);
@@ -65,7 +65,7 @@ pub fn table(
         }
     }
     if columns.is_empty() {
-        refuse!("{name} is empty: none of its cells holds a value");
+        refuse!(Table, "{name} is empty: none of its cells holds a value");
     }
     let mixed =
         columns.iter().zip(&keep).filter_map(|(column, &(at, _))| mixed_note(column, &pass.tallies[at]));
@@ -164,7 +164,7 @@ fn account_for_cells(
                 "{} in {name} (line {line}) is ambiguous, and was read as {value}.",
                 quote(cell)
             ),
-            advice: format!("If the decimal mark is a {other}, add {option}."),
+            advice: format!("If the decimal mark is a {other}, add {option}.").into(),
         });
     }
     if reading.resolved.separator.is_some() {

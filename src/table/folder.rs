@@ -38,7 +38,7 @@ fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result
     let mut files = Vec::new();
     walk(folder, 0, &mut files, task)?;
     let Some(best) = files.iter().filter_map(|file| rank(file)).min() else {
-        refuse!("the folder {} holds no table", folder.display());
+        refuse!(Table, "the folder {} holds no table", folder.display());
     };
 
     // Shorter first, so that part-2 comes before part-10.
@@ -72,6 +72,7 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, task: &Task) -> R
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
         if name == "_delta_log" {
             refuse!(
+                Table,
                 "{} is a Delta table, whose folder also keeps deleted rows; export it as Parquet",
                 folder.display()
             );

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::builder::Builder;
 use super::cell::number::{self, Mark};
-use super::cell::{Cell, date, duration, gap};
+use super::cell::{Cell, date, duration, missing};
 use super::plan::{MarkVotes, Plan};
 
 #[derive(Debug, Clone, Default)]
@@ -38,7 +38,7 @@ pub fn guess<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Guess {
 
 /// Lengths of time, of which some cannot be a time of day, and too many to be categories.
 fn are_durations<'a>(cells: impl Iterator<Item = Cell<'a>>) -> bool {
-    let filled = cells.map(|cell| cell.text().into_owned()).filter(|text| !gap::in_numbers(text));
+    let filled = cells.map(|cell| cell.text().into_owned()).filter(|text| !missing::in_numbers(text));
     let distinct: Option<HashSet<_>> = filled.map(|text| duration::read(&text).map(|_| text)).collect();
     distinct.is_some_and(|all| all.len() > 10 && all.iter().any(|text| date::read(text).is_none()))
 }
@@ -48,7 +48,7 @@ fn shared_unit<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Option<Box<str>> {
     let (mut shared, mut distinct) = (None, HashSet::default());
     for cell in cells {
         let text = cell.text();
-        if !gap::in_numbers(&text) {
+        if !missing::in_numbers(&text) {
             let unit = number::unit(&text)?;
             (**shared.get_or_insert_with(|| Box::<str>::from(unit)) == *unit).then_some(())?;
             distinct.insert(text.into_owned());

@@ -59,7 +59,7 @@ impl Input {
         let metadata = fs::metadata(path).map_err(failed)?;
         #[cfg(unix)]
         if std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()) {
-            refuse!("{} is a device, not a table", path.display());
+            refuse!(Table, "{} is a device, not a table", path.display());
         }
         if !metadata.is_file() {
             return Self::pipe(name, path, task, || File::open(path).map_err(failed));
@@ -160,7 +160,11 @@ impl Input {
         if let Origin::Path(path, modified) = &self.origin
             && !fs::metadata(path).is_ok_and(|now| now.len() == self.size && now.modified().ok() == *modified)
         {
-            refuse!("{} changed while it was read; try again once it is complete, or use a copy", self.name);
+            refuse!(
+                Table,
+                "{} changed while it was read; try again once it is complete, or use a copy",
+                self.name
+            );
         }
         Ok(())
     }
@@ -210,27 +214,33 @@ pub fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Res
 }
 
 pub fn open_error(path: &Path, error: &io::Error) -> Error {
-    Error::Input(match error.kind() {
-        io::ErrorKind::NotFound => format!("no such file: {}", path.display()),
-        kind => format!("cannot open {}: {kind}", path.display()),
-    })
+    Error::Table(
+        match error.kind() {
+            io::ErrorKind::NotFound => format!("no such file: {}", path.display()),
+            kind => format!("cannot open {}: {kind}", path.display()),
+        }
+        .into(),
+    )
 }
 
 pub fn read_error(name: &str, error: impl ToString) -> Error {
     let error = error.to_string();
-    Error::Input(format!(
-        "cannot read {name}: {}",
-        crate::text::harmless(error.lines().next().unwrap_or_default())
-    ))
+    Error::Table(
+        format!("cannot read {name}: {}", crate::text::harmless(error.lines().next().unwrap_or_default()))
+            .into(),
+    )
 }
 
 pub fn disk_error(error: io::Error) -> Error {
     let folder = std::env::temp_dir();
-    Error::Input(format!(
-        "cannot keep a temporary file in {} ({}); free some space, or point TMPDIR at another folder",
-        folder.display(),
-        error.kind()
-    ))
+    Error::Table(
+        format!(
+            "cannot keep a temporary file in {} ({}); free some space, or point TMPDIR at another folder",
+            folder.display(),
+            error.kind()
+        )
+        .into(),
+    )
 }
 
 #[cfg(test)]

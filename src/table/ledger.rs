@@ -73,6 +73,7 @@ impl Ledger {
             let (first, fault, broken, lines) =
                 (entry.lines[0], &entry.detail, count(entry.count), count(lines));
             refuse!(
+                Table,
                 "{file}, line {first}: {fault}, and {broken} of {lines} lines are broken; {likely_cause}"
             );
         }

@@ -27,6 +27,7 @@ pub fn default_memory() -> u64 {
 pub fn check_columns(file: &str, columns: usize) -> Result<()> {
     if columns > COLUMNS {
         refuse!(
+            Table,
             "{file} has over {} columns, which is the limit; are its rows and columns swapped?",
             count(COLUMNS)
         );
@@ -39,6 +40,7 @@ pub fn check_whole(file: &str, needed: u64, memory: u64, instead: &str) -> Resul
     if needed > memory.max(64 << 20) {
         let (needed, memory) = (ByteSize(needed), ByteSize(memory));
         refuse!(
+            Table,
             "{file} needs about {needed} to open and the budget is {memory}; raise --memory or save it as {instead}"
         );
     }
@@ -48,10 +50,14 @@ pub fn check_whole(file: &str, needed: u64, memory: u64, instead: &str) -> Resul
 /// `block` is the latest of the `size` bytes that have come.
 pub fn check_pipe(name: &str, size: u64, block: &[u8]) -> Result<()> {
     if size > PIPE_BYTES {
-        refuse!("{name} has sent over {}, the limit for a pipe; save it as a file", ByteSize(PIPE_BYTES));
+        refuse!(
+            Table,
+            "{name} has sent over {}, the limit for a pipe; save it as a file",
+            ByteSize(PIPE_BYTES)
+        );
     }
     if size > 0 && size == block.len() as u64 && block.iter().all(|&byte| byte == 0) {
-        refuse!("{name} is not a table: it holds only zero bytes");
+        refuse!(Table, "{name} is not a table: it holds only zero bytes");
     }
     Ok(())
 }

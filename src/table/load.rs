@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::batch::{Batch, Span, fold_in_order};
 use super::builder::Builder;
-use super::cell::gap::NamedGaps;
+use super::cell::missing::MissingCodes;
 use super::cell::{Cell, number::Mark};
 use super::chunk::Cells;
 use super::ledger::Ledger;
@@ -14,7 +14,7 @@ use super::plan::{MarkVotes, Plan, Tally};
 use super::profile::TextSummary;
 use super::schema::{OpenPart, Schema};
 use super::store::StoreWriter;
-use super::{Precedent, ReadAs, ReadOptions, Separator, Source, Table, finish};
+use super::{ReadAs, ReadOptions, ReadSchema, Separator, Source, Table, finish};
 use crate::error::refuse;
 use crate::{Result, Task, names};
 
@@ -48,21 +48,23 @@ pub fn read_with_codes(
     codes: impl FnOnce(&Table) -> Vec<usize>,
 ) -> Result<Table> {
     let schema = Schema::open(sources, options, memory, task)?;
-    let mut precedent = Precedent::default();
-    let table = load(sources, &schema, options, &precedent, memory, task)?;
-    precedent.columns.extend(codes(&table).iter().map(|&at| (table.columns[at].name.clone(), ReadAs::Codes)));
-    if precedent.columns.is_empty() {
+    let mut read_schema = ReadSchema::default();
+    let table = load(sources, &schema, options, &read_schema, memory, task)?;
+    read_schema
+        .columns
+        .extend(codes(&table).iter().map(|&at| (table.columns[at].name.clone(), ReadAs::Codes)));
+    if read_schema.columns.is_empty() {
         return Ok(table);
     }
     drop(table);
-    load(sources, &schema, options, &precedent, memory, task)
+    load(sources, &schema, options, &read_schema, memory, task)
 }
 
-/// Like [`read`], for a test set or new rows. The `na` rules and the precedent may name columns that it lacks.
+/// Like [`read`], for a test set or new rows. The `na` rules and the read_schema may name columns that it lacks.
 pub fn read_further(
     sources: &[Source],
     options: &ReadOptions,
-    precedent: &Precedent,
+    read_schema: &ReadSchema,
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
@@ -70,8 +72,8 @@ pub fn read_further(
     let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
     let mut options = options.clone();
     options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
-    let mut table = load(sources, &schema, &options, precedent, memory, task)?;
-    precedent.check_places(&mut table, schema.names.len())?;
+    let mut table = load(sources, &schema, &options, read_schema, memory, task)?;
+    read_schema.check_places(&mut table, schema.names.len())?;
     Ok(table)
 }
 
@@ -79,23 +81,23 @@ fn load(
     sources: &[Source],
     schema: &Schema,
     options: &ReadOptions,
-    precedent: &Precedent,
+    read_schema: &ReadSchema,
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
     let mut plans = first_plans(schema, options)?;
     let loosely: HashMap<String, &ReadAs> =
-        precedent.columns.iter().map(|(name, read_as)| (name.to_lowercase(), read_as)).collect();
+        read_schema.columns.iter().map(|(name, read_as)| (name.to_lowercase(), read_as)).collect();
     let exact: HashSet<String> = schema
         .names
         .iter()
-        .filter(|name| precedent.columns.contains_key(*name))
+        .filter(|name| read_schema.columns.contains_key(*name))
         .map(|name| name.to_lowercase())
         .collect();
     for (name, plan) in schema.names.iter().zip(&mut plans).filter(|_| !loosely.is_empty()) {
         let lower = name.to_lowercase();
         let in_other_case = || loosely.get(&lower).copied().filter(|_| !exact.contains(&lower));
-        if let Some(read_as) = precedent.columns.get(name).or_else(in_other_case) {
+        if let Some(read_as) = read_schema.columns.get(name).or_else(in_other_case) {
             plan.impose(read_as);
         }
     }
@@ -141,6 +143,7 @@ fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
     };
     if let (Some(points), Some(commas)) = (with(Mark::Point), with(Mark::Comma)) {
         refuse!(
+            Table,
             "{points} is written with decimal points and {commas} with decimal commas, so '{cell}' could be either; save them alike"
         );
     }
@@ -170,14 +173,14 @@ fn first_plans(schema: &Schema, options: &ReadOptions) -> Result<Vec<Plan>> {
                 .map(|(_, value)| Plan { text: value.parse::<f64>().is_err(), ..Plan::default() }),
         )
         .collect();
-    let mut everywhere = NamedGaps::default();
+    let mut everywhere = MissingCodes::default();
     options.na.iter().filter(|rule| rule.column.is_none()).for_each(|rule| everywhere.add(&rule.value));
-    let everywhere = (everywhere != NamedGaps::default()).then(|| Arc::new(everywhere));
-    plans.iter_mut().for_each(|plan| plan.named_gaps = everywhere.clone());
+    let everywhere = (everywhere != MissingCodes::default()).then(|| Arc::new(everywhere));
+    plans.iter_mut().for_each(|plan| plan.missing_codes = everywhere.clone());
     for rule in &options.na {
         if let Some(name) = &rule.column {
             let column = names::find(schema.names.iter().map(String::as_str), name, "column")?;
-            Arc::make_mut(plans[column].named_gaps.get_or_insert_default()).add(&rule.value);
+            Arc::make_mut(plans[column].missing_codes.get_or_insert_default()).add(&rule.value);
         }
     }
     Ok(plans)

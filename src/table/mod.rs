@@ -19,26 +19,28 @@ mod limits;
 mod load;
 mod options;
 mod plan;
-mod precedent;
 mod profile;
+mod read_schema;
 mod schema;
 mod store;
+mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use chunk::{Cells, Chunk, GAP, Levels};
+pub use chunk::{Cells, Chunk, Levels, MISSING};
 pub use limits::default_memory;
 pub use load::{read, read_further, read_with_codes};
 pub use options::{NaRule, ReadOptions, Separator, Source};
-pub use precedent::{Precedent, ReadAs};
 pub use profile::Profile;
+pub use read_schema::{ReadAs, ReadSchema};
 
 use self::cell::date::{self, Instant};
 use self::cell::number::{self, Mark};
 use self::profile::{NumberSummary, TextSummary};
 use crate::Result;
 use crate::error::refuse;
+use crate::message::Message;
 
 /// A cell's number as the reader would take it with a decimal point; `None` for anything else.
 pub fn parse_number(cell: &str) -> Option<f64> {
@@ -55,7 +57,7 @@ pub fn parse_instant(cell: &str) -> Option<f64> {
     date::read(cell::trim(cell))?.certain()
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Table {
     /// The name to show, such as `sales.csv` or `a.csv and 2 more`.
     pub name: String,
@@ -79,7 +81,7 @@ pub struct Column {
     pub read_as: ReadAs,
     /// Its numbers may not tell its cells apart or spell them, as with `V58`, `01` or `1.10`.
     pub loses_spellings: bool,
-    /// The unit that most cells carry, if it is not the one that a [`Precedent`] expects.
+    /// The unit that most cells carry, if it is not the one that a [`ReadSchema`] expects.
     pub other_unit: Option<String>,
 }
 
@@ -113,7 +115,7 @@ pub struct ReadingNote {
     pub serious: bool,
     pub columns: Vec<String>,
     pub message: String,
-    pub advice: String,
+    pub advice: Message,
 }
 
 impl Column {
@@ -160,7 +162,7 @@ impl Table {
         Ok(text.map_or_else(|| numbers.profile(), |text| text.profile()))
     }
 
-    /// A date or number column as numbers in time order, NaN for gaps. Dates are seconds since 1970, and ambiguous
+    /// A date or number column as numbers in time order, NaN for missing. Dates are seconds since 1970, and ambiguous
     /// ones are refused.
     pub fn instants(&self, column: usize) -> Result<Vec<f64>> {
         let Column { name, kind, .. } = &self.columns[column];
@@ -176,6 +178,7 @@ impl Table {
                             // Nanosecond counts are too long to be kept as numbers.
                             (_, count @ Some(_)) => Some(Instant { day_first: count, month_first: count }),
                             _ => refuse!(
+                                Table,
                                 "column '{name}' holds neither dates nor numbers: {}",
                                 ledger::quote(level)
                             ),
@@ -196,6 +199,7 @@ impl Table {
         match ambiguous {
             Some(date) if read(&day_first) == read(&month_first) => {
                 refuse!(
+                    Table,
                     "{date} in column '{name}' could be day first or month first; write the dates as 2024-01-31"
                 )
             }

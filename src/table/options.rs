@@ -77,7 +77,7 @@ impl std::fmt::Display for Separator {
     }
 }
 
-/// A spelling that stands for a gap, in one column or in all.
+/// A spelling that stands for a missing, in one column or in all.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NaRule {
     pub column: Option<String>,

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use super::cell::duration;
-use super::cell::gap::{self, NamedGaps};
+use super::cell::missing::{self, MissingCodes};
 use super::cell::number::{self, EXACT, Mark, Spelled};
 use super::profile::NumberSummary;
 use super::{ReadAs, parse_truth};
@@ -27,7 +27,7 @@ pub struct Plan {
     pub imposed: bool,
     /// `NA` is a level.
     pub keeps_na: bool,
-    pub named_gaps: Option<std::sync::Arc<NamedGaps>>,
+    pub missing_codes: Option<std::sync::Arc<MissingCodes>>,
 }
 
 /// Cells whose spelling shows the decimal mark.
@@ -46,7 +46,7 @@ pub struct Tally {
     pub votes: MarkVotes,
     /// Some numbers came parsed, so their spellings cast no votes.
     pub unseen_spellings: bool,
-    /// Cells that are neither numbers nor gaps.
+    /// Cells that are neither numbers nor missing.
     pub odd: usize,
     pub dates: usize,
     /// Some number has a leading zero, as `01` has.
@@ -72,11 +72,11 @@ struct Rare {
 impl Plan {
     #[inline]
     pub fn names_gap(&self, cell: &str) -> bool {
-        self.named_gaps.as_ref().is_some_and(|gaps| gaps.has_word(cell))
+        self.missing_codes.as_ref().is_some_and(|codes| codes.has_word(cell))
     }
 
     pub fn gap_numbers(&self) -> &[f64] {
-        self.named_gaps.as_ref().map_or(&[], |gaps| gaps.numbers())
+        self.missing_codes.as_ref().map_or(&[], |codes| codes.numbers())
     }
 
     pub fn read_as(&self) -> ReadAs {
@@ -144,7 +144,7 @@ impl Tally {
             _ => None,
         };
         let Some(spelled) = number::read(bare).or_else(|| other_form().map(Spelled::Unmarked)) else {
-            if !gap::in_numbers(cell) {
+            if !missing::in_numbers(cell) {
                 self.odd += copies;
                 self.quote(cell, line);
             }
@@ -204,7 +204,7 @@ impl Tally {
     pub fn see_level(&mut self, level: &str) {
         if level == "NA" {
             self.rare().has_na = true;
-        } else if gap::is_region(level) {
+        } else if missing::is_region(level) {
             self.rare().has_region = true;
         }
     }
@@ -240,7 +240,7 @@ impl Tally {
         self.rare.as_ref()?.ambiguous.as_ref()
     }
 
-    /// `None` if the column holds nothing but gaps.
+    /// `None` if the column holds nothing but missing.
     fn is_text(&self) -> Option<bool> {
         let Self { numbers, odd, summary, .. } = *self;
         let long = self.rare.as_ref().and_then(|rare| rare.long);

@@ -16,7 +16,7 @@ const LEVELS_COUNTED: usize = 16_384;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Profile {
     pub filled: usize,
-    pub gaps: usize,
+    pub missing: usize,
     /// Of numbers; 0 otherwise.
     pub min: f64,
     pub max: f64,
@@ -37,7 +37,7 @@ pub struct Profile {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NumberSummary {
     pub filled: usize,
-    pub gaps: usize,
+    pub missing: usize,
     pub min: f64,
     pub max: f64,
     pub fractional: bool,
@@ -63,18 +63,18 @@ impl NumberSummary {
         let fractional = finite().any(|value| value.abs() < EXACT && value as i64 as f64 != value);
         let steps = values.iter().zip(&values[1..]).filter(|&(before, value)| value - before == 1.0);
         let unit_steps = if fractional { 0 } else { steps.count() };
-        Self { filled, gaps: values.len() - filled, min, max, fractional, mean, unit_steps, first, last }
+        Self { filled, missing: values.len() - filled, min, max, fractional, mean, unit_steps, first, last }
     }
 
     /// Appends the run that follows this one.
     pub fn merge(&mut self, next: &Self) {
         if self.filled == 0 {
-            *self = Self { gaps: self.gaps + next.gaps, ..*next };
+            *self = Self { missing: self.missing + next.missing, ..*next };
             return;
         }
         self.unit_steps += next.unit_steps + usize::from(next.filled > 0 && next.first - self.last == 1.0);
         self.last = next.last;
-        self.gaps += next.gaps;
+        self.missing += next.missing;
         if next.filled > 0 {
             self.filled += next.filled;
             let share = next.filled as f64 / self.filled as f64;
@@ -85,13 +85,13 @@ impl NumberSummary {
     }
 
     pub fn profile(&self) -> Profile {
-        let Self { filled, gaps, min, max, .. } = *self;
+        let Self { filled, missing, min, max, .. } = *self;
         if filled == 0 {
-            return Profile { gaps, ..Profile::default() };
+            return Profile { missing, ..Profile::default() };
         }
         let (mean, whole) = (self.mean.clamp(min, max), !self.fractional);
         let unit_steps = if whole { self.unit_steps } else { 0 };
-        Profile { filled, gaps, min, max, mean, whole, unit_steps, ..Profile::default() }
+        Profile { filled, missing, min, max, mean, whole, unit_steps, ..Profile::default() }
     }
 }
 
@@ -118,7 +118,7 @@ pub struct TextSummary {
     /// Of the levels that `counts` had no room for.
     uncounted: Option<Box<DistinctCount>>,
     filled: usize,
-    gaps: usize,
+    missing: usize,
     words: usize,
 }
 
@@ -138,7 +138,7 @@ impl TextSummary {
             }
         }
         self.filled += filled;
-        self.gaps += codes.len() - filled;
+        self.missing += codes.len() - filled;
     }
 
     pub fn profile(&self) -> Profile {
@@ -147,7 +147,7 @@ impl TextSummary {
         let distinct = levels.len() + self.uncounted.as_ref().map_or(0, |uncounted| uncounted.estimate());
         Profile {
             filled: self.filled,
-            gaps: self.gaps,
+            missing: self.missing,
             levels: levels.iter().take(LEVELS_SHOWN).map(|&(level, count)| (level.into(), count)).collect(),
             distinct: distinct.min(self.filled),
             mean_words: self.words as f64 / self.filled.max(1) as f64,
@@ -187,8 +187,8 @@ mod tests {
         for run in [&[f64::NAN][..], &[1.0, 2.0], &[3.0, f64::NAN, 10.0]] {
             summary.merge(&NumberSummary::of(run));
         }
-        let Profile { filled, gaps, min, max, mean, whole, unit_steps, .. } = summary.profile();
-        assert_eq!((filled, gaps, min, max, mean, whole, unit_steps), (4, 2, 1.0, 10.0, 4.0, true, 2));
+        let Profile { filled, missing, min, max, mean, whole, unit_steps, .. } = summary.profile();
+        assert_eq!((filled, missing, min, max, mean, whole, unit_steps), (4, 2, 1.0, 10.0, 4.0, true, 2));
     }
 
     #[test]

@@ -44,7 +44,7 @@ impl Schema {
         let opened: Vec<Result<_>> = files.into_par_iter().map(open).collect();
         let mut parts: Vec<OpenPart> =
             opened.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-        let Some(first) = parts.first() else { refuse!("{} is empty", table_name(sources)) };
+        let Some(first) = parts.first() else { refuse!(Table, "{} is empty", table_name(sources)) };
         let (names, first_file) = (first.names(), first.input.name.clone());
         parts[0].columns = (0..names.len()).collect();
         for part in &mut parts[1..] {
@@ -89,11 +89,11 @@ fn match_columns(names: &[String], first_file: &str, own: &[String], file: &str)
     for name in own {
         match exact.get(name).copied().or_else(|| names::position(names.iter().map(String::as_str), name)) {
             Some(column) if !std::mem::replace(&mut matched[column], true) => columns.push(column),
-            _ => refuse!("{file} has a column '{name}' that {first_file} lacks; {RULE}"),
+            _ => refuse!(Table, "{file} has a column '{name}' that {first_file} lacks; {RULE}"),
         }
     }
     match matched.iter().position(|matched| !matched) {
-        Some(column) => refuse!("{file} lacks the column '{}' of {first_file}; {RULE}", names[column]),
+        Some(column) => refuse!(Table, "{file} lacks the column '{}' of {first_file}; {RULE}", names[column]),
         None => Ok(columns),
     }
 }

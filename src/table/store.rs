@@ -8,18 +8,18 @@ use std::sync::Arc;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::Kind;
-use super::chunk::{Cells, Chunk, GAP, Levels, Values};
+use super::chunk::{Cells, Chunk, Levels, MISSING, Values};
 use super::input::{disk_error, read_exact_at};
 use crate::Result;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Store {
     shelves: Vec<Shelf<Arc<Chunk>>>,
-    file: Option<File>,
+    file: Option<Arc<File>>,
 }
 
 /// One chunk: the columns in memory, and where the others lie on disk (empty if none does).
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 struct Shelf<C> {
     resident: C,
     spilled: Vec<Option<Place>>,
@@ -90,9 +90,9 @@ impl StoreWriter {
     pub fn finish(self, keep: &[(usize, Kind)], rows: impl Iterator<Item = usize>) -> Result<Store> {
         let file = self.file.map(BufWriter::into_inner).transpose();
         let shelve = |(mut shelf, rows): (Shelf<Chunk>, usize)| {
-            let gaps = LazyCell::new(|| Values::Text(Arc::new((vec![GAP; rows], Levels::default()))));
+            let missing = LazyCell::new(|| Values::Text(Arc::new((vec![MISSING; rows], Levels::default()))));
             let values = |&(column, kind): &(usize, Kind)| match kind {
-                Kind::Empty => gaps.clone(),
+                Kind::Empty => missing.clone(),
                 _ => std::mem::take(&mut shelf.resident.columns[column]),
             };
             let resident = Arc::new(Chunk { columns: keep.iter().map(values).collect() });
@@ -102,11 +102,21 @@ impl StoreWriter {
             Shelf { resident, spilled: keep.iter().filter_map(place).collect() }
         };
         let shelves = self.shelves.into_iter().zip(rows).map(shelve).collect();
-        Ok(Store { shelves, file: file.map_err(|error| disk_error(error.into_error()))? })
+        Ok(Store { shelves, file: file.map_err(|error| disk_error(error.into_error()))?.map(Arc::new) })
     }
 }
 
 impl Store {
+    /// Gives a column other cells, a run for each chunk. They stay in memory.
+    pub fn replace(&mut self, column: usize, cells: Vec<Values>) {
+        for (shelf, values) in self.shelves.iter_mut().zip(cells) {
+            Arc::make_mut(&mut shelf.resident).columns[column] = values;
+            if let Some(place) = shelf.spilled.get_mut(column) {
+                *place = None;
+            }
+        }
+    }
+
     /// A chunk with at least `columns` in memory.
     pub fn chunk(&self, index: usize, columns: impl Iterator<Item = usize>) -> Result<Arc<Chunk>> {
         let shelf = &self.shelves[index];

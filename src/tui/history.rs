@@ -3,9 +3,9 @@
 use std::mem;
 
 use crate::diagnosis::Diagnosis;
+use crate::metrics::HeldOut;
 use crate::spec::{Metric, Spec};
 use crate::text::counted;
-use crate::validate::HeldOut;
 
 /// From this many tries on, the best of them owes something to luck.
 const MANY_TRIES: usize = 10;

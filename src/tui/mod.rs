@@ -47,14 +47,14 @@ pub fn run(launch: Launch) -> Result<()> {
         if let Source::Path(path) = source
             && let Err(error) = path.metadata()
         {
-            refuse!("cannot open {}: {error}", path.display());
+            refuse!(File, "cannot open {}: {error}", path.display());
         }
     }
     let mouse = launch.config.mouse;
     let mut runner = runner::Runner::new(app::App::new(launch, store::state_folder())?);
     let outcome = runner.run(mouse);
     let (app, export) = runner.finish();
-    outcome.map_err(|error| Error::Input(format!("cannot use the terminal: {error}")))?;
+    outcome.map_err(|error| Error::File(format!("cannot use the terminal: {error}").into()))?;
     // The terminal may be gone by now.
     let _ = io::stdout().write_all(app.farewell().as_bytes());
     if let Some(signal) = app.signal {

@@ -63,7 +63,9 @@ pub struct Worker {
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Error::Input(format!("a fault in sepscope stopped this work: {}", cause.unwrap_or("no detail"))))
+        Err(Error::File(
+            format!("a fault in sepscope stopped this work: {}", cause.unwrap_or("no detail")).into(),
+        ))
     })
 }
 

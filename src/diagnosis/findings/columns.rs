@@ -7,10 +7,10 @@ use super::super::result::Separability;
 use super::super::verdict::Caveat;
 use super::{Code, Evidence, Finding, option};
 use crate::Result;
-use crate::dataset::Sample;
+use crate::matrix::{FoldSet, Sample};
+use crate::metrics::{Confusion, normal_quantile, wilson_interval};
 use crate::spec::Remedy;
 use crate::text::{list, percent};
-use crate::validate::{Confusion, FoldSet, normal_quantile, wilson_interval};
 
 /// A column is a suspect when its rule has the first skill, and the second beyond doubt given the rows and the
 /// number of columns tried. A little less skill takes more certainty.
@@ -48,8 +48,7 @@ fn rules(evidence: &Evidence<'_>, sample: &Sample) -> Vec<(usize, Confusion)> {
     others.retain(|&column| mixing(column) < 0.6);
     others.sort_by_cached_key(|&column| mixing(column).to_bits());
     columns.extend(others.into_iter().take(LEAST_MIXED));
-    let rule =
-        |column: usize| (column, column_rule(sample, features.columns[column].clone(), &features.indicator));
+    let rule = |column: usize| (column, column_rule(sample, features.columns[column].clone(), features));
     let mut rules: Vec<_> = columns.into_par_iter().map(rule).collect();
     rules.sort_by(|a, b| b.1.skill().total_cmp(&a.1.skill()).then(a.0.cmp(&b.0)));
     rules
@@ -97,18 +96,18 @@ fn leak(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Result<Option<
 
 /// Among several classes, an amount that one class always has and the others never do, such as a refund.
 fn class_marker(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (features, layout) = (&evidence.fitted.dataset.features, &evidence.sample.layout);
-    let rows = layout.class_counts(FoldSet::first(layout.counts.len()));
+    let (features, assignment) = (&evidence.fitted.dataset.features, &evidence.sample.assignment);
+    let rows = assignment.class_counts(FoldSet::first(assignment.counts.len()));
     let marked = |(column, own): (usize, &std::ops::Range<usize>)| {
         let shape = &evidence.shapes[own.start];
         // The median is the usual value, be it 0 or a filled gap, since one class of several is the exception.
-        let (values, mut unusual) = (evidence.sample.x.col_as_slice(own.start), vec![0; layout.classes]);
-        if layout.classes == 2 || shape.distinct < 10 || shape.collision < 0.25 {
+        let (values, mut unusual) = (evidence.sample.x.col_as_slice(own.start), vec![0; assignment.classes]);
+        if assignment.classes == 2 || shape.distinct < 10 || shape.collision < 0.25 {
             return None;
         }
         let differs = |value: f64| (value - shape.median).abs() > 1e-12 * shape.median.abs();
-        layout.used().for_each(|(row, class, _)| unusual[class] += usize::from(differs(values[row])));
-        let class = (0..layout.classes)
+        assignment.used().for_each(|(row, class, _)| unusual[class] += usize::from(differs(values[row])));
+        let class = (0..assignment.classes)
             .find(|&class| rows[class] >= 15 && 50 * unusual[class] >= 49 * rows[class])?;
         (50 * (unusual.iter().sum::<usize>() - unusual[class]) <= rows[class]).then_some((column, class))
     };
@@ -133,7 +132,7 @@ fn through_gaps(evidence: &Evidence<'_>, column: usize) -> &'static str {
     let features = &evidence.fitted.dataset.features;
     let own = features.columns[column].clone();
     let by_companion =
-        own.len() == 2 && !features.indicator[own.start] && evidence.shapes[own.start + 1].auc > 0.95;
+        own.len() == 2 && !features.is_indicator(own.start) && evidence.shapes[own.start + 1].auc > 0.95;
     if by_companion { ", by where its gaps are" } else { "" }
 }
 

@@ -4,9 +4,9 @@ use super::super::result::Separability;
 use super::super::verdict::area;
 use super::{Code, Evidence, Finding};
 use crate::linear::{dot, unit};
+use crate::metrics::Distribution;
 use crate::spec::{Metric, Priors, Remedy, Select, ThresholdRule};
 use crate::text::{count, list, number, percent, significant};
-use crate::validate::Distribution;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Vec<Finding> {
     let checks = [reversed, class_missed, overfit, imbalance, unequal_spread, mean_difference, discrete];
@@ -14,7 +14,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Vec<Finding> {
 }
 
 fn reversed(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (held_out, plan) = (evidence.diagnosis.held_out.as_ref()?, evidence.fitted.layout().plan);
+    let (held_out, plan) = (evidence.diagnosis.held_out.as_ref()?, evidence.fitted.assignment().plan);
     let claim = format!("The held-out rows rank well below chance (AUC {})", area(held_out.auc));
     let advice =
         "Check whether their labels are swapped or coded otherwise, or whether the relation has changed.";
@@ -71,7 +71,7 @@ fn class_missed(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn overfit(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (diagnosis, whole) = (evidence.diagnosis, &evidence.fitted.solved.whole);
+    let (diagnosis, whole) = (evidence.diagnosis, &evidence.fitted.solved.final_fit);
     let (held_out, training) =
         (diagnosis.held_out.as_ref()?, diagnosis.fit.training_confusion.balanced_accuracy());
     if training - held_out.balanced_accuracy < (2.0 * evidence.error(&held_out.confusion)).max(0.08) {
@@ -83,7 +83,7 @@ fn overfit(evidence: &Evidence<'_>) -> Option<Finding> {
         percent(held_out.balanced_accuracy)
     );
     let (plan, has_rows) =
-        (evidence.fitted.layout().plan, whole.training.rows() > 20 * whole.training.features.len());
+        (evidence.fitted.assignment().plan, whole.training.rows() > 20 * whole.training.features.len());
     let apart = plan.test_set || plan.forward_only || evidence.fitted.dataset.cohort.groups.is_some();
     Some(if apart && has_rows {
         Finding::warning(
@@ -135,12 +135,12 @@ fn imbalance(evidence: &Evidence<'_>) -> Option<Finding> {
 /// Judged by quartiles along the first discriminant, where it bears on the decision, and by the typical column.
 fn unequal_spread(evidence: &Evidence<'_>) -> Option<Finding> {
     let (diagnosis, fitted, sample) = (evidence.diagnosis, evidence.fitted, evidence.sample);
-    let counts = sample.layout.class_counts(sample.layout.training());
+    let counts = sample.assignment.class_counts(sample.assignment.training());
     let judged: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] >= 30).collect();
     let log_spreads = |values: &[f64]| {
         let mut by_class = vec![Vec::new(); counts.len()];
         sample
-            .layout
+            .assignment
             .used()
             .step_by(sample.rows.len() / 4000 + 1)
             .for_each(|(row, class, _)| by_class[class].push(values[row]));
@@ -202,7 +202,7 @@ fn unequal_spread(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn mean_difference(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (diagnosis, training) = (evidence.diagnosis, &evidence.fitted.solved.whole.training);
+    let (diagnosis, training) = (evidence.diagnosis, &evidence.fitted.solved.final_fit.training);
     let difference =
         unit(crate::linear::apply(training.centroids.as_ref(), &evidence.fitted.discriminants.contrasts[0]));
     let large =
@@ -222,7 +222,7 @@ fn discrete(evidence: &Evidence<'_>) -> Option<Finding> {
         let (features, shape) = (&fitted.dataset.features, &evidence.shapes[feature]);
         let whole =
             fitted.table().columns[fitted.dataset.columns()[features.column_of(feature)]].profile.whole;
-        features.indicator[feature] || (whole && shape.collision > 0.15)
+        features.is_indicator(feature) || (whole && shape.collision > 0.15)
     };
     let discrete = kept.iter().filter(is_discrete).count();
     let message = format!(

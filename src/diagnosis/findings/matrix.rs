@@ -13,7 +13,7 @@ const EXACT: f64 = 1.0 - 1e-6;
 
 /// Each dependency as a relation in the columns' own units.
 pub(super) fn relations(fitted: &Fitted) -> Vec<Relation> {
-    let found = dependencies(&fitted.solved.whole);
+    let found = dependencies(&fitted.solved.final_fit);
     let (summary, features) = (&fitted.path().summary, &fitted.dataset.features);
     let described = |at: usize| {
         let feature = fitted.path().features[at];
@@ -64,7 +64,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Vec<Finding> {
 }
 
 fn wide(evidence: &Evidence<'_>) -> Option<Finding> {
-    let training = &evidence.fitted.solved.whole.training;
+    let training = &evidence.fitted.solved.final_fit.training;
     let message = format!(
         "With {} features and only {}, any labels could be separated in training.",
         count(training.features.len()),
@@ -182,7 +182,7 @@ fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {
     // On a wide table this is a matter of course, and said already.
     Some(
         finding
-            .warn_if(!mended || !solved.whole.training.is_wide())
+            .warn_if(!mended || !solved.final_fit.training.is_wide())
             .mended_by((!mended).then(|| Remedy::Lambda(vec![lambda]))),
     )
 }

@@ -17,12 +17,13 @@ use super::result::Diagnosis;
 use super::session::Session;
 use super::verdict::{self, Caveat, area};
 use super::{sweep, weights};
-use crate::dataset::Sample;
 use crate::fisher::Influence;
-use crate::models::{BiggerModel, Comparison};
+use crate::matrix::Sample;
+use crate::message::Message;
+use crate::metrics::{Confusion, HeldOut};
+use crate::probes::{BiggerModel, Comparison};
 use crate::spec::Remedy;
 use crate::text::percent;
-use crate::validate::{Confusion, HeldOut};
 use crate::{Result, Task};
 
 /// In the order of their rank within a severity: first what would make every other figure wrong.
@@ -97,7 +98,7 @@ pub struct Finding {
     /// The table's own column names.
     pub columns: Vec<String>,
     pub message: String,
-    pub advice: String,
+    pub advice: Message,
     /// The change of setting that the advice comes to, if it is one.
     pub remedy: Option<Remedy>,
     #[serde(skip)]
@@ -105,7 +106,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn note(code: Code, message: String, advice: impl Into<String>) -> Self {
+    fn note(code: Code, message: String, advice: impl Into<Message>) -> Self {
         Self {
             code,
             severity: Severity::Note,
@@ -117,7 +118,7 @@ impl Finding {
         }
     }
 
-    fn warning(code: Code, message: String, advice: impl Into<String>) -> Self {
+    fn warning(code: Code, message: String, advice: impl Into<Message>) -> Self {
         Self::note(code, message, advice).warn_if(true)
     }
 
@@ -171,11 +172,10 @@ impl Evidence<'_> {
 
     /// How many held-out rows make one independent piece of evidence: 1, unless groups share a class.
     fn rows_per_unit(&self) -> f64 {
-        let layout = &self.sample.layout;
-        layout
-            .independent
-            .as_ref()
-            .map_or(1.0, |groups| (layout.rows_used() as f64 / groups.iter().sum::<usize>() as f64).max(1.0))
+        let assignment = &self.sample.assignment;
+        assignment.independent.as_ref().map_or(1.0, |groups| {
+            (assignment.rows_used() as f64 / groups.iter().sum::<usize>() as f64).max(1.0)
+        })
     }
 
     /// The standard error of a balanced accuracy.
@@ -224,7 +224,7 @@ fn option(flag: &str, names: &[String]) -> String {
 /// The findings stage: each feature's own figures, then every check.
 pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task) -> Result<()> {
     let fitted = &*diagnosis.fitted.clone();
-    let (sample, whole) = (fitted.sample()?, &fitted.solved.whole);
+    let (sample, whole) = (fitted.sample()?, &fitted.solved.final_fit);
     let of_fit = || {
         (
             Influence::of(whole, diagnosis.fit.lambda),

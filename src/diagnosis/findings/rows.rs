@@ -26,7 +26,7 @@ fn reading<'a>(evidence: &Evidence<'a>) -> impl Iterator<Item = Finding> + 'a {
         .iter()
         .flat_map(|test| test.reading.notes.iter().map(|note| (note, format!("In {}: ", test.name))));
     own.chain(tested).map(|(note, place)| {
-        Finding::note(Code::Reading, place + &note.message, &note.advice)
+        Finding::note(Code::Reading, place + &note.message, note.advice.clone())
             .warn_if(note.serious)
             .about(&note.columns)
     })
@@ -146,8 +146,10 @@ fn gaps(evidence: &Evidence<'_>) -> Option<Finding> {
 fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
     let (sample, copies, fitted) = (evidence.sample, evidence.copies, evidence.fitted);
     let Some(&(copy, original)) = copies.first() else { return Ok(None) };
-    let disagree =
-        copies.iter().filter(|&&(at, first)| sample.layout.class[at] != sample.layout.class[first]).count();
+    let disagree = copies
+        .iter()
+        .filter(|&&(at, first)| sample.assignment.class[at] != sample.assignment.class[first])
+        .count();
     let place = |at: usize| match fitted.place(sample.rows[at]) {
         (line, Some(file), _) => format!("line {line} of {file}"),
         (line, None, _) => format!("line {line}"),

@@ -3,10 +3,10 @@
 use super::cells::{MOST_COLUMNS, Plain, noted_if_grave};
 use super::{Code, Evidence, Finding, option};
 use crate::Result;
+use crate::metrics::Distribution;
 use crate::spec::Remedy;
 use crate::table::NaRule;
 use crate::text::{list, percent, significant};
-use crate::validate::Distribution;
 
 /// The ends of a column that are codes, with their rows, and the rest of it.
 struct Spike {
@@ -70,7 +70,7 @@ pub(super) fn sentinels(evidence: &Evidence<'_>, columns: &[Plain]) -> Result<Ve
 fn finding(evidence: &Evidence<'_>, Spike { own, codes, rows, rest }: &Spike) -> Result<Option<Finding>> {
     let (name, values) = (evidence.name(own.column), codes.iter().rev().map(f64::to_string));
     let remedy =
-        Remedy::Gap(values.clone().map(|value| NaRule { column: Some(name.into()), value }).collect());
+        Remedy::Missing(values.clone().map(|value| NaRule { column: Some(name.into()), value }).collect());
     let trial = evidence.trial(&remedy)?;
     let helps = trial.as_ref().is_some_and(|trial| trial.gain() >= 0.005);
     // Among a few round values, such as prices of 9, 29 and 99, only a gain speaks for a code.

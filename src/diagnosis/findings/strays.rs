@@ -58,7 +58,7 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain], reach: f64) -> Result<Vec<
     };
     suspects.sort_by(|a, b| harm(b).total_cmp(&harm(a)));
     let training: Vec<usize> = fitted
-        .layout()
+        .assignment()
         .used()
         .filter(|row| fitted.solved.training.contains(row.2))
         .map(|row| row.0)
@@ -115,9 +115,16 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain], reach: f64) -> Result<Vec<
 /// The angle between the first discriminants before and after, in degrees, on the z-scores of the latter.
 fn turn(evidence: &Evidence<'_>, trial: &Trial) -> f64 {
     let (before, after) = (evidence.fitted, &trial.fitted);
-    let weights: foldhash::HashMap<&String, f64> =
-        before.dataset.features.names.iter().zip(before.axes().swap_remove(0).weights).collect();
-    let shared = after.dataset.features.names.iter().zip(&after.path().summary.deviation);
+    let weights: foldhash::HashMap<&String, f64> = before
+        .dataset
+        .features
+        .all
+        .iter()
+        .map(|feature| &feature.name)
+        .zip(before.axes().swap_remove(0).weights)
+        .collect();
+    let shared =
+        after.dataset.features.all.iter().map(|feature| &feature.name).zip(&after.path().summary.deviation);
     let before =
         unit(shared.map(|(name, deviation)| weights.get(name).unwrap_or(&0.0) * deviation).collect());
     dot(&before, &after.path().direction(&after.axes()[0])).abs().min(1.0).acos().to_degrees()

@@ -6,15 +6,15 @@ use super::cells::{MOST_COLUMNS, Plain, noted_if_grave};
 use super::{Code, Evidence, Finding, Trial, option};
 use crate::Result;
 use crate::dataset::Transform;
+use crate::metrics::Distribution;
 use crate::spec::{Remedy, Treatment};
 use crate::text::list;
-use crate::validate::Distribution;
 
 /// The share of the variance that lies between the classes, each class weighing the same.
 fn between_share(evidence: &Evidence<'_>, values: impl Iterator<Item = f64>) -> f64 {
-    let layout = &evidence.sample.layout;
-    let mut sums = vec![[0.0; 3]; layout.classes];
-    for (value, &class) in values.zip(&layout.class).filter(|row| !row.0.is_nan()) {
+    let assignment = &evidence.sample.assignment;
+    let mut sums = vec![[0.0; 3]; assignment.classes];
+    for (value, &class) in values.zip(&assignment.class).filter(|row| !row.0.is_nan()) {
         let [rows, mean, squares] = &mut sums[usize::from(class)];
         *rows += 1.0;
         *squares += (value - *mean).powi(2) * (*rows - 1.0) / *rows;

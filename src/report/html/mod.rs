@@ -77,7 +77,8 @@ fn finding(finding: &Finding) -> String {
         Severity::Warning => ("finding warning", "Warning"),
         Severity::Note => ("finding", "Note"),
     };
-    let (code, message, advice) = (finding.code.name(), escaped(&finding.message), escaped(&finding.advice));
+    let (code, message, advice) =
+        (finding.code.name(), escaped(&finding.message), escaped(&finding.advice.to_string()));
     format!(
         "<div class=\"{class}\"><p><b>{severity}: {code}</b> {message}</p><p class=\"advice\">{advice}</p></div>"
     )

@@ -3,9 +3,9 @@
 use super::canvas::Canvas;
 use super::{each, escaped};
 use crate::chart::Curve;
-use crate::diagnosis::{HeatMap, Scatter};
+use crate::diagnosis::{MetricGrid, ScatterPoints};
+use crate::metrics::Distribution;
 use crate::report::document::{Plot, Stroke, Trace};
-use crate::validate::Distribution;
 
 const WIDE: f64 = 900.0;
 const HALF: f64 = 436.0;
@@ -107,7 +107,7 @@ fn boxes(names: &[&str], fives: &[[f64; 5]], range: [f64; 2]) -> Canvas {
     canvas
 }
 
-fn heat_map(labels: &[String], map: &HeatMap, [worst, near_best]: [f64; 2]) -> Canvas {
+fn heat_map(labels: &[String], map: &MetricGrid, [worst, near_best]: [f64; 2]) -> Canvas {
     let [first, last] = Curve::span(map.thresholds.iter().copied(), 0.0);
     let step = (last - first) / (map.thresholds.len().max(2) - 1) as f64;
     let edge = |column: usize| first + step * (column as f64 - 0.5);
@@ -129,7 +129,7 @@ fn heat_map(labels: &[String], map: &HeatMap, [worst, near_best]: [f64; 2]) -> C
     canvas
 }
 
-fn points(scatter: &Scatter) -> Canvas {
+fn points(scatter: &ScatterPoints) -> Canvas {
     let mut canvas =
         Canvas::with_axes([HALF, 360.0], scatter.ranges, scatter.axes.each_ref().map(String::as_str));
     // The largest class is drawn first, so that it hides no other.

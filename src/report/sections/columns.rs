@@ -7,9 +7,9 @@ use super::selection;
 use crate::Result;
 use crate::chart::width;
 use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Importance, Separability, Stage};
+use crate::metrics::Distribution;
 use crate::report::document::{Bar, Block, Cell, Figure, Plot, Table};
 use crate::text::{self, counted, significant};
-use crate::validate::Distribution;
 
 const COLUMNS: usize = 15;
 const LEVELS: usize = 4;

@@ -14,7 +14,7 @@ use super::Origin;
 use super::document::{Banner, Block, Document, Section};
 use crate::Result;
 use crate::diagnosis::{Data, Diagnosis, Separability, Stage};
-use crate::models::BiggerModel;
+use crate::probes::BiggerModel;
 use crate::text::{count, counted, list, percent};
 
 pub fn compose<'a>(diagnosis: &'a Diagnosis, origin: &Origin) -> Result<Document<'a>> {

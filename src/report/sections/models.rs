@@ -2,7 +2,7 @@
 
 use super::cells::{CLASSES_SHOWN, class_names, decimal, fine_percent, range_around, with_sign, words};
 use crate::diagnosis::Diagnosis;
-use crate::models::{
+use crate::probes::{
     BiggerModel, Comparison, Forecast, LearningCurve, LearningPoint, Outcome, ProbeFigures, ProbeKind,
 };
 use crate::report::document::{Bar, Block, Cell, Figure, Plot, Row, Stroke, Table, Trace};

@@ -1,10 +1,10 @@
 //! The held-out figures, the projection, and which classes are taken for which.
 
 use super::cells::{self, CLASSES_SHOWN, class_names, decimal, more_in_json, three_places, words};
-use crate::diagnosis::{ClassView, Diagnosis, Scatter};
+use crate::diagnosis::{ClassView, Diagnosis, ScatterPoints};
+use crate::metrics::Confusion;
 use crate::report::document::{Bar, Block, Cell, Figure, Plot, Table};
 use crate::text::{count, counted, list, number, percent};
-use crate::validate::Confusion;
 
 const WORST_PAIRS: usize = 6;
 const WORST_CLASSES: usize = 20;
@@ -204,7 +204,7 @@ fn pairs(names: &[&str], view: &ClassView) -> Vec<Block<'static>> {
 }
 
 fn scatters<'a>(names: &[&'a str], view: &'a ClassView) -> Option<Block<'a>> {
-    let figure = |(title, scatter): (&str, &'a Scatter)| {
+    let figure = |(title, scatter): (&str, &'a ScatterPoints)| {
         let title = format!("{title}{}", if scatter.held_out { ", held-out rows" } else { "" });
         let drawn = scatter.points.iter().any(|points| !points.is_empty());
         drawn.then(|| Figure { title, plot: Plot::Scatter { names: names.to_vec(), scatter } })

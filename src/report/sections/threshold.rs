@@ -1,11 +1,11 @@
 //! The threshold of a two-class fit: the rules side by side, the curves, and the map over λ.
 
 use super::cells::{self, decimal, percent, signed, words};
-use crate::diagnosis::{Diagnosis, HeatMap, Thresholds};
+use crate::diagnosis::{Diagnosis, MetricGrid, Thresholds};
+use crate::metrics::{CurvePoint, Ranking};
 use crate::report::document::{Block, Figure, Plot, Row, Stroke, Table, Trace};
 use crate::spec::{Metric, ThresholdRule};
 use crate::text::number;
-use crate::validate::{CurvePoint, Ranking};
 
 pub fn blocks(diagnosis: &Diagnosis) -> Vec<Block<'_>> {
     let (Some(thresholds), Some(threshold), Some(_), [_, positive]) =
@@ -83,7 +83,7 @@ fn curves(ranking: &Ranking, threshold: f64) -> Vec<Figure<'static>> {
     ]
 }
 
-fn heat_map<'a>(diagnosis: &Diagnosis, map: &'a HeatMap) -> [Block<'a>; 2] {
+fn heat_map<'a>(diagnosis: &Diagnosis, map: &'a MetricGrid) -> [Block<'a>; 2] {
     let metric = diagnosis.spec.metric;
     let worse = if metric.lower_is_better() { f64::max } else { f64::min };
     let worst = map.values.iter().flatten().copied().fold(map.near_best, worse);

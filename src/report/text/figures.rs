@@ -7,8 +7,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
 use crate::chart::{BoxPlot, BoxRow, Curve, HeatMap, Histogram, Look, Scatter, Series, class_mark, width};
+use crate::metrics::Distribution;
 use crate::report::document::{Figure, Plot, Stroke, Trace};
-use crate::validate::Distribution;
 
 /// Two figures stand abreast on a page at least this wide.
 const ROOM_FOR_TWO: usize = 76;

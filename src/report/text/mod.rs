@@ -147,12 +147,12 @@ impl Page {
         };
         self.wrapped(&format!("{severity}: {}", finding.code.name()), style);
         self.hanging(Span::default(), 2, &finding.message, theme.plain);
-        if !finding.advice.is_empty() {
+        if !finding.advice.to_string().is_empty() {
             let arrow = format!("  {} ", self.look.text("→"));
             self.hanging(
                 Span::styled(arrow.clone(), theme.accent),
                 width(&arrow),
-                &finding.advice,
+                &finding.advice.to_string(),
                 theme.plain,
             );
         }

@@ -7,7 +7,7 @@ use super::wrap;
 use crate::chart::{Look, width};
 use crate::report::document::{Bar, Cell, Table};
 
-const GAP: usize = 2;
+const MISSING: usize = 2;
 const INDENT: usize = 2;
 const BAR: usize = 11;
 const INTERVAL_BAR: usize = 22;
@@ -27,7 +27,9 @@ pub fn lines(look: &Look, table: &Table, room: usize) -> Vec<Line<'static>> {
     for column in layout(look, table, room) {
         match parts.last_mut() {
             None => parts.push(vec![column]),
-            Some(part) if part.len() == 1 || breadth(part) + column.cells + GAP <= room => part.push(column),
+            Some(part) if part.len() == 1 || breadth(part) + column.cells + MISSING <= room => {
+                part.push(column)
+            }
             Some(_) => parts.push(vec![parts[0][0], column]),
         }
     }
@@ -35,7 +37,7 @@ pub fn lines(look: &Look, table: &Table, room: usize) -> Vec<Line<'static>> {
 }
 
 fn breadth(columns: &[Column]) -> usize {
-    columns.iter().map(|column| column.cells + GAP).sum()
+    columns.iter().map(|column| column.cells + MISSING).sum()
 }
 
 fn part(look: &Look, table: &Table, columns: &[Column]) -> Vec<Line<'static>> {
@@ -129,7 +131,7 @@ fn abreast(
             [
                 " ".repeat(before).into(),
                 Span::styled(text, style(column)),
-                " ".repeat(padding - before + GAP).into(),
+                " ".repeat(padding - before + MISSING).into(),
             ]
         });
         Line::from_iter([Span::from(if depth == 0 { mark } else { "  " })].into_iter().chain(spans))

@@ -2,7 +2,7 @@
 
 pub mod date;
 pub mod duration;
-pub mod gap;
+pub mod missing;
 pub mod number;
 
 use std::borrow::Cow;

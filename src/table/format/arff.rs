@@ -35,7 +35,10 @@ pub fn open(text: Text) -> Result<Opened> {
             }
             let Some((name, kind)) = after_keyword(line, "@attribute").map(split_name) else { continue };
             if after_keyword(kind, "relational").is_some() {
-                refuse!("{file}, line {number}: '{name}' holds a table in each cell, which is not supported");
+                refuse!(
+                    Table,
+                    "{file}, line {number}: '{name}' holds a table in each cell, which is not supported"
+                );
             }
             let levels = kind.strip_prefix('{').map(|levels| levels.trim_end_matches('}'));
             let nominal = levels.is_some() || after_keyword(kind, "string").is_some();
@@ -50,7 +53,7 @@ pub fn open(text: Text) -> Result<Opened> {
         }
     }
     if layout.header_line.is_none() || guesses.is_empty() {
-        refuse!("{file} starts like an ARFF file, but lacks its @attribute or @data lines");
+        refuse!(Table, "{file} starts like an ARFF file, but lacks its @attribute or @data lines");
     }
     let mut reading = Reading::default();
     text.describe(&mut reading);

@@ -75,7 +75,7 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
             Some(sheet::open(input.unpacked(task)?, options, memory, task)?)
         }
         [b'B', b'Z', b'h', _, b'1', b'A', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', 0xbc, ..] => {
-            refuse!("{name} is compressed in a way other than gzip or zstd; unpack it first")
+            refuse!(Table, "{name} is compressed in a way other than gzip or zstd; unpack it first")
         }
         _ => {
             let (text, head) = text::Text::open(input, options)?;
@@ -100,10 +100,13 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
 fn check_not_document(name: &str, head: &str) -> Result<()> {
     let start = head.trim_start().get(..5).unwrap_or_default().to_lowercase();
     if ["<!doc", "<html", "<?xml", "<tabl", "%pdf-"].contains(&start.as_str()) {
-        refuse!("{name} is a web page or a document, not a table; download the raw file, or save it as CSV");
+        refuse!(
+            Table,
+            "{name} is a web page or a document, not a table; download the raw file, or save it as CSV"
+        );
     }
     if head.starts_with("version https://git-lfs") {
-        refuse!("{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
+        refuse!(Table, "{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
     let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
     let mut sheet = Sheet { end: cells.height(), cells, layout: Layout::default(), file_size: input.size };
     let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
-        refuse!("sheet '{name}' of {} is empty", input.name);
+        refuse!(Table, "sheet '{name}' of {} is empty", input.name);
     };
     let guesses = layout.guesses(&sample);
     sheet.layout = layout;
@@ -77,6 +77,7 @@ fn choose(
     limits::check_whole(&input.name, needed, memory, "CSV")?;
     let Ok(mut book) = open_workbook_auto_from_rs(input.reader(None)?) else {
         refuse!(
+            Table,
             "{} is not a workbook that can be opened: unzip it if it is an archive, or remove its password",
             input.name
         );
@@ -110,7 +111,7 @@ fn choose(
             best = Some((merit, sheet.name.clone(), cells));
         }
     }
-    let Some((_, name, mut cells)) = best else { refuse!("{} has no sheets", input.name) };
+    let Some((_, name, mut cells)) = best else { refuse!(Table, "{} has no sheets", input.name) };
     let merged = match &mut book {
         Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).ok(),
         Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(&name).ok(),

@@ -37,9 +37,9 @@ impl Text {
     pub fn open(input: &Input, options: &ReadOptions) -> Result<(Self, String)> {
         let encoding = match &options.encoding {
             Some(label) => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                Error::Usage(format!(
-                    "unknown encoding '{label}'; try one such as utf-8, windows-1252 or gbk"
-                ))
+                Error::Usage(
+                    format!("unknown encoding '{label}'; try one such as utf-8, windows-1252 or gbk").into(),
+                )
             })?,
             None => sniff_encoding(&input.head(ENCODING_SAMPLE)?),
         };
@@ -48,7 +48,10 @@ impl Text {
         let controls = start.iter().filter(|byte| matches!(byte, 2..=8 | 14..=25)).count();
         if controls > 2 + start.len() / 100 || memchr_iter(0, &start).count() > start.len() / 4 {
             let name = &input.name;
-            refuse!("{name} is not a table in a known format; if it is UTF-16 text, add --encoding utf-16");
+            refuse!(
+                Table,
+                "{name} is not a table in a known format; if it is UTF-16 text, add --encoding utf-16"
+            );
         }
         // A JSON document may be one line of any length.
         let start = String::from_utf8_lossy(&start);
@@ -149,10 +152,10 @@ impl Text {
         std::str::from_utf8(&piece.bytes).map_err(|error| {
             let line = piece.first_line + memchr_iter(b'\n', &piece.bytes[..error.valid_up_to()]).count();
             let likely = sniff_encoding(&piece.bytes).name();
-            Error::Input(format!(
-                "{}, line {line}: this is not UTF-8; try --encoding {likely}",
-                self.input.name
-            ))
+            Error::Table(
+                format!("{}, line {line}: this is not UTF-8; try --encoding {likely}", self.input.name)
+                    .into(),
+            )
         })
     }
 
@@ -205,6 +208,7 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
             } else if self.rest.len() > self.size + LINE_BYTES {
                 let line = self.line + memchr_iter(b'\n', &self.rest[..self.size]).count();
                 refuse!(
+                    Table,
                     "{}, line {line}: longer than {}, the limit for a line",
                     self.input.name,
                     ByteSize(LINE_BYTES as u64)

@@ -10,7 +10,7 @@ pub use footer::{FOOTER_LINES, set_aside_footer};
 pub use layout::Layout;
 pub use rows::Rows;
 
-use super::cell::{Cell, date, gap, number};
+use super::cell::{Cell, date, missing, number};
 
 /// A line of a file or a row of a sheet, with its cells cleaned.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +33,7 @@ impl Shape {
     pub fn of(cell: &str) -> Self {
         if number::read(cell).is_some() || date::read(cell).is_some() {
             Self::Value
-        } else if gap::in_numbers(cell) {
+        } else if missing::in_numbers(cell) {
             Self::Gap
         } else {
             Self::Word
@@ -79,7 +79,7 @@ fn is_filler(cell: &str) -> bool {
 }
 
 pub fn is_comment(start: &str) -> bool {
-    start.starts_with("//") || (start.starts_with('#') && !gap::in_text(start))
+    start.starts_with("//") || (start.starts_with('#') && !missing::in_text(start))
 }
 
 /// The most common of the widths over 1, and its count.

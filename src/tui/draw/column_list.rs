@@ -63,8 +63,8 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
         if roomy || kind != "num" {
             line.write_right(&format!("{kind:4}"), theme.faint);
         }
-        if column.profile.gaps > 0 {
-            let gaps = percent(column.profile.gaps as f64 / table.rows() as f64);
+        if column.profile.missing > 0 {
+            let gaps = percent(column.profile.missing as f64 / table.rows() as f64);
             line.write_right(&format!("{gaps} NA"), theme.warning);
         }
     }

@@ -3,8 +3,8 @@
 use super::{Cell, Head, Pane, window};
 use crate::chart::{Histogram, Series, class_mark};
 use crate::diagnosis::ClassCount;
+use crate::metrics::{Confusion, Distribution};
 use crate::text::{count, percent};
-use crate::validate::{Confusion, Distribution};
 
 /// Up to this many rows, each gets a mark under its class's bars.
 const STRIP_ROWS: usize = 200;

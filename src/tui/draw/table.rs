@@ -33,7 +33,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-const GAP: usize = 2;
+const MISSING: usize = 2;
 const NARROWEST_NAME: usize = 14;
 const NARROWEST_REST: usize = 9;
 const WIDEST_BAR: usize = 41;
@@ -75,7 +75,7 @@ impl Pane<'_> {
             let pointed = cursor.filter(|cursor| Some(cursor.0) == at).map(|cursor| cursor.1);
             line.left(margin, 0).write(if pointed.is_some() { ">" } else { "" }, theme.accent);
             for (place, ((cell, head), &cells)) in cells.into_iter().zip(heads).zip(&widths).enumerate() {
-                let mut field = line.left(cells, GAP);
+                let mut field = line.left(cells, MISSING);
                 let (text, style) = match cell {
                     Cell::Text(text, style) => (text, style),
                     Cell::Bar(draw, style) => (draw(cells), style),
@@ -108,8 +108,9 @@ impl Pane<'_> {
             Head::Figure(_) => natural(at),
             Head::Rest(_) => natural(at).min(NARROWEST_REST),
         };
-        let total =
-            |widths: &[usize]| (widths.iter().sum::<usize>() + GAP * widths.len()).saturating_sub(GAP);
+        let total = |widths: &[usize]| {
+            (widths.iter().sum::<usize>() + MISSING * widths.len()).saturating_sub(MISSING)
+        };
         let mut widths: Vec<_> = (0..heads.len()).map(least).collect();
         while widths.len() > 1 && total(&widths) > room {
             widths.pop();

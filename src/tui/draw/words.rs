@@ -49,7 +49,8 @@ pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
 
 pub fn profile(column: &Column) -> String {
     let profile = &column.profile;
-    let gaps = if profile.gaps > 0 { format!(", {}", counted(profile.gaps, "gap")) } else { String::new() };
+    let gaps =
+        if profile.missing > 0 { format!(", {}", counted(profile.missing, "gap")) } else { String::new() };
     match column.kind {
         Kind::Number => format!("numbers from {} to {}{gaps}", number(profile.min), number(profile.max)),
         Kind::Text => {

@@ -78,11 +78,12 @@ impl Keymap {
         let mut bound: Vec<_> = defaults.collect();
         for KeyOverride { action, keys, place } in overrides {
             let found = names::find(BINDINGS.iter().map(|row| row.name), action, "action");
-            let action = BINDINGS[found.map_err(|miss| Error::Input(format!("{place}: {miss}")))?].action;
+            let action =
+                BINDINGS[found.map_err(|miss| Error::Config(format!("{place}: {miss}").into()))?].action;
             bound.retain(|(key, other)| *other != action && !keys.contains(&key.0));
             for name in keys {
                 let Some(key) = Key::parse(name) else {
-                    refuse!("{place}: no key '{name}'; write one like x, ctrl-x, f2 or pagedown");
+                    refuse!(Config, "{place}: no key '{name}'; write one like x, ctrl-x, f2 or pagedown");
                 };
                 bound.push((key, action));
             }

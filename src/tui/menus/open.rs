@@ -42,8 +42,8 @@ fn browse(app: &mut App, folder: &Path) {
     let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
     app.menu_later(TITLE, move || {
         let entries = fs::read_dir(&folder);
-        let entries =
-            entries.map_err(|error| Error::Input(format!("cannot list {}: {error}", folder.display())))?;
+        let entries = entries
+            .map_err(|error| Error::File(format!("cannot list {}: {error}", folder.display()).into()))?;
         let visible =
             entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         let mut paths: Vec<(bool, PathBuf)> =

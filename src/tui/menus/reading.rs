@@ -128,7 +128,7 @@ pub fn gap(app: &mut App, column: Option<String>) {
         "",
         move |app, value| {
             let rule = NaRule { column: column.clone(), value: filled(value).ok_or("type a value")? };
-            app.apply(&Remedy::Gap(vec![rule]));
+            app.apply(&Remedy::Missing(vec![rule]));
             Ok(())
         },
     );

@@ -2,7 +2,7 @@
 
 use super::{Draw, List, NOTHING_HELD_OUT, View, absent};
 use crate::chart::{self, class_mark};
-use crate::diagnosis::{ClassCount, ClassView, Diagnosis, Scatter, Stage};
+use crate::diagnosis::{ClassCount, ClassView, Diagnosis, ScatterPoints, Stage};
 use crate::text::{count, percent};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, window, words};
@@ -109,7 +109,7 @@ pub fn come_back(app: &mut App) {
 fn scatter(pane: &mut Pane, app: &App, diagnosis: &Diagnosis, supervised: bool) {
     let Some(view) = &diagnosis.classes else { return absent(pane, app, Stage::Classes, NOTHING_HELD_OUT) };
     let (theme, classes) = (app.look.theme, &diagnosis.data.classes);
-    let Scatter { axes, points, centroids, ranges, held_out } =
+    let ScatterPoints { axes, points, centroids, ranges, held_out } =
         if supervised { &view.discriminants } else { &view.components };
     let mut notes = vec![if *held_out { "held-out rows" } else { "training rows" }.to_owned()];
     notes.extend(diagnosis.data.sample_rows.map(|_| "a sample".into()));

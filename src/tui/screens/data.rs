@@ -13,7 +13,7 @@ use crate::tui::keys::Action;
 
 const CELLS: List = List { name: "cells", len: |app| Some(app.table()?.rows()) };
 const WIDEST: usize = 22;
-const GAP: usize = 2;
+const MISSING: usize = 2;
 /// The views' titles, the facts, the names, the kinds and the column's profile.
 const OTHER_LINES: usize = 5;
 
@@ -113,7 +113,7 @@ fn page(
     columns: &mut dyn Iterator<Item = usize>,
     room: usize,
 ) -> Result<Page> {
-    let columns: Vec<_> = columns.take(room / (4 + GAP) + 1).collect();
+    let columns: Vec<_> = columns.take(room / (4 + MISSING) + 1).collect();
     let mut texts = vec![Vec::new(); columns.len()];
     for (index, held) in table
         .chunk_rows()
@@ -131,7 +131,7 @@ fn page(
     for (texts, &column) in texts.into_iter().zip(&columns) {
         let name = app.look.clip(&table.columns[column].name, WIDEST);
         let widest = texts.iter().chain([&name]).map(|text| width(text)).fold(4, usize::max);
-        used += widest + GAP;
+        used += widest + MISSING;
         if used > room && !cells.is_empty() {
             break;
         }
@@ -161,7 +161,7 @@ fn cells(pane: &mut Pane, app: &App) {
         line.write(&format!("  {}", words::profile(pointed)), theme.plain);
     }
     let (cursor, digits) = (app.cursor(), margin(table) - 2);
-    let mut lines = pane.left(margin(table), GAP);
+    let mut lines = pane.left(margin(table), MISSING);
     lines.skip();
     lines.line(&format!("  {:>digits$}", "line"), theme.faint);
     for row in page.rows.clone() {
@@ -174,7 +174,7 @@ fn cells(pane: &mut Pane, app: &App) {
     }
     for (index, (cells, texts)) in page.columns.clone().zip(&page.cells) {
         let (column, known, mut strip) =
-            (&table.columns[index], app.bench.columns.states.get(index), pane.left(*cells, GAP));
+            (&table.columns[index], app.bench.columns.states.get(index), pane.left(*cells, MISSING));
         let style = match known.map(|known| &known.role) {
             Some(Role::Feature) => theme.plain,
             Some(Role::Label | Role::Validation) => theme.accent,
@@ -220,8 +220,8 @@ fn reading(pane: &mut Pane, app: &App) {
             &note.message,
             if note.serious { theme.warning } else { theme.plain },
         );
-        if !note.advice.is_empty() {
-            pane.fact("", 1, &note.advice, theme.faint);
+        if !note.advice.to_string().is_empty() {
+            pane.fact("", 1, &note.advice.to_string(), theme.faint);
         }
     }
 }

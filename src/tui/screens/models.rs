@@ -3,12 +3,12 @@
 use super::{Draw, List, View, absent, has_two_classes};
 use crate::chart::{Curve, Trace};
 use crate::diagnosis::{ClassCount, Diagnosis, Stage};
-use crate::models::{BiggerModel, Comparison, Outcome, Probe, ProbeFigures, ProbeKind};
+use crate::metrics::Distribution;
+use crate::probes::{BiggerModel, Comparison, Outcome, Probe, ProbeFigures, ProbeKind};
 use crate::text::{count, percent};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, words};
 use crate::tui::keys::Action;
-use crate::validate::Distribution;
 
 pub const VIEWS: &[View] = &[
     View {

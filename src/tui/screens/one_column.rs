@@ -3,10 +3,10 @@
 use super::importance;
 use crate::chart::{BoxPlot, BoxRow, Curve, Trace};
 use crate::diagnosis::{ClassCount, ColumnView, Diagnosis};
+use crate::metrics::Distribution;
 use crate::text::{count, percent};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, words};
-use crate::validate::Distribution;
 
 /// The other weights drawn behind the one under the cursor.
 const OTHER_PATHS: usize = 5;

@@ -175,7 +175,9 @@ fn finding_lines(pane: &Pane, app: &App, finding: &Finding, pointed: bool, whole
     let headline = format!("{}: {}", finding.code.name(), finding.message);
     let mut parts = vec![(headline, if warning { theme.warning } else { theme.plain })];
     if whole {
-        parts.extend((!finding.advice.is_empty()).then(|| (finding.advice.clone(), theme.faint)));
+        parts.extend(
+            (!finding.advice.to_string().is_empty()).then(|| (finding.advice.to_string(), theme.faint)),
+        );
         parts.extend(
             finding.remedy.as_ref().filter(|_| pointed).map(|remedy| (offer(app, remedy), theme.accent)),
         );

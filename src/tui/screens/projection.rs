@@ -3,12 +3,12 @@
 use super::{Draw, List, NOTHING_HELD_OUT, View, absent, has_two_classes, offer};
 use crate::chart::{Curve, Trace};
 use crate::diagnosis::{Diagnosis, Stage, Thresholds};
+use crate::metrics::{CurvePoint, Distribution, Ranking};
 use crate::spec::{Remedy, ThresholdRule};
 use crate::text::{count, number, percent, significant};
 use crate::tui::app::App;
 use crate::tui::draw::{Cell, Head, Pane, plots, words};
 use crate::tui::keys::{Action, Hint};
-use crate::validate::{CurvePoint, Distribution, Ranking};
 
 /// About this many steps take the threshold across the plot.
 const STEPS: f64 = 70.0;

@@ -3,7 +3,7 @@
 use super::one_column::log_lambda;
 use super::{Draw, List, View, offer, unanswered};
 use crate::chart::{self, Curve, Trace};
-use crate::diagnosis::{Diagnosis, HeatMap, SweepRow};
+use crate::diagnosis::{Diagnosis, MetricGrid, SweepRow};
 use crate::fisher::CONDITION_LIMIT;
 use crate::spec::{Remedy, ThresholdRule};
 use crate::text::{number, significant};
@@ -49,12 +49,12 @@ pub const VIEWS: &[View] = &[
     },
 ];
 
-fn heat_map(diagnosis: &Diagnosis) -> Option<&HeatMap> {
+fn heat_map(diagnosis: &Diagnosis) -> Option<&MetricGrid> {
     diagnosis.thresholds.as_ref()?.heat_map.as_ref()
 }
 
 /// The column under the cursor; at first, the one nearest the threshold in use.
-fn map_column(app: &App, diagnosis: &Diagnosis, map: &HeatMap) -> usize {
+fn map_column(app: &App, diagnosis: &Diagnosis, map: &MetricGrid) -> usize {
     let distance = |&at: &usize| (map.thresholds[at] - diagnosis.fit.threshold.unwrap_or(0.0)).abs();
     let nearest = || (0..map.thresholds.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
     app.bench.map_column.or_else(nearest).unwrap_or(0)

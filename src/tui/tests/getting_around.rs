@@ -67,7 +67,7 @@ fn a_stale_reply_is_dropped_and_stale_figures_are_marked() {
     let mut driver = Driver::new(sample("iris"));
     let old = driver.0.app.stamp;
     driver.hit("]");
-    driver.0.app.handle(Event::Reply(old, Reply::Failed(Error::Input("late".into()), None)));
+    driver.0.app.handle(Event::Reply(old, Reply::Failed(Error::File("late".into()), None)));
     driver.shows("updating…").lacks("late").hit("2");
     driver.wait_until(|app| app.bench.preview.is_some());
     driver.shows("Provisional").wait();

@@ -8,7 +8,7 @@ use polars_io::csv::read::CsvParseOptions;
 use super::split::Dialect;
 use crate::table::Separator;
 use crate::table::builder::Built;
-use crate::table::cell::gap;
+use crate::table::cell::missing;
 use crate::table::cell::number::{EXACT, Mark};
 use crate::table::format::arrow;
 use crate::table::grid::{Layout, Record};
@@ -18,28 +18,28 @@ use crate::table::plan::Plan;
 pub struct Sample {
     /// The columns in which polars could not read every cell as a number or a gap.
     messy: Vec<bool>,
-    gaps: Vec<String>,
+    missing: Vec<String>,
 }
 
 pub struct Parser {
     options: CsvParseOptions,
     schema: Schema,
     columns: Vec<usize>,
-    gaps: Option<NullValuesCompiled>,
+    missing: Option<NullValuesCompiled>,
     /// The longest name, whose presence in a piece may mean a repeated header.
     name: Option<memmem::Finder<'static>>,
 }
 
 impl Sample {
     pub fn new<'a>(rows: impl Iterator<Item = &'a Record<'a>>, width: usize) -> Self {
-        let mut sample = Self { messy: vec![false; width], gaps: Vec::new() };
+        let mut sample = Self { messy: vec![false; width], missing: Vec::new() };
         for (column, cell) in rows.flat_map(|row| row.cells.iter().enumerate()) {
             if cell.is_empty() || sample.messy[column] || fast_float2::parse::<f64, _>(&**cell).is_ok() {
                 continue;
-            } else if !gap::in_text(cell) {
+            } else if !missing::in_text(cell) {
                 sample.messy[column] = true;
-            } else if !sample.gaps.iter().any(|known| known == cell) {
-                sample.gaps.push(cell.to_string());
+            } else if !sample.missing.iter().any(|known| known == cell) {
+                sample.missing.push(cell.to_string());
             }
         }
         sample
@@ -57,7 +57,8 @@ impl Parser {
             return None;
         }
         let keeps_na = plans.iter().any(|plan| plan.keeps_na || plan.nominal);
-        let gaps: Vec<_> = sample.gaps.iter().filter(|_| !keeps_na).map(|gap| gap.as_str().into()).collect();
+        let missing: Vec<_> =
+            sample.missing.iter().filter(|_| !keeps_na).map(|gap| gap.as_str().into()).collect();
         let field = |(at, plan): (usize, &&Plan)| {
             Field::new(at.to_string().into(), if plan.text { DataType::String } else { DataType::Float64 })
         };
@@ -71,7 +72,7 @@ impl Parser {
             options: CsvParseOptions::default().with_separator(separator as u8),
             schema: plans.iter().enumerate().map(field).collect(),
             columns: (0..plans.len()).collect(),
-            gaps: (!gaps.is_empty()).then_some(NullValuesCompiled::AllColumns(gaps)),
+            missing: (!missing.is_empty()).then_some(NullValuesCompiled::AllColumns(missing)),
             name: name.map(|name| memmem::Finder::new(name).into_owned()),
         })
     }
@@ -83,7 +84,7 @@ impl Parser {
             return None;
         }
         let quoted_separators = self.quoted_separators(bytes)?;
-        let Self { options, schema, columns, gaps, .. } = self;
+        let Self { options, schema, columns, missing, .. } = self;
         let frame = read_chunk(
             bytes,
             options,
@@ -92,7 +93,7 @@ impl Parser {
             columns,
             0,
             lines,
-            gaps.as_ref(),
+            missing.as_ref(),
             usize::MAX,
             bytes.len(),
             Some(0),

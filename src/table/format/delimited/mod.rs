@@ -13,6 +13,7 @@ use self::split::{Dialect, Records};
 use super::text::{Piece, Text, line_end};
 use super::{Body, Opened, Plans};
 use crate::error::refuse;
+use crate::setting::Setting;
 use crate::table::batch::{Batch, Job, Jobs, Span};
 use crate::table::cell::Cell;
 use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
@@ -46,7 +47,7 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
     let mut records = sample(below, skipped.saturating_add(1), dialect);
     let Some(mut layout) = Layout::find(&records, options) else {
         if options.skip_rows.is_some_and(|rows| rows > 0) {
-            refuse!("{name} has nothing below line {skipped}; lower --skip-rows");
+            refuse!(Table, ["{name} has nothing below line {skipped}; lower ", Setting::SkipRows]);
         }
         return Ok(None);
     };
@@ -87,6 +88,7 @@ fn check_shape(name: &str, layout: &Layout, records: &[Record], separator: Separ
             _ => "mend the header",
         };
         refuse!(
+            Table,
             "{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add --no-header"
         );
     }
@@ -96,8 +98,12 @@ fn check_shape(name: &str, layout: &Layout, records: &[Record], separator: Separ
         count > 0 && rows().next().is_some() && rows().all(|cell| cell.matches(*mark).count() == count)
     };
     match [',', ';', '\t', '|', ':'].into_iter().find(|mark| width == 1 && hides(mark)) {
-        Some(':') => refuse!("{name} reads as one column; if colons part its fields, add --separator :"),
-        Some(_) => refuse!("{name} reads as one column, because each whole line is in quotes; remove them"),
+        Some(':') => {
+            refuse!(Table, "{name} reads as one column; if colons part its fields, add --separator :")
+        }
+        Some(_) => {
+            refuse!(Table, "{name} reads as one column, because each whole line is in quotes; remove them")
+        }
         None => Ok(()),
     }
 }

@@ -30,9 +30,10 @@ pub fn to_lines(text: &Text, memory: u64) -> Result<Vec<u8>> {
         return Ok(lines);
     }
     check(whole.len(), AS_TREE)?;
-    let invalid = |error| Error::Input(format!("{name} is not valid JSON: {error}"));
+    let invalid = |error| Error::Table(format!("{name} is not valid JSON: {error}").into());
     let Some(records) = records(serde_json::from_str(&whole).map_err(invalid)?) else {
         refuse!(
+            Table,
             "{name} holds no table; it should be a list of records, such as [{{\"x\": 1, \"y\": \"a\"}}]"
         );
     };

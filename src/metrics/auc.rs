@@ -1,0 +1,150 @@
+//! The area under the ROC curve: of two sets of scores, over class pairs and folds, and its interval.
+
+use crate::linear::vectorised;
+
+/// Up to this many pairs of rows, comparing them all beats sorting.
+const COMPARED_PAIRS: usize = 20_000;
+
+/// Every pair of classes, in the order (0, 1), (0, 2), …, (1, 2), ….
+pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+    (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
+}
+
+fn span(scores: &[f64]) -> (f64, f64) {
+    let widen =
+        |(low, high): (f64, f64), &s: &f64| (if s < low { s } else { low }, if s > high { s } else { high });
+    scores.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+/// The chance that a positive outscores a negative, ties counting half. Leaves the scores in disarray.
+pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
+    let all = negative.len() as f64 * positive.len() as f64;
+    // Only the overlap needs sorting: every other pair is a win.
+    let (highest_negative, lowest_positive) = (span(negative).1, span(positive).0);
+    negative.retain(|&score| score >= lowest_positive);
+    positive.retain(|&score| score <= highest_negative);
+    if negative.len() * positive.len() <= COMPARED_PAIRS {
+        let mut twice_lost = 0;
+        vectorised(
+            #[inline(always)]
+            || {
+                for &score in negative.iter() {
+                    for &other in positive.iter() {
+                        twice_lost += u64::from(other < score) + u64::from(other <= score);
+                    }
+                }
+            },
+        );
+        return 1.0 - twice_lost as f64 / 2.0 / all;
+    }
+    negative.sort_unstable_by(f64::total_cmp);
+    positive.sort_unstable_by(f64::total_cmp);
+    let (mut below, mut through, mut twice_lost) = (0, 0, 0);
+    for score in negative.iter() {
+        below += positive[below..].iter().take_while(|&other| other < score).count();
+        through = through.max(below);
+        through += positive[through..].iter().take_while(|&other| other <= score).count();
+        twice_lost += below + through;
+    }
+    1.0 - twice_lost as f64 / 2.0 / all
+}
+
+/// [`exact_auc`] to within 0.0005, in linear time where even bins are fine enough to promise that.
+pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
+    const BINS: usize = 2048;
+    let (low, high) = (span(positive).0, span(negative).1);
+    if negative.len() + positive.len() < BINS / 4 || high <= low {
+        return exact_auc(negative, positive);
+    }
+    let mut counts = [[0u32; BINS]; 2];
+    let per_score = (BINS - 3) as f64 / (high - low);
+    for (counts, scores) in counts.iter_mut().zip([&*negative, &*positive]) {
+        for score in scores {
+            counts[((score - low) * per_score + 1.0).clamp(0.0, (BINS - 1) as f64) as i32 as usize % BINS] +=
+                1;
+        }
+    }
+    let (mut below, mut wins, mut ties) = (0, 0, 0);
+    for (&negatives, &positives) in counts[0].iter().zip(&counts[1]) {
+        wins += u64::from(positives) * below;
+        ties += u64::from(positives) * u64::from(negatives);
+        below += u64::from(negatives);
+    }
+    // A pair that shares a bin counts half, and so is wrong by half at most.
+    let all = negative.len() as f64 * positive.len() as f64;
+    if ties as f64 > 0.001 * all {
+        exact_auc(negative, positive)
+    } else {
+        (wins as f64 + ties as f64 / 2.0) / all
+    }
+}
+
+/// Each class pair's AUC, averaged over the folds that hold both classes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct PairAucs(Vec<(f64, usize)>);
+
+impl PairAucs {
+    /// From each fold's areas, in the order of [`pairs`].
+    pub fn over_folds<F: IntoIterator<Item = Option<f64>>>(folds: impl IntoIterator<Item = F>) -> Self {
+        let mut sums = Vec::new();
+        for (pair, area) in folds.into_iter().flat_map(|fold| fold.into_iter().enumerate()) {
+            sums.resize(sums.len().max(pair + 1), (0.0, 0));
+            if let Some(area) = area {
+                sums[pair] = (sums[pair].0 + area, sums[pair].1 + 1);
+            }
+        }
+        Self(sums)
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = Option<f64>> {
+        self.0.iter().map(|&(sum, folds)| (folds > 0).then(|| sum / folds as f64))
+    }
+
+    /// `None` if no fold holds two classes.
+    pub fn mean(&self) -> Option<f64> {
+        let count = self.each().flatten().count();
+        (count > 0).then(|| self.each().flatten().sum::<f64>() / count as f64)
+    }
+}
+
+/// Newcombe's score interval at 95%, widened by √2 because folds share rows.
+pub fn auc_interval(auc: f64, counts: &[usize]) -> [f64; 2] {
+    let m = (counts.len() as f64).powi(2) / counts.iter().map(|&rows| 1.0 / rows as f64).sum::<f64>() / 2.0;
+    let covers = |t: f64| {
+        let variance = t * (1.0 - t) * (1.0 + (m - 1.0) * ((1.0 - t) / (2.0 - t) + t / (1.0 + t))) / (m * m);
+        (auc - t).abs() <= 1.96 * (2.0 * variance).sqrt()
+    };
+    [0.0, 1.0].map(|mut outside| {
+        let mut inside = auc;
+        for _ in 0..50 {
+            let middle = f64::midpoint(inside, outside);
+            *(if covers(middle) { &mut inside } else { &mut outside }) = middle;
+        }
+        inside
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::metrics::Ranking;
+
+    #[test]
+    fn every_way_to_the_area_agrees_on_ties_and_heavy_tails() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let shapes: [fn(f64) -> f64; 3] = [|x| x, |x| (4.0 * x).round(), |x| (30.0 * x).exp()];
+        for (shape, rows) in shapes.into_iter().flat_map(|shape| [(shape, 90), (shape, 3000)]) {
+            let [low, high] =
+                [0.0, 0.3].map(|shift| (0..rows).map(|_| shape(rng.f64() + shift)).collect::<Vec<_>>());
+            let expected = Ranking::of(low.clone(), high.clone()).auc().unwrap();
+            assert!((exact_auc(&mut low.clone(), &mut high.clone()) - expected).abs() < 1e-12);
+            assert!((quick_auc(&mut low.clone(), &mut high.clone()) - expected).abs() < 5e-4);
+        }
+    }
+
+    #[test]
+    fn a_perfect_area_from_few_rows_is_still_uncertain() {
+        let [low, high] = auc_interval(1.0, &[5, 5]);
+        assert!((0.4..0.7).contains(&low) && high == 1.0, "{low}");
+    }
+}

@@ -1,0 +1,23 @@
+//! AUC, confusion, thresholds and intervals. Does not know which model made a score.
+
+mod auc;
+mod binning;
+mod confusion;
+mod distribution;
+mod normal;
+mod ranking;
+mod threshold;
+
+pub use auc::{PairAucs, auc_interval, exact_auc, pairs, quick_auc};
+pub use binning::{Binning, ScoreTally};
+pub use confusion::{Confusion, HeldOut};
+pub use distribution::Distribution;
+pub use normal::{normal_cdf, normal_quantile, wilson_interval};
+pub use ranking::{CurvePoint, Ranking};
+pub use threshold::Decision;
+
+/// A score with ties judged at 1e-9.
+#[inline]
+pub fn round_for_ties(score: f64) -> f64 {
+    (score * 1e9).round_ties_even() / 1e9 + 0.0
+}

@@ -1,0 +1,160 @@
+//! The final fit as a value that can be saved, and applied to another table.
+
+use std::ops::Range;
+
+use faer::Mat;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use crate::dataset::Unseen;
+use crate::dataset::{Binding, Encoder};
+use crate::error::refuse;
+use crate::fisher::nearest;
+use crate::linear::product;
+use crate::matrix::Move;
+use crate::metrics::round_for_ties;
+use crate::table::{NaRule, ReadSchema, Table};
+use crate::{Result, Task};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub label: String,
+    pub classes: Vec<String>,
+    /// The spellings of a gap that the reader was given.
+    pub na: Vec<NaRule>,
+    /// How the encoder's columns were read.
+    #[serde(default)]
+    pub reading: ReadSchema,
+    pub encoder: Encoder,
+    pub lambda: f64,
+    pub boundary: Boundary,
+    /// By class. Probabilities are the softmax of these plus `sharpness` times the score or the closeness.
+    pub log_priors: Vec<f64>,
+    /// Fitted out of fold, so that a fit that does not hold is not sure of itself.
+    pub sharpness: f64,
+}
+
+/// weights · features + offset, with weights in original units.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Linear {
+    pub weights: Vec<f64>,
+    pub offset: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Boundary {
+    /// The second class when the score is above the threshold.
+    Threshold { score: Linear, threshold: f64 },
+    /// The class of the greatest closeness plus log prior. The first class's closeness is 0, and not listed.
+    Nearest { closeness: Vec<Linear>, discriminants: Vec<Linear> },
+}
+
+/// Some consecutive rows. Scores and probabilities are by column, then row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Predictions {
+    pub rows: Range<usize>,
+    pub predicted: Vec<usize>,
+    pub scores: Vec<Vec<f64>>,
+    pub probabilities: Vec<Vec<f64>>,
+}
+
+impl Model {
+    /// Those that decide come first, one for each class but the first.
+    fn functions(&self) -> Vec<&Linear> {
+        match &self.boundary {
+            Boundary::Threshold { score, .. } => vec![score],
+            Boundary::Nearest { closeness, discriminants } => closeness.iter().chain(discriminants).collect(),
+        }
+    }
+
+    /// Refuses a model whose parts do not fit together, as after an edit by hand.
+    pub fn check(&self) -> Result<()> {
+        let deciding =
+            if let Boundary::Nearest { closeness, .. } = &self.boundary { closeness.len() } else { 1 };
+        if self.classes.len() != deciding + 1 || self.log_priors.len() != self.classes.len() {
+            refuse!(Model, "the model's classes do not match its weights");
+        }
+        let too_many_levels = self.encoder.columns.iter().any(|encoding| encoding.width() > 1000);
+        if too_many_levels
+            || self.functions().iter().any(|linear| linear.weights.len() != self.encoder.width())
+        {
+            refuse!(Model, "the model's columns do not match its weights");
+        }
+        Ok(())
+    }
+
+    pub fn score_names(&self) -> Vec<String> {
+        match &self.boundary {
+            Boundary::Threshold { .. } => vec!["score".into()],
+            Boundary::Nearest { discriminants, .. } => {
+                (1..=discriminants.len()).map(|at| format!("LD{at}")).collect()
+            }
+        }
+    }
+
+    /// Calls `each` for blocks of rows, in order. Columns are matched by name, and a missing one is
+    /// an error before any call. Returns the cells that the encoder had no place for.
+    pub fn predict(
+        &self,
+        table: &Table,
+        task: &Task,
+        each: &mut dyn FnMut(&Predictions) -> Result<()>,
+    ) -> Result<Vec<Unseen>> {
+        let (binding, functions) = (Binding::new(&self.encoder, table)?, self.functions());
+        let weights =
+            Mat::from_fn(self.encoder.width(), functions.len(), |feature, at| functions[at].weights[feature]);
+        let block = ((1 << 19) / weights.nrows().max(1)).clamp(64, 2048);
+        let of_block = |open: &mut Option<_>, first: usize| {
+            let rows = first..table.rows().min(first + block);
+            let moves: Vec<Move> = rows.clone().map(|row| Move::new(row, row - first)).collect();
+            let mut x = Mat::zeros(rows.len(), weights.nrows());
+            binding.fill((&self.encoder, table), &moves, 0, open, &mut x.as_mut())?;
+            let values = product(x.as_ref(), weights.as_ref());
+            let of_function = |(at, linear): (usize, &&Linear)| {
+                values.col(at).iter().map(|value| value + linear.offset).collect()
+            };
+            Ok(self.decide(rows, functions.iter().enumerate().map(of_function).collect()))
+        };
+        let firsts: Vec<usize> = (0..table.rows()).step_by(block).collect();
+        for batch in firsts.chunks(32) {
+            task.check()?;
+            let blocks: Result<Vec<_>> =
+                batch.par_iter().with_min_len(8).copied().map_init(|| None, of_block).collect();
+            blocks?.iter().try_for_each(&mut *each)?;
+        }
+        binding.unseen(&self.encoder, table)
+    }
+
+    fn decide(&self, rows: Range<usize>, mut values: Vec<Vec<f64>>) -> Predictions {
+        let classes = self.classes.len();
+        let predicted = match self.boundary {
+            Boundary::Threshold { threshold, .. } => {
+                values[0].iter().map(|&score| usize::from(round_for_ties(score) > threshold)).collect()
+            }
+            Boundary::Nearest { .. } => nearest(
+                Mat::from_fn(rows.len(), classes - 1, |row, k| values[k][row]).as_ref(),
+                &self.log_priors,
+            ),
+        };
+        let mut probabilities = vec![Vec::with_capacity(rows.len()); classes];
+        for row in 0..rows.len() {
+            let closeness = |class: usize| if class == 0 { 0.0 } else { values[class - 1][row] };
+            let odds = |class: usize| self.sharpness * closeness(class) + self.log_priors[class];
+            let highest = (0..classes).map(odds).fold(f64::NEG_INFINITY, f64::max);
+            probabilities
+                .iter_mut()
+                .enumerate()
+                .for_each(|(class, column)| column.push((odds(class) - highest).exp()));
+            let total: f64 = probabilities.iter().map(|column| column[row]).sum();
+            probabilities.iter_mut().for_each(|column| column[row] /= total);
+        }
+        let scores = match self.boundary {
+            Boundary::Threshold { .. } => {
+                vec![values[0].iter().map(|&score| round_for_ties(score)).collect()]
+            }
+            Boundary::Nearest { .. } => values.split_off(classes - 1),
+        };
+        Predictions { rows, predicted, scores, probabilities }
+    }
+}

@@ -1,0 +1,277 @@
+//! The whole ladder on made-up tables whose answer is known.
+
+use faer::Mat;
+use fastrand::Rng;
+
+use super::*;
+use crate::fisher::FitSettings;
+use crate::matrix::{Assignment, Class, Feature, FeatureKind, FoldPlan, Matrix, stratified};
+use crate::metrics::normal_quantile;
+
+const FOLDS: FoldPlan = FoldPlan { folds: 5, forward_only: false, test_set: false };
+
+/// Standard normal features that `shape` may change before it names the row's class.
+fn table(rows: usize, features: usize, mut shape: impl FnMut(usize, &mut [f64]) -> usize) -> Sample {
+    let mut rng = Rng::with_seed(7);
+    let mut x = Mat::from_fn(features, rows, |_, _| normal_quantile(rng.f64()));
+    let class: Vec<Class> = (0..rows).map(|row| shape(row, x.col_as_slice_mut(row)) as Class).collect();
+    let classes = 0..=class.iter().copied().max().unwrap();
+    let counts: Vec<usize> = classes.map(|k| class.iter().filter(|&&own| own == k).count()).collect();
+    let assignment = Assignment::new(class.clone(), stratified(&class, &counts, 5, 0), counts.len(), FOLDS);
+    Sample::of(&Matrix { x: &x.transpose().to_owned(), assignment: &assignment }, rows, 0).unwrap()
+}
+
+/// Each class but the first is moved by `gap` along an axis of its own.
+fn gaussians(rows: usize, features: usize, classes: usize, gap: f64) -> Sample {
+    table(rows, features, |row, x| {
+        let class = row % classes;
+        x[class.saturating_sub(1)] += gap * f64::from(class > 0);
+        class
+    })
+}
+
+fn replan(sample: &mut Sample, plan: FoldPlan, fold: impl Fn(usize, usize, usize) -> usize) {
+    let assignment = &sample.assignment;
+    let fold = assignment.used().map(|(row, class, old)| fold(row, class, old) as u8).collect();
+    sample.assignment = Assignment::new(assignment.class.clone(), fold, assignment.classes, plan);
+}
+
+fn features(sample: &Sample, kind: FeatureKind) -> Features {
+    let column = |name: String| (name.clone(), vec![Feature { term: name.clone(), name, kind, centre: 0.0 }]);
+    Features::of((0..sample.x.ncols()).map(|j| column(format!("x{j}"))).collect())
+}
+
+fn settings() -> FitSettings {
+    FitSettings::among(vec![0.0, 0.01, 1.0])
+}
+
+fn run_with(sample: &Sample, settings: &FitSettings) -> Comparison {
+    compare(sample, &features(sample, FeatureKind::Continuous), settings, 0, &Task::default(), &mut |_| {})
+        .unwrap()
+}
+
+fn run(sample: &Sample) -> Comparison {
+    run_with(sample, &settings())
+}
+
+fn figures(comparison: &Comparison, kind: ProbeKind) -> &ProbeFigures {
+    match &comparison.probes.iter().find(|probe| probe.kind == kind).unwrap().outcome {
+        Outcome::Done(figures) => figures,
+        other => panic!("{kind:?} is {other:?}"),
+    }
+}
+
+fn every(comparison: &Comparison) -> impl Iterator<Item = (ProbeKind, &ProbeFigures)> {
+    comparison.probes.iter().map(|probe| (probe.kind, figures(comparison, probe.kind)))
+}
+
+fn verdict(comparison: &Comparison) -> (BiggerModel, Option<ProbeKind>) {
+    let forecast = comparison.forecast.as_ref().unwrap();
+    (forecast.answer, forecast.winner)
+}
+
+#[test]
+fn every_curved_probe_and_no_line_solves_xor() {
+    let comparison = run(&table(128, 3, |row, x| {
+        x[0] = (x[0].abs() + 0.5).copysign(x[0]);
+        x[2] = (x[2].abs() + 0.5).copysign(if row % 2 == 0 { x[0] } else { -x[0] });
+        row % 2
+    }));
+    for (kind, figures) in every(&comparison) {
+        let expected = if kind.is_curved() { 0.85..1.01 } else { 0.3..0.7 };
+        assert!(expected.contains(&figures.balanced_accuracy), "{kind:?} {}", figures.balanced_accuracy);
+    }
+    assert!(matches!(verdict(&comparison), (BiggerModel::Likely, Some(winner)) if winner.is_curved()));
+    assert_eq!(figures(&comparison, ProbeKind::QuadraticTerms).detail, "strongest term: x0 × x2");
+}
+
+#[test]
+fn plain_gaussians_need_no_more_than_fisher_whose_figures_are_the_headline() {
+    let sample = gaussians(1000, 3, 2, 2.5);
+    let comparison = run(&sample);
+    assert_eq!(verdict(&comparison), (BiggerModel::Unlikely, None));
+    assert!(every(&comparison).all(|(_, figures)| figures.gain > -0.04 && figures.beats_chance));
+    assert_eq!(figures(&comparison, ProbeKind::SingleColumn).detail, "x0");
+    assert!(!comparison.learning_curve.as_ref().unwrap().more_rows_help);
+
+    let headline =
+        fisher::validate(&sample.matrix(), &settings(), &Task::default()).unwrap().1.held_out.unwrap();
+    let fisher = figures(&comparison, ProbeKind::Fisher);
+    assert_eq!((fisher.auc, fisher.balanced_accuracy), (headline.auc, headline.balanced_accuracy));
+}
+
+#[test]
+fn screening_a_wide_table_of_noise_finds_nothing() {
+    let comparison = run(&gaussians(60, 300, 2, 0.0));
+    assert!(every(&comparison).all(|(_, figures)| !figures.beats_chance));
+    assert_ne!(verdict(&comparison).0, BiggerModel::Likely);
+    assert!(figures(&comparison, ProbeKind::Qda).detail.ends_with("on the 100 strongest of 300 features"));
+}
+
+#[test]
+fn a_long_tail_is_mended_by_ranks() {
+    let comparison = run(&table(128, 3, |_, x| {
+        let class = usize::from(x.iter().sum::<f64>() > 0.0);
+        x.iter_mut().for_each(|value| *value = (4.0 * *value).exp());
+        class
+    }));
+    assert_eq!(verdict(&comparison), (BiggerModel::Likely, Some(ProbeKind::RankFisher)));
+}
+
+#[test]
+fn pairs_win_where_one_class_spoils_the_shared_covariance() {
+    let comparison = run(&table(126, 2, |row, x| {
+        let class = row % 3;
+        let [a, b] = [x[0], x[1]];
+        x.copy_from_slice(&if class == 2 {
+            [40.0 * a, 20.0 + b]
+        } else {
+            [a + 3.0 * b + 5.0 * class as f64, b]
+        });
+        class
+    }));
+    assert!(figures(&comparison, ProbeKind::OneAgainstOne).gain > 0.1);
+}
+
+#[test]
+fn a_flat_class_and_perfect_separation_stop_no_probe() {
+    let sample = table(60, 4, |row, x| {
+        x[row % 3] += 30.0;
+        x[3] *= f64::from(row % 3 == 0);
+        row % 3
+    });
+    for (kind, figures) in every(&run_with(&sample, &FitSettings::among(vec![0.0]))) {
+        assert!(kind == ProbeKind::SingleColumn || figures.balanced_accuracy > 0.9, "{kind:?} {figures:?}");
+    }
+}
+
+#[test]
+fn no_held_out_label_changes_a_prediction() {
+    for classes in [2, 3] {
+        let mut sample = gaussians(60, 4, classes, 1.0);
+        let predictions = |sample: &Sample| -> Vec<Vec<Class>> {
+            let (features, task) = (features(sample, FeatureKind::Continuous), Task::default());
+            let bench = Bench::of(sample, &features, 0, &task).unwrap();
+            let first_fold = |held: held::Held| {
+                sample.assignment.used().filter(|row| row.2 == 0).map(|row| held.predicted[row.0]).collect()
+            };
+            let ladder = ladder::ladder(classes, &settings());
+            ladder.iter().map(|probe| first_fold(probe.held_out(&bench).unwrap())).collect()
+        };
+        let before = predictions(&sample);
+        let Assignment { class, fold, .. } = sample.assignment.clone();
+        let moved =
+            class.iter().zip(&fold).map(|(class, &fold)| (class + Class::from(fold == 0)) % classes as Class);
+        sample.assignment = Assignment::new(moved.collect(), fold, classes, FOLDS);
+        assert_eq!(predictions(&sample), before);
+    }
+}
+
+#[test]
+fn time_order_a_test_set_and_two_folds_cope_with_a_class_that_training_lacks() {
+    let plans = [
+        FoldPlan { forward_only: true, ..FOLDS },
+        FoldPlan { folds: 1, test_set: true, ..FOLDS },
+        FoldPlan { folds: 2, ..FOLDS },
+    ];
+    for plan in plans {
+        let (mut sample, last) = (gaussians(100, 3, 4, 8.0), plan.folds + usize::from(plan.test_set) - 1);
+        replan(&mut sample, plan, |_, class, fold| if class == 0 { last } else { fold % (last + 1) });
+        for (kind, figures) in every(&run(&sample)).filter(|probe| probe.0 != ProbeKind::SingleColumn) {
+            assert!((0.55..=0.75).contains(&figures.balanced_accuracy), "{plan:?} {kind:?} {figures:?}");
+        }
+    }
+}
+
+#[test]
+fn unregularised_qda_is_the_textbooks() {
+    // N(0, 1) against N(0, 4²) cross at |x| = 1.72, so only the test rows at 1.8 and −1.6 are missed.
+    let training = [-1.0, -4.0, 0.0, 0.0, 1.0, 4.0];
+    let values = [&training[..], &[1.6, 1.8, 1.8, -1.6]].concat();
+    let mut sample = table(10, 1, |row, x| {
+        x[0] = values[row];
+        row % 2
+    });
+    replan(&mut sample, FoldPlan { folds: 1, test_set: true, ..FOLDS }, |row, _, _| usize::from(row >= 6));
+    let comparison = run_with(&sample, &FitSettings::among(vec![0.0]));
+    assert!(figures(&comparison, ProbeKind::Qda).detail.ends_with("1 of 6 training and 2 of 4 test rows"));
+}
+
+#[test]
+fn a_rare_class_is_judged_by_precision_at_the_whole_datas_shares() {
+    let mut sample = table(128, 2, |row, x| {
+        let class = usize::from(row % 4 == 0);
+        x.iter_mut().filter(|_| class == 1).for_each(|value| *value = 0.8 + 0.15 * *value);
+        class
+    });
+    let as_sampled = run(&sample);
+    sample.class_weights[0] = 10.0;
+    let comparison = run(&sample);
+    let [even, rare] = [&as_sampled, &comparison].map(|comparison| figures(comparison, ProbeKind::Qda));
+    assert!(even.precision_gain.is_none() && rare.average_precision < even.average_precision);
+    assert!(rare.precision_gain.is_some_and(|gain| gain.size > 0.3 && gain.size > 2.0 * gain.error));
+}
+
+#[test]
+fn more_rows_help_a_faint_signal_in_many_columns() {
+    let sample = table(200, 80, |row, x| {
+        x.iter_mut().for_each(|value| *value += 0.22 * (row % 2) as f64);
+        row % 2
+    });
+    let (features, task) = (features(&sample, FeatureKind::Continuous), Task::default());
+    let (bench, baseline) =
+        (Bench::of(&sample, &features, 0, &task), Baseline::of(&sample, &settings(), &task));
+    let curve = learning::curve(&bench.unwrap(), &baseline.unwrap(), &settings()).unwrap();
+    assert_eq!(Vec::from_iter(curve.points.iter().map(|point| point.rows)), [24, 40, 80, 160]);
+    assert!(curve.more_rows_help, "{curve:?}");
+}
+
+#[test]
+fn threads_change_nothing() {
+    let sample = gaussians(60, 3, 3, 1.0);
+    let on = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| run(&sample))
+    };
+    assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn updates_fill_in_one_probe_at_a_time_until_cancelled() {
+    let (sample, task, mut finished) = (gaussians(60, 2, 2, 1.0), Task::default(), Vec::new());
+    let outcome =
+        compare(&sample, &features(&sample, FeatureKind::Continuous), &settings(), 0, &task, &mut |so_far| {
+            finished.push(so_far.probes.iter().filter(|probe| probe.outcome != Outcome::Waiting).count());
+            assert_eq!(so_far.forecast, None);
+            if finished.len() == 3 {
+                task.cancel();
+            }
+        });
+    assert_eq!((outcome, &finished[..3]), (Err(Error::Cancelled), &[1, 2, 3][..]));
+}
+
+#[test]
+fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
+    let mut sample = table(40, 1, |row, x| {
+        x[0] = (row % 2) as f64;
+        row % 2
+    });
+    let levels = features(&sample, FeatureKind::Indicator);
+    let comparison = compare(&sample, &levels, &settings(), 0, &Task::default(), &mut |_| {}).unwrap();
+    let skipped = comparison.probes.iter().filter(|probe| matches!(probe.outcome, Outcome::Skipped(_)));
+    assert_eq!(Vec::from_iter(skipped.map(|probe| probe.kind)), [ProbeKind::QuadraticTerms]);
+
+    replan(&mut sample, FoldPlan { folds: 1, ..FOLDS }, |_, _, _| 0);
+    let (comparison, reason) = (run(&sample), Outcome::Skipped("too few rows to hold any out".into()));
+    assert!(comparison.forecast.is_none() && comparison.probes.iter().all(|probe| probe.outcome == reason));
+}
+
+#[test]
+fn boosting_finds_rules_among_idle_columns() {
+    let sample =
+        table(1000, 24, |_, x| if x[20] > 0.5 { 2 } else { usize::from((x[3] > 0.0) != (x[20] > -0.5)) });
+    let (features, task) = (features(&sample, FeatureKind::Continuous), Task::default());
+    let trees = ladder::ladder(3, &settings()).pop().unwrap();
+    let held = trees.held_out(&Bench::of(&sample, &features, 0, &task).unwrap()).unwrap();
+    assert!(held.detail.contains("boosted"), "{}", held.detail);
+    assert!(figures::confusion(&sample.assignment, &held).balanced_accuracy() > 0.97);
+}

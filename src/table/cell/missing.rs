@@ -1,0 +1,54 @@
+//! The spellings of a missing value.
+
+use super::number::{self, Mark};
+
+/// What programs write for a gap. No one means these as words, so they are gaps in any column.
+const EVERYWHERE: [&str; 21] = [
+    "", "NA", "N/A", "n/a", "?", "NaN", "nan", "NaT", "null", "NULL", "<NA>", "\\N", "(null)", "#N/A", "#NV",
+    "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
+];
+
+/// Gaps among numbers, in any letter case, but real answers in a text column.
+const AMONG_NUMBERS: [&str; 13] =
+    ["none", "nil", "missing", "n.a.", "-", "--", "–", "—", ".", "..", "∞", "-∞", "undefined"];
+
+/// Beside one of these, `NA` is North America or Namibia.
+const REGIONS: [&str; 7] = ["EU", "EMEA", "APAC", "LATAM", "AF", "ZA", "US"];
+
+pub fn in_text(cell: &str) -> bool {
+    cell.len() <= 7 && EVERYWHERE.contains(&cell)
+}
+
+pub fn in_numbers(cell: &str) -> bool {
+    cell.len() <= 9 && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+pub fn is_region(cell: &str) -> bool {
+    REGIONS.contains(&cell)
+}
+
+/// The gaps that the user named for a column. A number matches however it is spelled.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct MissingCodes {
+    words: Vec<String>,
+    numbers: Vec<f64>,
+}
+
+impl MissingCodes {
+    pub fn add(&mut self, value: &str) {
+        let value = super::clean(value);
+        if let Some(number) = number::read(&value).map(|spelled| spelled.value(Mark::Point)) {
+            // A single-precision file holds -999.9 as its nearest f32.
+            self.numbers.extend([number, f64::from(number as f32)]);
+        }
+        self.words.push(value.into());
+    }
+
+    pub fn has_word(&self, cell: &str) -> bool {
+        self.words.iter().any(|word| word == cell)
+    }
+
+    pub fn numbers(&self) -> &[f64] {
+        &self.numbers
+    }
+}
