@@ -7,47 +7,47 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::builder::Built;
-use super::chunk::Values;
+use super::chunk::ColumnChunk;
 use super::ledger::Ledger;
 use crate::{Result, Task};
 
 /// In a chunk this short, a buffer for each column would cost nearly as much as its cells.
 const PACKED_ROWS: usize = 256;
 
-pub type Job<'a> = Box<dyn FnOnce() -> Result<Batch> + Send + 'a>;
-pub type Jobs<'a> = Box<dyn Iterator<Item = Result<Job<'a>>> + Send + 'a>;
+pub type ReadJob<'a> = Box<dyn FnOnce() -> Result<ChunkBatch> + Send + 'a>;
+pub type ReadJobs<'a> = Box<dyn Iterator<Item = Result<ReadJob<'a>>> + Send + 'a>;
 
 /// New chunks, and the next chunks of some columns. Text formats fill one chunk at once; Parquet goes column by column.
 #[derive(Debug, Default)]
-pub struct Batch {
-    pub spans: Vec<Span>,
+pub struct ChunkBatch {
+    pub spans: Vec<ChunkLines>,
     pub columns: Vec<(usize, Built)>,
     pub ledger: Ledger,
 }
 
 /// The rows of one chunk, and where they stand in their file.
 #[derive(Debug, Clone, Default)]
-pub struct Span {
+pub struct ChunkLines {
     pub rows: usize,
     /// The row and line at which each run of consecutive lines starts.
     runs: Vec<(usize, usize)>,
 }
 
-impl Batch {
+impl ChunkBatch {
     /// One chunk with all its columns.
-    pub fn whole(span: Span, columns: impl IntoIterator<Item = Built>, ledger: Ledger) -> Self {
+    pub fn whole(span: ChunkLines, columns: impl IntoIterator<Item = Built>, ledger: Ledger) -> Self {
         if span.rows == 0 {
             return Self { ledger, ..Self::default() };
         }
         let mut columns: Vec<_> = columns.into_iter().enumerate().collect();
         if span.rows < PACKED_ROWS {
-            Values::pack(columns.iter_mut().map(|column| &mut column.1.values));
+            ColumnChunk::pack(columns.iter_mut().map(|column| &mut column.1.values));
         }
         Self { spans: vec![span], columns, ledger }
     }
 }
 
-impl Span {
+impl ChunkLines {
     pub fn consecutive(first_line: usize, rows: usize) -> Self {
         Self { rows, runs: vec![(0, first_line)] }
     }

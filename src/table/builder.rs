@@ -1,20 +1,19 @@
 //! Turns one column's cells into stored values under its plan, and tallies them on the way.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 use polars_buffer::Buffer;
 
 use super::cell::{self, Cell, date, missing, number};
-use super::chunk::{Levels, MISSING, Values};
+use super::chunk::{ColumnChunk, Levels, MISSING};
 use super::plan::{Plan, Tally};
 use super::profile::NumberSummary;
 
 /// One column of one chunk.
 #[derive(Debug)]
 pub struct Built {
-    pub values: Values,
+    pub values: ColumnChunk,
     pub tally: Tally,
 }
 
@@ -45,7 +44,7 @@ impl Built {
             tally.summary = NumberSummary::of(&values);
         }
         tally.numbers = tally.summary.filled;
-        Self { values: Values::Numbers(values), tally }
+        Self { values: ColumnChunk::Numbers(values), tally }
     }
 }
 
@@ -99,7 +98,7 @@ impl<'a> Builder<'a> {
         tally.summary = NumberSummary::of(&numbers);
         levels.text.shrink_to_fit();
         levels.ends.shrink_to_fit();
-        Built { values: Values::Text(Arc::new((codes, levels))), tally }
+        Built { values: ColumnChunk::text(codes, levels), tally }
     }
 }
 

@@ -12,7 +12,7 @@ pub const MISSING: u32 = u32::MAX;
 /// Some consecutive rows of every column.
 #[derive(Debug, Clone, Default)]
 pub struct Chunk {
-    pub(super) columns: Vec<Values>,
+    pub(super) columns: Vec<ColumnChunk>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,7 @@ pub struct Levels {
 
 /// One column of one chunk. Cloning shares the cells.
 #[derive(Debug, Clone, Default)]
-pub(super) enum Values {
+pub(super) enum ColumnChunk {
     /// On disk, and not asked for.
     #[default]
     Absent,
@@ -79,7 +79,11 @@ impl Levels {
     }
 }
 
-impl Values {
+impl ColumnChunk {
+    pub fn text(codes: Vec<u32>, levels: Levels) -> Self {
+        Self::Text(Arc::new((codes, levels)))
+    }
+
     /// Moves the number columns into one shared buffer.
     pub(super) fn pack<'a>(columns: impl Iterator<Item = &'a mut Self>) {
         let numbers =

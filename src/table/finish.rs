@@ -27,13 +27,13 @@ pub fn table(
     if pass.spans.is_empty() {
         refuse!(Table, "{name} is empty: it has a header but no rows");
     }
-    let mut reading = schema.parts[0].opened.reading.clone();
+    let mut reading = schema.parts[0].file.reading.clone();
     reading.notes.extend_from_slice(&schema.notes);
     account_for_lines(&mut reading, schema, &pass);
     account_for_cells(&mut reading, &schema.names, plans, &pass.tallies, marks);
     reading.resolved.na = options.na.clone();
 
-    let (written, has_header) = (&schema.parts[0].opened.names, reading.resolved.header != Some(false));
+    let (written, has_header) = (&schema.parts[0].file.names, reading.resolved.header != Some(false));
     let mut keep = Vec::new();
     let mut columns = Vec::new();
     for (at, name) in schema.names.iter().cloned().enumerate() {
@@ -101,7 +101,7 @@ fn account_for_lines(reading: &mut Reading, schema: &Schema, pass: &Pass) {
     let mut notes = Vec::new();
     for (part, (rows, ledger)) in schema.parts.iter().zip(&pass.ledgers) {
         reading.broken.extend(ledger.broken.iter().map(|rows| rows_before + rows));
-        notes.extend(part.opened.reading.notes.iter().filter(|note| !reading.notes.contains(note)).cloned());
+        notes.extend(part.file.reading.notes.iter().filter(|note| !reading.notes.contains(note)).cloned());
         notes.extend(ledger.notes(&part.input.name));
         rows_before += rows;
         blank += ledger.blank;

@@ -17,24 +17,24 @@ const EXTENSIONS: [&str; 19] = [
     "xlsx", "xls", "ods", "data", "dat", "txt", "",
 ];
 
-pub struct Part {
+pub struct FoundFile {
     pub input: Input,
     /// Columns that are constant in the file, from its `key=value` folders.
-    pub keys: Vec<(String, String)>,
+    pub partitions: Vec<(String, String)>,
 }
 
-pub fn parts(source: &Source, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<Part>> {
+pub fn parts(source: &Source, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<FoundFile>> {
     let input = match source {
         Source::Path(path) if path.is_dir() => return in_folder(path, notes, task),
         Source::Path(path) => Input::file(source.name(), path, task),
         Source::Stdin => Input::pipe(source.name(), Path::new(""), task, || Ok(std::io::stdin())),
         Source::Bytes { name, bytes } => Input::bytes(name.clone(), bytes.clone()),
     };
-    Ok(vec![Part { input: input?, keys: Vec::new() }])
+    Ok(vec![FoundFile { input: input?, partitions: Vec::new() }])
 }
 
 /// The files of the most table-like type in the folder, so that a README or a manifest beside them does no harm.
-fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<Part>> {
+fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result<Vec<FoundFile>> {
     let mut files = Vec::new();
     walk(folder, 0, &mut files, task)?;
     let Some(best) = files.iter().filter_map(|file| rank(file)).min() else {
@@ -58,9 +58,9 @@ fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result
     }));
     let part = |file: &PathBuf| {
         let inside = file.strip_prefix(folder).unwrap_or(file);
-        let keys =
+        let partitions =
             inside.parent().into_iter().flatten().filter_map(|name| key(&name.to_string_lossy())).collect();
-        Ok(Part { input: Input::file(inside.to_string_lossy().into(), file, task)?, keys })
+        Ok(FoundFile { input: Input::file(inside.to_string_lossy().into(), file, task)?, partitions })
     };
     files.iter().map(part).collect()
 }

@@ -17,7 +17,7 @@ pub struct Input {
     /// As stored, so before unpacking.
     pub size: u64,
     pub compression: Option<Compression>,
-    origin: Origin,
+    origin: Location,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Compression {
 }
 
 #[derive(Debug, Clone)]
-enum Origin {
+enum Location {
     /// Opened anew for each read, since a folder may hold more files than a process may have open.
     Path(PathBuf, Option<SystemTime>),
     Held(Handle),
@@ -41,7 +41,7 @@ enum Handle {
 
 /// A position in an input. Clones move independently.
 #[derive(Debug, Clone)]
-pub struct Reader {
+pub struct InputCursor {
     handle: Handle,
     size: u64,
     at: u64,
@@ -51,7 +51,7 @@ pub struct Reader {
 
 impl Input {
     pub fn bytes(name: String, bytes: Arc<[u8]>) -> Result<Self> {
-        Self::new(name, bytes.len() as u64, Origin::Held(Handle::Bytes(bytes)))
+        Self::new(name, bytes.len() as u64, Location::Held(Handle::Bytes(bytes)))
     }
 
     pub fn file(name: String, path: &Path, task: &Task) -> Result<Self> {
@@ -64,7 +64,7 @@ impl Input {
         if !metadata.is_file() {
             return Self::pipe(name, path, task, || File::open(path).map_err(failed));
         }
-        Self::new(name, metadata.len(), Origin::Path(path.into(), metadata.modified().ok()))
+        Self::new(name, metadata.len(), Location::Path(path.into(), metadata.modified().ok()))
     }
 
     /// A pipe gives its bytes once, so they are kept on disk under `key` for as long as the program runs.
@@ -99,12 +99,12 @@ impl Input {
             copied(block.len() as u64)?;
             limits::check_pipe(&name, size, &block)?;
             if block.is_empty() {
-                return Self::new(name, size, Origin::Held(Handle::File(Arc::new(file))));
+                return Self::new(name, size, Location::Held(Handle::File(Arc::new(file))));
             }
         }
     }
 
-    fn new(name: String, size: u64, origin: Origin) -> Result<Self> {
+    fn new(name: String, size: u64, origin: Location) -> Result<Self> {
         let mut input = Self { name, size, compression: None, origin };
         input.compression = match input.head(4)?.as_slice() {
             [0x1f, 0x8b, ..] => Some(Compression::Gzip),
@@ -115,14 +115,14 @@ impl Input {
     }
 
     /// The stored bytes. Reading them advances `task`.
-    pub fn reader(&self, task: Option<&Task>) -> Result<Reader> {
+    pub fn reader(&self, task: Option<&Task>) -> Result<InputCursor> {
         let handle = match &self.origin {
-            Origin::Path(path, _) => {
+            Location::Path(path, _) => {
                 Handle::File(Arc::new(File::open(path).map_err(|error| open_error(path, &error))?))
             }
-            Origin::Held(handle) => handle.clone(),
+            Location::Held(handle) => handle.clone(),
         };
-        Ok(Reader { handle, size: self.size, at: 0, task: task.cloned() })
+        Ok(InputCursor { handle, size: self.size, at: 0, task: task.cloned() })
     }
 
     /// The unpacked bytes, from the start.
@@ -157,7 +157,7 @@ impl Input {
     }
 
     pub fn check_unchanged(&self) -> Result<()> {
-        if let Origin::Path(path, modified) = &self.origin
+        if let Location::Path(path, modified) = &self.origin
             && !fs::metadata(path).is_ok_and(|now| now.len() == self.size && now.modified().ok() == *modified)
         {
             refuse!(
@@ -174,7 +174,7 @@ impl Input {
     }
 }
 
-impl Read for Reader {
+impl Read for InputCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.size.saturating_sub(self.at).min(buffer.len() as u64) as usize;
         match &self.handle {
@@ -188,7 +188,7 @@ impl Read for Reader {
     }
 }
 
-impl Seek for Reader {
+impl Seek for InputCursor {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let at = match to {
             SeekFrom::Start(at) => Some(at),

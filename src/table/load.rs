@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::batch::{Batch, Span, fold_in_order};
+use super::batch::{ChunkBatch, ChunkLines, fold_in_order};
 use super::builder::Builder;
 use super::cell::missing::MissingCodes;
 use super::cell::{Cell, number::Mark};
@@ -12,7 +12,7 @@ use super::chunk::Cells;
 use super::ledger::Ledger;
 use super::plan::{MarkVotes, Plan, Tally};
 use super::profile::TextSummary;
-use super::schema::{OpenPart, Schema};
+use super::schema::{PartFile, Schema};
 use super::store::StoreWriter;
 use super::{ReadAs, ReadOptions, ReadSchema, Separator, Source, Table, finish};
 use crate::error::refuse;
@@ -27,7 +27,7 @@ pub struct Pass {
     pub tallies: Vec<Tally>,
     pub texts: Vec<Option<Box<TextSummary>>>,
     /// Each chunk, with the part it came from.
-    pub spans: Vec<(usize, Span)>,
+    pub spans: Vec<(usize, ChunkLines)>,
     /// By part.
     votes: Vec<MarkVotes>,
     /// Each part's rows, and its other lines.
@@ -109,7 +109,7 @@ fn load(
         let mut pass = pass?;
         // Polars shows no spellings, so those of each file's first rows stand in.
         for (part, votes) in schema.parts.iter().zip(&mut pass.votes) {
-            for (guess, &column) in part.opened.guesses.iter().zip(&part.columns) {
+            for (guess, &column) in part.file.guesses.iter().zip(&part.columns) {
                 pass.tallies[column].votes.add(guess.votes);
                 pass.tallies[column].padded |= guess.padded;
                 votes.add(guess.votes);
@@ -132,7 +132,7 @@ fn load(
 fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
     let mut numeric = plans.iter().zip(&pass.tallies).filter(|(plan, _)| !plan.text);
     let Some((cell, _)) = numeric.find_map(|(_, tally)| tally.ambiguous()) else { return Ok(()) };
-    let separator = |part: &OpenPart| part.opened.reading.resolved.separator;
+    let separator = |part: &PartFile| part.file.reading.resolved.separator;
     let alike = schema.parts.iter().all(|part| separator(part) == separator(&schema.parts[0]));
     let with = |mark| {
         let custom = |part| (!alike && separator(part).is_some()).then(|| customary_mark(part));
@@ -150,25 +150,21 @@ fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
     Ok(())
 }
 
-fn customary_mark(part: &OpenPart) -> Mark {
-    if part.opened.reading.resolved.separator == Some(Separator::Char(';')) {
-        Mark::Comma
-    } else {
-        Mark::Point
-    }
+fn customary_mark(part: &PartFile) -> Mark {
+    if part.file.reading.resolved.separator == Some(Separator::Char(';')) { Mark::Comma } else { Mark::Point }
 }
 
 fn first_plans(schema: &Schema, options: &ReadOptions) -> Result<Vec<Plan>> {
     let first = &schema.parts[0];
-    let marks = Marks::new(schema, options, first.opened.guesses.iter().map(|guess| guess.votes));
+    let marks = Marks::new(schema, options, first.file.guesses.iter().map(|guess| guess.votes));
     let mut plans: Vec<Plan> = first
-        .opened
+        .file
         .guesses
         .iter()
         .map(|guess| Plan { mark: marks.of(guess.votes), ..guess.plan.clone() })
         .chain(
             first
-                .keys
+                .partitions
                 .iter()
                 .map(|(_, value)| Plan { text: value.parse::<f64>().is_err(), ..Plan::default() }),
         )
@@ -225,33 +221,33 @@ impl Pass {
             texts: plans.iter().map(|_| None).collect(),
             spans: Vec::new(),
             votes: vec![MarkVotes::default(); parts.len()],
-            ledgers: parts.iter().map(|part| (0, part.opened.ledger.clone())).collect(),
+            ledgers: parts.iter().map(|part| (0, part.file.ledger.clone())).collect(),
         };
         task.begin(Some(parts.iter().map(|part| part.input.size).sum()));
         let jobs = parts.iter().enumerate().flat_map(|(index, part)| {
-            let own = part.columns[..part.opened.names.len()].iter().map(|&column| &plans[column]).collect();
+            let own = part.columns[..part.file.names.len()].iter().map(|&column| &plans[column]).collect();
             let jobs =
-                part.opened.body.jobs(own, task).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+                part.file.reader.jobs(own, task).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
             jobs.map(move |job| (index, job))
         });
         fold_in_order(
             jobs,
             task,
-            |(index, job)| Ok((index, with_keys(job?()?, &parts[index], plans))),
+            |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], plans))),
             |(index, batch)| pass.take(index, &parts[index], batch),
         )?;
         for (part, (rows, ledger)) in parts.iter().zip(&pass.ledgers) {
-            ledger.check(&part.input.name, *rows, &part.opened.likely_cause)?;
+            ledger.check(&part.input.name, *rows, &part.file.likely_cause)?;
         }
         Ok(pass)
     }
 
-    fn take(&mut self, index: usize, part: &OpenPart, batch: Batch) -> Result<()> {
+    fn take(&mut self, index: usize, part: &PartFile, batch: ChunkBatch) -> Result<()> {
         let (rows, ledger) = &mut self.ledgers[index];
         ledger.merge(batch.ledger, *rows);
         *rows += batch.spans.iter().map(|span| span.rows).sum::<usize>();
         if ledger.broken.len() > (*rows).max(100_000) {
-            ledger.check(&part.input.name, *rows, &part.opened.likely_cause)?;
+            ledger.check(&part.input.name, *rows, &part.file.likely_cause)?;
         }
         self.spans.extend(batch.spans.into_iter().map(|span| (index, span)));
         for (own, built) in batch.columns {
@@ -268,8 +264,8 @@ impl Pass {
 }
 
 /// Adds the columns that the part's folders name.
-fn with_keys(mut batch: Batch, part: &OpenPart, plans: &[Plan]) -> Batch {
-    for (own, (_, value)) in (part.opened.names.len()..).zip(&part.keys) {
+fn with_partitions(mut batch: ChunkBatch, part: &PartFile, plans: &[Plan]) -> ChunkBatch {
+    for (own, (_, value)) in (part.file.names.len()..).zip(&part.partitions) {
         for span in &batch.spans {
             let mut builder = Builder::new(&plans[part.columns[own]], span.rows);
             (0..span.rows).for_each(|row| builder.push(Cell::Text(value.into()), span.line(row)));

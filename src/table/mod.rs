@@ -66,7 +66,7 @@ pub struct Table {
     pub reading: Reading,
     chunk_rows: Vec<Range<usize>>,
     /// For each chunk, its place in `parts` and its lines there.
-    spans: Vec<(usize, batch::Span)>,
+    spans: Vec<(usize, batch::ChunkLines)>,
     parts: Vec<String>,
     store: store::Store,
 }

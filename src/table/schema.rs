@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::format::{self, Opened};
+use super::format::{self, OpenFile};
 use super::input::Input;
 use super::{ReadOptions, ReadingNote, Source, cell, folder, limits};
 use crate::error::refuse;
@@ -13,15 +13,15 @@ pub struct Schema {
     /// Unique and never empty.
     pub names: Vec<String>,
     /// At least one. The first gives the order of the columns.
-    pub parts: Vec<OpenPart>,
+    pub parts: Vec<PartFile>,
     pub notes: Vec<ReadingNote>,
 }
 
-pub struct OpenPart {
+pub struct PartFile {
     pub input: Input,
-    pub opened: Opened,
+    pub file: OpenFile,
     /// The columns that only its folders name, with their values.
-    pub keys: Vec<(String, String)>,
+    pub partitions: Vec<(String, String)>,
     /// The table's column for each of its own, and then for each key.
     pub columns: Vec<usize>,
 }
@@ -32,17 +32,17 @@ impl Schema {
         for source in sources {
             files.extend(folder::parts(source, &mut notes, task)?);
         }
-        let open = |folder::Part { input, mut keys }| {
+        let open = |folder::FoundFile { input, mut partitions }| {
             task.check()?;
             let opened = format::open(&input, options, memory, task);
             input.check_unchanged()?;
             let Some(opened) = opened? else { return Ok(None) };
             limits::check_columns(&input.name, opened.names.len())?;
-            keys.retain(|(key, _)| !opened.names.contains(key));
-            Ok(Some(OpenPart { input, opened, keys, columns: Vec::new() }))
+            partitions.retain(|(key, _)| !opened.names.contains(key));
+            Ok(Some(PartFile { input, file: opened, partitions, columns: Vec::new() }))
         };
         let opened: Vec<Result<_>> = files.into_par_iter().map(open).collect();
-        let mut parts: Vec<OpenPart> =
+        let mut parts: Vec<PartFile> =
             opened.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
         let Some(first) = parts.first() else { refuse!(Table, "{} is empty", table_name(sources)) };
         let (names, first_file) = (first.names(), first.input.name.clone());
@@ -54,10 +54,10 @@ impl Schema {
     }
 }
 
-impl OpenPart {
+impl PartFile {
     /// An empty name becomes `c` and its position; a repeated one gains `_2`, `_3` and so on.
     fn names(&self) -> Vec<String> {
-        let written = self.opened.names.iter().chain(self.keys.iter().map(|(key, _)| key));
+        let written = self.file.names.iter().chain(self.partitions.iter().map(|(key, _)| key));
         let mut names: Vec<String> = written.map(|name| one_line(&cell::clean(name))).collect();
         let mut taken = HashSet::default();
         let lacking: Vec<usize> =

@@ -8,33 +8,33 @@ use std::sync::Arc;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::Kind;
-use super::chunk::{Cells, Chunk, Levels, MISSING, Values};
+use super::chunk::{Cells, Chunk, ColumnChunk, Levels, MISSING};
 use super::input::{disk_error, read_exact_at};
 use crate::Result;
 
 #[derive(Debug, Clone)]
 pub struct Store {
-    shelves: Vec<Shelf<Arc<Chunk>>>,
+    chunks: Vec<StoredChunk<Arc<Chunk>>>,
     file: Option<Arc<File>>,
 }
 
 /// One chunk: the columns in memory, and where the others lie on disk (empty if none does).
 #[derive(Debug, Clone, Default)]
-struct Shelf<C> {
+struct StoredChunk<C> {
     resident: C,
-    spilled: Vec<Option<Place>>,
+    spilled: Vec<Option<SpillLocation>>,
 }
 
 /// Numbers take one section of the file; text takes three, for codes, level ends and level text.
 #[derive(Debug, Clone, Copy)]
-struct Place {
+struct SpillLocation {
     offset: u64,
     rows: u32,
     levels: Option<u32>,
 }
 
 pub struct StoreWriter {
-    shelves: Vec<Shelf<Chunk>>,
+    chunks: Vec<StoredChunk<Chunk>>,
     /// The next chunk of each column.
     next: Vec<usize>,
     room: u64,
@@ -44,16 +44,16 @@ pub struct StoreWriter {
 
 impl StoreWriter {
     pub fn new(columns: usize, room: u64) -> Self {
-        Self { shelves: Vec::new(), next: vec![0; columns], room, file: None, written: 0 }
+        Self { chunks: Vec::new(), next: vec![0; columns], room, file: None, written: 0 }
     }
 
     /// Adds a column's next chunk.
-    pub fn push(&mut self, column: usize, values: Values) -> Result<()> {
+    pub fn push(&mut self, column: usize, values: ColumnChunk) -> Result<()> {
         let (index, width) = (self.next[column], self.next.len());
         self.next[column] += 1;
-        if index == self.shelves.len() {
-            let resident = Chunk { columns: vec![Values::Absent; width] };
-            self.shelves.push(Shelf { resident, spilled: Vec::new() });
+        if index == self.chunks.len() {
+            let resident = Chunk { columns: vec![ColumnChunk::Absent; width] };
+            self.chunks.push(StoredChunk { resident, spilled: Vec::new() });
         }
         let (rows, levels, sections): (_, _, [&[u8]; 3]) = match values.cells() {
             Cells::Numbers(numbers) => (numbers.len(), None, [cast_slice(numbers), &[], &[]]),
@@ -67,13 +67,13 @@ impl StoreWriter {
         let cost = bytes + bytes / 8 + 96;
         if self.file.is_none() && cost <= self.room {
             self.room -= cost;
-            self.shelves[index].resident.columns[column] = values;
+            self.chunks[index].resident.columns[column] = values;
             return Ok(());
         }
         self.write(sections).map_err(disk_error)?;
-        let spilled = &mut self.shelves[index].spilled;
+        let spilled = &mut self.chunks[index].spilled;
         spilled.resize(width, None);
-        spilled[column] = Some(Place { offset: self.written, rows: rows as u32, levels });
+        spilled[column] = Some(SpillLocation { offset: self.written, rows: rows as u32, levels });
         self.written += bytes;
         Ok(())
     }
@@ -89,29 +89,30 @@ impl StoreWriter {
     /// The store of the columns to `keep`, given with their kinds. `rows` are the lengths of the chunks.
     pub fn finish(self, keep: &[(usize, Kind)], rows: impl Iterator<Item = usize>) -> Result<Store> {
         let file = self.file.map(BufWriter::into_inner).transpose();
-        let shelve = |(mut shelf, rows): (Shelf<Chunk>, usize)| {
-            let missing = LazyCell::new(|| Values::Text(Arc::new((vec![MISSING; rows], Levels::default()))));
+        let shelve = |(mut stored, rows): (StoredChunk<Chunk>, usize)| {
+            let missing =
+                LazyCell::new(|| ColumnChunk::Text(Arc::new((vec![MISSING; rows], Levels::default()))));
             let values = |&(column, kind): &(usize, Kind)| match kind {
                 Kind::Empty => missing.clone(),
-                _ => std::mem::take(&mut shelf.resident.columns[column]),
+                _ => std::mem::take(&mut stored.resident.columns[column]),
             };
             let resident = Arc::new(Chunk { columns: keep.iter().map(values).collect() });
             let place = |&(column, kind): &(usize, Kind)| {
-                Some(shelf.spilled.get(column)?.filter(|_| kind != Kind::Empty))
+                Some(stored.spilled.get(column)?.filter(|_| kind != Kind::Empty))
             };
-            Shelf { resident, spilled: keep.iter().filter_map(place).collect() }
+            StoredChunk { resident, spilled: keep.iter().filter_map(place).collect() }
         };
-        let shelves = self.shelves.into_iter().zip(rows).map(shelve).collect();
-        Ok(Store { shelves, file: file.map_err(|error| disk_error(error.into_error()))?.map(Arc::new) })
+        let chunks = self.chunks.into_iter().zip(rows).map(shelve).collect();
+        Ok(Store { chunks, file: file.map_err(|error| disk_error(error.into_error()))?.map(Arc::new) })
     }
 }
 
 impl Store {
     /// Gives a column other cells, a run for each chunk. They stay in memory.
-    pub fn replace(&mut self, column: usize, cells: Vec<Values>) {
-        for (shelf, values) in self.shelves.iter_mut().zip(cells) {
-            Arc::make_mut(&mut shelf.resident).columns[column] = values;
-            if let Some(place) = shelf.spilled.get_mut(column) {
+    pub fn replace(&mut self, column: usize, cells: Vec<ColumnChunk>) {
+        for (stored, values) in self.chunks.iter_mut().zip(cells) {
+            Arc::make_mut(&mut stored.resident).columns[column] = values;
+            if let Some(place) = stored.spilled.get_mut(column) {
                 *place = None;
             }
         }
@@ -119,10 +120,10 @@ impl Store {
 
     /// A chunk with at least `columns` in memory.
     pub fn chunk(&self, index: usize, columns: impl Iterator<Item = usize>) -> Result<Arc<Chunk>> {
-        let shelf = &self.shelves[index];
-        let mut chunk = shelf.resident.clone();
-        if let Some(file) = self.file.as_ref().filter(|_| !shelf.spilled.is_empty()) {
-            for (column, place) in columns.filter_map(|column| Some((column, shelf.spilled[column]?))) {
+        let stored = &self.chunks[index];
+        let mut chunk = stored.resident.clone();
+        if let Some(file) = self.file.as_ref().filter(|_| !stored.spilled.is_empty()) {
+            for (column, place) in columns.filter_map(|column| Some((column, stored.spilled[column]?))) {
                 Arc::make_mut(&mut chunk).columns[column] = read_back(file, place).map_err(disk_error)?;
             }
         }
@@ -130,7 +131,10 @@ impl Store {
     }
 }
 
-fn read_back(file: &File, Place { mut offset, rows, levels }: Place) -> io::Result<Values> {
+fn read_back(
+    file: &File,
+    SpillLocation { mut offset, rows, levels }: SpillLocation,
+) -> io::Result<ColumnChunk> {
     fn section<T: Pod>(file: &File, offset: &mut u64, count: usize) -> io::Result<Vec<T>> {
         let mut items = vec![T::zeroed(); count];
         read_exact_at(file, cast_slice_mut(&mut items), *offset)?;
@@ -138,11 +142,11 @@ fn read_back(file: &File, Place { mut offset, rows, levels }: Place) -> io::Resu
         Ok(items)
     }
     let Some(levels) = levels else {
-        return Ok(Values::Numbers(section(file, &mut offset, rows as usize)?.into()));
+        return Ok(ColumnChunk::Numbers(section(file, &mut offset, rows as usize)?.into()));
     };
     let codes = section(file, &mut offset, rows as usize)?;
     let ends: Vec<usize> = section(file, &mut offset, levels as usize)?;
     let text = section(file, &mut offset, ends.last().copied().unwrap_or(0))?;
     let text = String::from_utf8(text).map_err(io::Error::other)?;
-    Ok(Values::Text(Arc::new((codes, Levels { text, ends }))))
+    Ok(ColumnChunk::Text(Arc::new((codes, Levels { text, ends }))))
 }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::chunk::{Cells, MISSING, Values};
+use super::chunk::{Cells, ColumnChunk, MISSING};
 use super::{Kind, NaRule, Table, parse_number};
 use crate::Result;
 
@@ -29,7 +29,7 @@ impl Table {
     }
 
     /// Gives a column new cells, a run for each chunk.
-    fn set_cells(&mut self, column: usize, cells: Vec<Values>) -> Result<()> {
+    fn set_cells(&mut self, column: usize, cells: Vec<ColumnChunk>) -> Result<()> {
         self.store.replace(column, cells);
         let profile = self.profile(column, &vec![true; self.rows()])?;
         let own = &mut self.columns[column];
@@ -39,15 +39,15 @@ impl Table {
     }
 }
 
-fn without_code(values: &Values, code: f64) -> Values {
+fn without_code(values: &ColumnChunk, code: f64) -> ColumnChunk {
     match values.cells() {
-        Cells::Numbers(numbers) => Values::Numbers(
+        Cells::Numbers(numbers) => ColumnChunk::Numbers(
             numbers.iter().map(|&value| if value == code { f64::NAN } else { value }).collect(),
         ),
         Cells::Text { codes, levels } => {
             let is_code: Vec<bool> = levels.iter().map(|level| parse_number(level) == Some(code)).collect();
             let masked = |&own: &u32| if is_code.get(own as usize) == Some(&true) { MISSING } else { own };
-            Values::Text(Arc::new((codes.iter().map(masked).collect(), levels.clone())))
+            ColumnChunk::Text(Arc::new((codes.iter().map(masked).collect(), levels.clone())))
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use super::delimited::split::{Dialect, Records};
 use super::text::{Piece, Text};
-use super::{Body, Guess, Opened, Plans};
+use super::{FormatReader, Guess, OpenFile, Plans};
 use crate::error::refuse;
-use crate::table::batch::{Batch, Job, Jobs};
+use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::cell::{self, Cell};
 use crate::table::grid::{Layout, Rows};
 use crate::table::plan::Plan;
@@ -23,7 +23,7 @@ pub fn recognises(head: &str) -> bool {
     lines.next().is_some_and(|line| after_keyword(line, "@relation").is_some())
 }
 
-pub fn open(text: Text) -> Result<Opened> {
+pub fn open(text: Text) -> Result<OpenFile> {
     let file = &text.input.name;
     let (mut layout, mut guesses, mut defaults) = (Layout::default(), Vec::new(), Vec::new());
     'header: for piece in text.lines(1, 1, None)? {
@@ -57,8 +57,9 @@ pub fn open(text: Text) -> Result<Opened> {
     }
     let mut reading = Reading::default();
     text.describe(&mut reading);
-    let opened = Opened::new("ARFF", layout.names.clone(), guesses, reading, Arff { text, layout, defaults });
-    Ok(Opened { likely_cause: "the @attribute lines do not match the data".into(), ..opened })
+    let opened =
+        OpenFile::new("ARFF", layout.names.clone(), guesses, reading, Arff { text, layout, defaults });
+    Ok(OpenFile { likely_cause: "the @attribute lines do not match the data".into(), ..opened })
 }
 
 fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
@@ -81,18 +82,18 @@ fn fields(line: &str, separator: char) -> Vec<Cell<'_>> {
     cells
 }
 
-impl Body for Arff {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for Arff {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let pieces = self.text.lines(self.layout.first_line, plans.len(), Some(task))?;
         Ok(Box::new(pieces.map(move |piece| {
             let (piece, plans) = (piece?, plans.clone());
-            Ok(Box::new(move || self.read(&piece, &plans)) as Job)
+            Ok(Box::new(move || self.read(&piece, &plans)) as ReadJob)
         })))
     }
 }
 
 impl Arff {
-    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<Batch> {
+    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<ChunkBatch> {
         let mut rows = Rows::new(&self.layout, plans, piece.lines);
         for (line, number) in self.text.decode(piece)?.split_inclusive('\n').zip(piece.first_line..) {
             if let Some(pairs) = line.trim().strip_prefix('{') {

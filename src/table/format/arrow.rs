@@ -12,8 +12,8 @@ use polars_arrow::types::NativeType;
 use polars_compute::cast::cast_default;
 use polars_error::{PolarsResult, polars_err};
 
-use super::{Body, Guess, Opened};
-use crate::table::batch::{Batch, Span};
+use super::{FormatReader, Guess, OpenFile};
+use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::{Builder, Built};
 use crate::table::cell::Cell;
 use crate::table::cell::number::EXACT;
@@ -49,7 +49,7 @@ fn is_number(dtype: &Type) -> bool {
 }
 
 /// A file of the schema's flat columns.
-pub fn opened(format: &str, schema: &ArrowSchema, body: impl Body + 'static) -> Opened {
+pub fn opened(format: &str, schema: &ArrowSchema, body: impl FormatReader + 'static) -> OpenFile {
     let (flat, nested): (Vec<&Field>, Vec<&Field>) = schema.iter_values().partition(|field| is_flat(field));
     let name = |field: &&Field| {
         // This is how pandas stores an index that has no name.
@@ -69,12 +69,12 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl Body + 'static) -> 
         advice: "To use them, save each value as a plain column of numbers or text.".into(),
     });
     let reading = Reading { notes: note.into_iter().collect(), ..Reading::default() };
-    Opened::new(format, flat.iter().map(name).collect(), flat.iter().map(guess).collect(), reading, body)
+    OpenFile::new(format, flat.iter().map(name).collect(), flat.iter().map(guess).collect(), reading, body)
 }
 
 /// Adds the `chunks` of a column to a batch. The array's first row is on `line`. The first column also announces them.
 pub fn add_chunks(
-    batch: &mut Batch,
+    batch: &mut ChunkBatch,
     (column, plan): (usize, &Plan),
     array: &dyn Array,
     line: usize,
@@ -82,7 +82,7 @@ pub fn add_chunks(
 ) -> PolarsResult<()> {
     for rows in chunks {
         batch.columns.push((column, build(&*array.sliced(rows.start, rows.len()), plan, line + rows.start)?));
-        batch.spans.extend((column == 0).then(|| Span::consecutive(line + rows.start, rows.len())));
+        batch.spans.extend((column == 0).then(|| ChunkLines::consecutive(line + rows.start, rows.len())));
     }
     Ok(())
 }
@@ -91,8 +91,8 @@ pub fn add_chunks(
 pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<Built> {
     let numeric = is_number(array.dtype());
     match array.dtype().to_storage() {
-        Type::Dictionary(key, ..) => match_integer_type!(key, |$Key| {
-            decode(downcast::<DictionaryArray<$Key>>(array)?, plan, first_line)
+        Type::Dictionary(key, ..) => match_integer_type!(key, |$KeyVisitor| {
+            decode(downcast::<DictionaryArray<$KeyVisitor>>(array)?, plan, first_line)
         }),
         Type::Duration(_) => build(&*cast_default(array, &Type::Int64)?, plan, first_line),
         Type::Decimal(_, 0) => {

@@ -11,8 +11,8 @@ use polars_arrow::record_batch::RecordBatchT;
 use polars_error::PolarsResult;
 
 use super::guard::guarded;
-use super::{Body, Opened, Plans, arrow};
-use crate::table::batch::{Batch, Job, Jobs};
+use super::{FormatReader, OpenFile, Plans, arrow};
+use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::input::Input;
 use crate::table::limits;
 use crate::{Result, Task};
@@ -26,7 +26,7 @@ struct Ipc {
     flat: Vec<usize>,
 }
 
-pub fn open(input: Input, memory: u64) -> Result<Opened> {
+pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
     let (index, schema): (_, ArrowSchema) = guarded(&input, || {
         let damaged = |error| input.error(format!("it is damaged or cut short ({error})"));
         let mut reader = input.reader(None)?;
@@ -67,23 +67,23 @@ impl Ipc {
         arrays: Vec<Box<dyn Array>>,
         line: usize,
         plans: &Plans<'a>,
-    ) -> Vec<Result<Job<'a>>> {
+    ) -> Vec<Result<ReadJob<'a>>> {
         let job = |(column, array): (usize, Box<dyn Array>)| {
             let (plan, chunks) = (plans[column], arrow::chunks(array.len(), plans.len()));
             let read = move || {
-                let mut batch = Batch::default();
+                let mut batch = ChunkBatch::default();
                 arrow::add_chunks(&mut batch, (column, plan), &*array, line, chunks)
                     .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };
-            Ok(Box::new(move || guarded(&self.input, read)) as Job)
+            Ok(Box::new(move || guarded(&self.input, read)) as ReadJob)
         };
         arrays.into_iter().enumerate().map(job).collect()
     }
 }
 
-impl Body for Ipc {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for Ipc {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let (mut batches, mut line) = (Some(guarded(&self.input, || self.record_batches(task))?), 1);
         let next = move || {
             let mut rest = batches.take()?;

@@ -12,7 +12,7 @@ mod text;
 
 use std::sync::Arc;
 
-use super::batch::Jobs;
+use super::batch::ReadJobs;
 use super::guess::{Guess, guess};
 use super::input::{Compression, Input};
 use super::ledger::Ledger;
@@ -22,7 +22,7 @@ use crate::error::refuse;
 use crate::{Result, Task};
 
 /// A file whose columns are known and whose rows are yet to be read.
-pub struct Opened {
+pub struct OpenFile {
     /// As written; empty where there is none.
     pub names: Vec<String>,
     pub guesses: Vec<Guess>,
@@ -31,24 +31,24 @@ pub struct Opened {
     pub ledger: Ledger,
     /// What to say if many lines turn out broken.
     pub likely_cause: String,
-    pub body: Box<dyn Body>,
+    pub reader: Box<dyn FormatReader>,
 }
 
 /// The plan for each of a file's own columns.
 pub type Plans<'a> = Arc<[&'a Plan]>;
 
-pub trait Body: Send + Sync {
+pub trait FormatReader: Send + Sync {
     /// Cuts the rows into jobs, in file order, and advances `task` by the file's size on the way.
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>>;
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>>;
 }
 
-impl Opened {
+impl OpenFile {
     fn new(
         format: &str,
         names: Vec<String>,
         guesses: Vec<Guess>,
         mut reading: Reading,
-        body: impl Body + 'static,
+        reader: impl FormatReader + 'static,
     ) -> Self {
         reading.facts.insert(0, ("format", format.into()));
         Self {
@@ -57,13 +57,13 @@ impl Opened {
             reading,
             ledger: Ledger::default(),
             likely_cause: "the file may be damaged".into(),
-            body: Box::new(body),
+            reader: Box::new(reader),
         }
     }
 }
 
 /// `None` if the file holds nothing.
-pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<Option<Opened>> {
+pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
     let name = &input.name;
     let mut opened = match input.head(8)?.as_slice() {
         [] => None,

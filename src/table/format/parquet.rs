@@ -14,10 +14,10 @@ use polars_parquet::read::{
 };
 
 use super::guard::guarded;
-use super::{Body, Opened, Plans, arrow};
-use crate::table::batch::{Batch, Job, Jobs};
+use super::{FormatReader, OpenFile, Plans, arrow};
+use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 
-use crate::table::input::{Input, Reader};
+use crate::table::input::{Input, InputCursor};
 use crate::table::plan::Plan;
 use crate::{Result, Task};
 
@@ -30,7 +30,7 @@ struct Parquet {
     fields: Vec<Field>,
 }
 
-pub fn open(input: Input) -> Result<Opened> {
+pub fn open(input: Input) -> Result<OpenFile> {
     let (metadata, schema) = guarded(&input, || {
         let cut_short = |error| input.error(format!("it is damaged or cut short ({error})"));
         let metadata = read_metadata(&mut input.reader(None)?).map_err(cut_short)?;
@@ -41,8 +41,8 @@ pub fn open(input: Input) -> Result<Opened> {
     Ok(arrow::opened("Parquet", &schema, Parquet { input, metadata, fields }))
 }
 
-impl Body for Parquet {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for Parquet {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let reader = self.input.reader(Some(task))?;
         let groups = self.metadata.row_groups.iter().scan(1usize, |line, group| {
             Some((std::mem::replace(line, line.saturating_add(group.num_rows())), group))
@@ -53,7 +53,7 @@ impl Body for Parquet {
             let (reader, plan) = (reader.clone(), plans[column]);
             let read =
                 move || self.read(reader, group, line, column, plan).map_err(|error| self.input.error(error));
-            Ok(Box::new(move || guarded(&self.input, read)) as Job)
+            Ok(Box::new(move || guarded(&self.input, read)) as ReadJob)
         })))
     }
 }
@@ -61,12 +61,12 @@ impl Body for Parquet {
 impl Parquet {
     fn read(
         &self,
-        mut reader: Reader,
+        mut reader: InputCursor,
         group: &RowGroupMetadata,
         line: usize,
         column: usize,
         plan: &Plan,
-    ) -> PolarsResult<Batch> {
+    ) -> PolarsResult<ChunkBatch> {
         let field = &self.fields[column];
         let metadata = group.columns_under_root_iter(&field.name).and_then(|mut leaves| leaves.next());
         let metadata = metadata
@@ -82,7 +82,7 @@ impl Parquet {
         check_pages(&bytes, metadata)?;
 
         let mut chunks = arrow::chunks(group.num_rows(), self.fields.len()).peekable();
-        let mut batch = Batch::default();
+        let mut batch = ChunkBatch::default();
         while let Some(start) = chunks.peek().map(|rows| rows.start) {
             let window: Vec<_> =
                 std::iter::from_fn(|| chunks.next_if(|rows| rows.start < start + WINDOW)).collect();

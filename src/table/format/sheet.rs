@@ -8,9 +8,9 @@ use calamine::{
 };
 
 use super::guard::guarded;
-use super::{Body, Opened, Plans, arrow};
+use super::{FormatReader, OpenFile, Plans, arrow};
 use crate::error::refuse;
-use crate::table::batch::{Job, Jobs};
+use crate::table::batch::{ReadJob, ReadJobs};
 use crate::table::cell::Cell;
 use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
 use crate::table::input::Input;
@@ -29,7 +29,7 @@ struct Sheet {
     file_size: u64,
 }
 
-pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<Opened> {
+pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<OpenFile> {
     let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
     let mut sheet = Sheet { end: cells.height(), cells, layout: Layout::default(), file_size: input.size };
     let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
@@ -59,7 +59,7 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
     }
     (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
     let ledger = sheet.layout.ledger.clone();
-    Ok(Opened { ledger, ..Opened::new("workbook", sheet.layout.names.clone(), guesses, reading, sheet) })
+    Ok(OpenFile { ledger, ..OpenFile::new("workbook", sheet.layout.names.clone(), guesses, reading, sheet) })
 }
 
 /// The sheet to read with its cells, and the names of all that hold a table.
@@ -186,8 +186,8 @@ impl Sheet {
     }
 }
 
-impl Body for Sheet {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for Sheet {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         task.advance(self.file_size);
         let first = self.first_row();
         Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), plans.len()).map(move |chunk| {
@@ -199,7 +199,7 @@ impl Body for Sheet {
                 }
                 Ok(rows.finish())
             };
-            Ok(Box::new(read) as Job)
+            Ok(Box::new(read) as ReadJob)
         })))
     }
 }

@@ -1,7 +1,7 @@
 //! Sorts the lines below the header into rows and the rest, and builds a chunk from the rows.
 
 use super::{Layout, Record, Shape, is_comment, is_filler};
-use crate::table::batch::{Batch, Span};
+use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::Builder;
 use crate::table::cell::Cell;
 use crate::table::ledger::{Ledger, Reason};
@@ -12,7 +12,7 @@ pub struct Rows<'a> {
     layout: &'a Layout,
     starts_with_text: bool,
     builders: Vec<Builder<'a>>,
-    span: Span,
+    span: ChunkLines,
     pub ledger: Ledger,
 }
 
@@ -22,7 +22,7 @@ impl<'a> Rows<'a> {
             layout,
             starts_with_text: plans.first().is_some_and(|plan| plan.text),
             builders: plans.iter().map(|plan| Builder::new(plan, capacity)).collect(),
-            span: Span::default(),
+            span: ChunkLines::default(),
             ledger: Ledger::default(),
         }
     }
@@ -72,8 +72,8 @@ impl<'a> Rows<'a> {
         self.ledger.set_aside_broken(line, self.span.rows, fault);
     }
 
-    pub fn finish(self) -> Batch {
-        Batch::whole(self.span, self.builders.into_iter().map(Builder::finish), self.ledger)
+    pub fn finish(self) -> ChunkBatch {
+        ChunkBatch::whole(self.span, self.builders.into_iter().map(Builder::finish), self.ledger)
     }
 
     fn reason(&self, cells: &[Cell]) -> Option<Reason> {

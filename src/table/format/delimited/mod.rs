@@ -11,10 +11,10 @@ use memchr::{memchr_iter, memrchr_iter};
 
 use self::split::{Dialect, Records};
 use super::text::{Piece, Text, line_end};
-use super::{Body, Opened, Plans};
+use super::{FormatReader, OpenFile, Plans};
 use crate::error::refuse;
 use crate::setting::Setting;
-use crate::table::batch::{Batch, Job, Jobs, Span};
+use crate::table::batch::{ChunkBatch, ChunkLines, ReadJob, ReadJobs};
 use crate::table::cell::Cell;
 use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
 use crate::table::ledger::Ledger;
@@ -33,7 +33,7 @@ struct Delimited {
     piece_size: usize,
 }
 
-pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Opened>> {
+pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
     let name = &text.input.name;
     if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
         return Err(Error::Usage(
@@ -76,7 +76,11 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
         "if the separator is {}, values that hold one need quotes; otherwise see --separator and --skip-rows",
         separator_name(dialect.separator)
     );
-    Ok(Some(Opened { ledger, likely_cause, ..Opened::new("delimited text", names, guesses, reading, body) }))
+    Ok(Some(OpenFile {
+        ledger,
+        likely_cause,
+        ..OpenFile::new("delimited text", names, guesses, reading, body)
+    }))
 }
 
 /// Refuses what would otherwise pass for a table of the wrong width.
@@ -141,20 +145,20 @@ fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
     sample
 }
 
-impl Body for Delimited {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for Delimited {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let parser = Arc::new(fast::Parser::new(self.dialect, &self.layout, &self.sample, &plans));
         let cut = |bytes: &[u8], at| self.dialect.record_end(bytes, at);
         let pieces = self.text.pieces(self.layout.first_line, self.piece_size, Some(task), cut)?;
         Ok(Box::new(pieces.map(move |piece| {
             let (piece, plans, parser) = (piece?, plans.clone(), parser.clone());
-            Ok(Box::new(move || self.read(&piece, &plans, Option::as_ref(&parser))) as Job)
+            Ok(Box::new(move || self.read(&piece, &plans, Option::as_ref(&parser))) as ReadJob)
         })))
     }
 }
 
 impl Delimited {
-    fn read(&self, piece: &Piece, plans: &[&Plan], parser: Option<&fast::Parser>) -> Result<Batch> {
+    fn read(&self, piece: &Piece, plans: &[&Plan], parser: Option<&fast::Parser>) -> Result<ChunkBatch> {
         let (mut text, mut lines) = (self.text.decode(piece)?, piece.lines);
         let mut foot = Ledger::default();
         if piece.last {
@@ -166,7 +170,7 @@ impl Delimited {
             .filter(|_| lines > 0)
             .and_then(|parser| parser.parse(text, piece.first_line, lines, plans));
         let mut batch = if let Some(columns) = parsed {
-            Batch::whole(Span::consecutive(piece.first_line, lines), columns, Ledger::default())
+            ChunkBatch::whole(ChunkLines::consecutive(piece.first_line, lines), columns, Ledger::default())
         } else {
             let mut rows = Rows::new(&self.layout, plans, lines.min(text.len() / plans.len()));
             let (mut records, mut cells) = (Records::new(text, piece.first_line, self.dialect), Vec::new());

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use self::record::walk;
 use super::text::{Piece, Text};
-use super::{Body, Opened, Plans, guess};
-use crate::table::batch::{Batch, Job, Jobs, fold_in_order};
+use super::{FormatReader, OpenFile, Plans, guess};
+use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs, fold_in_order};
 use crate::table::cell::Cell;
 use crate::table::grid::{Layout, Rows};
 use crate::table::input::Input;
@@ -20,7 +20,7 @@ use crate::{Result, Task};
 const SAMPLE_LINES: usize = 100;
 const SAMPLE_CELLS: usize = 1 << 20;
 
-struct Lines {
+struct JsonLines {
     text: Text,
     layout: Layout,
     columns: HashMap<String, usize>,
@@ -37,7 +37,7 @@ fn is_remark(line: &str) -> bool {
     ["//", "#", "```"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
-pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<Opened>> {
+pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
     let mut reading = Reading::default();
     text.describe(&mut reading);
     let filled = head.lines().map(str::trim).filter(|line| !line.is_empty() && !is_remark(line));
@@ -57,7 +57,7 @@ pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<O
     lines(text, &head, "JSON", reading, task)
 }
 
-fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) -> Result<Option<Opened>> {
+fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) -> Result<Option<OpenFile>> {
     // Any record may bring a new key, so the columns take a pass of their own.
     let (mut names, mut columns) = (Vec::new(), HashMap::default());
     let pieces = text.lines(1, 1, None)?;
@@ -78,7 +78,7 @@ fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) ->
     if names.is_empty() {
         return Ok(None);
     }
-    let lines = Lines { text, layout: Layout::default(), columns };
+    let lines = JsonLines { text, layout: Layout::default(), columns };
     let sample: Vec<_> = head
         .lines()
         .take(SAMPLE_LINES.min(SAMPLE_CELLS / names.len()))
@@ -86,8 +86,8 @@ fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) ->
         .collect();
     let guesses =
         (0..names.len()).map(|column| guess(sample.iter().map(|row| row[column].clone()))).collect();
-    let opened = Opened::new(format, names, guesses, reading, lines);
-    Ok(Some(Opened { likely_cause: "JSON Lines needs one whole record on each line".into(), ..opened }))
+    let opened = OpenFile::new(format, names, guesses, reading, lines);
+    Ok(Some(OpenFile { likely_cause: "JSON Lines needs one whole record on each line".into(), ..opened }))
 }
 
 /// In order of first appearance.
@@ -109,18 +109,18 @@ fn keys(text: &str) -> Vec<String> {
     keys.into_iter().map(|(key, _)| key).collect()
 }
 
-impl Body for Lines {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<Jobs<'a>> {
+impl FormatReader for JsonLines {
+    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let pieces = self.text.lines(1, plans.len(), Some(task))?;
         Ok(Box::new(pieces.map(move |piece| {
             let (piece, plans) = (piece?, plans.clone());
-            Ok(Box::new(move || self.read(&piece, &plans)) as Job)
+            Ok(Box::new(move || self.read(&piece, &plans)) as ReadJob)
         })))
     }
 }
 
-impl Lines {
-    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<Batch> {
+impl JsonLines {
+    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<ChunkBatch> {
         let mut rows = Rows::new(&self.layout, plans, piece.lines);
         for (line, number) in self.text.decode(piece)?.lines().zip(piece.first_line..) {
             match self.row(line) {

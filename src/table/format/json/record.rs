@@ -13,7 +13,7 @@ use crate::table::cell::number::EXACT;
 pub fn walk<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
     fn record<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
         let mut parser = serde_json::Deserializer::from_str(line.trim_end().trim_end_matches(','));
-        parser.deserialize_map(Walker { path: &mut String::new(), visit })?;
+        parser.deserialize_map(RecordVisitor { path: &mut String::new(), visit })?;
         parser.end()
     }
     record(line, visit).or_else(|error| match without_nan(line) {
@@ -42,15 +42,15 @@ pub fn without_nan(text: &str) -> Cow<'_, str> {
     mended.into()
 }
 
-struct Walker<'w, 'a> {
+struct RecordVisitor<'w, 'a> {
     path: &'w mut String,
     visit: &'w mut dyn FnMut(&str, Cell<'a>),
 }
 
 /// Appends a key to a path without allocating.
-struct Key<'w>(&'w mut String);
+struct KeyVisitor<'w>(&'w mut String);
 
-impl<'a> Walker<'_, 'a> {
+impl<'a> RecordVisitor<'_, 'a> {
     fn cell<E>(self, cell: Cell<'a>) -> Result<(), E> {
         (self.visit)(self.path, cell);
         Ok(())
@@ -62,7 +62,7 @@ impl<'a> Walker<'_, 'a> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Walker<'_, 'a> {
+impl<'a> DeserializeSeed<'a> for RecordVisitor<'_, 'a> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<(), D::Error> {
@@ -70,7 +70,7 @@ impl<'a> DeserializeSeed<'a> for Walker<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Walker<'_, 'a> {
+impl<'a> Visitor<'a> for RecordVisitor<'_, 'a> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -82,8 +82,8 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
             self.path.push('.');
         }
         let parent = self.path.len();
-        while map.next_key_seed(Key(self.path))?.is_some() {
-            map.next_value_seed(Walker { path: self.path, visit: self.visit })?;
+        while map.next_key_seed(KeyVisitor(self.path))?.is_some() {
+            map.next_value_seed(RecordVisitor { path: self.path, visit: self.visit })?;
             self.path.truncate(parent);
         }
         Ok(())
@@ -123,7 +123,7 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Key<'_> {
+impl<'a> DeserializeSeed<'a> for KeyVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<(), D::Error> {
@@ -131,7 +131,7 @@ impl<'a> DeserializeSeed<'a> for Key<'_> {
     }
 }
 
-impl Visitor<'_> for Key<'_> {
+impl Visitor<'_> for KeyVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
