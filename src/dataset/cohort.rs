@@ -21,6 +21,7 @@ const TINY_CLASS: usize = 5;
 
 #[derive(Debug)]
 pub struct Cohort {
+    /// With the user's missing codes applied, like `test_table`.
     pub table: Arc<Table>,
     pub test_table: Option<Arc<Table>>,
     pub label: String,
@@ -71,7 +72,7 @@ fn leave_out(class: &mut [Class], out: impl Iterator<Item = bool>) -> usize {
 
 fn filter(table: &Table, spec: &Spec, class: &mut [Class]) -> Result<()> {
     for condition in &spec.filters {
-        leave_out(class, meets(table, condition, &spec.reading.na)?.iter().map(|&met| met != Some(true)));
+        leave_out(class, meets(table, condition, &[])?.iter().map(|&met| met != Some(true)));
         if class.iter().all(|&class| class == NO_CLASS) {
             refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
         }
@@ -86,7 +87,9 @@ impl Cohort {
     }
 
     pub fn new(table: Arc<Table>, test_table: Option<Arc<Table>>, label: &str, spec: &Spec) -> Result<Self> {
-        let Labels { title, names, mut class, merged } = Labels::of(&table, label, &spec.reading.na)?;
+        let table = table.with_missing_codes(&spec.reading.na)?;
+        let test_table = test_table.map(|test| with_own_missing_codes(&test, spec)).transpose()?;
+        let Labels { title, names, mut class, merged } = Labels::of(&table, label)?;
         let mut left_out = LeftOut {
             unlabelled: class.iter().filter(|&&class| class == NO_CLASS).count(),
             ..LeftOut::default()
@@ -110,7 +113,7 @@ impl Cohort {
 
         let mut in_test = match &spec.test {
             Some(TestSet::Where(condition)) => {
-                meets(&table, condition, &spec.reading.na)?.iter().map(|&met| met == Some(true)).collect()
+                meets(&table, condition, &[])?.iter().map(|&met| met == Some(true)).collect()
             }
             _ => vec![false; table.rows()],
         };
@@ -206,10 +209,19 @@ impl Cohort {
     }
 }
 
+/// A test file need not have every column that has a missing code.
+fn with_own_missing_codes(test: &Arc<Table>, spec: &Spec) -> Result<Arc<Table>> {
+    let mut rules = spec.reading.na.clone();
+    rules.retain(|rule| {
+        rule.column.as_ref().is_some_and(|name| names::position(test.names(), name).is_some())
+    });
+    test.with_missing_codes(&rules)
+}
+
 /// The test file's rows under the training table's classes, and how many have no label.
 fn test_classes(test: &Table, label: &str, names: &[String], spec: &Spec) -> Result<(Vec<Class>, usize)> {
     let in_file = |error: Error| Error::Data(format!("test file {}: {error}", test.name).into());
-    let mut own = Labels::of(test, label, &spec.reading.na).map_err(in_file)?;
+    let mut own = Labels::of(test, label).map_err(in_file)?;
     let unlabelled = own.class.iter().filter(|&&class| class == NO_CLASS).count();
     // A test file need not have the columns that only narrow the training rows.
     let shared =

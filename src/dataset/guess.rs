@@ -75,7 +75,7 @@ fn candidates(table: &Table) -> impl Iterator<Item = Result<(f64, LabelCandidate
         (0..table.columns.len()).filter_map(|at| Some((likelihood(table, at, last)?, at))).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     ranked.into_iter().take(MOST_CANDIDATES).filter_map(|(likelihood, column)| {
-        let classes = Labels::of_column(table, column, &[]).map(|labels| labels.map(Labels::counted));
+        let classes = Labels::of_column(table, column).map(|labels| labels.map(Labels::counted));
         let classes = classes.map(|classes| classes.filter(|classes| classes.len() > 1)).transpose()?;
         Some(classes.map(|classes| (likelihood, LabelCandidate { column, classes, clear: false })))
     })

@@ -9,7 +9,7 @@ use crate::error::refuse;
 use crate::matrix::{Class, NO_CLASS};
 use crate::metrics::Distribution;
 use crate::spec::{Condition, Operator, Spec};
-use crate::table::{Kind, NaRule, ReadAs, Table, parse_number};
+use crate::table::{Kind, NaRule, ReadAs, Table};
 use crate::text::{count, significant};
 use crate::{Result, names};
 
@@ -54,18 +54,18 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn of(table: &Table, label: &str, na: &[NaRule]) -> Result<Self> {
+    pub fn of(table: &Table, label: &str) -> Result<Self> {
         match LabelSource::of(table, label)? {
             LabelSource::Condition(_, condition) => Ok(Self {
                 title: condition.to_string(),
                 names: vec![condition.negated().to_string(), condition.to_string()],
-                class: meets(table, &condition, na)?
+                class: meets(table, &condition, &[])?
                     .iter()
                     .map(|side| side.map_or(NO_CLASS, Class::from))
                     .collect(),
                 merged: Vec::new(),
             }),
-            LabelSource::Column(column) => match Self::of_column(table, column, na)? {
+            LabelSource::Column(column) => match Self::of_column(table, column)? {
                 Some(labels) => Ok(labels),
                 None => too_many_values(table, column),
             },
@@ -73,13 +73,12 @@ impl Labels {
     }
 
     /// `None` for a column whose values are measurements or names, and not classes.
-    pub(super) fn of_column(table: &Table, column: usize, na: &[NaRule]) -> Result<Option<Self>> {
+    pub(super) fn of_column(table: &Table, column: usize) -> Result<Option<Self>> {
         let Some(coded) = Factor::of(table, column, 4 * MAX_CLASSES)? else { return Ok(None) };
         let own = &table.columns[column];
-        let gaps = gap_values(na, table, column);
         let mut spellings = HashMap::<String, Vec<usize>>::new();
         for (code, name) in coded.names.iter().enumerate() {
-            if coded.counts[code] > 0 && !parse_number(name).is_some_and(|value| gaps.contains(&value)) {
+            if coded.counts[code] > 0 {
                 spellings.entry(spelling_key(name)).or_default().push(code);
             }
         }
@@ -132,7 +131,7 @@ pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
         .map(|entries| resolve(&names, entries, "column").unwrap_or_else(|_| vec![Match::No; names.len()]));
     let wanted = |&at: &usize| {
         let is_codes = table.columns[at].read_as == ReadAs::Codes;
-        let has_classes = || is_codes || matches!(Labels::of_column(table, at, &[]), Ok(Some(_)));
+        let has_classes = || is_codes || matches!(Labels::of_column(table, at), Ok(Some(_)));
         (is_codes || table.columns[at].loses_spellings)
             && (levels[at] > log[at].max(rank[at]) || (label == Some(at) && has_classes()))
     };
@@ -173,7 +172,7 @@ fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {
 
 /// Every class of a label with its rows, before any is left out.
 pub fn label_classes(table: &Table, label: &str) -> Result<Vec<(String, usize)>> {
-    Labels::of(table, label, &[]).map(Labels::counted)
+    Labels::of(table, label).map(Labels::counted)
 }
 
 /// A condition that splits a number column near its median.
