@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::builder::Built;
+use super::builder::ParsedColumn;
 use super::chunk::ColumnChunk;
-use super::ledger::Ledger;
+use super::skipped::SkippedLines;
 use crate::{Result, Task};
 
 /// In a chunk this short, a buffer for each column would cost nearly as much as its cells.
@@ -21,8 +21,8 @@ pub type ReadJobs<'a> = Box<dyn Iterator<Item = Result<ReadJob<'a>>> + Send + 'a
 #[derive(Debug, Default)]
 pub struct ChunkBatch {
     pub spans: Vec<ChunkLines>,
-    pub columns: Vec<(usize, Built)>,
-    pub ledger: Ledger,
+    pub columns: Vec<(usize, ParsedColumn)>,
+    pub skipped: SkippedLines,
 }
 
 /// The rows of one chunk, and where they stand in their file.
@@ -35,15 +35,19 @@ pub struct ChunkLines {
 
 impl ChunkBatch {
     /// One chunk with all its columns.
-    pub fn whole(span: ChunkLines, columns: impl IntoIterator<Item = Built>, ledger: Ledger) -> Self {
+    pub fn whole(
+        span: ChunkLines,
+        columns: impl IntoIterator<Item = ParsedColumn>,
+        skipped: SkippedLines,
+    ) -> Self {
         if span.rows == 0 {
-            return Self { ledger, ..Self::default() };
+            return Self { skipped, ..Self::default() };
         }
         let mut columns: Vec<_> = columns.into_iter().enumerate().collect();
         if span.rows < PACKED_ROWS {
             ColumnChunk::pack(columns.iter_mut().map(|column| &mut column.1.values));
         }
-        Self { spans: vec![span], columns, ledger }
+        Self { spans: vec![span], columns, skipped }
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::cell::number::{self, Mark};
-use super::ledger::quote;
-use super::load::{Marks, Pass};
-use super::plan::{MarkVotes, Plan, Tally};
+use super::cell::number::{self, DecimalMark};
+use super::load::{DecimalMarks, Pass};
+use super::parser::{CellStats, ColumnParser, MarkVotes};
 use super::schema::{Schema, table_name};
+use super::skipped::quote;
 use super::{Column, Kind, Profile, ReadAs, ReadOptions, Reading, ReadingNote, Source, Table};
 use crate::Result;
 use crate::error::refuse;
@@ -18,9 +18,9 @@ const NOTES: usize = 6;
 pub fn table(
     sources: &[Source],
     schema: &Schema,
-    plans: &[Plan],
+    parsers: &[ColumnParser],
     pass: Pass,
-    marks: Marks,
+    marks: DecimalMarks,
     options: &ReadOptions,
 ) -> Result<Table> {
     let name = table_name(sources);
@@ -30,29 +30,32 @@ pub fn table(
     let mut reading = schema.parts[0].file.reading.clone();
     reading.notes.extend_from_slice(&schema.notes);
     account_for_lines(&mut reading, schema, &pass);
-    account_for_cells(&mut reading, &schema.names, plans, &pass.tallies, marks);
+    account_for_cells(&mut reading, &schema.names, parsers, &pass.all_stats, marks);
     reading.resolved.na = options.na.clone();
 
     let (written, has_header) = (&schema.parts[0].file.names, reading.resolved.header != Some(false));
     let mut keep = Vec::new();
     let mut columns = Vec::new();
     for (at, name) in schema.names.iter().cloned().enumerate() {
-        let tally = &pass.tallies[at];
-        let profile = pass.texts[at].as_ref().map_or_else(|| tally.summary.profile(), |text| text.profile());
-        let kind = kind(&plans[at], tally, &profile);
+        let stats = &pass.all_stats[at];
+        let profile = pass.texts[at].as_ref().map_or_else(|| stats.summary.profile(), |text| text.profile());
+        let kind = kind(&parsers[at], stats, &profile);
         let nameless = written.get(at).is_some_and(|name| name.trim().is_empty());
         // A separator at the end of each line, or a spacer in a sheet, makes no column.
         if !(nameless && kind == Kind::Empty && (has_header || at + 1 == written.len())) {
             keep.push((at, kind));
-            let read_as = plans[at].read_as();
+            let read_as = parsers[at].read_as();
             // `1.10` may hide among the fractions of any text file.
-            let fractions = tally.summary.fractional
-                && (tally.unseen_spellings || tally.votes.any() || tally.ambiguous().is_some());
+            let fractions = stats.summary.fractional
+                && (stats.unseen_spellings || stats.votes.any() || stats.ambiguous().is_some());
             let bare = read_as == ReadAs::Number { unit: None };
-            let loses_spellings = !plans[at].text && (tally.odd > 0 || (bare && (tally.padded || fractions)));
-            let odd = tally.odd_cells().first().filter(|_| !plans[at].text && tally.odd > tally.numbers);
-            let other_unit =
-                odd.filter(|_| plans[at].imposed).and_then(|(cell, _)| number::unit(cell)).map(String::from);
+            let loses_spellings =
+                !parsers[at].text && (stats.odd > 0 || (bare && (stats.padded || fractions)));
+            let odd = stats.odd_cells().first().filter(|_| !parsers[at].text && stats.odd > stats.numbers);
+            let other_unit = odd
+                .filter(|_| parsers[at].imposed)
+                .and_then(|(cell, _)| number::unit(cell))
+                .map(String::from);
             columns.push(Column {
                 name,
                 unnamed: nameless && has_header,
@@ -68,7 +71,7 @@ pub fn table(
         refuse!(Table, "{name} is empty: none of its cells holds a value");
     }
     let mixed =
-        columns.iter().zip(&keep).filter_map(|(column, &(at, _))| mixed_note(column, &pass.tallies[at]));
+        columns.iter().zip(&keep).filter_map(|(column, &(at, _))| mixed_note(column, &pass.all_stats[at]));
     reading.notes.extend(condense(mixed.collect(), |more| format!("{more} more columns mix units.")));
     let store = pass.store.finish(&keep, pass.spans.iter().map(|(_, span)| span.rows))?;
     let mut rows = 0;
@@ -87,11 +90,11 @@ pub fn table(
     })
 }
 
-fn kind(plan: &Plan, tally: &Tally, profile: &Profile) -> Kind {
+fn kind(parser: &ColumnParser, stats: &CellStats, profile: &Profile) -> Kind {
     match profile.filled {
         0 => Kind::Empty,
-        _ if !plan.text => Kind::Number,
-        filled if !plan.nominal && tally.dates * 10 >= filled * 9 => Kind::Date,
+        _ if !parser.text => Kind::Number,
+        filled if !parser.nominal && stats.dates * 10 >= filled * 9 => Kind::Date,
         _ => Kind::Text,
     }
 }
@@ -99,12 +102,12 @@ fn kind(plan: &Plan, tally: &Tally, profile: &Profile) -> Kind {
 fn account_for_lines(reading: &mut Reading, schema: &Schema, pass: &Pass) {
     let (mut rows_before, mut blank) = (0, 0);
     let mut notes = Vec::new();
-    for (part, (rows, ledger)) in schema.parts.iter().zip(&pass.ledgers) {
-        reading.broken.extend(ledger.broken.iter().map(|rows| rows_before + rows));
+    for (part, (rows, skipped)) in schema.parts.iter().zip(&pass.ledgers) {
+        reading.broken.extend(skipped.broken.iter().map(|rows| rows_before + rows));
         notes.extend(part.file.reading.notes.iter().filter(|note| !reading.notes.contains(note)).cloned());
-        notes.extend(ledger.notes(&part.input.name));
+        notes.extend(skipped.notes(&part.input.name));
         rows_before += rows;
-        blank += ledger.blank;
+        blank += skipped.blank;
     }
     reading
         .notes
@@ -120,23 +123,23 @@ fn account_for_lines(reading: &mut Reading, schema: &Schema, pass: &Pass) {
 fn account_for_cells(
     reading: &mut Reading,
     names: &[String],
-    plans: &[Plan],
-    tallies: &[Tally],
-    marks: Marks,
+    parsers: &[ColumnParser],
+    all_stats: &[CellStats],
+    marks: DecimalMarks,
 ) {
-    let numeric = || names.iter().zip(plans).zip(tallies).filter(|((_, plan), _)| !plan.text);
-    let odd = numeric().filter(|(_, tally)| tally.odd > 0).map(|((name, _), tally)| odd_note(name, tally));
+    let numeric = || names.iter().zip(parsers).zip(all_stats).filter(|((_, parser), _)| !parser.text);
+    let odd = numeric().filter(|(_, stats)| stats.odd > 0).map(|((name, _), stats)| odd_note(name, stats));
     reading
         .notes
         .extend(condense(odd.collect(), |more| format!("{more} more columns have cells read as gaps.")));
 
-    let how = |plan: &Plan| match &plan.unit {
+    let how = |parser: &ColumnParser| match &parser.unit {
         Some(unit) => Some(format!("numbers, without the unit {}", quote(unit))),
-        None => plan.duration.then(|| "durations in seconds, with 1:30 as 90".into()),
+        None => parser.duration.then(|| "durations in seconds, with 1:30 as 90".into()),
     };
     let with_units = numeric()
-        .filter(|((_, plan), _)| !plan.imposed)
-        .filter_map(|((name, plan), _)| Some((name, how(plan)?)));
+        .filter(|((_, parser), _)| !parser.imposed)
+        .filter_map(|((name, parser), _)| Some((name, how(parser)?)));
     let units = with_units.map(|(name, how)| ReadingNote {
         serious: false,
         columns: vec![name.clone()],
@@ -149,14 +152,17 @@ fn account_for_cells(
 
     // A point read as a decimal point surprises no one.
     let doubtful: Vec<_> = numeric()
-        .filter(|(_, tally)| marks.is_guess(tally.votes))
-        .filter_map(|((name, plan), tally)| Some((name, plan.mark, tally.ambiguous()?)))
-        .filter(|(_, mark, (cell, _))| *mark == Mark::Comma || cell.contains(','))
+        .filter(|(_, stats)| marks.is_guess(stats.votes))
+        .filter_map(|((name, parser), stats)| Some((name, parser.mark, stats.ambiguous()?)))
+        .filter(|(_, mark, (cell, _))| *mark == DecimalMark::Comma || cell.contains(','))
         .collect();
     if let Some(&(name, mark, (cell, line))) = doubtful.first() {
         let value = number::read(cell).map_or(f64::NAN, |spelled| spelled.value(mark));
-        let (other, option) =
-            if mark == Mark::Comma { ("point", "--decimal-point") } else { ("comma", "--decimal-comma") };
+        let (other, option) = if mark == DecimalMark::Comma {
+            ("point", "--decimal-point")
+        } else {
+            ("comma", "--decimal-comma")
+        };
         reading.notes.push(ReadingNote {
             serious: true,
             columns: doubtful.iter().map(|(name, ..)| (*name).clone()).collect(),
@@ -168,17 +174,17 @@ fn account_for_cells(
         });
     }
     if reading.resolved.separator.is_some() {
-        let comma = marks.of(MarkVotes::default()) == Mark::Comma;
+        let comma = marks.of(MarkVotes::default()) == DecimalMark::Comma;
         reading.resolved.decimal_comma = Some(comma);
         reading.facts.push(("decimal mark", if comma { "comma" } else { "point" }.into()));
     }
 }
 
 /// For a column of measurements that are not all on one scale.
-fn mixed_note(column: &Column, tally: &Tally) -> Option<ReadingNote> {
+fn mixed_note(column: &Column, stats: &CellStats) -> Option<ReadingNote> {
     let name = &column.name;
     let message = if column.kind == Kind::Number {
-        format!("{name} mixes {}; the signs were dropped and nothing was converted.", tally.mixed_symbols()?)
+        format!("{name} mixes {}; the signs were dropped and nothing was converted.", stats.mixed_symbols()?)
     } else {
         let levels = || column.profile.levels.iter().map(|level| level.0.as_str());
         let measured = levels().filter(|level| number::read(level).is_none());
@@ -192,14 +198,14 @@ fn mixed_note(column: &Column, tally: &Tally) -> Option<ReadingNote> {
     Some(ReadingNote { serious: true, columns: vec![name.clone()], message, advice })
 }
 
-fn odd_note(name: &str, tally: &Tally) -> ReadingNote {
-    let quoted = tally.odd_cells().iter().map(|(cell, line)| format!("{} (line {line})", quote(cell)));
+fn odd_note(name: &str, stats: &CellStats) -> ReadingNote {
+    let quoted = stats.odd_cells().iter().map(|(cell, line)| format!("{} (line {line})", quote(cell)));
     ReadingNote {
         serious: true,
         columns: vec![name.into()],
         message: format!(
             "{name} holds numbers, but for {} read as missing: {}.",
-            counted(tally.odd, "cell"),
+            counted(stats.odd, "cell"),
             list(quoted, usize::MAX)
         ),
         advice: "Mend them in the file, or declare a spelling to be a gap with --na.".into(),

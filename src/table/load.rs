@@ -1,18 +1,18 @@
-//! Reads the parts under a plan for each column, and again if the whole of a column overturns its plan.
+//! Reads the parts under a parser for each column, and again if the whole of a column overturns its parser.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::batch::{ChunkBatch, ChunkLines, fold_in_order};
-use super::builder::Builder;
+use super::builder::ColumnBuilder;
 use super::cell::missing::MissingCodes;
-use super::cell::{Cell, number::Mark};
+use super::cell::{Cell, number::DecimalMark};
 use super::chunk::Cells;
-use super::ledger::Ledger;
-use super::plan::{MarkVotes, Plan, Tally};
+use super::parser::{CellStats, ColumnParser, MarkVotes};
 use super::profile::TextSummary;
 use super::schema::{PartFile, Schema};
+use super::skipped::SkippedLines;
 use super::store::StoreWriter;
 use super::{ReadAs, ReadOptions, ReadSchema, Separator, Source, Table, finish};
 use crate::error::refuse;
@@ -24,14 +24,14 @@ const PASSES: usize = 3;
 /// Everything that one pass over the parts has gathered.
 pub struct Pass {
     pub store: StoreWriter,
-    pub tallies: Vec<Tally>,
+    pub all_stats: Vec<CellStats>,
     pub texts: Vec<Option<Box<TextSummary>>>,
     /// Each chunk, with the part it came from.
     pub spans: Vec<(usize, ChunkLines)>,
     /// By part.
     votes: Vec<MarkVotes>,
     /// Each part's rows, and its other lines.
-    pub ledgers: Vec<(usize, Ledger)>,
+    pub ledgers: Vec<(usize, SkippedLines)>,
 }
 
 /// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
@@ -85,7 +85,7 @@ fn load(
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
-    let mut plans = first_plans(schema, options)?;
+    let mut parsers = first_parsers(schema, options)?;
     let loosely: HashMap<String, &ReadAs> =
         read_schema.columns.iter().map(|(name, read_as)| (name.to_lowercase(), read_as)).collect();
     let exact: HashSet<String> = schema
@@ -94,44 +94,45 @@ fn load(
         .filter(|name| read_schema.columns.contains_key(*name))
         .map(|name| name.to_lowercase())
         .collect();
-    for (name, plan) in schema.names.iter().zip(&mut plans).filter(|_| !loosely.is_empty()) {
+    for (name, parser) in schema.names.iter().zip(&mut parsers).filter(|_| !loosely.is_empty()) {
         let lower = name.to_lowercase();
         let in_other_case = || loosely.get(&lower).copied().filter(|_| !exact.contains(&lower));
         if let Some(read_as) = read_schema.columns.get(name).or_else(in_other_case) {
-            plan.impose(read_as);
+            parser.impose(read_as);
         }
     }
     let mut passes = 1;
     loop {
         // The other half is for the pieces in flight and for the fit.
-        let pass = Pass::run(schema, &plans, memory / 2, task);
+        let pass = Pass::run(schema, &parsers, memory / 2, task);
         schema.parts.iter().try_for_each(|part| part.input.check_unchanged())?;
         let mut pass = pass?;
         // Polars shows no spellings, so those of each file's first rows stand in.
         for (part, votes) in schema.parts.iter().zip(&mut pass.votes) {
-            for (guess, &column) in part.file.guesses.iter().zip(&part.columns) {
-                pass.tallies[column].votes.add(guess.votes);
-                pass.tallies[column].padded |= guess.padded;
+            for (guess, &column) in part.file.inferred.iter().zip(&part.columns) {
+                pass.all_stats[column].votes.add(guess.votes);
+                pass.all_stats[column].padded |= guess.padded;
                 votes.add(guess.votes);
             }
         }
-        let marks = Marks::new(schema, options, pass.tallies.iter().map(|tally| tally.votes));
-        let revise =
-            |(plan, tally): (&mut Plan, &Tally)| usize::from(plan.revise(tally, marks.of(tally.votes)));
-        if passes == PASSES || plans.iter_mut().zip(&pass.tallies).map(revise).sum::<usize>() == 0 {
+        let marks = DecimalMarks::new(schema, options, pass.all_stats.iter().map(|stats| stats.votes));
+        let revise = |(parser, stats): (&mut ColumnParser, &CellStats)| {
+            usize::from(parser.revise(stats, marks.of(stats.votes)))
+        };
+        if passes == PASSES || parsers.iter_mut().zip(&pass.all_stats).map(revise).sum::<usize>() == 0 {
             if marks.chosen.is_none() {
-                check_one_mark(schema, &plans, &pass)?;
+                check_one_mark(schema, &parsers, &pass)?;
             }
-            return finish::table(sources, schema, &plans, pass, marks, options);
+            return finish::table(sources, schema, &parsers, pass, marks, options);
         }
         passes += 1;
     }
 }
 
 /// Refuses files that differ in their decimal mark, if any cell depends on it.
-fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
-    let mut numeric = plans.iter().zip(&pass.tallies).filter(|(plan, _)| !plan.text);
-    let Some((cell, _)) = numeric.find_map(|(_, tally)| tally.ambiguous()) else { return Ok(()) };
+fn check_one_mark(schema: &Schema, parsers: &[ColumnParser], pass: &Pass) -> Result<()> {
+    let mut numeric = parsers.iter().zip(&pass.all_stats).filter(|(parser, _)| !parser.text);
+    let Some((cell, _)) = numeric.find_map(|(_, stats)| stats.ambiguous()) else { return Ok(()) };
     let separator = |part: &PartFile| part.file.reading.resolved.separator;
     let alike = schema.parts.iter().all(|part| separator(part) == separator(&schema.parts[0]));
     let with = |mark| {
@@ -141,7 +142,7 @@ fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
             .find(|(part, votes)| votes.winner().or(custom(part)) == Some(mark))
             .map(|(part, _)| &part.input.name)
     };
-    if let (Some(points), Some(commas)) = (with(Mark::Point), with(Mark::Comma)) {
+    if let (Some(points), Some(commas)) = (with(DecimalMark::Point), with(DecimalMark::Comma)) {
         refuse!(
             Table,
             "{points} is written with decimal points and {commas} with decimal commas, so '{cell}' could be either; save them alike"
@@ -150,51 +151,53 @@ fn check_one_mark(schema: &Schema, plans: &[Plan], pass: &Pass) -> Result<()> {
     Ok(())
 }
 
-fn customary_mark(part: &PartFile) -> Mark {
-    if part.file.reading.resolved.separator == Some(Separator::Char(';')) { Mark::Comma } else { Mark::Point }
+fn customary_mark(part: &PartFile) -> DecimalMark {
+    if part.file.reading.resolved.separator == Some(Separator::Char(';')) {
+        DecimalMark::Comma
+    } else {
+        DecimalMark::Point
+    }
 }
 
-fn first_plans(schema: &Schema, options: &ReadOptions) -> Result<Vec<Plan>> {
+fn first_parsers(schema: &Schema, options: &ReadOptions) -> Result<Vec<ColumnParser>> {
     let first = &schema.parts[0];
-    let marks = Marks::new(schema, options, first.file.guesses.iter().map(|guess| guess.votes));
-    let mut plans: Vec<Plan> = first
+    let marks = DecimalMarks::new(schema, options, first.file.inferred.iter().map(|guess| guess.votes));
+    let mut parsers: Vec<ColumnParser> = first
         .file
-        .guesses
+        .inferred
         .iter()
-        .map(|guess| Plan { mark: marks.of(guess.votes), ..guess.plan.clone() })
-        .chain(
-            first
-                .partitions
-                .iter()
-                .map(|(_, value)| Plan { text: value.parse::<f64>().is_err(), ..Plan::default() }),
-        )
+        .map(|guess| ColumnParser { mark: marks.of(guess.votes), ..guess.parser.clone() })
+        .chain(first.partitions.iter().map(|(_, value)| ColumnParser {
+            text: value.parse::<f64>().is_err(),
+            ..ColumnParser::default()
+        }))
         .collect();
     let mut everywhere = MissingCodes::default();
     options.na.iter().filter(|rule| rule.column.is_none()).for_each(|rule| everywhere.add(&rule.value));
     let everywhere = (everywhere != MissingCodes::default()).then(|| Arc::new(everywhere));
-    plans.iter_mut().for_each(|plan| plan.missing_codes = everywhere.clone());
+    parsers.iter_mut().for_each(|parser| parser.missing_codes = everywhere.clone());
     for rule in &options.na {
         if let Some(name) = &rule.column {
             let column = names::find(schema.names.iter().map(String::as_str), name, "column")?;
-            Arc::make_mut(plans[column].missing_codes.get_or_insert_default()).add(&rule.value);
+            Arc::make_mut(parsers[column].missing_codes.get_or_insert_default()).add(&rule.value);
         }
     }
-    Ok(plans)
+    Ok(parsers)
 }
 
 /// Where a column's decimal mark comes from: the option, its own cells, the file's cells, or the separator's custom.
 #[derive(Debug, Clone, Copy)]
-pub struct Marks {
-    chosen: Option<Mark>,
-    shown: Option<Mark>,
-    custom: Mark,
+pub struct DecimalMarks {
+    chosen: Option<DecimalMark>,
+    shown: Option<DecimalMark>,
+    custom: DecimalMark,
 }
 
-impl Marks {
+impl DecimalMarks {
     fn new(schema: &Schema, options: &ReadOptions, columns: impl Iterator<Item = MarkVotes>) -> Self {
         let mut votes = MarkVotes::default();
         columns.for_each(|column| votes.add(column));
-        let mark = |comma| if comma { Mark::Comma } else { Mark::Point };
+        let mark = |comma| if comma { DecimalMark::Comma } else { DecimalMark::Point };
         Self {
             chosen: options.decimal_comma.map(mark),
             shown: votes.winner(),
@@ -202,7 +205,7 @@ impl Marks {
         }
     }
 
-    pub fn of(self, column: MarkVotes) -> Mark {
+    pub fn of(self, column: MarkVotes) -> DecimalMark {
         self.chosen.or(column.winner()).or(self.shown).unwrap_or(self.custom)
     }
 
@@ -213,19 +216,19 @@ impl Marks {
 }
 
 impl Pass {
-    fn run(schema: &Schema, plans: &[Plan], room: u64, task: &Task) -> Result<Self> {
+    fn run(schema: &Schema, parsers: &[ColumnParser], room: u64, task: &Task) -> Result<Self> {
         let parts = &schema.parts;
         let mut pass = Self {
-            store: StoreWriter::new(plans.len(), room),
-            tallies: vec![Tally::default(); plans.len()],
-            texts: plans.iter().map(|_| None).collect(),
+            store: StoreWriter::new(parsers.len(), room),
+            all_stats: vec![CellStats::default(); parsers.len()],
+            texts: parsers.iter().map(|_| None).collect(),
             spans: Vec::new(),
             votes: vec![MarkVotes::default(); parts.len()],
-            ledgers: parts.iter().map(|part| (0, part.file.ledger.clone())).collect(),
+            ledgers: parts.iter().map(|part| (0, part.file.skipped.clone())).collect(),
         };
         task.begin(Some(parts.iter().map(|part| part.input.size).sum()));
         let jobs = parts.iter().enumerate().flat_map(|(index, part)| {
-            let own = part.columns[..part.file.names.len()].iter().map(|&column| &plans[column]).collect();
+            let own = part.columns[..part.file.names.len()].iter().map(|&column| &parsers[column]).collect();
             let jobs =
                 part.file.reader.jobs(own, task).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
             jobs.map(move |job| (index, job))
@@ -233,21 +236,21 @@ impl Pass {
         fold_in_order(
             jobs,
             task,
-            |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], plans))),
+            |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], parsers))),
             |(index, batch)| pass.take(index, &parts[index], batch),
         )?;
-        for (part, (rows, ledger)) in parts.iter().zip(&pass.ledgers) {
-            ledger.check(&part.input.name, *rows, &part.file.likely_cause)?;
+        for (part, (rows, skipped)) in parts.iter().zip(&pass.ledgers) {
+            skipped.check(&part.input.name, *rows, &part.file.likely_cause)?;
         }
         Ok(pass)
     }
 
     fn take(&mut self, index: usize, part: &PartFile, batch: ChunkBatch) -> Result<()> {
-        let (rows, ledger) = &mut self.ledgers[index];
-        ledger.merge(batch.ledger, *rows);
+        let (rows, skipped) = &mut self.ledgers[index];
+        skipped.merge(batch.skipped, *rows);
         *rows += batch.spans.iter().map(|span| span.rows).sum::<usize>();
-        if ledger.broken.len() > (*rows).max(100_000) {
-            ledger.check(&part.input.name, *rows, &part.file.likely_cause)?;
+        if skipped.broken.len() > (*rows).max(100_000) {
+            skipped.check(&part.input.name, *rows, &part.file.likely_cause)?;
         }
         self.spans.extend(batch.spans.into_iter().map(|span| (index, span)));
         for (own, built) in batch.columns {
@@ -255,8 +258,8 @@ impl Pass {
             if let Cells::Text { codes, levels } = built.values.cells() {
                 self.texts[column].get_or_insert_default().add(codes, levels);
             }
-            self.votes[index].add(built.tally.votes);
-            self.tallies[column].merge(built.tally);
+            self.votes[index].add(built.stats.votes);
+            self.all_stats[column].merge(built.stats);
             self.store.push(column, built.values)?;
         }
         Ok(())
@@ -264,10 +267,10 @@ impl Pass {
 }
 
 /// Adds the columns that the part's folders name.
-fn with_partitions(mut batch: ChunkBatch, part: &PartFile, plans: &[Plan]) -> ChunkBatch {
+fn with_partitions(mut batch: ChunkBatch, part: &PartFile, parsers: &[ColumnParser]) -> ChunkBatch {
     for (own, (_, value)) in (part.file.names.len()..).zip(&part.partitions) {
         for span in &batch.spans {
-            let mut builder = Builder::new(&plans[part.columns[own]], span.rows);
+            let mut builder = ColumnBuilder::new(&parsers[part.columns[own]], span.rows);
             (0..span.rows).for_each(|row| builder.push(Cell::Text(value.into()), span.line(row)));
             batch.columns.push((own, builder.finish()));
         }

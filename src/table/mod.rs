@@ -1,7 +1,7 @@
 //! Files and pipes to typed column chunks. Knows nothing of labels or statistics.
 //!
 //! `folder` and `input` find the bytes. A `format` opens each file and cuts it into jobs, with `grid` finding the
-//! table among the lines of text and sheets. `load` runs the jobs under a `plan` for each column, `builder` and
+//! table among the lines of text and sheets. `load` runs the jobs under a `parser` for each column, `builder` and
 //! `cell` read the cells, `store` keeps them, and `finish` gives the account of it all.
 
 mod batch;
@@ -12,16 +12,16 @@ mod finish;
 mod folder;
 mod format;
 mod grid;
-mod guess;
+mod infer;
 mod input;
-mod ledger;
 mod limits;
 mod load;
 mod options;
-mod plan;
+mod parser;
 mod profile;
 mod read_schema;
 mod schema;
+mod skipped;
 mod store;
 mod view;
 
@@ -36,7 +36,7 @@ pub use profile::Profile;
 pub use read_schema::{ReadAs, ReadSchema};
 
 use self::cell::date::{self, Instant};
-use self::cell::number::{self, Mark};
+use self::cell::number::{self, DecimalMark};
 use self::profile::{NumberSummary, TextSummary};
 use crate::Result;
 use crate::error::refuse;
@@ -44,7 +44,9 @@ use crate::message::Message;
 
 /// A cell's number as the reader would take it with a decimal point; `None` for anything else.
 pub fn parse_number(cell: &str) -> Option<f64> {
-    number::read(cell::trim(cell)).map(|spelled| spelled.value(Mark::Point)).filter(|value| value.is_finite())
+    number::read(cell::trim(cell))
+        .map(|spelled| spelled.value(DecimalMark::Point))
+        .filter(|value| value.is_finite())
 }
 
 /// 1 for `true` and 0 for `false`, in any letter case.
@@ -180,11 +182,11 @@ impl Table {
                             _ => refuse!(
                                 Table,
                                 "column '{name}' holds neither dates nor numbers: {}",
-                                ledger::quote(level)
+                                skipped::quote(level)
                             ),
                         };
                         if ambiguous.is_none() && instant.is_some_and(|instant| instant.certain().is_none()) {
-                            ambiguous = Some(ledger::quote(level));
+                            ambiguous = Some(skipped::quote(level));
                         }
                         instants.push(instant);
                     }

@@ -1,6 +1,6 @@
 //! The spellings of a missing value.
 
-use super::number::{self, Mark};
+use super::number::{self, DecimalMark};
 
 /// What programs write for a gap. No one means these as words, so they are gaps in any column.
 const EVERYWHERE: [&str; 21] = [
@@ -37,7 +37,7 @@ pub struct MissingCodes {
 impl MissingCodes {
     pub fn add(&mut self, value: &str) {
         let value = super::clean(value);
-        if let Some(number) = number::read(&value).map(|spelled| spelled.value(Mark::Point)) {
+        if let Some(number) = number::read(&value).map(|spelled| spelled.value(DecimalMark::Point)) {
             // A single-precision file holds -999.9 as its nearest f32.
             self.numbers.extend([number, f64::from(number as f32)]);
         }

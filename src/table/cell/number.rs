@@ -5,7 +5,7 @@ pub const EXACT: f64 = (1u64 << 53) as f64;
 const SYMBOLS: &str = "%$€£¥₹₩₽₺¢₪₫฿₴₦₱￥";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Mark {
+pub enum DecimalMark {
     #[default]
     Point,
     Comma,
@@ -13,29 +13,29 @@ pub enum Mark {
 
 /// A number, and what its spelling says about the decimal mark.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Spelled {
+pub enum ParsedNumber {
     /// `12`
     Unmarked(f64),
     /// `1.5` or `1.234,5`
-    Marked(Mark, f64),
+    Marked(DecimalMark, f64),
     /// `1,234`, which depends on the mark.
     Either { point: f64, comma: f64 },
 }
 
-impl Spelled {
+impl ParsedNumber {
     #[inline]
-    pub fn value(self, mark: Mark) -> f64 {
+    pub fn value(self, mark: DecimalMark) -> f64 {
         match (self, mark) {
             (Self::Unmarked(value) | Self::Marked(_, value), _) => value,
-            (Self::Either { point, .. }, Mark::Point) => point,
-            (Self::Either { comma, .. }, Mark::Comma) => comma,
+            (Self::Either { point, .. }, DecimalMark::Point) => point,
+            (Self::Either { comma, .. }, DecimalMark::Comma) => comma,
         }
     }
 }
 
 /// Reads a trimmed cell. The value may be infinite or NaN.
 #[inline]
-pub fn read(cell: &str) -> Option<Spelled> {
+pub fn read(cell: &str) -> Option<ParsedNumber> {
     short(cell.as_bytes()).or_else(|| scientific(cell)).or_else(|| decorated(cell))
 }
 
@@ -57,7 +57,7 @@ pub fn unit(cell: &str) -> Option<&str> {
 
 /// Up to 15 digits around one mark. Both they and the power of ten are exact, so the quotient is correctly rounded.
 #[inline]
-fn short(cell: &[u8]) -> Option<Spelled> {
+fn short(cell: &[u8]) -> Option<ParsedNumber> {
     const TENS: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let negative = *cell.first()? == b'-';
@@ -74,25 +74,29 @@ fn short(cell: &[u8]) -> Option<Spelled> {
         }
     }
     let all = if negative { -all } else { all } as f64;
-    let Some(at) = mark_at else { return Some(Spelled::Unmarked(all)) };
+    let Some(at) = mark_at else { return Some(ParsedNumber::Unmarked(all)) };
     let decimals = digits.len() - at - 1;
     let value = all / TENS[decimals];
     let could_be_thousands = decimals == 3 && (1..=3).contains(&at) && digits[0] != b'0';
     Some(match (digits[at], could_be_thousands) {
-        (b'.', true) => Spelled::Either { point: value, comma: all },
-        (_, true) => Spelled::Either { point: all, comma: value },
-        (b'.', false) => Spelled::Marked(Mark::Point, value),
-        (_, false) => Spelled::Marked(Mark::Comma, value),
+        (b'.', true) => ParsedNumber::Either { point: value, comma: all },
+        (_, true) => ParsedNumber::Either { point: all, comma: value },
+        (b'.', false) => ParsedNumber::Marked(DecimalMark::Point, value),
+        (_, false) => ParsedNumber::Marked(DecimalMark::Comma, value),
     })
 }
 
-fn scientific(cell: &str) -> Option<Spelled> {
+fn scientific(cell: &str) -> Option<ParsedNumber> {
     let value = fast_float2::parse(cell).ok()?;
-    Some(if cell.contains('.') { Spelled::Marked(Mark::Point, value) } else { Spelled::Unmarked(value) })
+    Some(if cell.contains('.') {
+        ParsedNumber::Marked(DecimalMark::Point, value)
+    } else {
+        ParsedNumber::Unmarked(value)
+    })
 }
 
 #[cold]
-fn decorated(cell: &str) -> Option<Spelled> {
+fn decorated(cell: &str) -> Option<ParsedNumber> {
     // Fortran writes a double's exponent with a D.
     if cell.contains('.') && (cell.contains("D+") || cell.contains("D-")) {
         return scientific(&cell.replace('D', "E"));
@@ -106,9 +110,9 @@ fn decorated(cell: &str) -> Option<Spelled> {
     let signed = if negative { format!("-{bare}") } else { bare };
     short(signed.as_bytes()).or_else(|| scientific(&signed)).or_else(|| {
         match (ungroup(&signed, '.', ','), ungroup(&signed, ',', '.')) {
-            (Some(value), Some(_)) => Some(Spelled::Unmarked(value)),
-            (Some(value), None) => Some(Spelled::Marked(Mark::Point, value)),
-            (None, comma) => comma.map(|value| Spelled::Marked(Mark::Comma, value)),
+            (Some(value), Some(_)) => Some(ParsedNumber::Unmarked(value)),
+            (Some(value), None) => Some(ParsedNumber::Marked(DecimalMark::Point, value)),
+            (None, comma) => comma.map(|value| ParsedNumber::Marked(DecimalMark::Comma, value)),
         }
     })
 }
@@ -193,7 +197,7 @@ mod tests {
             ("0,12345678901234567", 0.123_456_789_012_345_66),
         ];
         for (cell, value) in cases {
-            assert_eq!(read(cell).map(|spelled| spelled.value(Mark::Point)), Some(value), "{cell}");
+            assert_eq!(read(cell).map(|spelled| spelled.value(DecimalMark::Point)), Some(value), "{cell}");
         }
     }
 
@@ -208,8 +212,8 @@ mod tests {
 
     #[test]
     fn only_three_digits_after_one_mark_are_ambiguous() {
-        assert_eq!(read("1,234"), Some(Spelled::Either { point: 1234.0, comma: 1.234 }));
-        assert_eq!(read("0,234"), Some(Spelled::Marked(Mark::Comma, 0.234)));
-        assert_eq!(read("1068,146"), Some(Spelled::Marked(Mark::Comma, 1068.146)));
+        assert_eq!(read("1,234"), Some(ParsedNumber::Either { point: 1234.0, comma: 1.234 }));
+        assert_eq!(read("0,234"), Some(ParsedNumber::Marked(DecimalMark::Comma, 0.234)));
+        assert_eq!(read("1068,146"), Some(ParsedNumber::Marked(DecimalMark::Comma, 1068.146)));
     }
 }

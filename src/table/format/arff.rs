@@ -1,19 +1,19 @@
 //! Weka's ARFF, with dense or sparse rows.
 
 use super::delimited::split::{Dialect, Records};
-use super::text::{Piece, Text};
-use super::{FormatReader, Guess, OpenFile, Plans};
+use super::text::{TextBlock, TextFile};
+use super::{FormatReader, InferredType, OpenFile, Parsers};
 use crate::error::refuse;
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::cell::{self, Cell};
-use crate::table::grid::{Layout, Rows};
-use crate::table::plan::Plan;
+use crate::table::grid::{ChunkBuilder, TableLayout};
+use crate::table::parser::ColumnParser;
 use crate::table::{Reading, Separator, limits};
 use crate::{Result, Task};
 
 struct Arff {
-    text: Text,
-    layout: Layout,
+    text: TextFile,
+    layout: TableLayout,
     /// What a sparse row means by leaving a column out.
     defaults: Vec<String>,
 }
@@ -23,9 +23,9 @@ pub fn recognises(head: &str) -> bool {
     lines.next().is_some_and(|line| after_keyword(line, "@relation").is_some())
 }
 
-pub fn open(text: Text) -> Result<OpenFile> {
+pub fn open(text: TextFile) -> Result<OpenFile> {
     let file = &text.input.name;
-    let (mut layout, mut guesses, mut defaults) = (Layout::default(), Vec::new(), Vec::new());
+    let (mut layout, mut inferred, mut defaults) = (TableLayout::default(), Vec::new(), Vec::new());
     'header: for piece in text.lines(1, 1, None)? {
         let piece = piece?;
         for (line, number) in text.decode(&piece)?.lines().map(str::trim).zip(piece.first_line..) {
@@ -42,23 +42,26 @@ pub fn open(text: Text) -> Result<OpenFile> {
             }
             let levels = kind.strip_prefix('{').map(|levels| levels.trim_end_matches('}'));
             let nominal = levels.is_some() || after_keyword(kind, "string").is_some();
-            let plan =
-                Plan { text: nominal || after_keyword(kind, "date").is_some(), nominal, ..Plan::default() };
+            let parser = ColumnParser {
+                text: nominal || after_keyword(kind, "date").is_some(),
+                nominal,
+                ..ColumnParser::default()
+            };
             let first_level = levels
                 .and_then(|levels| Some(fields(&format!("{levels}\n"), ',').first()?.text().into_owned()));
             defaults.push(first_level.unwrap_or_else(|| "0".into()));
-            guesses.push(Guess { plan, ..Guess::default() });
+            inferred.push(InferredType { parser, ..InferredType::default() });
             layout.names.push(name.into());
-            limits::check_columns(file, guesses.len())?;
+            limits::check_columns(file, inferred.len())?;
         }
     }
-    if layout.header_line.is_none() || guesses.is_empty() {
+    if layout.header_line.is_none() || inferred.is_empty() {
         refuse!(Table, "{file} starts like an ARFF file, but lacks its @attribute or @data lines");
     }
     let mut reading = Reading::default();
     text.describe(&mut reading);
     let opened =
-        OpenFile::new("ARFF", layout.names.clone(), guesses, reading, Arff { text, layout, defaults });
+        OpenFile::new("ARFF", layout.names.clone(), inferred, reading, Arff { text, layout, defaults });
     Ok(OpenFile { likely_cause: "the @attribute lines do not match the data".into(), ..opened })
 }
 
@@ -83,18 +86,18 @@ fn fields(line: &str, separator: char) -> Vec<Cell<'_>> {
 }
 
 impl FormatReader for Arff {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let pieces = self.text.lines(self.layout.first_line, plans.len(), Some(task))?;
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+        let pieces = self.text.lines(self.layout.first_line, parsers.len(), Some(task))?;
         Ok(Box::new(pieces.map(move |piece| {
-            let (piece, plans) = (piece?, plans.clone());
-            Ok(Box::new(move || self.read(&piece, &plans)) as ReadJob)
+            let (piece, parsers) = (piece?, parsers.clone());
+            Ok(Box::new(move || self.read(&piece, &parsers)) as ReadJob)
         })))
     }
 }
 
 impl Arff {
-    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<ChunkBatch> {
-        let mut rows = Rows::new(&self.layout, plans, piece.lines);
+    fn read(&self, piece: &TextBlock, parsers: &[&ColumnParser]) -> Result<ChunkBatch> {
+        let mut rows = ChunkBuilder::new(&self.layout, parsers, piece.lines);
         for (line, number) in self.text.decode(piece)?.split_inclusive('\n').zip(piece.first_line..) {
             if let Some(pairs) = line.trim().strip_prefix('{') {
                 match self.sparse(pairs) {

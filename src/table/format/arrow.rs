@@ -12,12 +12,12 @@ use polars_arrow::types::NativeType;
 use polars_compute::cast::cast_default;
 use polars_error::{PolarsResult, polars_err};
 
-use super::{FormatReader, Guess, OpenFile};
+use super::{FormatReader, InferredType, OpenFile};
 use crate::table::batch::{ChunkBatch, ChunkLines};
-use crate::table::builder::{Builder, Built};
+use crate::table::builder::{ColumnBuilder, ParsedColumn};
 use crate::table::cell::Cell;
 use crate::table::cell::number::EXACT;
-use crate::table::plan::{Plan, Tally};
+use crate::table::parser::{CellStats, ColumnParser};
 use crate::table::{Reading, ReadingNote};
 use crate::text::list;
 
@@ -55,9 +55,9 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl FormatReader + 'sta
         // This is how pandas stores an index that has no name.
         if field.name.starts_with("__index_level_") { String::new() } else { field.name.to_string() }
     };
-    let guess = |field: &&Field| Guess {
-        plan: Plan { text: !is_number(&field.dtype), ..Plan::default() },
-        ..Guess::default()
+    let guess = |field: &&Field| InferredType {
+        parser: ColumnParser { text: !is_number(&field.dtype), ..ColumnParser::default() },
+        ..InferredType::default()
     };
     let note = (!nested.is_empty()).then(|| ReadingNote {
         serious: false,
@@ -75,41 +75,43 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl FormatReader + 'sta
 /// Adds the `chunks` of a column to a batch. The array's first row is on `line`. The first column also announces them.
 pub fn add_chunks(
     batch: &mut ChunkBatch,
-    (column, plan): (usize, &Plan),
+    (column, parser): (usize, &ColumnParser),
     array: &dyn Array,
     line: usize,
     chunks: impl Iterator<Item = Range<usize>>,
 ) -> PolarsResult<()> {
     for rows in chunks {
-        batch.columns.push((column, build(&*array.sliced(rows.start, rows.len()), plan, line + rows.start)?));
+        batch
+            .columns
+            .push((column, build(&*array.sliced(rows.start, rows.len()), parser, line + rows.start)?));
         batch.spans.extend((column == 0).then(|| ChunkLines::consecutive(line + rows.start, rows.len())));
     }
     Ok(())
 }
 
 /// Doubles without nulls are shared, not copied.
-pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<Built> {
+pub fn build(array: &dyn Array, parser: &ColumnParser, first_line: usize) -> PolarsResult<ParsedColumn> {
     let numeric = is_number(array.dtype());
     match array.dtype().to_storage() {
         Type::Dictionary(key, ..) => match_integer_type!(key, |$KeyVisitor| {
-            decode(downcast::<DictionaryArray<$KeyVisitor>>(array)?, plan, first_line)
+            decode(downcast::<DictionaryArray<$KeyVisitor>>(array)?, parser, first_line)
         }),
-        Type::Duration(_) => build(&*cast_default(array, &Type::Int64)?, plan, first_line),
+        Type::Duration(_) => build(&*cast_default(array, &Type::Int64)?, parser, first_line),
         Type::Decimal(_, 0) => {
-            build(&downcast::<PrimitiveArray<i128>>(array)?.clone().to(Type::Int128), plan, first_line)
+            build(&downcast::<PrimitiveArray<i128>>(array)?.clone().to(Type::Int128), parser, first_line)
         }
         // polars has no cast from half precision, so those go by their digits.
-        dtype if numeric && !plan.text && *dtype != Type::Float16 => numbers(array, plan),
-        Type::Utf8 | Type::LargeUtf8 => build(&*cast_default(array, &Type::Utf8View)?, plan, first_line),
+        dtype if numeric && !parser.text && *dtype != Type::Float16 => numbers(array, parser),
+        Type::Utf8 | Type::LargeUtf8 => build(&*cast_default(array, &Type::Utf8View)?, parser, first_line),
         Type::Binary | Type::LargeBinary => {
-            build(&*cast_default(array, &Type::BinaryView)?, plan, first_line)
+            build(&*cast_default(array, &Type::BinaryView)?, parser, first_line)
         }
-        Type::Utf8View => Ok(cells(downcast::<Utf8ViewArray>(array)?.iter(), plan, first_line)),
+        Type::Utf8View => Ok(cells(downcast::<Utf8ViewArray>(array)?.iter(), parser, first_line)),
         Type::BinaryView => {
             let text = |bytes| std::str::from_utf8(bytes).unwrap_or("(binary)");
             Ok(cells(
                 downcast::<BinaryViewArray>(array)?.iter().map(|bytes| bytes.map(text)),
-                plan,
+                parser,
                 first_line,
             ))
         }
@@ -117,12 +119,12 @@ pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<
             let words = downcast::<BooleanArray>(array)?
                 .iter()
                 .map(|value| Some(if value? { "true" } else { "false" }));
-            Ok(cells(words, plan, first_line))
+            Ok(cells(words, parser, first_line))
         }
         // The values are UTC whatever the zone, and that is all that ordering needs.
         Type::Timestamp(unit, Some(_)) => {
             let utc = downcast::<PrimitiveArray<i64>>(array)?.clone().to(Type::Timestamp(*unit, None));
-            build(&utc, plan, first_line)
+            build(&utc, parser, first_line)
         }
         _ => {
             let display = get_display(array, "");
@@ -130,34 +132,34 @@ pub fn build(array: &dyn Array, plan: &Plan, first_line: usize) -> PolarsResult<
                 let mut text = String::new();
                 display(&mut text, row).ok().map(|()| text)
             };
-            Ok(cells((0..array.len()).map(text), plan, first_line))
+            Ok(cells((0..array.len()).map(text), parser, first_line))
         }
     }
 }
 
 fn decode<K: DictionaryKey>(
     array: &DictionaryArray<K>,
-    plan: &Plan,
+    parser: &ColumnParser,
     first_line: usize,
-) -> PolarsResult<Built> {
+) -> PolarsResult<ParsedColumn> {
     let levels = cast_default(&**array.values(), &Type::Utf8View)?;
     let levels = downcast::<Utf8ViewArray>(&*levels)?;
-    Ok(cells(array.keys_iter().map(|key| levels.get(key?)), plan, first_line))
+    Ok(cells(array.keys_iter().map(|key| levels.get(key?)), parser, first_line))
 }
 
 fn cells<'a>(
     texts: impl Iterator<Item = Option<impl Into<std::borrow::Cow<'a, str>>>>,
-    plan: &'a Plan,
+    parser: &'a ColumnParser,
     first_line: usize,
-) -> Built {
-    let mut builder = Builder::new(plan, texts.size_hint().0);
+) -> ParsedColumn {
+    let mut builder = ColumnBuilder::new(parser, texts.size_hint().0);
     for (text, line) in texts.zip(first_line..) {
         builder.push(text.map_or(Cell::EMPTY, |text| Cell::Text(text.into())), line);
     }
     builder.finish()
 }
 
-fn numbers(array: &dyn Array, plan: &Plan) -> PolarsResult<Built> {
+fn numbers(array: &dyn Array, parser: &ColumnParser) -> PolarsResult<ParsedColumn> {
     let doubles: PrimitiveArray<f64> = match array.dtype().to_storage() {
         Type::Float64 => downcast::<PrimitiveArray<f64>>(array)?.clone(),
         Type::Int128 => decimals::<i128>(array, 0)?,
@@ -171,14 +173,14 @@ fn numbers(array: &dyn Array, plan: &Plan) -> PolarsResult<Built> {
     } else {
         doubles.values().clone()
     };
-    let mut built = Built::from_numbers(values, Tally::default(), plan);
-    let summary = built.tally.summary;
+    let mut built = ParsedColumn::from_numbers(values, CellStats::default(), parser);
+    let summary = built.stats.summary;
     let is_float = matches!(array.dtype().to_storage(), Type::Float32 | Type::Float64);
     if !is_float && summary.filled > 0 && summary.max.max(-summary.min) >= EXACT {
         let (display, mut digits) = (get_display(array, ""), String::new());
         for row in (0..array.len()).filter(|&row| doubles.value(row).abs() >= EXACT) {
             digits.clear();
-            built.tally.see_long(display(&mut digits, row).ok().and_then(|()| digits.parse().ok()));
+            built.stats.see_long(display(&mut digits, row).ok().and_then(|()| digits.parse().ok()));
         }
     }
     Ok(built)

@@ -11,7 +11,7 @@ use polars_arrow::record_batch::RecordBatchT;
 use polars_error::PolarsResult;
 
 use super::guard::guarded;
-use super::{FormatReader, OpenFile, Plans, arrow};
+use super::{FormatReader, OpenFile, Parsers, arrow};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::input::Input;
 use crate::table::limits;
@@ -66,13 +66,13 @@ impl Ipc {
         &'a self,
         arrays: Vec<Box<dyn Array>>,
         line: usize,
-        plans: &Plans<'a>,
+        parsers: &Parsers<'a>,
     ) -> Vec<Result<ReadJob<'a>>> {
         let job = |(column, array): (usize, Box<dyn Array>)| {
-            let (plan, chunks) = (plans[column], arrow::chunks(array.len(), plans.len()));
+            let (parser, chunks) = (parsers[column], arrow::chunks(array.len(), parsers.len()));
             let read = move || {
                 let mut batch = ChunkBatch::default();
-                arrow::add_chunks(&mut batch, (column, plan), &*array, line, chunks)
+                arrow::add_chunks(&mut batch, (column, parser), &*array, line, chunks)
                     .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };
@@ -83,7 +83,7 @@ impl Ipc {
 }
 
 impl FormatReader for Ipc {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let (mut batches, mut line) = (Some(guarded(&self.input, || self.record_batches(task))?), 1);
         let next = move || {
             let mut rest = batches.take()?;
@@ -92,7 +92,7 @@ impl FormatReader for Ipc {
                     let batch = batch?;
                     let first = line;
                     (batches, line) = (Some(rest), line + batch.len());
-                    Some(self.split(batch.into_arrays(), first, &plans))
+                    Some(self.split(batch.into_arrays(), first, &parsers))
                 }
                 Err(error) => Some(vec![Err(error)]),
             }

@@ -13,10 +13,10 @@ mod text;
 use std::sync::Arc;
 
 use super::batch::ReadJobs;
-use super::guess::{Guess, guess};
+use super::infer::{InferredType, infer_type};
 use super::input::{Compression, Input};
-use super::ledger::Ledger;
-use super::plan::Plan;
+use super::parser::ColumnParser;
+use super::skipped::SkippedLines;
 use super::{ReadOptions, Reading};
 use crate::error::refuse;
 use crate::{Result, Task};
@@ -25,37 +25,37 @@ use crate::{Result, Task};
 pub struct OpenFile {
     /// As written; empty where there is none.
     pub names: Vec<String>,
-    pub guesses: Vec<Guess>,
+    pub inferred: Vec<InferredType>,
     pub reading: Reading,
     /// The lines above the rows.
-    pub ledger: Ledger,
+    pub skipped: SkippedLines,
     /// What to say if many lines turn out broken.
     pub likely_cause: String,
     pub reader: Box<dyn FormatReader>,
 }
 
-/// The plan for each of a file's own columns.
-pub type Plans<'a> = Arc<[&'a Plan]>;
+/// The parser for each of a file's own columns.
+pub type Parsers<'a> = Arc<[&'a ColumnParser]>;
 
 pub trait FormatReader: Send + Sync {
     /// Cuts the rows into jobs, in file order, and advances `task` by the file's size on the way.
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>>;
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>>;
 }
 
 impl OpenFile {
     fn new(
         format: &str,
         names: Vec<String>,
-        guesses: Vec<Guess>,
+        inferred: Vec<InferredType>,
         mut reading: Reading,
         reader: impl FormatReader + 'static,
     ) -> Self {
         reading.facts.insert(0, ("format", format.into()));
         Self {
             names,
-            guesses,
+            inferred,
             reading,
-            ledger: Ledger::default(),
+            skipped: SkippedLines::default(),
             likely_cause: "the file may be damaged".into(),
             reader: Box::new(reader),
         }
@@ -78,7 +78,7 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
             refuse!(Table, "{name} is compressed in a way other than gzip or zstd; unpack it first")
         }
         _ => {
-            let (text, head) = text::Text::open(input, options)?;
+            let (text, head) = text::TextFile::open(input, options)?;
             check_not_document(name, &head)?;
             if json::recognises(&head) {
                 json::open(text, &head, memory, task)?

@@ -14,11 +14,11 @@ use polars_parquet::read::{
 };
 
 use super::guard::guarded;
-use super::{FormatReader, OpenFile, Plans, arrow};
+use super::{FormatReader, OpenFile, Parsers, arrow};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 
 use crate::table::input::{Input, InputCursor};
-use crate::table::plan::Plan;
+use crate::table::parser::ColumnParser;
 use crate::{Result, Task};
 
 /// The most rows decoded at once, however large the row group.
@@ -42,7 +42,7 @@ pub fn open(input: Input) -> Result<OpenFile> {
 }
 
 impl FormatReader for Parquet {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let reader = self.input.reader(Some(task))?;
         let groups = self.metadata.row_groups.iter().scan(1usize, |line, group| {
             Some((std::mem::replace(line, line.saturating_add(group.num_rows())), group))
@@ -50,9 +50,10 @@ impl FormatReader for Parquet {
         let columns =
             groups.flat_map(|(line, group)| (0..self.fields.len()).map(move |column| (line, group, column)));
         Ok(Box::new(columns.map(move |(line, group, column)| {
-            let (reader, plan) = (reader.clone(), plans[column]);
-            let read =
-                move || self.read(reader, group, line, column, plan).map_err(|error| self.input.error(error));
+            let (reader, parser) = (reader.clone(), parsers[column]);
+            let read = move || {
+                self.read(reader, group, line, column, parser).map_err(|error| self.input.error(error))
+            };
             Ok(Box::new(move || guarded(&self.input, read)) as ReadJob)
         })))
     }
@@ -65,7 +66,7 @@ impl Parquet {
         group: &RowGroupMetadata,
         line: usize,
         column: usize,
-        plan: &Plan,
+        parser: &ColumnParser,
     ) -> PolarsResult<ChunkBatch> {
         let field = &self.fields[column];
         let metadata = group.columns_under_root_iter(&field.name).and_then(|mut leaves| leaves.next());
@@ -89,7 +90,7 @@ impl Parquet {
             let end = window.last().map_or(start, |rows| rows.end);
             let array = decode(&bytes, metadata, field, start..end, group.num_rows())?;
             let window = window.into_iter().map(|rows| rows.start - start..rows.end - start);
-            arrow::add_chunks(&mut batch, (column, plan), &*array, line + start, window)?;
+            arrow::add_chunks(&mut batch, (column, parser), &*array, line + start, window)?;
         }
         Ok(batch)
     }

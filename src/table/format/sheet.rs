@@ -8,13 +8,13 @@ use calamine::{
 };
 
 use super::guard::guarded;
-use super::{FormatReader, OpenFile, Plans, arrow};
+use super::{FormatReader, OpenFile, Parsers, arrow};
 use crate::error::refuse;
 use crate::table::batch::{ReadJob, ReadJobs};
 use crate::table::cell::Cell;
-use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
+use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
 use crate::table::input::Input;
-use crate::table::ledger::quote;
+use crate::table::skipped::quote;
 use crate::table::{ReadOptions, Reading, ReadingNote, limits};
 use crate::text::list;
 use crate::{Result, Task, names};
@@ -23,7 +23,7 @@ const SAMPLE_ROWS: usize = 200;
 
 struct Sheet {
     cells: Range<Data>,
-    layout: Layout,
+    layout: TableLayout,
     /// The index of the first row below the table.
     end: usize,
     file_size: u64,
@@ -31,11 +31,12 @@ struct Sheet {
 
 pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<OpenFile> {
     let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
-    let mut sheet = Sheet { end: cells.height(), cells, layout: Layout::default(), file_size: input.size };
+    let mut sheet =
+        Sheet { end: cells.height(), cells, layout: TableLayout::default(), file_size: input.size };
     let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
         refuse!(Table, "sheet '{name}' of {} is empty", input.name);
     };
-    let guesses = layout.guesses(&sample);
+    let inferred = layout.inferred(&sample);
     sheet.layout = layout;
     let last = sheet
         .cells
@@ -44,7 +45,7 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
         .map_or(0, |last| last + 1);
     let from = last.saturating_sub(FOOTER_LINES).max(sheet.first_row()).min(last);
     let tail = records(&sheet.cells, from..last);
-    sheet.end = from + grid::set_aside_footer(&tail, sheet.cells.width(), &mut sheet.layout.ledger);
+    sheet.end = from + grid::set_aside_footer(&tail, sheet.cells.width(), &mut sheet.layout.skipped);
 
     let mut reading = Reading { facts: vec![("sheet", name.clone())], ..Reading::default() };
     sheet.layout.describe(&mut reading);
@@ -58,8 +59,11 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
         });
     }
     (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
-    let ledger = sheet.layout.ledger.clone();
-    Ok(OpenFile { ledger, ..OpenFile::new("workbook", sheet.layout.names.clone(), guesses, reading, sheet) })
+    let skipped = sheet.layout.skipped.clone();
+    Ok(OpenFile {
+        skipped,
+        ..OpenFile::new("workbook", sheet.layout.names.clone(), inferred, reading, sheet)
+    })
 }
 
 /// The sheet to read with its cells, and the names of all that hold a table.
@@ -136,15 +140,15 @@ fn holds_table(cells: &Range<Data>) -> bool {
     let columns =
         (0..cells.width()).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty())).count();
     let filled: usize = rows.iter().map(|row| row.filled().count()).sum();
-    let has_numbers = || layout.guesses(&sample).iter().any(|guess| !guess.plan.text && guess.has_numbers);
+    let has_numbers = || layout.inferred(&sample).iter().any(|guess| !guess.parser.text && guess.has_numbers);
     let dense = filled * 2 > rows.len() * columns || rows.len() >= 100;
     columns >= 2 && rows.len() >= 4 && dense && (rows.len() >= 30 || has_numbers())
 }
 
-fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(Layout, Vec<Record<'a>>)> {
+fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(TableLayout, Vec<Record<'a>>)> {
     let from = options.skip_rows.unwrap_or(0).saturating_sub(line(cells, 0) - 1).min(cells.height());
     let sample = records(cells, from..cells.height().min(from + SAMPLE_ROWS));
-    Some((Layout::find(&sample, options)?, sample))
+    Some((TableLayout::find(&sample, options)?, sample))
 }
 
 fn records(cells: &Range<Data>, rows: std::ops::Range<usize>) -> Vec<Record<'_>> {
@@ -187,13 +191,13 @@ impl Sheet {
 }
 
 impl FormatReader for Sheet {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         task.advance(self.file_size);
         let first = self.first_row();
-        Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), plans.len()).map(move |chunk| {
-            let plans = plans.clone();
+        Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), parsers.len()).map(move |chunk| {
+            let parsers = parsers.clone();
             let read = move || {
-                let mut rows = Rows::new(&self.layout, &plans, chunk.len());
+                let mut rows = ChunkBuilder::new(&self.layout, &parsers, chunk.len());
                 for row in first + chunk.start..first + chunk.end {
                     rows.sort(line(&self.cells, row), &mut self.cells[row].iter().map(cell).collect());
                 }

@@ -19,20 +19,20 @@ const HEAD_LINES: usize = 8;
 /// Stays behind each piece, so that the last one holds the whole foot of the table.
 const HELD_BACK: usize = 1 << 15;
 
-pub struct Text {
+pub struct TextFile {
     pub input: Input,
     encoding: &'static Encoding,
 }
 
 /// Whole lines, the last one ended too. Every line end holds an LF.
-pub struct Piece {
+pub struct TextBlock {
     bytes: Vec<u8>,
     pub first_line: usize,
     pub lines: usize,
     pub last: bool,
 }
 
-impl Text {
+impl TextFile {
     /// The file and its first lines.
     pub fn open(input: &Input, options: &ReadOptions) -> Result<(Self, String)> {
         let encoding = match &options.encoding {
@@ -103,19 +103,19 @@ impl Text {
         String::from_utf8(bytes).map_err(|error| self.input.error(error))
     }
 
-    /// Pieces of a format with a record on each line. A short line may stand for `columns` cells.
+    /// TextBlocks of a format with a record on each line. A short line may stand for `columns` cells.
     pub fn lines(
         &self,
         first_line: usize,
         columns: usize,
         task: Option<&Task>,
-    ) -> Result<impl Iterator<Item = Result<Piece>> + Send> {
+    ) -> Result<impl Iterator<Item = Result<TextBlock>> + Send> {
         self.pieces(first_line, 1 << 21, task, move |bytes: &[u8], at: usize| {
             line_end(bytes, memchr_iter(b'\n', bytes).nth((1 << 22) / columns).map_or(at, |end| end.min(at)))
         })
     }
 
-    /// Pieces of about `size` bytes from `first_line` on. `cut` gives the end of the record that holds a byte, or
+    /// TextBlocks of about `size` bytes from `first_line` on. `cut` gives the end of the record that holds a byte, or
     /// `None` if it must see more.
     pub fn pieces<C: Fn(&[u8], usize) -> Option<usize>>(
         &self,
@@ -123,9 +123,9 @@ impl Text {
         size: usize,
         task: Option<&Task>,
         cut: C,
-    ) -> Result<Pieces<'_, C>> {
+    ) -> Result<TextBlocks<'_, C>> {
         let reader = self.stream(task)?;
-        Ok(Pieces {
+        Ok(TextBlocks {
             input: &self.input,
             reader,
             cut,
@@ -148,7 +148,7 @@ impl Text {
         }
     }
 
-    pub fn decode<'a>(&self, piece: &'a Piece) -> Result<&'a str> {
+    pub fn decode<'a>(&self, piece: &'a TextBlock) -> Result<&'a str> {
         std::str::from_utf8(&piece.bytes).map_err(|error| {
             let line = piece.first_line + memchr_iter(b'\n', &piece.bytes[..error.valid_up_to()]).count();
             let likely = sniff_encoding(&piece.bytes).name();
@@ -182,7 +182,7 @@ pub fn line_end(bytes: &[u8], at: usize) -> Option<usize> {
     Some(at + memchr(b'\n', bytes.get(at..)?)? + 1)
 }
 
-pub struct Pieces<'a, C> {
+pub struct TextBlocks<'a, C> {
     input: &'a Input,
     reader: Box<dyn Read + Send>,
     cut: C,
@@ -194,8 +194,8 @@ pub struct Pieces<'a, C> {
     ended: bool,
 }
 
-impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
-    fn piece(&mut self) -> Result<Option<Piece>> {
+impl<C: Fn(&[u8], usize) -> Option<usize>> TextBlocks<'_, C> {
+    fn piece(&mut self) -> Result<Option<TextBlock>> {
         let mut wanted = self.size + 2 * HELD_BACK;
         let end = loop {
             self.fill(wanted)?;
@@ -222,7 +222,7 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
         let bytes = std::mem::replace(&mut self.rest, rest);
         let (first_line, lines) = (self.line, memchr_iter(b'\n', &bytes).count());
         self.line += lines;
-        Ok((lines > 0).then_some(Piece { bytes, first_line, lines, last: self.rest.is_empty() }))
+        Ok((lines > 0).then_some(TextBlock { bytes, first_line, lines, last: self.rest.is_empty() }))
     }
 
     fn fill(&mut self, wanted: usize) -> Result<()> {
@@ -251,8 +251,8 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Pieces<'_, C> {
     }
 }
 
-impl<C: Fn(&[u8], usize) -> Option<usize>> Iterator for Pieces<'_, C> {
-    type Item = Result<Piece>;
+impl<C: Fn(&[u8], usize) -> Option<usize>> Iterator for TextBlocks<'_, C> {
+    type Item = Result<TextBlock>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let piece = self.piece();

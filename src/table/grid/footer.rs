@@ -1,7 +1,7 @@
 //! Totals and notes below the last row.
 
-use super::{Record, Shape};
-use crate::table::ledger::{Ledger, Reason};
+use super::{CellKind, Record};
+use crate::table::skipped::{SkipReason, SkippedLines};
 
 /// How many of the last lines [`set_aside_footer`] wants to see.
 pub const FOOTER_LINES: usize = 40;
@@ -35,8 +35,8 @@ const SUMMARIES: [&str; 26] = [
     "合計",
 ];
 
-/// Enters those of a table's last records that are not rows in `ledger`, and counts the records above them.
-pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> usize {
+/// Enters those of a table's last records that are not rows in `skipped`, and counts the records above them.
+pub fn set_aside_footer(tail: &[Record], width: usize, skipped: &mut SkippedLines) -> usize {
     let filled: Vec<usize> = (0..tail.len()).filter(|&at| !tail[at].is_blank()).collect();
     let is_footer = |&start: &usize| {
         let body: Vec<&Record> = tail[..start].iter().filter(|record| !record.is_blank()).collect();
@@ -50,9 +50,9 @@ pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> u
     let start = last_few.iter().copied().find(is_footer).unwrap_or(tail.len());
     for record in &tail[start..] {
         if record.is_blank() {
-            ledger.blank += 1;
+            skipped.blank += 1;
         } else {
-            ledger.set_aside(Reason::Footer, record.line, || record.text());
+            skipped.set_aside(SkipReason::Footer, record.line, || record.text());
         }
     }
     start
@@ -60,13 +60,14 @@ pub fn set_aside_footer(tail: &[Record], width: usize, ledger: &mut Ledger) -> u
 
 /// Its only word is one such as `Total`, which its column does not otherwise hold.
 fn is_summary(record: &Record, body: &[&Record]) -> bool {
-    let mut words = (0..record.cells.len()).filter(|&column| Shape::of(record.cell(column)) == Shape::Word);
+    let mut words =
+        (0..record.cells.len()).filter(|&column| CellKind::of(record.cell(column)) == CellKind::Word);
     let Some(column) = words.next() else { return false };
     let word = record.cell(column).trim_end_matches([':', '.']).to_lowercase();
     // Max, Min and SD are also people and places.
     let may_be_name = ["max", "min", "sd"].contains(&word.as_str())
         && record.filled().count() == record.cells.len()
-        && body.iter().all(|row| Shape::of(row.cell(column)) == Shape::Word);
+        && body.iter().all(|row| CellKind::of(row.cell(column)) == CellKind::Word);
     SUMMARIES.contains(&word.as_str())
         && !may_be_name
         && words.all(|other| record.cell(other) == record.cell(column))
@@ -77,7 +78,7 @@ fn is_summary(record: &Record, body: &[&Record]) -> bool {
 /// One sentence, such as the source or a count of rows.
 fn is_note(record: &Record, width: usize) -> bool {
     let first = record.cell(0);
-    width > 2 && record.filled().count() == 1 && first.contains(' ') && Shape::of(first) == Shape::Word
+    width > 2 && record.filled().count() == 1 && first.contains(' ') && CellKind::of(first) == CellKind::Word
 }
 
 /// It lacks a cell that the rows above always have.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Record, Shape};
+use super::{CellKind, Record};
 use crate::table::parse_number;
 
 /// Columns that are looked at; more would only slow a wide table down.
@@ -32,8 +32,9 @@ impl<'a> Body<'a> {
         let distinct =
             |column| records.iter().map(|record| record.cell(column)).collect::<HashSet<_>>().len();
         for column in (0..width).filter(|&column| column < COLUMNS / 2 || column + COLUMNS / 2 >= width) {
-            let count = |shape| lower.iter().filter(|record| Shape::of(record.cell(column)) == shape).count();
-            match (count(Shape::Value), count(Shape::Word)) {
+            let count =
+                |shape| lower.iter().filter(|record| CellKind::of(record.cell(column)) == shape).count();
+            match (count(CellKind::Value), count(CellKind::Word)) {
                 (0, 0) => {}
                 (value, word) if value > 2 * word => values.push(column),
                 _ if distinct(column) * 3 <= records.len() * 2 => levels.push(column),
@@ -53,7 +54,7 @@ impl<'a> Body<'a> {
         if record.cells.len() != self.width || !self.is_full(record) {
             return false;
         }
-        let (values, words) = (self.count(record, Shape::Value), self.count(record, Shape::Word));
+        let (values, words) = (self.count(record, CellKind::Value), self.count(record, CellKind::Word));
         let familiar = || self.levels.iter().filter(|&&column| self.recurs(record, column)).count();
         // A column may be named after one of its own levels, as `spam` is.
         let names_all = words > 0 && words == self.values.len() && record.line == self.records[0].line;
@@ -62,7 +63,9 @@ impl<'a> Body<'a> {
 
     /// Has words, and nothing else, where the data has numbers.
     pub fn is_wordy(&self, record: &Record) -> bool {
-        self.count(record, Shape::Word) > 0 && self.count(record, Shape::Value) == 0 && !self.is_data(record)
+        self.count(record, CellKind::Word) > 0
+            && self.count(record, CellKind::Value) == 0
+            && !self.is_data(record)
     }
 
     pub fn has_values(&self) -> bool {
@@ -85,7 +88,7 @@ impl<'a> Body<'a> {
         let unnamed_first =
             record.cell(0).is_empty() && self.records.iter().skip(1).all(|row| !row.cell(0).is_empty());
         let stands_out = unnamed_first
-            || self.count(record, Shape::Word) > 0
+            || self.count(record, CellKind::Word) > 0
             || self.levels.iter().any(|&column| !self.recurs(record, column));
         let years =
             |run: &[f64]| run.is_sorted_by(|a, b| a < b) && run.iter().all(|value| value.fract() == 0.0);
@@ -100,8 +103,8 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn count(&self, record: &Record, shape: Shape) -> usize {
-        self.values.iter().filter(|&&column| Shape::of(record.cell(column)) == shape).count()
+    fn count(&self, record: &Record, shape: CellKind) -> usize {
+        self.values.iter().filter(|&&column| CellKind::of(record.cell(column)) == shape).count()
     }
 
     /// The same word stands in that column of another line. A few copies of the whole line may be repeated headers.

@@ -2,15 +2,15 @@
 
 use super::header::Body;
 use super::top::{find_header, first_data, is_mostly_values, uncommented};
-use super::{Record, Shape, usual_width};
+use super::{CellKind, Record, usual_width};
 use crate::table::cell::Cell;
-use crate::table::guess::{Guess, guess};
-use crate::table::ledger::{Ledger, Reason, quote};
+use crate::table::infer::{InferredType, infer_type};
+use crate::table::skipped::{SkipReason, SkippedLines, quote};
 use crate::table::{ReadOptions, Reading, ReadingNote};
 use crate::text::counted;
 
 #[derive(Debug, Clone, Default)]
-pub struct Layout {
+pub struct TableLayout {
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
     /// The filled cells of each heading line, by which a repeat is known.
@@ -19,14 +19,14 @@ pub struct Layout {
     /// The first line that may hold data.
     pub first_line: usize,
     /// The lines above it.
-    pub ledger: Ledger,
+    pub skipped: SkippedLines,
     /// A name for which the rows have no field.
     spare_name: Option<String>,
     /// The line and length of what would be the header, if it were not several fields off.
     pub misfit: Option<(usize, usize)>,
 }
 
-impl Layout {
+impl TableLayout {
     /// From the first lines of a file, past those that the options skip. `None` if they are all blank.
     pub fn find(sample: &[Record], options: &ReadOptions) -> Option<Self> {
         let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
@@ -61,11 +61,11 @@ impl Layout {
             start
         };
         let is_table = records[..top].iter().filter(|record| is_mostly_values(record)).count() >= 3;
-        let reason = if is_table { Reason::RowsAbove } else { Reason::Above };
+        let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
         records[..top]
             .iter()
-            .for_each(|record| layout.ledger.set_aside(reason, record.line, || record.text()));
-        layout.ledger.blank =
+            .for_each(|record| layout.skipped.set_aside(reason, record.line, || record.text()));
+        layout.skipped.blank =
             sample.iter().filter(|record| record.line < layout.first_line && record.is_blank()).count();
         Some(layout)
     }
@@ -75,7 +75,7 @@ impl Layout {
         let is_heading = |record: &&&Record| record.cells.len() == body.width && body.is_wordy(record);
         let headings = 1 + records[..data].iter().skip(1).take(3).take_while(is_heading).count();
         for record in &records[1..headings] {
-            self.ledger.set_aside(Reason::SecondHeader, record.line, || record.text());
+            self.skipped.set_aside(SkipReason::SecondHeader, record.line, || record.text());
         }
         self.headings =
             records[..headings].iter().map(|record| record.filled().map(String::from).collect()).collect();
@@ -87,7 +87,7 @@ impl Layout {
         above.line + 1 == self.first_line
             && !above.is_comment()
             && above.cells.len() * 2 >= self.names.len().max(3)
-            && above.cells.iter().all(|cell| Shape::of(cell) == Shape::Word)
+            && above.cells.iter().all(|cell| CellKind::of(cell) == CellKind::Word)
     }
 
     fn name_columns(&mut self, header: &Record, rows: &[&Record]) {
@@ -114,9 +114,9 @@ impl Layout {
             .filter(move |record| record.line >= first && record.cells.len() == width && !record.is_blank())
     }
 
-    pub fn guesses(&self, sample: &[Record]) -> Vec<Guess> {
+    pub fn inferred(&self, sample: &[Record]) -> Vec<InferredType> {
         let rows: Vec<&Record> = self.rows(sample).collect();
-        let of_column = |column| guess(rows.iter().map(|row| Cell::Text(row.cell(column).into())));
+        let of_column = |column| infer_type(rows.iter().map(|row| Cell::Text(row.cell(column).into())));
         (0..self.names.len()).map(of_column).collect()
     }
 

@@ -7,8 +7,8 @@ mod rows;
 mod top;
 
 pub use footer::{FOOTER_LINES, set_aside_footer};
-pub use layout::Layout;
-pub use rows::Rows;
+pub use layout::TableLayout;
+pub use rows::ChunkBuilder;
 
 use super::cell::{Cell, date, missing, number};
 
@@ -22,19 +22,19 @@ pub struct Record<'a> {
 
 /// What a cell says about its line being a header.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    Gap,
+pub enum CellKind {
+    Missing,
     /// A number or a date.
     Value,
     Word,
 }
 
-impl Shape {
+impl CellKind {
     pub fn of(cell: &str) -> Self {
         if number::read(cell).is_some() || date::read(cell).is_some() {
             Self::Value
         } else if missing::in_numbers(cell) {
-            Self::Gap
+            Self::Missing
         } else {
             Self::Word
         }

@@ -1,29 +1,29 @@
 //! Sorts the lines below the header into rows and the rest, and builds a chunk from the rows.
 
-use super::{Layout, Record, Shape, is_comment, is_filler};
+use super::{CellKind, Record, TableLayout, is_comment, is_filler};
 use crate::table::batch::{ChunkBatch, ChunkLines};
-use crate::table::builder::Builder;
+use crate::table::builder::ColumnBuilder;
 use crate::table::cell::Cell;
-use crate::table::ledger::{Ledger, Reason};
-use crate::table::plan::Plan;
+use crate::table::parser::ColumnParser;
+use crate::table::skipped::{SkipReason, SkippedLines};
 use crate::text::counted;
 
-pub struct Rows<'a> {
-    layout: &'a Layout,
+pub struct ChunkBuilder<'a> {
+    layout: &'a TableLayout,
     starts_with_text: bool,
-    builders: Vec<Builder<'a>>,
+    builders: Vec<ColumnBuilder<'a>>,
     span: ChunkLines,
-    pub ledger: Ledger,
+    pub skipped: SkippedLines,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(layout: &'a Layout, plans: &[&'a Plan], capacity: usize) -> Self {
+impl<'a> ChunkBuilder<'a> {
+    pub fn new(layout: &'a TableLayout, parsers: &[&'a ColumnParser], capacity: usize) -> Self {
         Self {
             layout,
-            starts_with_text: plans.first().is_some_and(|plan| plan.text),
-            builders: plans.iter().map(|plan| Builder::new(plan, capacity)).collect(),
+            starts_with_text: parsers.first().is_some_and(|parser| parser.text),
+            builders: parsers.iter().map(|parser| ColumnBuilder::new(parser, capacity)).collect(),
             span: ChunkLines::default(),
-            ledger: Ledger::default(),
+            skipped: SkippedLines::default(),
         }
     }
 
@@ -40,12 +40,12 @@ impl<'a> Rows<'a> {
             cells.push(Cell::EMPTY);
         }
         if cells.iter().all(|cell| matches!(cell, Cell::Text(text) if is_filler(text.trim()))) {
-            self.ledger.blank += 1;
+            self.skipped.blank += 1;
             if width > 1 && cells.len() == width && cells.iter().all(Cell::is_empty) {
                 self.hold_place();
             }
         } else if let Some(reason) = self.reason(cells) {
-            self.ledger.set_aside(reason, line, || Record::new(line, cells).text());
+            self.skipped.set_aside(reason, line, || Record::new(line, cells).text());
         } else if cells.len() == width {
             self.push(line, cells.drain(..));
         } else {
@@ -65,36 +65,37 @@ impl<'a> Rows<'a> {
 
     /// Other programs count a record of empty fields as a row, so predictions must leave a place for it.
     pub fn hold_place(&mut self) {
-        self.ledger.broken.push(self.span.rows);
+        self.skipped.broken.push(self.span.rows);
     }
 
     pub fn set_aside_broken(&mut self, line: usize, fault: impl FnOnce() -> String) {
-        self.ledger.set_aside_broken(line, self.span.rows, fault);
+        self.skipped.set_aside_broken(line, self.span.rows, fault);
     }
 
     pub fn finish(self) -> ChunkBatch {
-        ChunkBatch::whole(self.span, self.builders.into_iter().map(Builder::finish), self.ledger)
+        ChunkBatch::whole(self.span, self.builders.into_iter().map(ColumnBuilder::finish), self.skipped)
     }
 
-    fn reason(&self, cells: &[Cell]) -> Option<Reason> {
+    fn reason(&self, cells: &[Cell]) -> Option<SkipReason> {
         let filled = || cells.iter().filter(|cell| !cell.is_empty());
         let repeats = |heading: &Vec<String>| filled().map(Cell::text).eq(heading.iter().map(String::as_str));
         // A row of numbers can equal a header of numbers by chance.
-        let has_words = || filled().any(|cell| Shape::of(&cell.text()) == Shape::Word) || cells.len() > 8;
+        let has_words =
+            || filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word) || cells.len() > 8;
         if self.layout.headings.iter().any(repeats) && has_words() {
-            return Some(Reason::RepeatedHeader);
+            return Some(SkipReason::RepeatedHeader);
         }
         let Cell::Text(first) = &cells[0] else { return None };
         let could_be_row = cells.len() == self.builders.len() && self.starts_with_text;
         let is_title =
             || self.builders.len() > 2 && filled().nth(1).is_none() && is_sentence(&cells[0].text());
-        (!could_be_row && (is_comment(first.trim_start()) || is_title())).then_some(Reason::Remark)
+        (!could_be_row && (is_comment(first.trim_start()) || is_title())).then_some(SkipReason::Remark)
     }
 }
 
 /// Mostly letters, unlike a row that was written with another separator.
 fn is_sentence(text: &str) -> bool {
-    Shape::of(text) == Shape::Word
+    CellKind::of(text) == CellKind::Word
         && text.matches([',', ';', '\t', '|']).count() < 2
         && text.chars().filter(|c| c.is_alphabetic()).count()
             > text.chars().filter(char::is_ascii_digit).count()

@@ -1,7 +1,7 @@
 //! Searches the top of a table for its header and its first row.
 
 use super::header::{Body, name_score};
-use super::{Record, Shape};
+use super::{CellKind, Record};
 use crate::table::ReadOptions;
 
 /// `from` is the first record of the table's width, and `data` the first that is data.
@@ -27,7 +27,7 @@ pub fn find_header(
 }
 
 pub fn is_mostly_values(record: &Record) -> bool {
-    let values = record.filled().filter(|cell| Shape::of(cell) == Shape::Value).count();
+    let values = record.filled().filter(|cell| CellKind::of(cell) == CellKind::Value).count();
     values * 2 > record.filled().count() && !record.is_comment()
 }
 
@@ -58,7 +58,7 @@ fn best_names(above: &[&Record], width: usize, body: &Body) -> Option<usize> {
     let fits = |record: &Record| {
         let names = uncommented(record, width);
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let words = names.iter().filter(|name| Shape::of(name) == Shape::Word).count();
+        let words = names.iter().filter(|name| CellKind::of(name) == CellKind::Word).count();
         let close = names.len() + 1 >= width && named <= width + 1 && (names.len() > 1 || width == 1);
         let fits = if record.is_comment() { names.len() == width } else { close };
         fits && body.is_full(record) && words > 0 && (names.len() == width || words * 2 > named)

@@ -7,12 +7,12 @@ use polars_io::csv::read::CsvParseOptions;
 
 use super::split::Dialect;
 use crate::table::Separator;
-use crate::table::builder::Built;
+use crate::table::builder::ParsedColumn;
 use crate::table::cell::missing;
-use crate::table::cell::number::{EXACT, Mark};
+use crate::table::cell::number::{DecimalMark, EXACT};
 use crate::table::format::arrow;
-use crate::table::grid::{Layout, Record};
-use crate::table::plan::Plan;
+use crate::table::grid::{Record, TableLayout};
+use crate::table::parser::ColumnParser;
 
 /// What the first rows say about the file.
 pub struct Sample {
@@ -21,7 +21,7 @@ pub struct Sample {
     missing: Vec<String>,
 }
 
-pub struct Parser {
+pub struct PolarsReader {
     options: CsvParseOptions,
     schema: Schema,
     columns: Vec<usize>,
@@ -44,41 +44,59 @@ impl Sample {
         }
         sample
     }
+
+    #[cfg(test)]
+    pub fn without_polars(self) -> Self {
+        Self { messy: vec![true; self.messy.len()], ..self }
+    }
 }
 
-impl Parser {
+impl PolarsReader {
     /// `None` if the file is known to need the careful path.
-    pub fn new(dialect: Dialect, layout: &Layout, sample: &Sample, plans: &[&Plan]) -> Option<Self> {
+    pub fn new(
+        dialect: Dialect,
+        layout: &TableLayout,
+        sample: &Sample,
+        parsers: &[&ColumnParser],
+    ) -> Option<Self> {
         let Separator::Char(separator) = dialect.separator else { return None };
-        let plain = |(plan, &messy): (&&Plan, &bool)| plan.text || (!messy && plan.mark == Mark::Point);
+        let plain = |(parser, &messy): (&&ColumnParser, &bool)| {
+            parser.text || (!messy && parser.mark == DecimalMark::Point)
+        };
         // Failing to parse a number is what gives a title or a repeated header away.
-        let has_numbers = plans.iter().any(|plan| !plan.text);
-        if dialect.quotes != [b'"'; 2] || !has_numbers || !plans.iter().zip(&sample.messy).all(plain) {
+        let has_numbers = parsers.iter().any(|parser| !parser.text);
+        if dialect.quotes != [b'"'; 2] || !has_numbers || !parsers.iter().zip(&sample.messy).all(plain) {
             return None;
         }
-        let keeps_na = plans.iter().any(|plan| plan.keeps_na || plan.nominal);
+        let keeps_na = parsers.iter().any(|parser| parser.keeps_na || parser.nominal);
         let missing: Vec<_> =
             sample.missing.iter().filter(|_| !keeps_na).map(|gap| gap.as_str().into()).collect();
-        let field = |(at, plan): (usize, &&Plan)| {
-            Field::new(at.to_string().into(), if plan.text { DataType::String } else { DataType::Float64 })
+        let field = |(at, parser): (usize, &&ColumnParser)| {
+            Field::new(at.to_string().into(), if parser.text { DataType::String } else { DataType::Float64 })
         };
-        let numbered = plans
+        let numbered = parsers
             .iter()
             .zip(&layout.names)
-            .all(|(plan, name)| plan.text || name.parse::<f64>().is_ok() || name.is_empty());
+            .all(|(parser, name)| parser.text || name.parse::<f64>().is_ok() || name.is_empty());
         let name =
             layout.names.iter().max_by_key(|name| name.len()).filter(|name| numbered && !name.is_empty());
         Some(Self {
             options: CsvParseOptions::default().with_separator(separator as u8),
-            schema: plans.iter().enumerate().map(field).collect(),
-            columns: (0..plans.len()).collect(),
+            schema: parsers.iter().enumerate().map(field).collect(),
+            columns: (0..parsers.len()).collect(),
             missing: (!missing.is_empty()).then_some(NullValuesCompiled::AllColumns(missing)),
             name: name.map(|name| memmem::Finder::new(name).into_owned()),
         })
     }
 
     /// The columns of `lines` lines; `None` unless each is a plain row.
-    pub fn parse(&self, text: &str, first_line: usize, lines: usize, plans: &[&Plan]) -> Option<Vec<Built>> {
+    pub fn parse(
+        &self,
+        text: &str,
+        first_line: usize,
+        lines: usize,
+        parsers: &[&ColumnParser],
+    ) -> Option<Vec<ParsedColumn>> {
         let bytes = text.as_bytes();
         if self.name.as_ref().is_some_and(|name| name.find(bytes).is_some()) {
             return None;
@@ -115,17 +133,17 @@ impl Parser {
         if arrays.iter().all(|array| array.has_nulls()) && (0..lines).any(blank) {
             return None;
         }
-        let build = |(array, plan): (Box<_>, &&Plan)| {
-            let mut built = arrow::build(&*array, plan, first_line).ok()?;
-            built.tally.unseen_spellings = !plan.text;
-            let summary = built.tally.summary;
-            let may_be_long = !plan.text
+        let build = |(array, parser): (Box<_>, &&ColumnParser)| {
+            let mut built = arrow::build(&*array, parser, first_line).ok()?;
+            built.stats.unseen_spellings = !parser.text;
+            let summary = built.stats.summary;
+            let may_be_long = !parser.text
                 && summary.filled > 0
                 && !summary.fractional
                 && summary.max.max(-summary.min) >= EXACT;
             (!may_be_long).then_some(built)
         };
-        arrays.into_iter().zip(plans).map(build).collect()
+        arrays.into_iter().zip(parsers).map(build).collect()
     }
 
     /// The separators inside quotes; `None` unless all quotes wrap whole fields within one line, as polars assumes.

@@ -10,30 +10,33 @@ use std::sync::Arc;
 use memchr::{memchr_iter, memrchr_iter};
 
 use self::split::{Dialect, Records};
-use super::text::{Piece, Text, line_end};
-use super::{FormatReader, OpenFile, Plans};
+use super::text::{TextBlock, TextFile, line_end};
+use super::{FormatReader, OpenFile, Parsers};
 use crate::error::refuse;
 use crate::setting::Setting;
 use crate::table::batch::{ChunkBatch, ChunkLines, ReadJob, ReadJobs};
 use crate::table::cell::Cell;
-use crate::table::grid::{self, FOOTER_LINES, Layout, Record, Rows};
-use crate::table::ledger::Ledger;
-use crate::table::plan::Plan;
+use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
+use crate::table::parser::ColumnParser;
+use crate::table::skipped::SkippedLines;
 use crate::table::{ReadOptions, Separator, limits};
 use crate::{Error, Result, Task};
 
 const SAMPLE_LINES: usize = 120;
 const SAMPLE_CELLS: usize = 50_000;
+/// A file of this name is kept away from polars, so that a test can compare the two ways of reading.
+#[cfg(test)]
+const LINE_BY_LINE: &str = "line by line";
 
 struct Delimited {
-    text: Text,
+    text: TextFile,
     dialect: Dialect,
-    layout: Layout,
+    layout: TableLayout,
     sample: fast::Sample,
     piece_size: usize,
 }
 
-pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
+pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
     let name = &text.input.name;
     if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
         return Err(Error::Usage(
@@ -41,13 +44,13 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
         ));
     }
     let declared = declared_separator(head);
-    let skipped = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
-    let below = if skipped > 0 { &text.head(skipped.saturating_add(1))? } else { head };
+    let skip_rows = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
+    let below = if skip_rows > 0 { &text.head(skip_rows.saturating_add(1))? } else { head };
     let mut dialect = sniff::dialect(below, options.separator.or(declared));
-    let mut records = sample(below, skipped.saturating_add(1), dialect);
-    let Some(mut layout) = Layout::find(&records, options) else {
+    let mut records = sample(below, skip_rows.saturating_add(1), dialect);
+    let Some(mut layout) = TableLayout::find(&records, options) else {
         if options.skip_rows.is_some_and(|rows| rows > 0) {
-            refuse!(Table, ["{name} has nothing below line {skipped}; lower ", Setting::SkipRows]);
+            refuse!(Table, ["{name} has nothing below line {skip_rows}; lower ", Setting::SkipRows]);
         }
         return Ok(None);
     };
@@ -55,8 +58,8 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
     dialect.width = layout.names.len();
     if records.iter().any(|record| record.cells.len() != dialect.width) {
         // Knowing the width settles stray quotes and blanks inside aligned values.
-        records = sample(below, skipped + 1, dialect);
-        layout = Layout::find(&records, options).unwrap_or(layout);
+        records = sample(below, skip_rows + 1, dialect);
+        layout = TableLayout::find(&records, options).unwrap_or(layout);
         dialect.width = layout.names.len();
     }
 
@@ -64,27 +67,29 @@ pub fn open(text: Text, head: &str, options: &ReadOptions) -> Result<Option<Open
         check_shape(name, &layout, &records, dialect.separator)?;
     }
 
-    let (names, guesses) = (layout.names.clone(), layout.guesses(&records));
+    let (names, inferred) = (layout.names.clone(), layout.inferred(&records));
     let mut reading = crate::table::Reading::default();
     text.describe(&mut reading);
     reading.facts.push(("separator", separator_name(dialect.separator)));
     reading.resolved.separator = Some(dialect.separator);
     layout.describe(&mut reading);
-    let (ledger, sample) = (layout.ledger.clone(), fast::Sample::new(layout.rows(&records), dialect.width));
+    let (skipped, sample) = (layout.skipped.clone(), fast::Sample::new(layout.rows(&records), dialect.width));
+    #[cfg(test)]
+    let sample = if name == LINE_BY_LINE { sample.without_polars() } else { sample };
     let body = Delimited { piece_size: text.piece_size(below), text, dialect, layout, sample };
     let likely_cause = format!(
         "if the separator is {}, values that hold one need quotes; otherwise see --separator and --skip-rows",
         separator_name(dialect.separator)
     );
     Ok(Some(OpenFile {
-        ledger,
+        skipped,
         likely_cause,
-        ..OpenFile::new("delimited text", names, guesses, reading, body)
+        ..OpenFile::new("delimited text", names, inferred, reading, body)
     }))
 }
 
 /// Refuses what would otherwise pass for a table of the wrong width.
-fn check_shape(name: &str, layout: &Layout, records: &[Record], separator: Separator) -> Result<()> {
+fn check_shape(name: &str, layout: &TableLayout, records: &[Record], separator: Separator) -> Result<()> {
     let width = layout.names.len();
     if let Some((line, names)) = layout.misfit.filter(|_| separator != Separator::Blanks) {
         let cause = match separator {
@@ -146,49 +151,58 @@ fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
 }
 
 impl FormatReader for Delimited {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let parser = Arc::new(fast::Parser::new(self.dialect, &self.layout, &self.sample, &plans));
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+        let polars = Arc::new(fast::PolarsReader::new(self.dialect, &self.layout, &self.sample, &parsers));
         let cut = |bytes: &[u8], at| self.dialect.record_end(bytes, at);
         let pieces = self.text.pieces(self.layout.first_line, self.piece_size, Some(task), cut)?;
         Ok(Box::new(pieces.map(move |piece| {
-            let (piece, plans, parser) = (piece?, plans.clone(), parser.clone());
-            Ok(Box::new(move || self.read(&piece, &plans, Option::as_ref(&parser))) as ReadJob)
+            let (piece, parsers, polars) = (piece?, parsers.clone(), polars.clone());
+            Ok(Box::new(move || self.read(&piece, &parsers, Option::as_ref(&polars))) as ReadJob)
         })))
     }
 }
 
 impl Delimited {
-    fn read(&self, piece: &Piece, plans: &[&Plan], parser: Option<&fast::Parser>) -> Result<ChunkBatch> {
+    fn read(
+        &self,
+        piece: &TextBlock,
+        parsers: &[&ColumnParser],
+        polars: Option<&fast::PolarsReader>,
+    ) -> Result<ChunkBatch> {
         let (mut text, mut lines) = (self.text.decode(piece)?, piece.lines);
-        let mut foot = Ledger::default();
+        let mut foot = SkippedLines::default();
         if piece.last {
             let end = self.set_aside_foot(text, piece.first_line, &mut foot);
             lines -= memchr_iter(b'\n', &text.as_bytes()[end..]).count();
             text = &text[..end];
         }
-        let parsed = parser
+        let parsed = polars
             .filter(|_| lines > 0)
-            .and_then(|parser| parser.parse(text, piece.first_line, lines, plans));
+            .and_then(|polars| polars.parse(text, piece.first_line, lines, parsers));
         let mut batch = if let Some(columns) = parsed {
-            ChunkBatch::whole(ChunkLines::consecutive(piece.first_line, lines), columns, Ledger::default())
+            ChunkBatch::whole(
+                ChunkLines::consecutive(piece.first_line, lines),
+                columns,
+                SkippedLines::default(),
+            )
         } else {
-            let mut rows = Rows::new(&self.layout, plans, lines.min(text.len() / plans.len()));
+            let mut rows = ChunkBuilder::new(&self.layout, parsers, lines.min(text.len() / parsers.len()));
             let (mut records, mut cells) = (Records::new(text, piece.first_line, self.dialect), Vec::new());
             while let (start, Some(line)) = (records.at, records.next(&mut cells)) {
                 // With one column, only quotes tell an empty field from a blank line.
-                if plans.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
+                if parsers.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
                     rows.hold_place();
                 }
                 rows.sort(line, &mut cells);
             }
             rows.finish()
         };
-        batch.ledger.merge(foot, 0);
+        batch.skipped.merge(foot, 0);
         Ok(batch)
     }
 
-    /// Enters the totals and blank lines that end the text in `ledger`, and gives the length of what is above them.
-    fn set_aside_foot(&self, text: &str, first_line: usize, ledger: &mut Ledger) -> usize {
+    /// Enters the totals and blank lines that end the text in `skipped`, and gives the length of what is above them.
+    fn set_aside_foot(&self, text: &str, first_line: usize, skipped: &mut SkippedLines) -> usize {
         let bytes = text.as_bytes();
         let filled = text
             .trim_end_matches(|c: char| c.is_ascii_whitespace() || c == self.dialect.separators()[0] as char);
@@ -205,7 +219,7 @@ impl Delimited {
             tail.push(Record::new(line, &cells));
             ends.push(start + records.at);
         }
-        ledger.blank += memchr_iter(b'\n', &bytes[start + records.at..]).count();
-        ends[grid::set_aside_footer(&tail, self.dialect.width, ledger)]
+        skipped.blank += memchr_iter(b'\n', &bytes[start + records.at..]).count();
+        ends[grid::set_aside_footer(&tail, self.dialect.width, skipped)]
     }
 }

@@ -3,7 +3,7 @@
 use super::aligned::Aligned;
 use super::split::{Dialect, Records};
 use crate::table::Separator;
-use crate::table::grid::{Record, Shape, is_comment, usual_width};
+use crate::table::grid::{CellKind, Record, is_comment, usual_width};
 
 /// On a tie the earlier wins, since a comma is the likeliest to stand inside a value.
 const USUAL: [char; 4] = ['\t', ';', '|', ','];
@@ -81,7 +81,7 @@ fn fit(head: &str, dialect: Dialect) -> Option<Fit> {
         if !start.is_blank() || cells.iter().skip(2).any(|cell| !cell.is_empty()) {
             widths.push(cells.len());
             seen += start.cells.len();
-            values += start.filled().filter(|cell| Shape::of(cell) == Shape::Value).count();
+            values += start.filled().filter(|cell| CellKind::of(cell) == CellKind::Value).count();
         }
     }
     let (width, count) = usual_width(widths.iter().copied())?;

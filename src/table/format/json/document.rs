@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::is_remark;
 use super::record::without_nan;
 use crate::error::refuse;
-use crate::table::format::text::Text;
+use crate::table::format::text::TextFile;
 use crate::table::limits;
 use crate::{Error, Result};
 
@@ -19,7 +19,7 @@ pub fn holds_rows(object: &str) -> bool {
     object.contains('[') || object.matches('{').count() > 2
 }
 
-pub fn to_lines(text: &Text, memory: u64) -> Result<Vec<u8>> {
+pub fn to_lines(text: &TextFile, memory: u64) -> Result<Vec<u8>> {
     let name = &text.input.name;
     let check = |size: usize, factor| limits::check_whole(name, size as u64 * factor, memory, "JSON Lines");
     let whole = text.whole(|size| check(size, AS_TEXT))?;

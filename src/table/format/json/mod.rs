@@ -6,14 +6,14 @@ mod record;
 use foldhash::HashMap;
 
 use self::record::walk;
-use super::text::{Piece, Text};
-use super::{FormatReader, OpenFile, Plans, guess};
+use super::text::{TextBlock, TextFile};
+use super::{FormatReader, OpenFile, Parsers, infer_type};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs, fold_in_order};
 use crate::table::cell::Cell;
-use crate::table::grid::{Layout, Rows};
+use crate::table::grid::{ChunkBuilder, TableLayout};
 use crate::table::input::Input;
-use crate::table::ledger::Reason;
-use crate::table::plan::Plan;
+use crate::table::parser::ColumnParser;
+use crate::table::skipped::SkipReason;
 use crate::table::{ReadOptions, Reading, limits};
 use crate::{Result, Task};
 
@@ -21,8 +21,8 @@ const SAMPLE_LINES: usize = 100;
 const SAMPLE_CELLS: usize = 1 << 20;
 
 struct JsonLines {
-    text: Text,
-    layout: Layout,
+    text: TextFile,
+    layout: TableLayout,
     columns: HashMap<String, usize>,
 }
 
@@ -37,7 +37,7 @@ fn is_remark(line: &str) -> bool {
     ["//", "#", "```"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
-pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
     let mut reading = Reading::default();
     text.describe(&mut reading);
     let filled = head.lines().map(str::trim).filter(|line| !line.is_empty() && !is_remark(line));
@@ -53,11 +53,17 @@ pub fn open(text: Text, head: &str, memory: u64, task: &Task) -> Result<Option<O
         return lines(text, head, "JSON Lines", reading, task);
     }
     let records = Input::bytes(text.input.name.clone(), document::to_lines(&text, memory)?.into())?;
-    let (text, head) = Text::open(&records, &ReadOptions::default())?;
+    let (text, head) = TextFile::open(&records, &ReadOptions::default())?;
     lines(text, &head, "JSON", reading, task)
 }
 
-fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) -> Result<Option<OpenFile>> {
+fn lines(
+    text: TextFile,
+    head: &str,
+    format: &str,
+    reading: Reading,
+    task: &Task,
+) -> Result<Option<OpenFile>> {
     // Any record may bring a new key, so the columns take a pass of their own.
     let (mut names, mut columns) = (Vec::new(), HashMap::default());
     let pieces = text.lines(1, 1, None)?;
@@ -78,15 +84,15 @@ fn lines(text: Text, head: &str, format: &str, reading: Reading, task: &Task) ->
     if names.is_empty() {
         return Ok(None);
     }
-    let lines = JsonLines { text, layout: Layout::default(), columns };
+    let lines = JsonLines { text, layout: TableLayout::default(), columns };
     let sample: Vec<_> = head
         .lines()
         .take(SAMPLE_LINES.min(SAMPLE_CELLS / names.len()))
         .filter_map(|line| lines.row(line).ok())
         .collect();
-    let guesses =
-        (0..names.len()).map(|column| guess(sample.iter().map(|row| row[column].clone()))).collect();
-    let opened = OpenFile::new(format, names, guesses, reading, lines);
+    let inferred =
+        (0..names.len()).map(|column| infer_type(sample.iter().map(|row| row[column].clone()))).collect();
+    let opened = OpenFile::new(format, names, inferred, reading, lines);
     Ok(Some(OpenFile { likely_cause: "JSON Lines needs one whole record on each line".into(), ..opened }))
 }
 
@@ -110,23 +116,25 @@ fn keys(text: &str) -> Vec<String> {
 }
 
 impl FormatReader for JsonLines {
-    fn jobs<'a>(&'a self, plans: Plans<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let pieces = self.text.lines(1, plans.len(), Some(task))?;
+    fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
+        let pieces = self.text.lines(1, parsers.len(), Some(task))?;
         Ok(Box::new(pieces.map(move |piece| {
-            let (piece, plans) = (piece?, plans.clone());
-            Ok(Box::new(move || self.read(&piece, &plans)) as ReadJob)
+            let (piece, parsers) = (piece?, parsers.clone());
+            Ok(Box::new(move || self.read(&piece, &parsers)) as ReadJob)
         })))
     }
 }
 
 impl JsonLines {
-    fn read(&self, piece: &Piece, plans: &[&Plan]) -> Result<ChunkBatch> {
-        let mut rows = Rows::new(&self.layout, plans, piece.lines);
+    fn read(&self, piece: &TextBlock, parsers: &[&ColumnParser]) -> Result<ChunkBatch> {
+        let mut rows = ChunkBuilder::new(&self.layout, parsers, piece.lines);
         for (line, number) in self.text.decode(piece)?.lines().zip(piece.first_line..) {
             match self.row(line) {
                 Ok(cells) => rows.push(number, cells.into_iter()),
-                Err(_) if line.trim().is_empty() => rows.ledger.blank += 1,
-                Err(_) if is_remark(line) => rows.ledger.set_aside(Reason::Remark, number, || line.into()),
+                Err(_) if line.trim().is_empty() => rows.skipped.blank += 1,
+                Err(_) if is_remark(line) => {
+                    rows.skipped.set_aside(SkipReason::Remark, number, || line.into())
+                }
                 Err(error) => rows.set_aside_broken(number, || {
                     format!("not a JSON record, at character {}", error.column())
                 }),

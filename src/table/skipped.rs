@@ -10,7 +10,7 @@ use crate::text::{count, counted, harmless, list};
 const LINES_NAMED: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum SkipReason {
     Broken,
     /// Lines above the table that look like rows of another.
     RowsAbove,
@@ -22,11 +22,11 @@ pub enum Reason {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Ledger {
+pub struct SkippedLines {
     pub blank: usize,
     /// For each record that is broken or all empty fields, the rows before it.
     pub broken: Vec<usize>,
-    entries: BTreeMap<Reason, Entry>,
+    entries: BTreeMap<SkipReason, Entry>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -37,8 +37,8 @@ struct Entry {
     detail: String,
 }
 
-impl Ledger {
-    pub fn set_aside(&mut self, reason: Reason, line: usize, detail: impl FnOnce() -> String) {
+impl SkippedLines {
+    pub fn set_aside(&mut self, reason: SkipReason, line: usize, detail: impl FnOnce() -> String) {
         let entry =
             self.entries.entry(reason).or_insert_with(|| Entry { detail: detail(), ..Entry::default() });
         entry.count += 1;
@@ -49,10 +49,10 @@ impl Ledger {
 
     pub fn set_aside_broken(&mut self, line: usize, rows_before: usize, fault: impl FnOnce() -> String) {
         self.broken.push(rows_before);
-        self.set_aside(Reason::Broken, line, fault);
+        self.set_aside(SkipReason::Broken, line, fault);
     }
 
-    /// Appends the ledger of the lines that follow `rows_before` rows.
+    /// Appends the skipped of the lines that follow `rows_before` rows.
     pub fn merge(&mut self, next: Self, rows_before: usize) {
         self.blank += next.blank;
         self.broken.extend(next.broken.iter().map(|rows| rows_before + rows));
@@ -67,7 +67,7 @@ impl Ledger {
 
     /// Refuses a file of which over a tenth is broken: what is left may not stand for the whole.
     pub fn check(&self, file: &str, rows: usize, likely_cause: &str) -> Result<()> {
-        let Some(entry) = self.entries.get(&Reason::Broken) else { return Ok(()) };
+        let Some(entry) = self.entries.get(&SkipReason::Broken) else { return Ok(()) };
         let lines = rows + entry.count;
         if entry.count > (lines / 10).max(2) || rows == 0 {
             let (first, fault, broken, lines) =
@@ -85,26 +85,26 @@ impl Ledger {
             let (lines, detail) = (counted(entry.count, "line"), &entry.detail);
             let quoted = quote(detail);
             let (what, advice) = match reason {
-                Reason::Broken => {
+                SkipReason::Broken => {
                     (format!("{detail}; {lines} set aside"), "Mend the file to use those rows.")
                 }
-                Reason::Above | Reason::RowsAbove => (
+                SkipReason::Above | SkipReason::RowsAbove => (
                     format!("{lines} above the table set aside, from {quoted}"),
                     "If the table starts elsewhere, say where with --skip-rows.",
                 ),
-                Reason::SecondHeader => (
+                SkipReason::SecondHeader => (
                     format!("{lines} of units or further headings set aside, from {quoted}"),
                     "If the names are in another line, say where with --skip-rows.",
                 ),
-                Reason::RepeatedHeader => (
+                SkipReason::RepeatedHeader => (
                     "the header repeats, and was set aside".into(),
                     "Check that the stacked tables belong together.",
                 ),
-                Reason::Remark => (
+                SkipReason::Remark => (
                     format!("{lines} of titles or comments set aside, from {quoted}"),
                     "Check that no data was meant.",
                 ),
-                Reason::Footer => (
+                SkipReason::Footer => (
                     format!("{lines} of totals or notes at the foot set aside, from {quoted}"),
                     "Check that no data was meant.",
                 ),
@@ -113,7 +113,7 @@ impl Ledger {
             places.extend((entry.count > places.len()).then(|| "others".into()));
             let noun = if entry.count == 1 { "line" } else { "lines" };
             ReadingNote {
-                serious: matches!(reason, Reason::Broken | Reason::RowsAbove),
+                serious: matches!(reason, SkipReason::Broken | SkipReason::RowsAbove),
                 columns: Vec::new(),
                 message: format!("{file}, {noun} {}: {what}.", list(places, LINES_NAMED + 1)),
                 advice: advice.into(),

@@ -1,23 +1,23 @@
-//! How each column is read. A plan is guessed from the first rows, checked against a tally of all of them, and
+//! How each column is read. A parser is guessed from the first rows, checked against a stats of all of them, and
 //! revised if it was wrong, so that a column's kind comes from the whole column.
 
 use std::cmp::Ordering;
 
 use super::cell::duration;
 use super::cell::missing::{self, MissingCodes};
-use super::cell::number::{self, EXACT, Mark, Spelled};
+use super::cell::number::{self, DecimalMark, EXACT, ParsedNumber};
 use super::profile::NumberSummary;
 use super::{ReadAs, parse_truth};
 
 const ODD_SPELLINGS: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Plan {
+pub struct ColumnParser {
     pub text: bool,
     /// The file declares it text, whatever it spells.
     pub nominal: bool,
     /// Settles spellings such as `1,234`.
-    pub mark: Mark,
+    pub mark: DecimalMark,
     /// Written after every number, and dropped.
     pub unit: Option<Box<str>>,
     pub duration: bool,
@@ -39,7 +39,7 @@ pub struct MarkVotes {
 
 /// What a column's cells would be as numbers, whichever way they are stored.
 #[derive(Debug, Clone, Default)]
-pub struct Tally {
+pub struct CellStats {
     pub numbers: usize,
     /// Over the column's cells if it is stored as numbers, else over its levels.
     pub summary: NumberSummary,
@@ -54,7 +54,7 @@ pub struct Tally {
     rare: Option<Box<Rare>>,
 }
 
-/// What few columns have, kept apart so that a tally of a wide table stays small.
+/// What few columns have, kept apart so that a stats of a wide table stays small.
 #[derive(Debug, Clone, Default)]
 struct Rare {
     /// The first spellings of odd cells, with their lines.
@@ -69,13 +69,13 @@ struct Rare {
     has_region: bool,
 }
 
-impl Plan {
+impl ColumnParser {
     #[inline]
-    pub fn names_gap(&self, cell: &str) -> bool {
+    pub fn is_missing_code(&self, cell: &str) -> bool {
         self.missing_codes.as_ref().is_some_and(|codes| codes.has_word(cell))
     }
 
-    pub fn gap_numbers(&self) -> &[f64] {
+    pub fn missing_numbers(&self) -> &[f64] {
         self.missing_codes.as_ref().map_or(&[], |codes| codes.numbers())
     }
 
@@ -96,17 +96,17 @@ impl Plan {
         self.imposed = true;
     }
 
-    /// Fits the plan to the tally. True if cells read under the old plan would now come out differently.
-    pub fn revise(&mut self, tally: &Tally, mark: Mark) -> bool {
+    /// Fits the parser to the stats. True if cells read under the old parser would now come out differently.
+    pub fn revise(&mut self, stats: &CellStats, mark: DecimalMark) -> bool {
         let (text, keeps_na) = if self.imposed {
             (self.text, self.keeps_na)
         } else {
             (
-                self.nominal || tally.is_text().unwrap_or(self.text),
-                tally.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region),
+                self.nominal || stats.is_text().unwrap_or(self.text),
+                stats.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region),
             )
         };
-        let mark_matters = !text && (tally.ambiguous().is_some() || tally.unseen_spellings);
+        let mark_matters = !text && (stats.ambiguous().is_some() || stats.unseen_spellings);
         let changed =
             text != self.text || (text && keeps_na != self.keeps_na) || (mark_matters && mark != self.mark);
         (self.text, self.keeps_na, self.mark) = (text, keeps_na, mark);
@@ -124,26 +124,27 @@ impl MarkVotes {
         self.points + self.commas > 0
     }
 
-    pub fn winner(self) -> Option<Mark> {
+    pub fn winner(self) -> Option<DecimalMark> {
         match self.points.cmp(&self.commas) {
-            Ordering::Greater => Some(Mark::Point),
-            Ordering::Less => Some(Mark::Comma),
+            Ordering::Greater => Some(DecimalMark::Point),
+            Ordering::Less => Some(DecimalMark::Comma),
             Ordering::Equal => None,
         }
     }
 }
 
-impl Tally {
+impl CellStats {
     /// Counts `copies` of a trimmed cell, and gives its number or NaN.
     #[inline]
-    pub fn read(&mut self, cell: &str, copies: usize, line: usize, plan: &Plan) -> f64 {
-        let bare = plan.unit.as_deref().and_then(|unit| cell.strip_suffix(unit)).map_or(cell, str::trim_end);
-        let other_form = || match plan {
-            Plan { duration: true, .. } => duration::read(cell),
-            Plan { imposed: true, .. } => parse_truth(cell),
+    pub fn read(&mut self, cell: &str, copies: usize, line: usize, parser: &ColumnParser) -> f64 {
+        let bare =
+            parser.unit.as_deref().and_then(|unit| cell.strip_suffix(unit)).map_or(cell, str::trim_end);
+        let other_form = || match parser {
+            ColumnParser { duration: true, .. } => duration::read(cell),
+            ColumnParser { imposed: true, .. } => parse_truth(cell),
             _ => None,
         };
-        let Some(spelled) = number::read(bare).or_else(|| other_form().map(Spelled::Unmarked)) else {
+        let Some(spelled) = number::read(bare).or_else(|| other_form().map(ParsedNumber::Unmarked)) else {
             if !missing::in_numbers(cell) {
                 self.odd += copies;
                 self.quote(cell, line);
@@ -151,12 +152,12 @@ impl Tally {
             return f64::NAN;
         };
         match spelled {
-            Spelled::Marked(Mark::Point, _) => self.votes.points += copies,
-            Spelled::Marked(Mark::Comma, _) => self.votes.commas += copies,
-            Spelled::Either { .. } if self.ambiguous().is_none() => {
+            ParsedNumber::Marked(DecimalMark::Point, _) => self.votes.points += copies,
+            ParsedNumber::Marked(DecimalMark::Comma, _) => self.votes.commas += copies,
+            ParsedNumber::Either { .. } if self.ambiguous().is_none() => {
                 self.rare().ambiguous = Some((cell.into(), line))
             }
-            Spelled::Unmarked(value) if value.abs() >= EXACT => self.see_long(long_integer(bare)),
+            ParsedNumber::Unmarked(value) if value.abs() >= EXACT => self.see_long(long_integer(bare)),
             _ => {}
         }
         match bare.as_bytes() {
@@ -164,7 +165,7 @@ impl Tally {
             [b'0'..=b'9'] | [b'0'..=b'9', .., b'0'..=b'9'] | [b'-', b'0'..=b'9', .., b'0'..=b'9'] => {}
             _ => number::symbol(bare).into_iter().for_each(|symbol| self.see_symbol(symbol, copies)),
         }
-        let value = spelled.value(plan.mark);
+        let value = spelled.value(parser.mark);
         self.numbers += if value.is_finite() { copies } else { 0 };
         value
     }
@@ -209,7 +210,7 @@ impl Tally {
         }
     }
 
-    /// Appends the tally of the rows that follow.
+    /// Appends the stats of the rows that follow.
     pub fn merge(&mut self, next: Self) {
         self.numbers += next.numbers;
         self.odd += next.odd;

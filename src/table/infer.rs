@@ -1,39 +1,39 @@
-//! A first plan for a column, from its first cells.
+//! A first parser for a column, from its first cells.
 
 use foldhash::HashSet;
 
-use super::builder::Builder;
-use super::cell::number::{self, Mark};
+use super::builder::ColumnBuilder;
+use super::cell::number::{self, DecimalMark};
 use super::cell::{Cell, date, duration, missing};
-use super::plan::{MarkVotes, Plan};
+use super::parser::{ColumnParser, MarkVotes};
 
 #[derive(Debug, Clone, Default)]
-pub struct Guess {
-    pub plan: Plan,
+pub struct InferredType {
+    pub parser: ColumnParser,
     pub votes: MarkVotes,
     pub has_numbers: bool,
     pub padded: bool,
 }
 
-/// The plan that fits a column's first cells.
-pub fn guess<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Guess {
-    let attempt = |mut plan: Plan| {
-        let mut builder = Builder::new(&plan, cells.size_hint().0);
+/// The parser that fits a column's first cells.
+pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> InferredType {
+    let attempt = |mut parser: ColumnParser| {
+        let mut builder = ColumnBuilder::new(&parser, cells.size_hint().0);
         cells.clone().for_each(|cell| builder.push(cell, 0));
-        let tally = builder.finish().tally;
-        plan.revise(&tally, Mark::Point);
-        Guess { plan, votes: tally.votes, has_numbers: tally.numbers > 0, padded: tally.padded }
+        let stats = builder.finish().stats;
+        parser.revise(&stats, DecimalMark::Point);
+        InferredType { parser, votes: stats.votes, has_numbers: stats.numbers > 0, padded: stats.padded }
     };
-    let plain = attempt(Plan::default());
-    if !plain.plan.text {
+    let plain = attempt(ColumnParser::default());
+    if !plain.parser.text {
         return plain;
     }
     if are_durations(cells.clone()) {
-        return attempt(Plan { duration: true, ..Plan::default() });
+        return attempt(ColumnParser { duration: true, ..ColumnParser::default() });
     }
-    let measured =
-        shared_unit(cells.clone()).map(|unit| attempt(Plan { unit: Some(unit), ..Plan::default() }));
-    measured.filter(|guess| !guess.plan.text).unwrap_or_else(|| attempt(plain.plan))
+    let measured = shared_unit(cells.clone())
+        .map(|unit| attempt(ColumnParser { unit: Some(unit), ..ColumnParser::default() }));
+    measured.filter(|guess| !guess.parser.text).unwrap_or_else(|| attempt(plain.parser))
 }
 
 /// Lengths of time, of which some cannot be a time of day, and too many to be categories.
