@@ -36,6 +36,7 @@ pub mod metrics;
 pub mod model;
 pub mod names;
 pub mod options;
+pub mod present;
 pub mod probes;
 pub mod report;
 pub mod samples;

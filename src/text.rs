@@ -54,6 +54,11 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// An AUC in a sentence, which reads 1.00 only when it is exactly that.
+pub fn auc(value: f64) -> String {
+    if (0.995..1.0).contains(&value) { format!("{:.3}", value.min(0.999)) } else { format!("{value:.2}") }
+}
+
 /// `a, b and c`, or `a, b and 5 more` past `most` items.
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     let mut items = items.into_iter();
