@@ -19,6 +19,14 @@ pub enum Error {
     /// The table cannot answer what was asked: its label has one class, say, or no column is usable.
     #[error("{0}")]
     Data(Message),
+    /// The label is a measurement with too many values to be classes.
+    #[error("{message}")]
+    ContinuousLabel {
+        /// What to tell the user.
+        message: Message,
+        /// A condition that splits the label into two classes of like size, such as `price>=100`.
+        split: String,
+    },
     /// A column, class or sheet was asked for by a name that nothing has.
     #[error("no {what} '{wanted}'; {}", suggestion(.nearest.as_deref(), .choices))]
     UnknownName {
@@ -52,6 +60,24 @@ pub enum Error {
     /// A newer request made this work pointless.
     #[error("cancelled")]
     Cancelled,
+}
+
+impl Error {
+    /// The error's text, with the settings that it mentions kept as data.
+    pub(crate) fn message(&self) -> Message {
+        match self {
+            Self::File(message)
+            | Self::Table(message)
+            | Self::Data(message)
+            | Self::ContinuousLabel { message, .. }
+            | Self::Memory(message)
+            | Self::Numerical(message)
+            | Self::Model(message)
+            | Self::Config(message)
+            | Self::Usage(message) => message.clone(),
+            Self::UnknownName { .. } | Self::Fault(_) | Self::Cancelled => self.to_string().into(),
+        }
+    }
 }
 
 fn suggestion(nearest: Option<&str>, choices: &[String]) -> String {
