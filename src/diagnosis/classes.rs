@@ -23,7 +23,7 @@ pub(super) fn view(fitted: &Fitted) -> Result<(ClassView, Projection)> {
             (Ok(discriminants), Ok(components)) => (discriminants, components),
             (Err(error), _) | (_, Err(error)) => return Err(error),
         };
-    let (pairs, against_rest) = match &fitted.scored.held_out {
+    let (pairs, against_rest) = match &fitted.scores.held_out {
         Some(held_out) => (by_pair(fitted, held_out), against_rest(fitted, held_out)?),
         None => Default::default(),
     };
@@ -43,21 +43,21 @@ fn places(fitted: &Fitted, folds: impl Iterator<Item = (usize, Axis)>) -> Result
 
 /// A direction on z-scores, over the features of the fit, as an axis.
 fn along(fitted: &Fitted, direction: &[f64]) -> Axis {
-    let (path, summary) = (fitted.path(), &fitted.path().summary);
-    let mut weights = vec![0.0; summary.mean.len()];
+    let (path, marginals) = (fitted.path(), &fitted.path().marginals);
+    let mut weights = vec![0.0; marginals.mean.len()];
     path.features
         .iter()
         .zip(direction)
-        .for_each(|(&feature, weight)| weights[feature] = weight * summary.scale(feature));
-    let offset = -dot(&weights, &summary.mean);
+        .for_each(|(&feature, weight)| weights[feature] = weight * marginals.scale(feature));
+    let offset = -dot(&weights, &marginals.mean);
     let centroids =
-        apply(summary.class_means.transpose(), &weights).iter().map(|value| value + offset).collect();
+        apply(marginals.class_means.transpose(), &weights).iter().map(|value| value + offset).collect();
     Axis { weights, offset, centroids }
 }
 
 fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, Projection)> {
-    let (solved, two_classes) = (&fitted.solved, fitted.assignment().classes == 2);
-    let mut axes = if two_classes { vec![fitted.path().score(solved.chosen)] } else { fitted.axes() };
+    let (fits, two_classes) = (&fitted.fits, fitted.assignment().classes == 2);
+    let mut axes = if two_classes { vec![fitted.path().score(fits.chosen)] } else { fitted.axes() };
     let name = |at: usize| format!("discriminant {} ({})", at + 1, percent(shares[at]));
     let names = match axes.len() {
         1 => [if two_classes { "w".into() } else { name(0) }, "leading remaining component".into()],
@@ -67,15 +67,15 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
         axes.push(remaining_component(fitted, &axes[0]));
     }
 
-    let training = |at: usize| places(fitted, solved.training.folds().map(|fold| (fold, axes[at].clone())));
+    let training = |at: usize| places(fitted, fits.training.folds().map(|fold| (fold, axes[at].clone())));
     let out_of_fold = |at: usize| {
         let of_split = |path: &crate::fisher::RidgePath| match fitted.discriminants.contrasts.get(at) {
-            Some(contrast) => path.axis(solved.chosen, contrast).matched_to(&axes[at], &path.summary.counts),
+            Some(contrast) => path.axis(fits.chosen, contrast).matched_to(&axes[at], &path.marginals.counts),
             None => axes[at].clone(),
         };
         let complete =
-            solved.tuning.iter().filter(|split| !solved.path(split.train).summary.counts.contains(&0));
-        places(fitted, complete.map(|split| (split.test, of_split(solved.path(split.train)))))
+            fits.tuning.iter().filter(|split| !fits.path(split.train).marginals.counts.contains(&0));
+        places(fitted, complete.map(|split| (split.test, of_split(fits.path(split.train)))))
     };
     let (first_training, first_held) = (training(0)?, out_of_fold(0)?);
     let any_held = first_held.iter().any(|class| !class.is_empty());
@@ -85,14 +85,14 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
         training: distributions(&first_training),
     };
     // With few rows for each feature, training rows look far tighter than new ones would.
-    let held_out = any_held && 5 * fitted.path().features.len() > fitted.path().summary.rows();
+    let held_out = any_held && 5 * fitted.path().features.len() > fitted.path().marginals.rows();
     let places = if held_out { [first_held, out_of_fold(1)?] } else { [first_training, training(1)?] };
     Ok((scatter(names, [&axes[0], &axes[1]], places, held_out), projection))
 }
 
 /// The widest direction within the classes, less its part along `first`.
 fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
-    let (spectrum, first) = (&fitted.solved.final_fit.spectrum, fitted.kept(&fitted.path().direction(first)));
+    let (spectrum, first) = (&fitted.fits.final_fit.spectrum, fitted.kept(&fitted.path().direction(first)));
     let leading = spectrum.leading(spectrum.values.len().min(2));
     let remainders = (0..leading.ncols()).map(|at| {
         let (vector, overlap) = (leading.col_as_slice(at), dot(leading.col_as_slice(at), &first));
@@ -102,13 +102,13 @@ fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
 }
 
 fn by_components(fitted: &Fitted) -> Result<ScatterPoints> {
-    let (shares, vectors) = fitted.solved.final_fit.leading_components()?;
+    let (shares, vectors) = fitted.fits.final_fit.leading_components()?;
     let axes = [0, 1].map(|at| along(fitted, if at < shares.len() { vectors.col_as_slice(at) } else { &[] }));
     let names = [0, 1]
         .map(|at| format!("component {} ({})", at + 1, percent(shares.get(at).copied().unwrap_or(0.0))));
     let [across, up] = axes
         .each_ref()
-        .map(|axis| places(fitted, fitted.solved.training.folds().map(|fold| (fold, axis.clone()))));
+        .map(|axis| places(fitted, fitted.fits.training.folds().map(|fold| (fold, axis.clone()))));
     Ok(scatter(names, axes.each_ref(), [across?, up?], false))
 }
 
@@ -147,7 +147,7 @@ fn by_pair(fitted: &Fitted, held_out: &HeldOut) -> Vec<ClassPair> {
         Some(ClassPair { classes: [a, b], auc: auc?, confused: f64::midpoint(taken(a, b), taken(b, a)) })
     };
     let mut found: Vec<_> =
-        pairs(confusion.0.len()).zip(fitted.scored.pair_aucs.each()).filter_map(of_pair).collect();
+        pairs(confusion.0.len()).zip(fitted.scores.pair_aucs.each()).filter_map(of_pair).collect();
     found.sort_by(|a, b| a.auc.total_cmp(&b.auc).then(b.confused.total_cmp(&a.confused)));
     found
 }

@@ -23,7 +23,7 @@ pub(super) fn assemble(
     let thresholds = sweep::thresholds(&fitted, spec.metric).map(Arc::new);
     let projection = thresholds.as_ref().map(|scores| {
         let out_of_fold =
-            if fitted.scored.sweep.is_empty() { Vec::new() } else { scores.ranking.classes.to_vec() };
+            if fitted.scores.sweep.is_empty() { Vec::new() } else { scores.ranking.classes.to_vec() };
         Arc::new(Projection { out_of_fold, training: scores.training.classes.to_vec() })
     });
     let mut pending = vec![Stage::Findings, Stage::Classes];
@@ -34,9 +34,9 @@ pub(super) fn assemble(
 
     let mut diagnosis = Diagnosis {
         data: data(&fitted, &spec, label_guessed),
-        verdict: verdict::unworded(fitted.scored.held_out.as_ref()),
+        verdict: verdict::unworded(fitted.scores.held_out.as_ref()),
         fit: fit(&fitted),
-        held_out: fitted.scored.held_out.clone(),
+        held_out: fitted.scores.held_out.clone(),
         column_importance: weights::by_column(&fitted, &importance),
         importance,
         conditioning: conditioning(&fitted),
@@ -109,7 +109,7 @@ fn validation(fitted: &Fitted, spec: &Spec) -> String {
         (Some(TestSet::File(path)), _) => {
             format!("{} from {}", tested(), path.file_name().unwrap_or_default().display())
         }
-        _ if fitted.scored.held_out.is_none() => "nothing held out".into(),
+        _ if fitted.scores.held_out.is_none() => "nothing held out".into(),
         (None, Folding::Stratified) => format!("{folds} stratified folds, nested"),
         (None, Folding::Column(name)) => format!("{folds} folds from {name}, nested"),
         (None, Folding::Group(name)) => format!("{folds} folds of whole {name} groups, nested"),
@@ -119,19 +119,19 @@ fn validation(fitted: &Fitted, spec: &Spec) -> String {
 
 fn fit(fitted: &Fitted) -> Fit {
     let (path, axes, eigenvalues) = (fitted.path(), fitted.axes(), &fitted.discriminants.eigenvalues);
-    let rule = fitted.scored.threshold.map(|threshold| {
-        let score = path.score(fitted.solved.chosen);
+    let rule = fitted.scores.threshold.map(|threshold| {
+        let score = path.score(fitted.fits.chosen);
         let (terms, centres): (Vec<_>, Vec<_>) =
             fitted.dataset.encoder.features().map(|(encoding, slot)| encoding.term(slot)).unzip();
         let intercept = score.offset - dot(&score.weights, &centres) - threshold;
         Rule { weights: fitted.kept(&score.weights), intercept, terms: fitted.kept(&terms) }
     });
     Fit {
-        lambda: fitted.solved.lambda(fitted.solved.chosen),
-        threshold: fitted.scored.threshold,
+        lambda: fitted.fits.lambda(fitted.fits.chosen),
+        threshold: fitted.scores.threshold,
         eigenvalues: eigenvalues.clone(),
         wilks_lambda: eigenvalues.iter().map(|value| 1.0 / (1.0 + value)).product(),
-        training_confusion: fitted.scored.training_confusion.clone(),
+        training_confusion: fitted.scores.training_confusion.clone(),
         directions: axes.iter().map(|axis| fitted.kept(&path.direction(axis))).collect(),
         raw_directions: axes.iter().map(|axis| unit(fitted.kept(&axis.weights))).collect(),
         rule,
@@ -139,7 +139,7 @@ fn fit(fitted: &Fitted) -> Fit {
 }
 
 fn conditioning(fitted: &Fitted) -> Conditioning {
-    let (spectrum, lambda) = (&fitted.solved.final_fit.spectrum, fitted.solved.lambda(fitted.solved.chosen));
+    let (spectrum, lambda) = (&fitted.fits.final_fit.spectrum, fitted.fits.lambda(fitted.fits.chosen));
     let values = &spectrum.values[..spectrum.rank()];
     Conditioning {
         condition_number: spectrum.condition(0.0),

@@ -29,8 +29,8 @@ pub struct Fitted {
     pub(super) dataset: Dataset,
     pub(super) states: Arc<[ColumnState]>,
     pub(super) moments: Arc<FoldMoments>,
-    pub(super) solved: NestedFits,
-    pub(super) scored: NestedScores,
+    pub(super) fits: NestedFits,
+    pub(super) scores: NestedScores,
     pub(super) discriminants: Discriminants,
     pub(super) seed: u64,
     sample: OnceLock<Sample>,
@@ -68,18 +68,18 @@ impl Fitted {
         dataset: Dataset,
         states: Vec<ColumnState>,
         moments: Arc<FoldMoments>,
-        solved: NestedFits,
-        scored: NestedScores,
+        fits: NestedFits,
+        scores: NestedScores,
         seed: u64,
     ) -> Result<Self> {
-        let discriminants = solved.final_path().discriminants(solved.chosen)?;
+        let discriminants = fits.final_path().discriminants(fits.chosen)?;
         let (sample, viewed_rows) = Default::default();
         Ok(Self {
             dataset,
             states: states.into(),
             moments,
-            solved,
-            scored,
+            fits,
+            scores,
             discriminants,
             seed,
             sample,
@@ -96,7 +96,7 @@ impl Fitted {
     }
 
     pub(super) fn path(&self) -> &RidgePath {
-        self.solved.final_path()
+        self.fits.final_path()
     }
 
     /// The final fit's discriminants, the strongest first.
@@ -104,7 +104,7 @@ impl Fitted {
         self.discriminants
             .contrasts
             .iter()
-            .map(|contrast| self.path().axis(self.solved.chosen, contrast))
+            .map(|contrast| self.path().axis(self.fits.chosen, contrast))
             .collect()
     }
 
@@ -113,14 +113,12 @@ impl Fitted {
         self.path().features.iter().map(|&feature| by_feature[feature].clone()).collect()
     }
 
-    /// Each column of the fit, as its place among the encoded columns and its features' among the kept ones.
-    pub(super) fn kept_columns(&self) -> Vec<(usize, Range<usize>)> {
-        let (kept, columns) = (&self.path().features, self.dataset.features.columns.iter().enumerate());
+    /// The encoded columns that selection kept.
+    pub(super) fn kept_columns(&self) -> Vec<usize> {
+        let mut columns: Vec<usize> =
+            self.path().features.iter().map(|&feature| self.dataset.features.column_of(feature)).collect();
+        columns.dedup();
         columns
-            .filter_map(|(at, own)| {
-                kept.binary_search(&own.start).ok().map(|first| (at, first..first + own.len()))
-            })
-            .collect()
     }
 
     pub(super) fn sample_size(&self) -> usize {
@@ -155,36 +153,36 @@ impl Fitted {
         Ok(sample.assignment.counts.iter().scan(0, of_fold).collect())
     }
 
-    /// How the paths of `solved` do at one λ.
-    pub(super) fn quick_figures(&self, solved: &NestedFits, at: usize) -> Result<Option<QuickFigures>> {
+    /// How the paths of `fits` do at one λ.
+    pub(super) fn quick_figures(&self, fits: &NestedFits, at: usize) -> Result<Option<QuickFigures>> {
         let folds = self.sample_folds()?;
         let of_split = |split: &Split| {
-            assess(solved.path(split.train), at, Priors::Equal, folds[split.test].x, &folds[split.test].runs)
+            assess(fits.path(split.train), at, Priors::Equal, folds[split.test].x, &folds[split.test].runs)
         };
-        Ok(QuickFigures::over(solved.tuning.par_iter().map(of_split).collect()))
+        Ok(QuickFigures::over(fits.tuning.par_iter().map(of_split).collect()))
     }
 
     /// The sweep on all features as they are, without selection or PCA.
     pub(super) fn unreduced(&self, task: &Task) -> Result<Cow<'_, NestedFits>> {
-        if self.solved.settings.reduction == Reduction::None {
-            return Ok(Cow::Borrowed(&self.solved));
+        if self.fits.settings.reduction == Reduction::None {
+            return Ok(Cow::Borrowed(&self.fits));
         }
-        let settings = FitSettings { reduction: Reduction::None, ..self.solved.settings.clone() };
+        let settings = FitSettings { reduction: Reduction::None, ..self.fits.settings.clone() };
         NestedFits::outer(&self.moments, self.assignment(), &settings, task).map(Cow::Owned)
     }
 
     /// For each held-out row of the sample, its position there and its closeness to each class.
     pub(super) fn held_closeness(&self) -> Result<Vec<(usize, Vec<f64>)>> {
         let folds = self.sample_folds()?;
-        let of_split = |&(split, at): &(Split, usize)| {
-            let (path, fold) = (self.solved.path(split.train), &folds[split.test]);
+        let of_split = |&crate::fisher::OuterFit { split, lambda: at }: &_| {
+            let (path, fold) = (self.fits.path(split.train), &folds[split.test]);
             let (closeness, priors) = (path.closeness(at, fold.x), path.log_priors(Priors::Equal));
             let of_row = move |i: usize| {
                 priors.iter().enumerate().map(|(k, prior)| (closeness[(i, k)] + prior).max(-1e300)).collect()
             };
             (0..fold.x.nrows()).map(move |i| (fold.first + i, of_row(i)))
         };
-        Ok(self.solved.nested.iter().flat_map(of_split).collect())
+        Ok(self.fits.nested.iter().flat_map(of_split).collect())
     }
 
     /// A column's values by class, on at most 20,000 of the rows in use.
@@ -222,9 +220,9 @@ impl Fitted {
 
     /// The nested held-out scores, in the order of the file.
     pub fn scored_rows(&self) -> impl Iterator<Item = ScoredRow<'_>> {
-        self.scored.held_rows(self.assignment()).map(|(row, class, predicted)| {
-            let (line, file, own) = self.place(row);
-            let (fold, score) = (usize::from(self.assignment().fold[row]), self.scored.scores[row]);
+        self.scores.held_rows(self.assignment()).map(|(row, class, predicted)| {
+            let RowPlace { line, file, row: own } = self.place(row);
+            let (fold, score) = (usize::from(self.assignment().fold[row]), self.scores.by_row[row]);
             ScoredRow { line, file, row: own, fold, class, predicted, score }
         })
     }
@@ -234,12 +232,22 @@ impl Fitted {
         self.assignment().used().map(|row| (row.0, row.1)).filter(|row| row.0 < self.table().rows())
     }
 
-    /// A row's line, its file if there are several, and its place in the table unless it is in a test file.
-    pub(super) fn place(&self, row: usize) -> (usize, Option<&str>, Option<usize>) {
+    /// Where a row came from.
+    pub(super) fn place(&self, row: usize) -> RowPlace<'_> {
         let (table, at) = self.dataset.cohort.locate(row);
-        let own = (row < self.table().rows()).then_some(row);
-        (table.line(at), table.part(at).or(own.is_none().then_some(table.name.as_str())), own)
+        let row = (row < self.table().rows()).then_some(row);
+        let test_file = row.is_none().then_some(table.name.as_str());
+        RowPlace { line: table.line(at), file: table.part(at).or(test_file), row }
     }
+}
+
+/// Where a row came from.
+pub(super) struct RowPlace<'a> {
+    pub line: usize,
+    /// Its file, when there are several.
+    pub file: Option<&'a str>,
+    /// Its position among the table's data rows; `None` in a test file.
+    pub row: Option<usize>,
 }
 
 /// Some columns of a matrix.

@@ -16,7 +16,7 @@ mod selection;
 mod session;
 mod stages;
 mod sweep;
-mod verdict;
+pub(crate) mod verdict;
 mod weights;
 
 pub use explored::*;

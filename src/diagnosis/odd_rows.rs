@@ -51,10 +51,10 @@ fn largest(mut rows: Vec<(usize, f64)>) -> (usize, Vec<(usize, f64)>) {
 }
 
 fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
-    let (scored, path) = (&fitted.scored, fitted.path());
+    let (scored, path) = (&fitted.scores, fitted.path());
     // Only a row as sure as the least sure on the list so far can join it.
     let (mut surest, mut least, threshold) = (Vec::new(), 0.0, scored.threshold.unwrap_or(0.0));
-    for (row, score) in scored.scores.iter().enumerate() {
+    for (row, score) in scored.by_row.iter().enumerate() {
         let (distance, predicted) = ((score - threshold).abs(), scored.predicted[row]);
         if (distance >= least) & (predicted != fitted.assignment().class[row]) & (predicted != NO_CLASS) {
             surest.push((row, distance));
@@ -68,7 +68,7 @@ fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
     let count = scored.held_out.as_ref().map_or(0, |figures| figures.confusion.errors());
     let mut rows: Vec<usize> = surest.iter().map(|row| row.0).collect();
     rows.sort_unstable();
-    let (x, (weights, _)): (Mat<f64>, _) = (fitted.dataset.gather(&rows)?, path.linear(fitted.solved.chosen));
+    let (x, (weights, _)): (Mat<f64>, _) = (fitted.dataset.gather(&rows)?, path.linear(fitted.fits.chosen));
 
     // A feature pulls a row from its own class's mean towards the class that it was taken for.
     let listed = surest.iter().map(|&(row, distance)| {
@@ -81,7 +81,7 @@ fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
             |feature: usize, class| if class == 0 { 0.0 } else { weights[(feature, usize::from(class) - 1)] };
         let pull = |feature: usize| {
             (weight(feature, predicted) - weight(feature, class))
-                * (x[(at, feature)] - path.summary.class_means[(feature, usize::from(class))])
+                * (x[(at, feature)] - path.marginals.class_means[(feature, usize::from(class))])
         };
         describe(
             fitted,
@@ -120,8 +120,8 @@ fn describe(
         .filter(|pull| pull.1 > 0.2 * strongest[0].1)
         .map(cause)
         .collect::<Result<_>>()?;
-    let (line, file, own) = fitted.place(row);
-    let predicted = Some(fitted.scored.predicted[row]).filter(|&class| class != NO_CLASS).map(usize::from);
+    let super::fitted::RowPlace { line, file, row: own } = fitted.place(row);
+    let predicted = Some(fitted.scores.predicted[row]).filter(|&class| class != NO_CLASS).map(usize::from);
     Ok(OddRow {
         row: own,
         line,

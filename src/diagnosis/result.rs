@@ -11,9 +11,10 @@ use super::explored::{
 use super::findings::{Finding, Severity};
 use super::verdict::Caveat;
 use crate::dataset::ColumnState;
+pub use crate::fisher::RuleOutcome;
 use crate::metrics::{Confusion, Distribution, HeldOut, Ranking};
 use crate::probes::{BiggerModel, Comparison};
-use crate::spec::{Spec, ThresholdRule};
+use crate::spec::Spec;
 
 /// The first answer fills the fields down to `sweep`; each later [`Stage`] fills in more.
 #[derive(Debug, Clone)]
@@ -52,7 +53,7 @@ pub struct Diagnosis {
     /// The fit behind the figures: for a saved model, per-row scores and a column's values.
     pub fitted: Arc<Fitted>,
     /// What the findings want said in the verdict itself.
-    pub(super) caveats: Vec<Caveat>,
+    pub(crate) caveats: Vec<Caveat>,
 }
 
 impl Diagnosis {
@@ -238,14 +239,6 @@ pub struct Thresholds {
     pub rules: Vec<RuleOutcome>,
     /// The metric by λ and threshold; `None` when nothing was held out.
     pub heat_map: Option<MetricGrid>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct RuleOutcome {
-    pub rule: ThresholdRule,
-    pub threshold: f64,
-    /// Nested, like the held-out figures.
-    pub confusion: Confusion,
 }
 
 /// Out of fold but not nested, so the best cell is optimistic.

@@ -7,15 +7,15 @@ use crate::table::ReadSchema;
 
 impl Diagnosis {
     pub fn model(&self) -> Model {
-        let (fitted, solved) = (&*self.fitted, &self.fitted.solved);
-        let (path, at) = (fitted.path(), solved.chosen);
+        let (fitted, fits) = (&*self.fitted, &self.fitted.fits);
+        let (path, at) = (fitted.path(), fits.chosen);
         let linear = |weights: &[f64], offset: f64| Linear { weights: fitted.kept(weights), offset };
-        let calibration = solved.separation.as_ref().map_or(1.0, |separation| separation[at].calibration);
+        let calibration = fits.calibration();
         let (boundary, sharpness) = if let Some(threshold) = self.fit.threshold {
             let score = path.score(at);
             (
                 Boundary::Threshold { score: linear(&score.weights, score.offset), threshold },
-                calibration * path.gap(at, 0, 1) / 2.0,
+                calibration * path.squared_distance(at, 0, 1) / 2.0,
             )
         } else {
             let (weights, offsets) = path.linear(at);
@@ -27,7 +27,7 @@ impl Diagnosis {
             let discriminants = fitted.axes().iter().map(|axis| linear(&axis.weights, axis.offset)).collect();
             (Boundary::Nearest { closeness, discriminants }, calibration)
         };
-        let kept: Vec<usize> = fitted.kept_columns().into_iter().map(|column| column.0).collect();
+        let kept: Vec<usize> = fitted.kept_columns();
         let columns = kept.iter().map(|&at| fitted.dataset.encoder.columns[at].clone());
         let in_table = kept.iter().map(|&at| fitted.dataset.columns()[at]);
         Model {

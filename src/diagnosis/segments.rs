@@ -6,7 +6,7 @@ use super::explored::{Segment, Segments};
 use super::fitted::Fitted;
 use crate::Result;
 use crate::dataset::{Level, numbers_at, texts_at};
-use crate::metrics::{Confusion, Distribution, PairAucs, exact_auc, pairs};
+use crate::metrics::{Confusion, Distribution, PairAucs, exact_auc, pair_aucs_by};
 use crate::spec::Treatment;
 use crate::table::Kind;
 use crate::text::significant;
@@ -24,7 +24,7 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
     let (cohort, assignment, column) =
         (&fitted.dataset.cohort, fitted.assignment(), fitted.table().column(by)?);
     let own = &fitted.table().columns[column];
-    let rows: Vec<usize> = fitted.scored.held_rows(assignment).map(|row| row.0).collect();
+    let rows: Vec<usize> = fitted.scores.held_rows(assignment).map(|row| row.0).collect();
     let (names, segment) =
         if own.kind == Kind::Number && fitted.states[column].treatment != Treatment::Categorical {
             by_quantile(&cohort.read_at(column, &rows, f64::NAN, numbers_at)?)
@@ -35,10 +35,10 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
     let mut confusions = vec![Confusion::new(assignment.classes); names.len()];
     // By segment and class: for two classes each row's score, for more the sample's closeness to each class.
     let mut scores = vec![vec![Vec::new(); assignment.classes]; names.len()];
-    for ((row, class, predicted), &segment) in fitted.scored.held_rows(assignment).zip(&segment) {
+    for ((row, class, predicted), &segment) in fitted.scores.held_rows(assignment).zip(&segment) {
         confusions[segment].0[class][predicted] += 1;
         if assignment.classes == 2 {
-            scores[segment][class].extend([0.0, fitted.scored.scores[row]]);
+            scores[segment][class].extend([0.0, fitted.scores.by_row[row]]);
         }
     }
     for (at, closeness) in if assignment.classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
@@ -50,25 +50,17 @@ pub(super) fn split(fitted: &Fitted, by: Option<&str>) -> Result<Option<Segments
     let segments =
         names.into_iter().zip(confusions).zip(scores).filter(|((_, confusion), _)| confusion.rows() > 0);
     let segments = segments.map(|((name, confusion), scores)| {
-        let area = |(a, b): (usize, usize)| {
-            let [mut low, mut high] = [a, b].map(|class| {
-                scores[class].chunks(assignment.classes).map(|to| to[b] - to[a]).collect::<Vec<_>>()
-            });
-            (!low.is_empty() && !high.is_empty()).then(|| exact_auc(&mut low, &mut high))
-        };
+        let width = assignment.classes;
+        let aucs = pair_aucs_by(width, exact_auc, |(a, b), class, out| {
+            out.extend(scores[class].chunks(width).map(|to| to[b] - to[a]));
+        });
         let counts: Vec<usize> = (0..assignment.classes).map(|class| confusion.actual(class)).collect();
         let recall = counts
             .iter()
             .enumerate()
             .map(|(class, &rows)| (rows > 0).then(|| confusion.recall(class)))
             .collect();
-        Segment {
-            name,
-            rows: confusion.rows(),
-            counts,
-            auc: PairAucs::over_folds([pairs(assignment.classes).map(area)]).mean(),
-            recall,
-        }
+        Segment { name, rows: confusion.rows(), counts, auc: PairAucs::over_folds([aucs]).mean(), recall }
     });
     Ok(Some(Segments { column: own.name.clone(), segments: segments.collect() }))
 }

@@ -23,33 +23,34 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
     let Some(all) = fitted.quick_figures(&unreduced, unreduced.chosen)?.filter(|_| all_columns > 1) else {
         return Ok(None);
     };
-    let most = all_columns.min(30).min(fitted.path().summary.freedom() / 2).max(1);
+    let most = all_columns.min(30).min(fitted.path().marginals.freedom() / 2).max(1);
     let sizes: Vec<usize> =
         (1..=most).filter(|&size| size <= 10 || size == 12 || size % 5 == 0 || size == most).collect();
 
-    let select =
-        |summary: &Marginals| ForwardSelection::run(moments, summary, &features.columns, Select::Count(most));
+    let select = |marginals: &Marginals| {
+        ForwardSelection::run(moments, marginals, &features.columns, Select::Count(most))
+    };
     let in_fold = |split: &Split| {
         task.check()?;
-        let chosen = select(&unreduced.path(split.train).summary);
+        let chosen = select(&unreduced.path(split.train).marginals);
         // In the order taken, so that each size is a prefix.
         let taken: Vec<usize> =
             chosen.steps.iter().flat_map(|step| features.columns[step.0].clone()).collect();
         let (narrow, fold) = (moments.subset(&taken), &folds[split.test]);
-        let (summary, x) = (Marginals::of(&narrow, split.train), pick_columns(fold.x, &taken));
+        let (marginals, x) = (Marginals::of(&narrow, split.train), pick_columns(fold.x, &taken));
         let of_size = |&size: &usize| {
             let training = TrainingSet::of(
                 &narrow,
-                &summary,
+                &marginals,
                 (0..chosen.features(&features.columns, size).len()).collect(),
             );
-            let path = RidgePath::of(summary.clone(), training, &[LAMBDA], None, true)?;
+            let path = RidgePath::of(marginals.clone(), training, &[LAMBDA], None, true)?;
             Ok(assess(&path, 0, Priors::Equal, x.as_ref(), &fold.runs))
         };
         Ok((sizes.iter().map(of_size).collect::<Result<Vec<_>>>()?, chosen))
     };
     let (whole, by_fold) = rayon::join(
-        || select(&fitted.path().summary),
+        || select(&fitted.path().marginals),
         || unreduced.tuning.par_iter().map(in_fold).collect::<Result<Vec<_>>>(),
     );
     let by_fold = by_fold?;

@@ -71,12 +71,12 @@ impl Session {
         let label = spec.label.clone().map_or_else(|| guess_label(&self.table), Ok)?;
         let spec = Spec { label: Some(label), ..spec.clone() };
         let mut importance = Vec::new();
-        let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, solved| {
-            importance = weights::importance(dataset, solved)?;
+        let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, fits| {
+            importance = weights::importance(dataset, fits)?;
             preview(Preview {
-                lambda: solved.lambda(solved.chosen),
+                lambda: fits.chosen_lambda(),
                 importance: importance.clone(),
-                sweep: sweep::unscored(solved),
+                sweep: sweep::unscored(fits),
             });
             Ok(())
         })?;
@@ -96,18 +96,18 @@ impl Session {
         spec: &Spec,
         run: Run,
         task: &Task,
-        solved_hook: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
+        on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
     ) -> Result<Fitted> {
         let states = column_states(&self.table, spec)?;
         let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, spec, task)?;
         let settings = self.settings(spec, &dataset)?;
         let moments = self.moments(&dataset, run, task)?;
-        let mut solved = NestedFits::outer(&moments, dataset.assignment(), &settings, task)?;
-        solved_hook(&dataset, &solved)?;
-        solved.nest(&moments, dataset.assignment(), task)?;
-        let scored = NestedScores::of(&dataset, &solved, task)?;
-        solved.forget_inner();
-        Fitted::new(dataset, states, moments, solved, scored, spec.seed)
+        let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
+            on_weights(&dataset, fits)
+        })?;
+        let scores = NestedScores::of(&dataset, &fits, task)?;
+        fits.forget_inner();
+        Fitted::new(dataset, states, moments, fits, scores, spec.seed)
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

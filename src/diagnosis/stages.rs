@@ -101,7 +101,7 @@ fn compare(
     let comparison = probes::compare(
         sample,
         &fitted.dataset.features,
-        &fitted.solved.settings,
+        &fitted.fits.settings,
         fitted.seed,
         task,
         &mut show,

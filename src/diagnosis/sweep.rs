@@ -4,7 +4,7 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::fitted::Fitted;
-use super::result::{MetricGrid, RuleOutcome, SweepRow, Thresholds};
+use super::result::{MetricGrid, SweepRow, Thresholds};
 use crate::Result;
 use crate::fisher::{NestedFits, SweepScore, nearest};
 use crate::metrics::{Confusion, round_for_ties};
@@ -14,26 +14,26 @@ use crate::spec::Metric;
 const HEAT_STEPS: i32 = 20;
 
 /// What the moments alone tell.
-pub(super) fn unscored(solved: &NestedFits) -> Vec<SweepRow> {
-    let path = solved.final_path();
+pub(super) fn unscored(fits: &NestedFits) -> Vec<SweepRow> {
+    let path = fits.final_path();
     let row = |(at, &lambda): (usize, &f64)| SweepRow {
         lambda,
-        textbook_lambda: lambda * path.summary.freedom() as f64,
+        textbook_lambda: lambda * path.marginals.freedom() as f64,
         condition_number: path.condition(lambda),
-        separation: solved.separation.as_ref().map(|separation| separation[at].d_prime),
+        separation: fits.separation.as_ref().map(|separation| separation[at].d_prime),
         auc: None,
         threshold: None,
         metric: None,
-        training_separation: solved.training_separation[at],
+        training_separation: fits.training_separation[at],
         training_metric: None,
-        candidate: solved.settings.candidates[at],
+        candidate: fits.settings.candidates[at],
     };
-    solved.settings.lambdas.iter().enumerate().map(row).collect()
+    fits.settings.lambdas.iter().enumerate().map(row).collect()
 }
 
 pub(super) fn scored(fitted: &Fitted, metric: Metric) -> Vec<SweepRow> {
-    let mut rows = unscored(&fitted.solved);
-    for (row, score) in rows.iter_mut().zip(&fitted.scored.sweep) {
+    let mut rows = unscored(&fitted.fits);
+    for (row, score) in rows.iter_mut().zip(&fitted.scores.sweep) {
         (row.auc, row.threshold, row.metric) =
             (score.auc, score.threshold, Some(score.confusion.metric(metric)));
     }
@@ -42,14 +42,14 @@ pub(super) fn scored(fitted: &Fitted, metric: Metric) -> Vec<SweepRow> {
 
 /// The metric of the final fit on its own rows in the sample, at each λ with that λ's threshold.
 pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
-    let (path, settings, sample) = (fitted.path(), &fitted.solved.settings, fitted.sample()?);
+    let (path, settings, sample) = (fitted.path(), &fitted.fits.settings, fitted.sample()?);
     let (classes, priors) = (path.classes(), settings.decision.priors);
     let closeness: Mat<f64> = path.closeness_at_every_lambda(sample.x.as_ref());
     let at_lambda = |at: usize| {
         let own = closeness.subcols(at * (classes - 1), classes - 1);
         let predicted = if classes == 2 {
             let threshold = fitted
-                .scored
+                .scores
                 .sweep
                 .get(at)
                 .and_then(|score| score.threshold)
@@ -61,7 +61,7 @@ pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
         } else {
             nearest(own, &path.log_priors(priors))
         };
-        let trained = sample.assignment.used().filter(|row| fitted.solved.training.contains(row.2));
+        let trained = sample.assignment.used().filter(|row| fitted.fits.training.contains(row.2));
         let mut confusion = Confusion::of(classes, trained.map(|row| (row.1, predicted[row.0])));
         for (counts, weight) in confusion.0.iter_mut().zip(&sample.class_weights) {
             counts.iter_mut().for_each(|count| *count = (*count as f64 * weight).round() as usize);
@@ -72,18 +72,13 @@ pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
 }
 
 pub(super) fn thresholds(fitted: &Fitted, metric: Metric) -> Option<Thresholds> {
-    let scored = &fitted.scored;
-    let chosen = scored.sweep.get(fitted.solved.chosen);
+    let scored = &fitted.scores;
+    let chosen = scored.sweep.get(fitted.fits.chosen);
     let reach = chosen.and_then(|score| score.threshold).unwrap_or(0.0).abs().max(scored.threshold?.abs());
-    let outcome = |(rule, threshold, confusion): &(_, f64, Confusion)| RuleOutcome {
-        rule: *rule,
-        threshold: *threshold,
-        confusion: confusion.clone(),
-    };
     Some(Thresholds {
         ranking: chosen.map_or(&scored.training_ranking, |score| &score.ranking).clone(),
         training: scored.training_ranking.clone(),
-        rules: scored.rules.iter().map(outcome).collect(),
+        rules: scored.rules.clone(),
         heat_map: heat_map(&scored.sweep, metric, (1.25 * reach).ceil().max(2.0)),
     })
 }

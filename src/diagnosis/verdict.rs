@@ -6,7 +6,7 @@ use crate::probes::{BiggerModel, Comparison, Outcome, ProbeFigures, ProbeKind};
 use crate::text::{number, percent};
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Caveat {
+pub(crate) struct Caveat {
     /// A few words, for a header.
     pub brief: String,
     pub sentence: String,
@@ -97,7 +97,7 @@ fn headline(diagnosis: &Diagnosis) -> String {
 fn worst_pair(diagnosis: &Diagnosis) -> Option<Caveat> {
     let held_out =
         diagnosis.held_out.as_ref().filter(|_| diagnosis.verdict.separability >= Separability::Weak)?;
-    let areas = pairs(diagnosis.data.classes.len()).zip(diagnosis.fitted.scored.pair_aucs.each());
+    let areas = pairs(diagnosis.data.classes.len()).zip(diagnosis.fitted.scores.pair_aucs.each());
     let areas: Vec<_> = areas.filter_map(|(pair, auc)| Some((pair, auc?))).collect();
     let &((a, b), auc) = areas.iter().min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| areas.len() > 1)?;
     let others = (held_out.auc * areas.len() as f64 - auc) / (areas.len() - 1) as f64;

@@ -14,23 +14,23 @@ const NO_COST: f64 = 0.005;
 
 /// The weights of the first discriminant, largest first. Other folds and other λ are given the same
 /// contrast of classes, which keeps their directions comparable.
-pub(super) fn importance(dataset: &Dataset, solved: &NestedFits) -> Result<Vec<Importance>> {
-    let path = solved.final_path();
-    let contrast = path.discriminants(solved.chosen)?.contrasts.swap_remove(0);
+pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Importance>> {
+    let path = fits.final_path();
+    let contrast = path.discriminants(fits.chosen)?.contrasts.swap_remove(0);
     let direction = |path: &RidgePath, at: usize| path.direction(&path.axis(at, &contrast));
     let by_lambda: Vec<_> =
-        (0..solved.settings.lambdas.len()).into_par_iter().map(|at| direction(path, at)).collect();
-    let complete = solved
+        (0..fits.settings.lambdas.len()).into_par_iter().map(|at| direction(path, at)).collect();
+    let complete = fits
         .tuning
         .iter()
-        .map(|split| solved.path(split.train))
-        .filter(|path| !path.summary.counts.contains(&0));
-    let by_fold: Vec<_> = complete.map(|path| direction(path, solved.chosen)).collect();
-    let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[solved.chosen][feature]).collect();
-    let structure = solved.final_fit.structure(&weights);
+        .map(|split| fits.path(split.train))
+        .filter(|path| !path.marginals.counts.contains(&0));
+    let by_fold: Vec<_> = complete.map(|path| direction(path, fits.chosen)).collect();
+    let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[fits.chosen][feature]).collect();
+    let structure = fits.final_fit.structure(&weights);
 
     let sound: Vec<_> =
-        (0..by_lambda.len()).filter(|&at| path.condition(solved.lambda(at)) <= CONDITION_LIMIT).collect();
+        (0..by_lambda.len()).filter(|&at| path.condition(fits.lambda(at)) <= CONDITION_LIMIT).collect();
     // A weight that hovers about 0 has no sign to flip.
     let faint = 0.05 / (weights.len() as f64).sqrt();
     let range = |values: &mut dyn Iterator<Item = f64>| {

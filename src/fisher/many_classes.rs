@@ -11,7 +11,9 @@ use super::solved::NestedFits;
 use super::tallies::{Binnings, PairTallies};
 use crate::linear::{argmax, vectorised};
 use crate::matrix::{Assignment, Class, EXACT_ROWS, FoldBlock, RowSource, column};
-use crate::metrics::{Confusion, PairAucs, ScoreTally, exact_auc, pairs, quick_auc, round_for_ties};
+use crate::metrics::{
+    Confusion, PairAucs, ScoreTally, exact_auc, pair_aucs_by, pairs, quick_auc, round_for_ties,
+};
 use crate::spec::Priors;
 use crate::{Result, Task};
 
@@ -84,8 +86,10 @@ pub(super) fn score(
         });
         scored.sweep.extend(sweep.collect::<Result<Vec<_>>>()?);
         if first == 0 {
-            let folds =
-                solved.nested.par_iter().map(|&(split, at)| assess_fold(split.test, (split.train, at)));
+            let folds = solved
+                .nested
+                .par_iter()
+                .map(|&super::OuterFit { split, lambda: at }| assess_fold(split.test, (split.train, at)));
             scored.hold_out(
                 assignment,
                 over_folds(assignment.classes, folds.collect::<Result<_>>()?).0,
@@ -146,7 +150,7 @@ fn pass(
     let (classes, priors) = (rows.assignment().classes, solved.settings.decision.priors);
     let stripes = Stripe::all(rows);
     let outputs =
-        Stripe::share(&stripes, &mut scored.scores).zip(Stripe::share(&stripes, &mut scored.predicted));
+        Stripe::share(&stripes, &mut scored.by_row).zip(Stripe::share(&stripes, &mut scored.predicted));
     let by_stripe = stripes.par_iter().zip(outputs).map(|(stripe, (leads, predicted))| {
         let (mut pieces, mut tallies) = (Vec::new(), binnings.map(Binnings::tallies));
         let mut confusions: Vec<_> =
@@ -244,24 +248,19 @@ fn areas(
     pieces: &[(MatRef<'_, f64>, &[Range<usize>])],
     exact: bool,
 ) -> Vec<Option<f64>> {
-    let mut sides = [Vec::new(), Vec::new()];
-    let area = |(a, b): (usize, usize)| {
-        let scale = path.score_scale(at, a, b);
-        for (scores, class) in sides.iter_mut().zip([a, b]) {
-            scores.clear();
-            for (closeness, runs) in pieces {
-                extend_with_gaps(scores, *closeness, (a, b), runs[class].clone(), scale);
-            }
-            if exact {
-                vectorised(
-                    #[inline(always)]
-                    || scores.iter_mut().for_each(|score| *score = round_for_ties(*score)),
-                );
-            }
+    pair_aucs_by(path.classes(), if exact { exact_auc } else { quick_auc }, |(a, b), class, scores| {
+        if !path.knows(class) {
+            return;
         }
-        let [negative, positive] = &mut sides;
-        let held = path.knows(a) && path.knows(b) && !negative.is_empty() && !positive.is_empty();
-        held.then(|| if exact { exact_auc(negative, positive) } else { quick_auc(negative, positive) })
-    };
-    pairs(path.classes()).map(area).collect()
+        let scale = path.score_scale(at, a, b);
+        for (closeness, runs) in pieces {
+            extend_with_gaps(scores, *closeness, (a, b), runs[class].clone(), scale);
+        }
+        if exact {
+            vectorised(
+                #[inline(always)]
+                || scores.iter_mut().for_each(|score| *score = round_for_ties(*score)),
+            );
+        }
+    })
 }

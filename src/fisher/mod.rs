@@ -32,16 +32,14 @@ pub use moments::FoldMoments;
 pub use path::{Axis, Discriminants, RidgePath};
 pub use permutation::PermutationTest;
 pub use robust::RobustDistances;
-pub use scoring::{NestedScores, SweepScore};
+pub use scoring::{NestedScores, RuleOutcome, SweepScore};
 pub use selection::ForwardSelection;
-pub use solved::{FinalFit, NestedFits};
+pub use solved::{FinalFit, NestedFits, OuterFit};
 pub use spectrum::Spectrum;
 pub use training::{Marginals, TrainingSet};
 
-use crate::matrix::RowSource;
 use crate::metrics::Decision;
 use crate::spec::Select;
-use crate::{Result, Task};
 
 /// A matrix with a larger condition number is not to be trusted.
 pub const CONDITION_LIMIT: f64 = 1e6;
@@ -87,17 +85,4 @@ impl FitSettings {
             score_memory: SCORE_MEMORY,
         }
     }
-}
-
-/// Fits and scores `rows` under their plan, nested.
-pub fn validate(
-    rows: &dyn RowSource,
-    settings: &FitSettings,
-    task: &Task,
-) -> Result<(NestedFits, NestedScores)> {
-    let moments = FoldMoments::of(rows, task)?;
-    let mut solved = NestedFits::outer(&moments, rows.assignment(), settings, task)?;
-    solved.nest(&moments, rows.assignment(), task)?;
-    let scored = NestedScores::of(rows, &solved, task)?;
-    Ok((solved, scored))
 }

@@ -22,7 +22,7 @@ const BANDED_FROM: usize = 1400;
 /// half the drop in squared Mahalanobis distance. It is linear in the row, and 0 for the first class.
 #[derive(Debug, Clone)]
 pub struct RidgePath {
-    pub summary: Marginals,
+    pub marginals: Marginals,
     /// The features that selection kept, or all.
     pub features: Vec<usize>,
     /// The smallest and largest eigenvalue of Σ.
@@ -55,15 +55,15 @@ pub struct Discriminants {
 impl TrainingSet {
     /// The training set of `set`, narrowed by selection if the settings ask for it.
     pub(super) fn reduced(moments: &FoldMoments, set: FoldSet, settings: &FitSettings) -> (Marginals, Self) {
-        let summary = Marginals::of(moments, set);
+        let marginals = Marginals::of(moments, set);
         let training = match &settings.reduction {
             Reduction::Select(select, columns) => {
-                let chosen = ForwardSelection::run(moments, &summary, columns, *select);
-                Self::of(moments, &summary, chosen.features(columns, usize::MAX))
+                let chosen = ForwardSelection::run(moments, &marginals, columns, *select);
+                Self::of(moments, &marginals, chosen.features(columns, usize::MAX))
             }
-            _ => Self::whole(moments, &summary),
+            _ => Self::whole(moments, &marginals),
         };
-        (summary, training)
+        (marginals, training)
     }
 
     /// Each centroid less that of the first class present.
@@ -89,12 +89,12 @@ impl RidgePath {
         settings: &FitSettings,
         pseudo_inverse: bool,
     ) -> Result<Self> {
-        let (summary, training) = TrainingSet::reduced(moments, set, settings);
-        Self::of(summary, training, &settings.lambdas, settings.reduction.components(), pseudo_inverse)
+        let (marginals, training) = TrainingSet::reduced(moments, set, settings);
+        Self::of(marginals, training, &settings.lambdas, settings.reduction.components(), pseudo_inverse)
     }
 
     pub fn of(
-        summary: Marginals,
+        marginals: Marginals,
         training: TrainingSet,
         lambdas: &[f64],
         pca: Option<usize>,
@@ -120,28 +120,28 @@ impl RidgePath {
                 (extremes, least(extremes).map(|least| form.solve(differences.as_ref(), lambdas, least)))
             };
             if let Some(solved) = solved {
-                return Ok(Self::assemble(summary, training.features, extremes, &differences, solved));
+                return Ok(Self::assemble(marginals, training.features, extremes, &differences, solved));
             }
         }
         let spectrum =
             if pca.is_some() { training.spectrum(pca)? } else { Spectrum::of(training.covariance)? };
         let solved = spectrum.solve(differences.as_ref(), lambdas);
-        Ok(Self::assemble(summary, training.features, spectrum.extremes(), &differences, solved))
+        Ok(Self::assemble(marginals, training.features, spectrum.extremes(), &differences, solved))
     }
 
     pub(super) fn from_spectrum(
-        summary: Marginals,
+        marginals: Marginals,
         training: &TrainingSet,
         spectrum: &Spectrum,
         lambdas: &[f64],
     ) -> Self {
         let differences = training.differences();
         let solved = spectrum.solve(differences.as_ref(), lambdas);
-        Self::assemble(summary, training.features.clone(), spectrum.extremes(), &differences, solved)
+        Self::assemble(marginals, training.features.clone(), spectrum.extremes(), &differences, solved)
     }
 
     fn assemble(
-        summary: Marginals,
+        marginals: Marginals,
         features: Vec<usize>,
         extremes: [f64; 2],
         differences: &Mat<f64>,
@@ -156,8 +156,8 @@ impl RidgePath {
         };
         let products = (0..solved.ncols()).step_by(width).map(padded).collect();
 
-        let scales: Vec<f64> = features.iter().map(|&feature| summary.scale(feature)).collect();
-        let mut weights = Mat::zeros(summary.mean.len(), solved.ncols());
+        let scales: Vec<f64> = features.iter().map(|&feature| marginals.scale(feature)).collect();
+        let mut weights = Mat::zeros(marginals.mean.len(), solved.ncols());
         for j in 0..solved.ncols() {
             let raw = weights.col_as_slice_mut(j);
             features
@@ -166,21 +166,22 @@ impl RidgePath {
                 .zip(solved.col_as_slice(j))
                 .for_each(|((&at, scale), weight)| raw[at] = weight * scale);
         }
-        let base =
-            summary.class_means.col_as_slice(summary.counts.iter().position(|&rows| rows > 0).unwrap_or(0));
+        let base = marginals
+            .class_means
+            .col_as_slice(marginals.counts.iter().position(|&rows| rows > 0).unwrap_or(0));
         let offsets = (0..solved.ncols())
             .map(|j| -dot(weights.col_as_slice(j), base) - inner[(j % width, j)] / 2.0)
             .collect();
-        Self { summary, features, extremes, weights, offsets, products, first: 0 }
+        Self { marginals, features, extremes, weights, offsets, products, first: 0 }
     }
 
     /// As an inner fit, whose λ start at position `first` and which is only ever scored.
     pub(super) fn into_inner(self, first: usize) -> Self {
-        Self { summary: self.summary.counts_only(), first, ..self }
+        Self { marginals: self.marginals.counts_only(), first, ..self }
     }
 
     pub fn classes(&self) -> usize {
-        self.summary.counts.len()
+        self.marginals.counts.len()
     }
 
     pub fn condition(&self, lambda: f64) -> f64 {
@@ -188,7 +189,7 @@ impl RidgePath {
     }
 
     pub fn knows(&self, class: usize) -> bool {
-        self.summary.counts[class] > 0
+        self.marginals.counts[class] > 0
     }
 
     /// The weights and offsets of closeness to each class but the first, at the λ in position `at`.
@@ -217,21 +218,21 @@ impl RidgePath {
     }
 
     /// The squared Mahalanobis distance between two centroids.
-    pub fn gap(&self, at: usize, a: usize, b: usize) -> f64 {
+    pub fn squared_distance(&self, at: usize, a: usize, b: usize) -> f64 {
         let products = &self.products[at - self.first];
         products[(a, a)] + products[(b, b)] - products[(a, b)] - products[(b, a)]
     }
 
     /// What turns a difference in closeness into a score with the two centroids at −1 and +1.
     pub fn score_scale(&self, at: usize, a: usize, b: usize) -> f64 {
-        let gap = self.gap(at, a, b);
+        let gap = self.squared_distance(at, a, b);
         if gap > 1e-20 { 2.0 / gap } else { 0.0 }
     }
 
     /// What priors add to each closeness; −∞ for a class that was absent, which is never predicted.
     pub fn log_priors(&self, priors: Priors) -> Vec<f64> {
         let weight = |&rows: &usize| if priors == Priors::Data { rows as f64 } else { rows.min(1) as f64 };
-        self.summary.counts.iter().map(|rows| weight(rows).ln()).collect()
+        self.marginals.counts.iter().map(|rows| weight(rows).ln()).collect()
     }
 
     /// For two classes: 0, moved by the log prior ratio.
@@ -250,8 +251,8 @@ impl RidgePath {
 
     /// The eigenproblem has rank K − 1 at most, so it is solved among the centroids.
     pub fn discriminants(&self, at: usize) -> Result<Discriminants> {
-        let (classes, counts) = (self.classes(), &self.summary.counts);
-        let share = |k: usize| counts[k] as f64 / self.summary.rows() as f64;
+        let (classes, counts) = (self.classes(), &self.marginals.counts);
+        let share = |k: usize| counts[k] as f64 / self.marginals.rows() as f64;
         let centring =
             Mat::from_fn(classes, classes, |k, j| (f64::from(k == j) - share(k)) * (counts[j] as f64).sqrt());
         let between = product(
@@ -269,15 +270,15 @@ impl RidgePath {
             contrast.iter().map(|weight| weight * scale).collect()
         };
         let eigenvalues =
-            values[..count].iter().map(|value| value.max(0.0) / self.summary.freedom() as f64).collect();
+            values[..count].iter().map(|value| value.max(0.0) / self.marginals.freedom() as f64).collect();
         Ok(Discriminants { eigenvalues, contrasts: (0..count).map(contrast).collect() })
     }
 
     /// (Σ + λI)⁺ times a contrast of the centroids, with the training rows' mean at 0.
     pub fn axis(&self, at: usize, contrast: &[f64]) -> Axis {
         let weights = apply(self.linear(at).0, &contrast[1..]);
-        let offset = -dot(&weights, &self.summary.mean);
-        let centroids = apply(self.summary.class_means.transpose(), &weights)
+        let offset = -dot(&weights, &self.marginals.mean);
+        let centroids = apply(self.marginals.class_means.transpose(), &weights)
             .iter()
             .map(|value| value + offset)
             .collect();
@@ -289,7 +290,7 @@ impl RidgePath {
         unit(
             axis.weights
                 .iter()
-                .zip(&self.summary.deviation)
+                .zip(&self.marginals.deviation)
                 .map(|(weight, deviation)| weight * deviation)
                 .collect(),
         )

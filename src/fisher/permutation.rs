@@ -10,7 +10,7 @@ use super::spectrum::{Spectrum, inverse};
 use super::training::{Marginals, TrainingSet};
 use crate::linear::{gram, product, solve};
 use crate::matrix::{Class, Matrix, RowSource};
-use crate::metrics::{PairAucs, exact_auc, pairs};
+use crate::metrics::{PairAucs, pair_aucs};
 use crate::{Result, Task};
 
 /// A split's rows, in coordinates in which the training rows' ridged total scatter is the identity.
@@ -30,8 +30,8 @@ impl PermutationTest {
         let (assignment, moments) = (rows.assignment, FoldMoments::of(&rows, task)?);
         let splits = assignment.outer().into_par_iter().map(|split| {
             task.check()?;
-            let summary = Marginals::of(&moments, split.train);
-            let training = TrainingSet::whole(&moments, &summary);
+            let marginals = Marginals::of(&moments, split.train);
+            let training = TrainingSet::whole(&moments, &marginals);
             let spectrum = Spectrum::of(training.total())?;
             let lambda = if training.is_wide() { 0.1 } else { spectrum.extremes()[1] / CONDITION_LIMIT };
             let vectors = spectrum.leading(spectrum.rank());
@@ -41,14 +41,14 @@ impl PermutationTest {
                 .map(|&e| (inverse(e, lambda) / training.freedom as f64).sqrt())
                 .collect();
             let whitener = Mat::from_fn(vectors.nrows(), vectors.ncols(), |i, j| {
-                vectors[(i, j)] * summary.scale(i) * stretch[j]
+                vectors[(i, j)] * marginals.scale(i) * stretch[j]
             });
             let whiten = |wanted: &dyn Fn(usize) -> bool| -> Result<_> {
                 let members: Vec<usize> =
                     assignment.used().filter(|row| wanted(row.2)).map(|row| row.0).collect();
                 let mut x = rows.gather(&members)?;
                 (0..x.ncols()).for_each(|j| {
-                    x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= summary.mean[j])
+                    x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= marginals.mean[j])
                 });
                 Ok((members, product(x.as_ref(), whitener.as_ref())))
             };
@@ -78,17 +78,8 @@ impl PermutationTest {
         let inner = Mat::<f64>::identity(self.classes, self.classes) - gram(between.as_ref());
         let closeness = solve(inner, product(held.as_ref(), between.as_ref()).transpose().to_owned())?;
 
-        let mut by_class = vec![Vec::new(); self.classes];
-        test.iter().enumerate().for_each(|(i, &row)| by_class[usize::from(labels[row])].push(i));
-        let area = |(a, b): (usize, usize)| {
-            let score = |&i: &usize| closeness[(b, i)] * weights[b] - closeness[(a, i)] * weights[a];
-            let [mut negative, mut positive] =
-                [a, b].map(|k| by_class[k].iter().map(score).collect::<Vec<_>>());
-            [a, b]
-                .iter()
-                .all(|&k| counts[k] > 0.0 && !by_class[k].is_empty())
-                .then(|| exact_auc(&mut negative, &mut positive))
-        };
-        Some(pairs(self.classes).map(area).collect())
+        let rows = test.iter().map(|&row| usize::from(labels[row])).enumerate();
+        let trained = rows.filter(|&(_, class)| counts[class] > 0.0);
+        Some(pair_aucs(self.classes, trained, |row, class| closeness[(class, row)] * weights[class]))
     }
 }

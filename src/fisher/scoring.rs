@@ -29,11 +29,20 @@ pub struct NestedScores {
     pub held_out: Option<HeldOut>,
     pub pair_aucs: PairAucs,
     /// By row, nested. For two classes the score; for more, the true class's lead over the best other.
-    pub scores: Vec<f64>,
+    pub by_row: Vec<f64>,
     /// By row, nested; [`NO_CLASS`] for a row that was never held out.
     pub predicted: Vec<Class>,
     /// For two classes, each rule's final threshold and its nested confusion.
-    pub rules: Vec<(ThresholdRule, f64, Confusion)>,
+    pub rules: Vec<RuleOutcome>,
+}
+
+/// What one rule for the threshold gives.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct RuleOutcome {
+    pub rule: ThresholdRule,
+    pub threshold: f64,
+    /// Nested, like the held-out figures.
+    pub confusion: Confusion,
 }
 
 /// Out of fold at one λ.
@@ -51,7 +60,7 @@ impl NestedScores {
     pub fn of(rows: &dyn RowSource, solved: &NestedFits, task: &Task) -> Result<Self> {
         let assignment = rows.assignment();
         let length = assignment.class.len();
-        let blank = Self { scores: vec![0.0; length], predicted: vec![NO_CLASS; length], ..Self::default() };
+        let blank = Self { by_row: vec![0.0; length], predicted: vec![NO_CLASS; length], ..Self::default() };
         let score = if assignment.classes == 2 { two_classes::score } else { many_classes::score };
         let scored = score(rows, solved, blank, task)?;
         if assignment.plan.test_set && scored.held_out.is_none() {
@@ -230,7 +239,10 @@ impl Stripe {
 
 /// The model that gives a fold its held-out scores, and the final model if the fold trains it.
 pub(super) fn own_models(solved: &NestedFits, fold: usize) -> [Option<FitKey>; 2] {
-    let nested =
-        solved.nested.iter().find(|(split, _)| split.test == fold).map(|&(split, at)| (split.train, at));
+    let nested = solved
+        .nested
+        .iter()
+        .find(|outer| outer.split.test == fold)
+        .map(|&super::OuterFit { split, lambda: at }| (split.train, at));
     [nested, solved.training.contains(fold).then_some((solved.training, solved.chosen))]
 }

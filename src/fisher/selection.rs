@@ -73,16 +73,23 @@ impl<'a> Swept<'a> {
 impl ForwardSelection {
     /// Each step takes the column that most lowers Λ = |Sw| / |St|. A column pays for each of its features
     /// as in AIC, so that many levels do not win by chance. `auto` stops by the extended BIC.
-    pub fn run(moments: &FoldMoments, summary: &Marginals, columns: &[Range<usize>], select: Select) -> Self {
+    pub fn run(
+        moments: &FoldMoments,
+        marginals: &Marginals,
+        columns: &[Range<usize>],
+        select: Select,
+    ) -> Self {
         let most = if let Select::Count(count) = select {
             count
         } else {
-            AUTO_LIMIT.min(summary.freedom().div_ceil(3))
+            AUTO_LIMIT.min(marginals.freedom().div_ceil(3))
         };
         let mut entered: Vec<usize> = (0..columns.len()).collect();
         if columns.len() > SCREENED.max(most) {
-            let alone: Vec<f64> =
-                columns.iter().map(|features| summary.between_share[features.clone()].iter().sum()).collect();
+            let alone: Vec<f64> = columns
+                .iter()
+                .map(|features| marginals.between_share[features.clone()].iter().sum())
+                .collect();
             entered.select_nth_unstable_by(SCREENED.max(most), |&a, &b| {
                 alone[b].total_cmp(&alone[a]).then(a.cmp(&b))
             });
@@ -91,7 +98,7 @@ impl ForwardSelection {
         }
         let training = TrainingSet::of(
             moments,
-            summary,
+            marginals,
             entered.iter().flat_map(|&column| columns[column].clone()).collect(),
         );
         let places = consecutive(entered.iter().map(|&column| columns[column].len()));
@@ -100,7 +107,7 @@ impl ForwardSelection {
         let total = training.total();
         let (mut within, mut total) = (Swept::new(&training.covariance), Swept::new(&total));
         let (rows, contrasts) =
-            (summary.rows() as f64, (summary.rows() - summary.freedom()).saturating_sub(1) as f64);
+            (marginals.rows() as f64, (marginals.rows() - marginals.freedom()).saturating_sub(1) as f64);
         let (mut steps, mut wilks) = (Vec::new(), 1.0);
         while steps.len() < most && !waiting.is_empty() {
             let gain = |features: &Range<usize>| {

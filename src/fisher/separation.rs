@@ -83,7 +83,7 @@ fn at_lambda(folds: &[Projected<'_>], at: usize) -> Option<Separation> {
         let (mut squares, mut half_gap) = (0.0, 0.0);
         for fold in folds.iter().filter(|fold| fold.path.knows(a) && fold.path.knows(b)) {
             squares += fold.score(at, (a, b), &mut fold_means);
-            half_gap = fold.path.gap(at, a, b) / 2.0;
+            half_gap = fold.path.squared_distance(at, a, b) / 2.0;
             let sums = rows.iter_mut().zip(&mut means).zip(&mut between);
             for (((rows, mean), between), (fold_mean, added)) in sums.zip(fold_means.iter().zip(&fold.counts))
             {

@@ -11,7 +11,7 @@ use super::separation::{Separation, separation};
 use super::spectrum::Spectrum;
 use super::training::TrainingSet;
 use super::{CONDITION_LIMIT, FitSettings};
-use crate::matrix::{Assignment, FoldSet, Split};
+use crate::matrix::{Assignment, FoldSet, RowSource, Split};
 use crate::{Result, Task};
 
 /// The λ of a wide table that has no split to choose by.
@@ -39,11 +39,52 @@ pub struct NestedFits {
     /// The final fit's λ, as a position in the settings.
     pub chosen: usize,
     /// The held-out splits, each with the λ that its training folds chose. Empty until [`NestedFits::nest`].
-    pub nested: Vec<(Split, usize)>,
+    pub nested: Vec<OuterFit>,
     paths: BTreeMap<FoldSet, RidgePath>,
 }
 
+/// A held-out split, with the λ that its training folds chose.
+#[derive(Debug, Clone, Copy)]
+pub struct OuterFit {
+    pub split: Split,
+    pub lambda: usize,
+}
+
 impl NestedFits {
+    /// Every fit that the plan of `rows` needs.
+    pub fn of(rows: &dyn RowSource, settings: &FitSettings, task: &Task) -> Result<Self> {
+        Self::from_moments(&FoldMoments::of(rows, task)?, rows.assignment(), settings, task, |_| Ok(()))
+    }
+
+    /// The same from moments that are known. `preview` sees the weights and λ before the inner fits are made.
+    pub fn from_moments(
+        moments: &FoldMoments,
+        assignment: &Assignment,
+        settings: &FitSettings,
+        task: &Task,
+        preview: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
+        let mut fits = Self::outer(moments, assignment, settings, task)?;
+        preview(&fits)?;
+        fits.nest(moments, assignment, task)?;
+        Ok(fits)
+    }
+
+    /// These fits without the sweep, which makes scoring them several times cheaper.
+    pub fn without_sweep(self) -> Self {
+        Self { tuning: Vec::new(), ..self }
+    }
+
+    /// The final fit's λ.
+    pub fn chosen_lambda(&self) -> f64 {
+        self.lambda(self.chosen)
+    }
+
+    /// What the final fit's closeness must be multiplied by to be the log odds of rows that it has not seen.
+    pub fn calibration(&self) -> f64 {
+        self.separation.as_ref().map_or(1.0, |separation| separation[self.chosen].calibration)
+    }
+
     /// The final fit and those of the sweep: enough for weights and λ, but not for held-out figures.
     pub fn outer(
         moments: &FoldMoments,
@@ -53,10 +94,10 @@ impl NestedFits {
     ) -> Result<Self> {
         let (training, tuning) = (assignment.training(), assignment.tuning(assignment.training()));
         let fit_all = || -> Result<_> {
-            let (summary, training) = TrainingSet::reduced(moments, training, settings);
+            let (marginals, training) = TrainingSet::reduced(moments, training, settings);
             let spectrum = training.spectrum(settings.reduction.components())?;
             Ok((
-                RidgePath::from_spectrum(summary, &training, &spectrum, &settings.lambdas),
+                RidgePath::from_spectrum(marginals, &training, &spectrum, &settings.lambdas),
                 FinalFit { training, spectrum },
             ))
         };
@@ -89,7 +130,7 @@ impl NestedFits {
     }
 
     /// Lets each held-out split choose its own λ, by the splits inside its training folds.
-    pub fn nest(&mut self, moments: &FoldMoments, assignment: &Assignment, task: &Task) -> Result<()> {
+    fn nest(&mut self, moments: &FoldMoments, assignment: &Assignment, task: &Task) -> Result<()> {
         let outer = assignment.outer();
         let inner = outer.iter().flat_map(|split| assignment.tuning(split.train)).map(|split| split.train);
         let sets = inner.filter(|set| !self.paths.contains_key(set)).collect();
@@ -103,7 +144,7 @@ impl NestedFits {
         let choose = |&split: &Split| {
             task.check()?;
             let separation = self.separate(moments, &assignment.tuning(split.train), first..last + 1);
-            Ok((split, self.choose(split.train, separation.as_deref(), first)))
+            Ok(OuterFit { split, lambda: self.choose(split.train, separation.as_deref(), first) })
         };
         self.nested = outer.par_iter().map(choose).collect::<Result<_>>()?;
         Ok(())
@@ -155,7 +196,7 @@ impl NestedFits {
         } else {
             let path = self.path(set);
             let size = self.settings.reduction.components().unwrap_or(usize::MAX).min(path.features.len());
-            let least = if size > path.summary.freedom() { WIDE_LAMBDA * 0.999 } else { 0.0 };
+            let least = if size > path.marginals.freedom() { WIDE_LAMBDA * 0.999 } else { 0.0 };
             eligible.iter().find(|&&at| self.lambda(at) >= least)
         };
         found.or(eligible.last()).copied().unwrap_or(0)

@@ -111,30 +111,30 @@ pub struct TrainingSet {
 }
 
 impl TrainingSet {
-    pub fn whole(moments: &FoldMoments, summary: &Marginals) -> Self {
-        Self::of(moments, summary, (0..moments.features()).collect())
+    pub fn whole(moments: &FoldMoments, marginals: &Marginals) -> Self {
+        Self::of(moments, marginals, (0..moments.features()).collect())
     }
 
-    pub fn of(moments: &FoldMoments, summary: &Marginals, features: Vec<usize>) -> Self {
+    pub fn of(moments: &FoldMoments, marginals: &Marginals, features: Vec<usize>) -> Self {
         let narrowed = (features.len() < moments.features()).then(|| moments.subset(&features));
         let moments = narrowed.as_ref().unwrap_or(moments);
-        let means = pick_rows(&summary.class_means, &features);
+        let means = pick_rows(&marginals.class_means, &features);
         let centroids =
-            Mat::from_fn(features.len(), summary.counts.len(), |i, class| match summary.counts[class] {
+            Mat::from_fn(features.len(), marginals.counts.len(), |i, class| match marginals.counts[class] {
                 0 => 0.0,
-                _ => (means[(i, class)] - summary.mean[features[i]]) * summary.scale(features[i]),
+                _ => (means[(i, class)] - marginals.mean[features[i]]) * marginals.scale(features[i]),
             });
-        let freedom = summary.freedom();
+        let freedom = marginals.freedom();
         let scales: Vec<f64> =
-            features.iter().map(|&feature| summary.scale(feature) / (freedom as f64).sqrt()).collect();
+            features.iter().map(|&feature| marginals.scale(feature) / (freedom as f64).sqrt()).collect();
         let covariance = match moments.0[0].scatter {
-            Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, summary.set, &means, &scales)),
-            Scatter::Residuals(_) => match Residuals::new(runs(moments, summary.set, &means), scales) {
+            Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, marginals.set, &means, &scales)),
+            Scatter::Residuals(_) => match Residuals::new(runs(moments, marginals.set, &means), scales) {
                 all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
                 all => Covariance::Matrix(gram(all.of_features(0..all.features()).transpose())),
             },
         };
-        Self { features, counts: summary.counts.clone(), freedom, centroids, covariance }
+        Self { features, counts: marginals.counts.clone(), freedom, centroids, covariance }
     }
 
     pub fn rows(&self) -> usize {

@@ -39,7 +39,7 @@ pub(super) fn score(
 ) -> Result<NestedScores> {
     let (assignment, decision) = (rows.assignment(), solved.settings.decision);
     let mut training_scores = vec![0.0; assignment.class.len()];
-    let rankings = rank(rows, solved, [&mut scored.scores, &mut training_scores], task)?;
+    let rankings = rank(rows, solved, [&mut scored.by_row, &mut training_scores], task)?;
 
     let swept = if solved.tuning.is_empty() { 0 } else { solved.settings.lambdas.len() };
     let sweep = (0..swept).into_par_iter().map(|at| {
@@ -76,19 +76,23 @@ fn decide(
         rules.map(|rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint))
     };
     let final_model = (solved.training, solved.chosen);
-    let models: Vec<FitKey> =
-        solved.nested.iter().map(|&(split, at)| (split.train, at)).chain([final_model]).collect();
+    let models: Vec<FitKey> = solved
+        .nested
+        .iter()
+        .map(|&super::OuterFit { split, lambda: at }| (split.train, at))
+        .chain([final_model])
+        .collect();
     let cuts: Vec<[f64; 4]> = models.into_par_iter().map(thresholds).collect();
     let final_cuts = cuts[solved.nested.len()];
 
     let mut fold_cuts = vec![None; assignment.counts.len()];
-    solved.nested.iter().zip(&cuts).for_each(|((split, _), cuts)| fold_cuts[split.test] = Some(cuts[0]));
+    solved.nested.iter().zip(&cuts).for_each(|(outer, cuts)| fold_cuts[outer.split.test] = Some(cuts[0]));
     let mut training = [[0; 2]; 2];
     for (row, class, fold) in assignment.used() {
         training[class][usize::from(training_scores[row] > final_cuts[0])] +=
             usize::from(solved.training.contains(fold));
         if let Some(cut) = fold_cuts[fold] {
-            scored.predicted[row] = Class::from(scored.scores[row] > cut);
+            scored.predicted[row] = Class::from(scored.by_row[row] > cut);
         }
     }
     scored.threshold = Some(final_cuts[0]);
@@ -96,14 +100,21 @@ fn decide(
     scored.training_ranking =
         Ranking::pooled(solved.training.folds().filter_map(|fold| rankings.get(fold, final_model)));
 
-    let held = solved.nested.iter().filter_map(|&(split, at)| rankings.get(split.test, (split.train, at)));
+    let held = solved
+        .nested
+        .iter()
+        .filter_map(|&super::OuterFit { split, lambda: at }| rankings.get(split.test, (split.train, at)));
     scored.hold_out(assignment, areas(held.clone()), Ranking::pooled(held.clone()).average_precision(1.0));
     if let Some(held_out) = &scored.held_out {
         for (at, &rule) in rules.iter().enumerate().skip(1) {
             let mut confusion = Confusion::new(2);
             held.clone().zip(&cuts).for_each(|(ranking, cuts)| confusion.add(&ranking.confusion(cuts[at])));
             let exact = (rule == decision.rule).then(|| held_out.confusion.clone());
-            scored.rules.push((rule, final_cuts[at], exact.unwrap_or(confusion)));
+            scored.rules.push(super::RuleOutcome {
+                rule,
+                threshold: final_cuts[at],
+                confusion: exact.unwrap_or(confusion),
+            });
         }
     }
     scored
@@ -111,7 +122,7 @@ fn decide(
 
 /// Besides the sweep's models: those by which other folds choose their thresholds, and the fold's own.
 fn scorer<'a>(rows: &dyn RowSource, solved: &'a NestedFits, fold: usize) -> Scorer<'a> {
-    let inner = solved.nested.iter().filter_map(|&(outer, at)| {
+    let inner = solved.nested.iter().filter_map(|&super::OuterFit { split: outer, lambda: at }| {
         rows.assignment()
             .tuning(outer.train)
             .iter()

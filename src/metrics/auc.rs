@@ -79,6 +79,41 @@ pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     }
 }
 
+/// The exact AUC of each pair of classes, in the order of [`pairs`].
+///
+/// `rows` gives each row with its true class, and `score(row, class)` says how much a row looks like a class. A
+/// pair (a, b) is ranked by score(row, b) − score(row, a). It has no AUC unless both classes have rows. Leave
+/// out the rows of a class that the model was not trained on.
+pub fn pair_aucs(
+    classes: usize,
+    rows: impl IntoIterator<Item = (usize, usize)>,
+    score: impl Fn(usize, usize) -> f64,
+) -> Vec<Option<f64>> {
+    let mut members = vec![Vec::new(); classes];
+    rows.into_iter().for_each(|(row, class)| members[class].push(row));
+    pair_aucs_by(classes, exact_auc, |(a, b), class, scores| {
+        scores.extend(members[class].iter().map(|&row| score(row, b) - score(row, a)));
+    })
+}
+
+/// [`pair_aucs`] for scores that come in bulk. `add_scores(pair, class, scores)` appends the pair's score of each
+/// row of one of its two classes, and `auc` is [`exact_auc`] or [`quick_auc`].
+pub fn pair_aucs_by(
+    classes: usize,
+    auc: fn(&mut Vec<f64>, &mut Vec<f64>) -> f64,
+    mut add_scores: impl FnMut((usize, usize), usize, &mut Vec<f64>),
+) -> Vec<Option<f64>> {
+    let (mut negative, mut positive) = (Vec::new(), Vec::new());
+    let of_pair = |(a, b)| {
+        negative.clear();
+        positive.clear();
+        add_scores((a, b), a, &mut negative);
+        add_scores((a, b), b, &mut positive);
+        (!negative.is_empty() && !positive.is_empty()).then(|| auc(&mut negative, &mut positive))
+    };
+    pairs(classes).map(of_pair).collect()
+}
+
 /// Each class pair's AUC, averaged over the folds that hold both classes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct PairAucs(Vec<(f64, usize)>);

@@ -8,7 +8,7 @@ mod normal;
 mod ranking;
 mod threshold;
 
-pub use auc::{PairAucs, auc_interval, exact_auc, pairs, quick_auc};
+pub use auc::{PairAucs, auc_interval, exact_auc, pair_aucs, pair_aucs_by, pairs, quick_auc};
 pub use binning::{Binning, ScoreTally};
 pub use confusion::{Confusion, HeldOut};
 pub use distribution::Distribution;

@@ -31,20 +31,17 @@ fn decades() -> FitSettings {
 
 /// Every nested fit, ready to be scored without the sweep, which no probe shows.
 pub fn solve(rows: Matrix<'_>, settings: &FitSettings, task: &Task) -> Result<NestedFits> {
-    let moments = FoldMoments::of(&rows, task)?;
-    let mut solved = NestedFits::outer(&moments, rows.assignment, settings, task)?;
-    solved.nest(&moments, rows.assignment, task)?;
-    solved.tuning.clear();
-    Ok(solved)
+    Ok(NestedFits::of(&rows, settings, task)?.without_sweep())
 }
 
-fn lambda_in_words(solved: &NestedFits, at: usize) -> String {
-    format!("λ {}", number(solved.lambda(at)))
+fn lambda_in_words(lambda: f64) -> String {
+    format!("λ {}", number(lambda))
 }
 
 /// The λ that most held-out splits chose.
 pub fn chosen_lambda(solved: &NestedFits) -> String {
-    let choices: Vec<_> = solved.nested.iter().map(|&(_, at)| lambda_in_words(solved, at)).collect();
+    let choices: Vec<_> =
+        solved.nested.iter().map(|outer| lambda_in_words(solved.lambda(outer.lambda))).collect();
     commonest(&Vec::from_iter(choices.iter().map(String::as_str)))
 }
 
@@ -92,5 +89,5 @@ pub fn guess(x: &Mat<f64>, trial: &Trial<'_>, task: &Task) -> Result<Guess> {
         });
         move_cut_to_zero(&mut scores, &Ranking::of_rows(out_of_fold));
     }
-    Ok(Guess { scores, detail: lambda_in_words(&solved, solved.chosen) })
+    Ok(Guess { scores, detail: lambda_in_words(solved.chosen_lambda()) })
 }

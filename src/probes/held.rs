@@ -9,7 +9,7 @@ use crate::error::refuse;
 use crate::fisher::NestedScores;
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Class, NO_CLASS};
-use crate::metrics::{PairAucs, exact_auc, pairs};
+use crate::metrics::{PairAucs, pair_aucs};
 
 /// What a probe makes of one trial.
 pub struct Guess {
@@ -31,7 +31,7 @@ impl Held {
     pub fn of_fisher(scored: NestedScores, detail: String) -> Result<Self> {
         Ok(Self {
             auc: mean_area(&scored.pair_aucs)?,
-            scores: scored.scores,
+            scores: scored.by_row,
             predicted: scored.predicted,
             detail,
         })
@@ -69,14 +69,9 @@ fn mean_area(areas: &PairAucs) -> Result<f64> {
 }
 
 fn areas(trial: &Trial<'_>, Guess { scores, .. }: &Guess) -> Vec<Option<f64>> {
-    let mut members = vec![Vec::new(); trial.counts.len()];
-    trial.test.iter().enumerate().for_each(|(i, &row)| members[trial.class(row)].push(i));
-    let area = |(a, b): (usize, usize)| {
-        let side = |class: usize| members[class].iter().map(|&i| scores[(i, b)] - scores[(i, a)]).collect();
-        let held = [a, b].iter().all(|&class| trial.counts[class] > 0 && !members[class].is_empty());
-        held.then(|| exact_auc(&mut side(a), &mut side(b)))
-    };
-    pairs(trial.counts.len()).map(area).collect()
+    let rows = trial.test.iter().map(|&row| trial.class(row)).enumerate();
+    let trained = rows.filter(|&(_, class)| trial.counts[class] > 0);
+    pair_aucs(trial.counts.len(), trained, |row, class| scores[(row, class)])
 }
 
 /// What most folds chose, and how many did if some chose otherwise.

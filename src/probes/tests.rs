@@ -94,8 +94,11 @@ fn plain_gaussians_need_no_more_than_fisher_whose_figures_are_the_headline() {
     assert_eq!(figures(&comparison, ProbeKind::SingleColumn).detail, "x0");
     assert!(!comparison.learning_curve.as_ref().unwrap().more_rows_help);
 
-    let headline =
-        fisher::validate(&sample.matrix(), &settings(), &Task::default()).unwrap().1.held_out.unwrap();
+    let headline = fisher::NestedFits::of(&sample.matrix(), &settings(), &Task::default())
+        .and_then(|fits| fisher::NestedScores::of(&sample.matrix(), &fits, &Task::default()))
+        .unwrap()
+        .held_out
+        .unwrap();
     let fisher = figures(&comparison, ProbeKind::Fisher);
     assert_eq!((fisher.auc, fisher.balanced_accuracy), (headline.auc, headline.balanced_accuracy));
 }

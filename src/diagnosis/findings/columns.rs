@@ -141,7 +141,7 @@ fn better_alone(evidence: &Evidence<'_>, rules: &[(usize, Confusion)]) -> Option
     let columns = evidence.fitted.dataset.features.columns.len() as f64;
     let chance = 1.0 / whole.present().count() as f64;
     // Another metric or other priors give up balanced accuracy on purpose, so take the fit at its best.
-    let by_rule = evidence.fitted.scored.rules.iter().map(|rule| rule.2.balanced_accuracy());
+    let by_rule = evidence.fitted.scores.rules.iter().map(|rule| rule.confusion.balanced_accuracy());
     let gain = alone.balanced_accuracy() - by_rule.fold(whole.balanced_accuracy().max(chance), f64::max);
     // The best of m columns is about √(2 ln m) errors too good.
     let noise = (2.0 * columns.ln()).sqrt().max(2.0) * evidence.error(alone).hypot(evidence.error(whole));

@@ -71,7 +71,7 @@ fn class_missed(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn overfit(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (diagnosis, whole) = (evidence.diagnosis, &evidence.fitted.solved.final_fit);
+    let (diagnosis, whole) = (evidence.diagnosis, &evidence.fitted.fits.final_fit);
     let (held_out, training) =
         (diagnosis.held_out.as_ref()?, diagnosis.fit.training_confusion.balanced_accuracy());
     if training - held_out.balanced_accuracy < (2.0 * evidence.error(&held_out.confusion)).max(0.08) {
@@ -202,7 +202,7 @@ fn unequal_spread(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn mean_difference(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (diagnosis, training) = (evidence.diagnosis, &evidence.fitted.solved.final_fit.training);
+    let (diagnosis, training) = (evidence.diagnosis, &evidence.fitted.fits.final_fit.training);
     let difference =
         unit(crate::linear::apply(training.centroids.as_ref(), &evidence.fitted.discriminants.contrasts[0]));
     let large =

@@ -13,14 +13,14 @@ const EXACT: f64 = 1.0 - 1e-6;
 
 /// Each dependency as a relation in the columns' own units.
 pub(super) fn relations(fitted: &Fitted) -> Vec<Relation> {
-    let found = dependencies(&fitted.solved.final_fit);
-    let (summary, features) = (&fitted.path().summary, &fitted.dataset.features);
+    let found = dependencies(&fitted.fits.final_fit);
+    let (marginals, features) = (&fitted.path().marginals, &fitted.dataset.features);
     let described = |at: usize| {
         let feature = fitted.path().features[at];
         let column = features.column_of(feature);
         let (term, centre) =
             fitted.dataset.encoder.columns[column].term(feature - features.columns[column].start);
-        (term, &features.column_names[column], summary.mean[feature] + centre, summary.deviation[feature])
+        (term, &features.column_names[column], marginals.mean[feature] + centre, marginals.deviation[feature])
     };
     let relation = |Dependency { feature, terms, r_squared }: Dependency| {
         let (left, name, mut constant, deviation) = described(feature);
@@ -64,7 +64,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Vec<Finding> {
 }
 
 fn wide(evidence: &Evidence<'_>) -> Option<Finding> {
-    let training = &evidence.fitted.solved.final_fit.training;
+    let training = &evidence.fitted.fits.final_fit.training;
     let message = format!(
         "With {} features and only {}, any labels could be separated in training.",
         count(training.features.len()),
@@ -138,7 +138,7 @@ fn twins(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (conditioning, solved) = (&evidence.diagnosis.conditioning, &evidence.fitted.solved);
+    let (conditioning, fits) = (&evidence.diagnosis.conditioning, &evidence.fitted.fits);
     if conditioning.condition_number <= CONDITION_LIMIT {
         return None;
     }
@@ -151,8 +151,8 @@ fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {
         _ => format!("is singular (rank {} of {})", count(conditioning.rank), count(conditioning.size)),
     };
     // A feature that is constant within each class is singular, and separates perfectly.
-    let (path, features) = (solved.final_path(), &evidence.fitted.dataset.features);
-    let flat = path.features.iter().filter(|&&feature| path.summary.between_share[feature] > 1.0 - 1e-9);
+    let (path, features) = (fits.final_path(), &evidence.fitted.dataset.features);
+    let flat = path.features.iter().filter(|&&feature| path.marginals.between_share[feature] > 1.0 - 1e-9);
     let flat: Vec<&str> = flat.map(|&feature| evidence.name(features.column_of(feature))).collect();
     let cause = if flat.is_empty() {
         String::new()
@@ -162,7 +162,7 @@ fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {
     let message = format!("The within-class covariance {state}{cause}.");
 
     let (lambda, mended) =
-        (solved.lambda(mending_lambda(solved)), conditioning.condition_in_use <= CONDITION_LIMIT);
+        (fits.lambda(mending_lambda(fits)), conditioning.condition_in_use <= CONDITION_LIMIT);
     let ridge = if mended {
         format!("λ = {}, in use, mends it", number(lambda))
     } else {
@@ -175,14 +175,14 @@ fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {
             counted(lost, "direction")
         ),
     };
-    let advice = format!("{ridge}; so does PCA first (--pca {}). {discarded}.", components(solved));
+    let advice = format!("{ridge}; so does PCA first (--pca {}). {discarded}.", components(fits));
     let related =
         conditioning.relations.iter().flat_map(|relation| relation.columns.iter().map(String::as_str));
     let finding = Finding::note(Code::IllConditioned, message, advice).about(flat.into_iter().chain(related));
     // On a wide table this is a matter of course, and said already.
     Some(
         finding
-            .warn_if(!mended || !solved.final_fit.training.is_wide())
+            .warn_if(!mended || !fits.final_fit.training.is_wide())
             .mended_by((!mended).then(|| Remedy::Lambda(vec![lambda]))),
     )
 }

@@ -167,7 +167,7 @@ impl Evidence<'_> {
     fn trial(&self, remedy: &Remedy) -> Result<Option<Trial>> {
         let Some(before) = self.diagnosis.held_out.clone() else { return Ok(None) };
         let fitted = self.session.trial(&self.diagnosis.spec.with(remedy), self.task)?;
-        Ok(fitted.and_then(|fitted| Some(Trial { before, after: fitted.scored.held_out.clone()?, fitted })))
+        Ok(fitted.and_then(|fitted| Some(Trial { before, after: fitted.scores.held_out.clone()?, fitted })))
     }
 
     /// How many held-out rows make one independent piece of evidence: 1, unless groups share a class.
@@ -224,7 +224,7 @@ fn option(flag: &str, names: &[String]) -> String {
 /// The findings stage: each feature's own figures, then every check.
 pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task) -> Result<()> {
     let fitted = &*diagnosis.fitted.clone();
-    let (sample, whole) = (fitted.sample()?, &fitted.solved.final_fit);
+    let (sample, whole) = (fitted.sample()?, &fitted.fits.final_fit);
     let of_fit = || {
         (
             Influence::of(whole, diagnosis.fit.lambda),

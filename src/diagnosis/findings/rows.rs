@@ -3,6 +3,7 @@
 use super::{Code, Evidence, Finding};
 use crate::Result;
 use crate::dataset::Form;
+use crate::diagnosis::fitted::RowPlace;
 use crate::spec::Remedy;
 use crate::text::{count, counted, list, percent};
 
@@ -103,14 +104,9 @@ fn unlabelled(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn gaps(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (dataset, rows) = (&evidence.fitted.dataset, evidence.fitted.path().summary.rows() as f64);
-    let mut holed: Vec<usize> = evidence
-        .fitted
-        .kept_columns()
-        .iter()
-        .map(|column| column.0)
-        .filter(|&column| dataset.gaps[column] > 0)
-        .collect();
+    let (dataset, rows) = (&evidence.fitted.dataset, evidence.fitted.path().marginals.rows() as f64);
+    let mut holed: Vec<usize> =
+        evidence.fitted.kept_columns().into_iter().filter(|&column| dataset.gaps[column] > 0).collect();
     holed.sort_by_key(|&column| std::cmp::Reverse(dataset.gaps[column]));
     let sized = |&column: &usize| {
         format!(
@@ -151,8 +147,8 @@ fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
         .filter(|&&(at, first)| sample.assignment.class[at] != sample.assignment.class[first])
         .count();
     let place = |at: usize| match fitted.place(sample.rows[at]) {
-        (line, Some(file), _) => format!("line {line} of {file}"),
-        (line, None, _) => format!("line {line}"),
+        RowPlace { line, file: Some(file), .. } => format!("line {line} of {file}"),
+        RowPlace { line, .. } => format!("line {line}"),
     };
     let share = percent(copies.len() as f64 / sample.rows.len() as f64);
     let message = format!(
@@ -182,7 +178,7 @@ fn duplicates(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
         ));
     }
 
-    let spare: Vec<usize> = copies.iter().filter_map(|copy| fitted.place(sample.rows[copy.0]).2).collect();
+    let spare: Vec<usize> = copies.iter().filter_map(|copy| fitted.place(sample.rows[copy.0]).row).collect();
     let (few, remedy) = (spare.len() <= 1000, Remedy::SetAside(spare));
     let trial = if sample.is_whole { evidence.trial(&remedy)? } else { None };
     let without =

@@ -45,7 +45,7 @@ fn stray_cells(evidence: &Evidence<'_>, own: Plain, rows: &[usize], reach: f64) 
 
 fn strays(evidence: &Evidence<'_>, columns: &[Plain], reach: f64) -> Result<Vec<Finding>> {
     let (fitted, shapes) = (evidence.fitted, evidence.shapes);
-    let deviation = |own: &Plain| fitted.path().summary.deviation[own.feature];
+    let deviation = |own: &Plain| fitted.path().marginals.deviation[own.feature];
     let inflated = |own: &&Plain| {
         shapes[own.feature].deviation > 0.0 && deviation(own) > 1.4 * shapes[own.feature].deviation
     };
@@ -60,7 +60,7 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain], reach: f64) -> Result<Vec<
     let training: Vec<usize> = fitted
         .assignment()
         .used()
-        .filter(|row| fitted.solved.training.contains(row.2))
+        .filter(|row| fitted.fits.training.contains(row.2))
         .map(|row| row.0)
         .collect();
     let mut cells = Vec::new();
@@ -84,7 +84,7 @@ fn strays(evidence: &Evidence<'_>, columns: &[Plain], reach: f64) -> Result<Vec<
     }
 
     let place = |&(row, name, value): &(usize, &str, f64)| {
-        format!("{name} = {} on line {}", significant(value, 6), fitted.place(row).0)
+        format!("{name} = {} on line {}", significant(value, 6), fitted.place(row).line)
     };
     let (stray, them) = (counted(rows.len(), "stray row"), if rows.len() == 1 { "it" } else { "them" });
     let message = format!(
@@ -124,7 +124,7 @@ fn turn(evidence: &Evidence<'_>, trial: &Trial) -> f64 {
         .zip(before.axes().swap_remove(0).weights)
         .collect();
     let shared =
-        after.dataset.features.all.iter().map(|feature| &feature.name).zip(&after.path().summary.deviation);
+        after.dataset.features.all.iter().map(|feature| &feature.name).zip(&after.path().marginals.deviation);
     let before =
         unit(shared.map(|(name, deviation)| weights.get(name).unwrap_or(&0.0) * deviation).collect());
     dot(&before, &after.path().direction(&after.axes()[0])).abs().min(1.0).acos().to_degrees()

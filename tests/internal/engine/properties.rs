@@ -75,7 +75,7 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn binned_scores_of_many_classes_agree_with_whole_ones() {
-    use crate::fisher::{FitSettings, assess, score_bytes, validate};
+    use crate::fisher::{FitSettings, NestedFits, NestedScores, assess, score_bytes};
     use crate::matrix::Matrix;
     use crate::matrix::{Assignment, FoldPlan};
     use crate::spec::Priors;
@@ -90,8 +90,9 @@ fn binned_scores_of_many_classes_agree_with_whole_ones() {
     });
     assert!(score_bytes(&assignment).0);
     let settings = FitSettings { score_memory: 0, ..FitSettings::among(vec![0.0, 1.0]) };
-    let (solved, scored) =
-        validate(&Matrix { x: &x, assignment: &assignment }, &settings, &Task::default()).unwrap();
+    let (rows, task) = (Matrix { x: &x, assignment: &assignment }, Task::default());
+    let solved = NestedFits::of(&rows, &settings, &task).unwrap();
+    let scored = NestedScores::of(&rows, &solved, &task).unwrap();
 
     let runs = [0, 1, 2].map(|class| class * each..(class + 1) * each);
     let whole = solved.tuning.iter().map(|split| {
