@@ -29,8 +29,14 @@ pub struct ChunkBatch {
 #[derive(Debug, Clone, Default)]
 pub struct ChunkLines {
     pub rows: usize,
-    /// The row and line at which each run of consecutive lines starts.
-    runs: Vec<(usize, usize)>,
+    runs: Vec<LineRun>,
+}
+
+/// The start of a run of rows that stand on consecutive lines.
+#[derive(Debug, Clone, Copy)]
+struct LineRun {
+    row: usize,
+    line: usize,
 }
 
 impl ChunkBatch {
@@ -45,7 +51,7 @@ impl ChunkBatch {
         }
         let mut columns: Vec<_> = columns.into_iter().enumerate().collect();
         if span.rows < PACKED_ROWS {
-            ColumnChunk::pack(columns.iter_mut().map(|column| &mut column.1.values));
+            ColumnChunk::pack(columns.iter_mut().map(|(_, column)| &mut column.values));
         }
         Self { spans: vec![span], columns, skipped }
     }
@@ -53,19 +59,19 @@ impl ChunkBatch {
 
 impl ChunkLines {
     pub fn consecutive(first_line: usize, rows: usize) -> Self {
-        Self { rows, runs: vec![(0, first_line)] }
+        Self { rows, runs: vec![LineRun { row: 0, line: first_line }] }
     }
 
     pub fn push(&mut self, line: usize) {
-        if self.runs.last().is_none_or(|&(row, start)| start + (self.rows - row) != line) {
-            self.runs.push((self.rows, line));
+        if self.runs.last().is_none_or(|run| run.line + (self.rows - run.row) != line) {
+            self.runs.push(LineRun { row: self.rows, line });
         }
         self.rows += 1;
     }
 
     pub fn line(&self, row: usize) -> usize {
-        let (first_row, line) = self.runs[self.runs.partition_point(|&(start, _)| start <= row) - 1];
-        line + (row - first_row)
+        let run = self.runs[self.runs.partition_point(|run| run.row <= row) - 1];
+        run.line + (row - run.row)
     }
 }
 

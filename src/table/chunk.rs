@@ -6,7 +6,7 @@ use polars_buffer::Buffer;
 
 use super::cell::number;
 
-/// The code of a gap in [`Cells::Text`].
+/// The code of a missing value in [`Cells::Text`].
 pub const MISSING: u32 = u32::MAX;
 
 /// Some consecutive rows of every column.
@@ -17,9 +17,9 @@ pub struct Chunk {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Cells<'a> {
-    /// NaN is a gap; there are no infinities.
+    /// NaN is a missing value; there are no infinities.
     Numbers(&'a [f64]),
-    /// Codes index the chunk's own `levels`, which are trimmed; [`MISSING`] is a gap.
+    /// Codes index the chunk's own `levels`, which are trimmed; [`MISSING`] is a missing value.
     Text { codes: &'a [u32], levels: &'a Levels },
 }
 
@@ -37,7 +37,13 @@ pub(super) enum ColumnChunk {
     #[default]
     Absent,
     Numbers(Buffer<f64>),
-    Text(Arc<(Vec<u32>, Levels)>),
+    Text(Arc<CodedText>),
+}
+
+#[derive(Debug)]
+pub(super) struct CodedText {
+    codes: Vec<u32>,
+    levels: Levels,
 }
 
 impl Chunk {
@@ -45,7 +51,7 @@ impl Chunk {
         self.columns[column].cells()
     }
 
-    /// A cell as text, empty for a gap. `row` counts from the start of the chunk.
+    /// A cell as text, empty for a missing value. `row` counts from the start of the chunk.
     pub fn text(&self, column: usize, row: usize) -> String {
         match self.cells(column) {
             Cells::Numbers(values) => number::spell(values[row]),
@@ -81,7 +87,7 @@ impl Levels {
 
 impl ColumnChunk {
     pub fn text(codes: Vec<u32>, levels: Levels) -> Self {
-        Self::Text(Arc::new((codes, levels)))
+        Self::Text(Arc::new(CodedText { codes, levels }))
     }
 
     /// Moves the number columns into one shared buffer.
@@ -96,11 +102,12 @@ impl ColumnChunk {
             next += buffer.len();
         }
     }
+
     pub fn cells(&self) -> Cells<'_> {
         match self {
             Self::Absent => Cells::Numbers(&[]),
             Self::Numbers(values) => Cells::Numbers(values),
-            Self::Text(text) => Cells::Text { codes: &text.0, levels: &text.1 },
+            Self::Text(text) => Cells::Text { codes: &text.codes, levels: &text.levels },
         }
     }
 }

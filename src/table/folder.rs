@@ -11,7 +11,9 @@ use crate::error::refuse;
 use crate::text::list;
 use crate::{Result, Task};
 
+/// Ends the search if links among the folders form a loop.
 const DEEPEST: usize = 16;
+/// From the surest sign of a table to the least sure.
 const EXTENSIONS: [&str; 19] = [
     "parquet", "parq", "pq", "arrow", "feather", "ipc", "csv", "tsv", "jsonl", "ndjson", "json", "arff",
     "xlsx", "xls", "ods", "data", "dat", "txt", "",
@@ -50,16 +52,19 @@ fn in_folder(folder: &Path, notes: &mut Vec<ReadingNote>, task: &Task) -> Result
         .filter(|file| rank(file).is_some())
         .filter_map(|file| file.file_name()?.to_str())
         .collect();
-    notes.extend((!tables.is_empty()).then(|| ReadingNote {
-        serious: false,
-        columns: Vec::new(),
-        message: format!("Files of another type than the parts were passed over: {}.", list(&tables, 5)),
-        advice: "To read them too, name each file.".into(),
-    }));
+    if !tables.is_empty() {
+        let message = format!("Files of another type than the parts were passed over: {}.", list(&tables, 5));
+        notes.push(ReadingNote::remark(message, "To read them too, name each file."));
+    }
+
     let part = |file: &PathBuf| {
         let inside = file.strip_prefix(folder).unwrap_or(file);
-        let partitions =
-            inside.parent().into_iter().flatten().filter_map(|name| key(&name.to_string_lossy())).collect();
+        let partitions = inside
+            .parent()
+            .into_iter()
+            .flatten()
+            .filter_map(|name| partition(&name.to_string_lossy()))
+            .collect();
         Ok(FoundFile { input: Input::file(inside.to_string_lossy().into(), file, task)?, partitions })
     };
     files.iter().map(part).collect()
@@ -87,6 +92,7 @@ fn walk(folder: &Path, depth: usize, files: &mut Vec<PathBuf>, task: &Task) -> R
     Ok(())
 }
 
+/// The place of a file's extension in [`EXTENSIONS`]; `None` if the file is no table.
 fn rank(file: &Path) -> Option<usize> {
     let name = file.file_name()?.to_string_lossy().to_lowercase();
     let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
@@ -95,7 +101,8 @@ fn rank(file: &Path) -> Option<usize> {
     EXTENSIONS.iter().position(|known| *known == extension).filter(|_| !is_prose)
 }
 
-fn key(folder: &str) -> Option<(String, String)> {
+/// The column and value that a `key=value` folder names.
+fn partition(folder: &str) -> Option<(String, String)> {
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (key, value) = folder.split_once('=')?;
     Some((decode(key), if value == "__HIVE_DEFAULT_PARTITION__" { String::new() } else { decode(value) }))

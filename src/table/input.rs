@@ -9,6 +9,8 @@ use std::time::SystemTime;
 
 use super::limits;
 use crate::error::refuse;
+use crate::message::message;
+use crate::text::harmless;
 use crate::{Error, Result, Task};
 
 #[derive(Debug, Clone)]
@@ -17,7 +19,7 @@ pub struct Input {
     /// As stored, so before unpacking.
     pub size: u64,
     pub compression: Option<Compression>,
-    origin: Location,
+    location: Location,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +31,10 @@ pub enum Compression {
 #[derive(Debug, Clone)]
 enum Location {
     /// Opened anew for each read, since a folder may hold more files than a process may have open.
-    Path(PathBuf, Option<SystemTime>),
+    Path {
+        path: PathBuf,
+        modified: Option<SystemTime>,
+    },
     Held(Handle),
 }
 
@@ -59,12 +64,16 @@ impl Input {
         let metadata = fs::metadata(path).map_err(failed)?;
         #[cfg(unix)]
         if std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type()) {
-            refuse!(Table, "{} is a device, not a table", path.display());
+            refuse!(File, "{} is a device, not a table", path.display());
         }
         if !metadata.is_file() {
             return Self::pipe(name, path, task, || File::open(path).map_err(failed));
         }
-        Self::new(name, metadata.len(), Location::Path(path.into(), metadata.modified().ok()))
+        Self::new(
+            name,
+            metadata.len(),
+            Location::Path { path: path.into(), modified: metadata.modified().ok() },
+        )
     }
 
     /// A pipe gives its bytes once, so they are kept on disk under `key` for as long as the program runs.
@@ -104,8 +113,8 @@ impl Input {
         }
     }
 
-    fn new(name: String, size: u64, origin: Location) -> Result<Self> {
-        let mut input = Self { name, size, compression: None, origin };
+    fn new(name: String, size: u64, location: Location) -> Result<Self> {
+        let mut input = Self { name, size, compression: None, location };
         input.compression = match input.head(4)?.as_slice() {
             [0x1f, 0x8b, ..] => Some(Compression::Gzip),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Some(Compression::Zstd),
@@ -116,8 +125,8 @@ impl Input {
 
     /// The stored bytes. Reading them advances `task`.
     pub fn reader(&self, task: Option<&Task>) -> Result<InputCursor> {
-        let handle = match &self.origin {
-            Location::Path(path, _) => {
+        let handle = match &self.location {
+            Location::Path { path, .. } => {
                 Handle::File(Arc::new(File::open(path).map_err(|error| open_error(path, &error))?))
             }
             Location::Held(handle) => handle.clone(),
@@ -157,11 +166,11 @@ impl Input {
     }
 
     pub fn check_unchanged(&self) -> Result<()> {
-        if let Location::Path(path, modified) = &self.origin
+        if let Location::Path { path, modified } = &self.location
             && !fs::metadata(path).is_ok_and(|now| now.len() == self.size && now.modified().ok() == *modified)
         {
             refuse!(
-                Table,
+                File,
                 "{} changed while it was read; try again once it is complete, or use a copy",
                 self.name
             );
@@ -183,7 +192,9 @@ impl Read for InputCursor {
             Handle::Bytes(bytes) => buffer[..count].copy_from_slice(&bytes[self.at as usize..][..count]),
         }
         self.at += count as u64;
-        self.task.iter().for_each(|task| task.advance(count as u64));
+        if let Some(task) = &self.task {
+            task.advance(count as u64);
+        }
         Ok(count)
     }
 }
@@ -214,33 +225,23 @@ pub fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Res
 }
 
 pub fn open_error(path: &Path, error: &io::Error) -> Error {
-    Error::Table(
-        match error.kind() {
-            io::ErrorKind::NotFound => format!("no such file: {}", path.display()),
-            kind => format!("cannot open {}: {kind}", path.display()),
-        }
-        .into(),
-    )
+    let message = match error.kind() {
+        io::ErrorKind::NotFound => format!("no such file: {}", path.display()),
+        kind => format!("cannot open {}: {kind}", path.display()),
+    };
+    Error::File(message.into())
 }
 
 pub fn read_error(name: &str, error: impl ToString) -> Error {
-    let error = error.to_string();
-    Error::Table(
-        format!("cannot read {name}: {}", crate::text::harmless(error.lines().next().unwrap_or_default()))
-            .into(),
-    )
+    let cause = harmless(error.to_string().lines().next().unwrap_or_default()).to_string();
+    Error::Table(message!["cannot read {name}: {cause}"])
 }
 
 pub fn disk_error(error: io::Error) -> Error {
-    let folder = std::env::temp_dir();
-    Error::Table(
-        format!(
-            "cannot keep a temporary file in {} ({}); free some space, or point TMPDIR at another folder",
-            folder.display(),
-            error.kind()
-        )
-        .into(),
-    )
+    let (folder, cause) = (std::env::temp_dir().display().to_string(), error.kind());
+    Error::File(message![
+        "cannot keep a temporary file in {folder} ({cause}); free some space, or point TMPDIR at another folder"
+    ])
 }
 
 #[cfg(test)]

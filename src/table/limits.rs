@@ -7,20 +7,28 @@ use sysinfo::{MemoryRefreshKind, System};
 
 use crate::Result;
 use crate::error::refuse;
+use crate::setting::Setting;
 use crate::text::count;
 
+/// Several times the widest real tables, which have a column for each gene or transcript.
 pub const COLUMNS: usize = 200_000;
+/// Without a limit, a file that lacks line ends would be held in memory whole.
 pub const LINE_BYTES: usize = 32 << 20;
+/// A pipe is copied to disk, which an endless one would fill.
 const PIPE_BYTES: u64 = 32 << 30;
 /// Compressed data may grow to this size, or by `UNPACKED_RATIO` if that is more.
 const UNPACKED_BYTES: u64 = 1 << 30;
 const UNPACKED_RATIO: u64 = 200;
+/// A file that needs no more than this is opened under any budget, since the program itself takes about as much.
+const ALWAYS_AFFORDABLE: u64 = 64 << 20;
+/// Stands in where the system does not tell its memory.
+const ASSUMED_MEMORY: u64 = 4 << 30;
 
-/// The default memory budget: a share of what the machine or its cgroup allows.
+/// The default memory budget in bytes: half of what the machine or its control group allows.
 pub fn default_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let machine = if system.total_memory() > 0 { system.total_memory() } else { 4 << 30 };
+    let machine = if system.total_memory() > 0 { system.total_memory() } else { ASSUMED_MEMORY };
     system.cgroup_limits().map_or(machine, |cgroup| cgroup.total_memory.min(machine)) / 2
 }
 
@@ -37,11 +45,15 @@ pub fn check_columns(file: &str, columns: usize) -> Result<()> {
 
 /// For formats that a library holds in memory at once.
 pub fn check_whole(file: &str, needed: u64, memory: u64, instead: &str) -> Result<()> {
-    if needed > memory.max(64 << 20) {
+    if needed > memory.max(ALWAYS_AFFORDABLE) {
         let (needed, memory) = (ByteSize(needed), ByteSize(memory));
         refuse!(
-            Table,
-            "{file} needs about {needed} to open and the budget is {memory}; raise --memory or save it as {instead}"
+            Memory,
+            [
+                "{file} needs about {needed} to open and the budget is {memory}; raise ",
+                Setting::Memory,
+                " or save it as {instead}"
+            ]
         );
     }
     Ok(())

@@ -8,16 +8,19 @@ use foldhash::quality::FixedState;
 use super::cell::number::EXACT;
 use super::chunk::Levels;
 
+/// More levels than any screen lists or any encoding gives features of their own.
 const LEVELS_SHOWN: usize = 1024;
 /// Levels counted exactly. Past this, only those common within a chunk are added.
 const LEVELS_COUNTED: usize = 16_384;
+/// A level that occurs this often in one chunk may be among the most common, even if it comes late.
+const COMMON_IN_CHUNK: usize = 8;
 
 /// A summary of a column, or of some of its rows.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Profile {
     pub filled: usize,
     pub missing: usize,
-    /// Of numbers; 0 otherwise.
+    /// The least, greatest and mean number; 0 in a column of text.
     pub min: f64,
     pub max: f64,
     pub mean: f64,
@@ -33,7 +36,7 @@ pub struct Profile {
     pub mean_words: f64,
 }
 
-/// A run of numbers. Whatever is not finite counts as a gap.
+/// A run of numbers. Whatever is not finite counts as missing.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NumberSummary {
     pub filled: usize,
@@ -128,7 +131,7 @@ impl TextSummary {
         for (level, count) in levels.iter().zip(levels.counts(codes)).filter(|&(_, count)| count > 0) {
             filled += count;
             self.words += count * level.split_ascii_whitespace().count();
-            let room = if count >= 8 { 2 * LEVELS_COUNTED } else { LEVELS_COUNTED };
+            let room = if count >= COMMON_IN_CHUNK { 2 * LEVELS_COUNTED } else { LEVELS_COUNTED };
             if let Some(total) = self.counts.get_mut(level) {
                 *total += count;
             } else if self.counts.len() < room {
@@ -157,6 +160,8 @@ impl TextSummary {
 }
 
 const REGISTERS: usize = 1 << 14;
+/// The paper's α for many registers.
+const BIAS_CORRECTION: f64 = 0.7213;
 
 /// HyperLogLog (Flajolet and others, 2007), good to about 1%.
 #[derive(Debug)]
@@ -171,7 +176,9 @@ impl DistinctCount {
 
     fn estimate(&self) -> usize {
         let size = REGISTERS as f64;
-        let raw = 0.7213 * size * size / self.0.iter().map(|&rank| 0.5f64.powi(rank.into())).sum::<f64>();
+        let raw =
+            BIAS_CORRECTION * size * size / self.0.iter().map(|&rank| 0.5f64.powi(rank.into())).sum::<f64>();
+        // While many registers are empty, counting those is the more exact.
         let empty = self.0.iter().filter(|&&rank| rank == 0).count() as f64;
         if raw < 3.0 * size && empty > 0.0 { size * (size / empty).ln() } else { raw }.round() as usize
     }

@@ -12,16 +12,20 @@ use super::chunk::{Cells, Chunk, ColumnChunk, Levels, MISSING};
 use super::input::{disk_error, read_exact_at};
 use crate::Result;
 
+/// What the allocator adds to each buffer for its header, and the reference count to each shared one.
+const BUFFER_OVERHEAD: u64 = 96;
+const WRITE_BUFFER_BYTES: usize = 1 << 20;
+
 #[derive(Debug, Clone)]
 pub struct Store {
-    chunks: Vec<StoredChunk<Arc<Chunk>>>,
+    chunks: Vec<StoredChunk>,
     file: Option<Arc<File>>,
 }
 
 /// One chunk: the columns in memory, and where the others lie on disk (empty if none does).
-#[derive(Debug, Clone, Default)]
-struct StoredChunk<C> {
-    resident: C,
+#[derive(Debug, Clone)]
+struct StoredChunk {
+    resident: Arc<Chunk>,
     spilled: Vec<Option<SpillLocation>>,
 }
 
@@ -34,9 +38,10 @@ struct SpillLocation {
 }
 
 pub struct StoreWriter {
-    chunks: Vec<StoredChunk<Chunk>>,
+    chunks: Vec<StoredChunk>,
     /// The next chunk of each column.
     next: Vec<usize>,
+    /// The bytes that may still be kept in memory.
     room: u64,
     file: Option<BufWriter<File>>,
     written: u64,
@@ -52,7 +57,7 @@ impl StoreWriter {
         let (index, width) = (self.next[column], self.next.len());
         self.next[column] += 1;
         if index == self.chunks.len() {
-            let resident = Chunk { columns: vec![ColumnChunk::Absent; width] };
+            let resident = Arc::new(Chunk { columns: vec![ColumnChunk::Absent; width] });
             self.chunks.push(StoredChunk { resident, spilled: Vec::new() });
         }
         let (rows, levels, sections): (_, _, [&[u8]; 3]) = match values.cells() {
@@ -63,11 +68,11 @@ impl StoreWriter {
             }
         };
         let bytes: u64 = sections.iter().map(|section| section.len() as u64).sum();
-        // The allocator rounds sizes up, and each buffer has a header.
-        let cost = bytes + bytes / 8 + 96;
+        // The allocator rounds sizes up, by an eighth at most.
+        let cost = bytes + bytes / 8 + BUFFER_OVERHEAD;
         if self.file.is_none() && cost <= self.room {
             self.room -= cost;
-            self.chunks[index].resident.columns[column] = values;
+            Arc::make_mut(&mut self.chunks[index].resident).columns[column] = values;
             return Ok(());
         }
         self.write(sections).map_err(disk_error)?;
@@ -81,7 +86,7 @@ impl StoreWriter {
     fn write(&mut self, sections: [&[u8]; 3]) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(BufWriter::with_capacity(1 << 20, tempfile::tempfile()?)),
+            none => none.insert(BufWriter::with_capacity(WRITE_BUFFER_BYTES, tempfile::tempfile()?)),
         };
         sections.iter().try_for_each(|section| file.write_all(section))
     }
@@ -89,12 +94,11 @@ impl StoreWriter {
     /// The store of the columns to `keep`, given with their kinds. `rows` are the lengths of the chunks.
     pub fn finish(self, keep: &[(usize, Kind)], rows: impl Iterator<Item = usize>) -> Result<Store> {
         let file = self.file.map(BufWriter::into_inner).transpose();
-        let shelve = |(mut stored, rows): (StoredChunk<Chunk>, usize)| {
-            let missing =
-                LazyCell::new(|| ColumnChunk::Text(Arc::new((vec![MISSING; rows], Levels::default()))));
+        let keep_columns = |(stored, rows): (StoredChunk, usize)| {
+            let missing = LazyCell::new(|| ColumnChunk::text(vec![MISSING; rows], Levels::default()));
             let values = |&(column, kind): &(usize, Kind)| match kind {
                 Kind::Empty => missing.clone(),
-                _ => std::mem::take(&mut stored.resident.columns[column]),
+                _ => stored.resident.columns[column].clone(),
             };
             let resident = Arc::new(Chunk { columns: keep.iter().map(values).collect() });
             let place = |&(column, kind): &(usize, Kind)| {
@@ -102,7 +106,7 @@ impl StoreWriter {
             };
             StoredChunk { resident, spilled: keep.iter().filter_map(place).collect() }
         };
-        let chunks = self.chunks.into_iter().zip(rows).map(shelve).collect();
+        let chunks = self.chunks.into_iter().zip(rows).map(keep_columns).collect();
         Ok(Store { chunks, file: file.map_err(|error| disk_error(error.into_error()))?.map(Arc::new) })
     }
 }
@@ -148,5 +152,5 @@ fn read_back(
     let ends: Vec<usize> = section(file, &mut offset, levels as usize)?;
     let text = section(file, &mut offset, ends.last().copied().unwrap_or(0))?;
     let text = String::from_utf8(text).map_err(io::Error::other)?;
-    Ok(ColumnChunk::Text(Arc::new((codes, Levels { text, ends }))))
+    Ok(ColumnChunk::text(codes, Levels { text, ends }))
 }

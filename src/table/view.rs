@@ -10,7 +10,7 @@ use crate::Result;
 impl NaRule {
     /// The number that stands for a missing value in one column. Such a rule is applied by
     /// [`Table::with_missing_codes`], and so changing it does not read the file again.
-    pub fn missing_code(&self) -> Option<(&str, f64)> {
+    pub(crate) fn missing_code(&self) -> Option<(&str, f64)> {
         Some((self.column.as_deref()?, self.value.trim().parse().ok()?))
     }
 }
@@ -47,7 +47,7 @@ fn without_code(values: &ColumnChunk, code: f64) -> ColumnChunk {
         Cells::Text { codes, levels } => {
             let is_code: Vec<bool> = levels.iter().map(|level| parse_number(level) == Some(code)).collect();
             let masked = |&own: &u32| if is_code.get(own as usize) == Some(&true) { MISSING } else { own };
-            ColumnChunk::Text(Arc::new((codes.iter().map(masked).collect(), levels.clone())))
+            ColumnChunk::text(codes.iter().map(masked).collect(), levels.clone())
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Arrow arrays, as polars gives them for CSV, Parquet and IPC files, to columns.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use polars_arrow::array::{
     Array, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, PrimitiveArray, Utf8ViewArray,
@@ -21,10 +21,18 @@ use crate::table::parser::{CellStats, ColumnParser};
 use crate::table::{Reading, ReadingNote};
 use crate::text::list;
 
-/// The rows of each chunk in a group of `rows` rows: about equal, and about half a million cells if that leaves
-/// some thousands of rows.
+/// A chunk of about this many cells (4 MB of numbers) stays in cache while it is profiled.
+const CHUNK_CELLS: usize = 1 << 19;
+/// A wide table gets larger chunks, up to this many cells, so that each column's run is worth a buffer.
+const MOST_CHUNK_CELLS: usize = 1 << 22;
+const CHUNK_ROWS: RangeInclusive<usize> = 4096..=65_536;
+const FEWEST_CHUNK_ROWS: usize = 64;
+
+/// Cuts a group of rows into chunks of about equal length.
 pub fn chunks(rows: usize, columns: usize) -> impl Iterator<Item = Range<usize>> + Clone {
-    let most = ((1 << 19) / columns.max(1)).clamp(4096, 1 << 16).min((1 << 22) / columns.max(1)).max(64);
+    let wanted = (CHUNK_CELLS / columns.max(1)).clamp(*CHUNK_ROWS.start(), *CHUNK_ROWS.end());
+    let most = wanted.min(MOST_CHUNK_CELLS / columns.max(1)).max(FEWEST_CHUNK_ROWS);
+
     let size = rows.div_ceil(rows.div_ceil(most).max(1)).max(1);
     (0..rows).step_by(size).map(move |start| start..rows.min(start + size))
 }
@@ -59,16 +67,15 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl FormatReader + 'sta
         parser: ColumnParser { text: !is_number(&field.dtype), ..ColumnParser::default() },
         ..InferredType::default()
     };
-    let note = (!nested.is_empty()).then(|| ReadingNote {
-        serious: false,
-        columns: Vec::new(),
-        message: format!(
-            "Columns of lists, records or rare types were left out: {}.",
-            list(nested.iter().map(name), 5)
-        ),
-        advice: "To use them, save each value as a plain column of numbers or text.".into(),
-    });
-    let reading = Reading { notes: note.into_iter().collect(), ..Reading::default() };
+    let mut reading = Reading::default();
+    if !nested.is_empty() {
+        let names = list(nested.iter().map(name), 5);
+        reading.notes.push(ReadingNote::remark(
+            format!("Columns of lists, records or rare types were left out: {names}."),
+            "To use them, save each value as a plain column of numbers or text.",
+        ));
+    }
+
     OpenFile::new(format, flat.iter().map(name).collect(), flat.iter().map(guess).collect(), reading, body)
 }
 
@@ -84,7 +91,9 @@ pub fn add_chunks(
         batch
             .columns
             .push((column, build(&*array.sliced(rows.start, rows.len()), parser, line + rows.start)?));
-        batch.spans.extend((column == 0).then(|| ChunkLines::consecutive(line + rows.start, rows.len())));
+        if column == 0 {
+            batch.spans.push(ChunkLines::consecutive(line + rows.start, rows.len()));
+        }
     }
     Ok(())
 }

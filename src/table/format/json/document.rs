@@ -3,8 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::is_remark;
-use super::record::without_nan;
+use super::record::{is_remark, without_nan};
 use crate::error::refuse;
 use crate::table::format::text::TextFile;
 use crate::table::limits;

@@ -5,7 +5,7 @@ mod record;
 
 use foldhash::HashMap;
 
-use self::record::walk;
+use self::record::{is_remark, walk};
 use super::text::{TextBlock, TextFile};
 use super::{FormatReader, OpenFile, Parsers, infer_type};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs, fold_in_order};
@@ -17,6 +17,7 @@ use crate::table::skipped::SkipReason;
 use crate::table::{ReadOptions, Reading, limits};
 use crate::{Result, Task};
 
+/// The first records, from which each column's type is guessed. A file with very many keys gives fewer.
 const SAMPLE_LINES: usize = 100;
 const SAMPLE_CELLS: usize = 1 << 20;
 
@@ -30,11 +31,6 @@ pub fn recognises(head: &str) -> bool {
     let mut marks =
         head.lines().filter(|line| !is_remark(line)).flat_map(str::chars).filter(|c| !c.is_whitespace());
     matches!((marks.next(), marks.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']')))
-}
-
-/// A comment or a code fence.
-fn is_remark(line: &str) -> bool {
-    ["//", "#", "```"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
 pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<Option<OpenFile>> {

@@ -22,6 +22,11 @@ pub fn walk<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_j
     })
 }
 
+/// A comment or a code fence.
+pub fn is_remark(line: &str) -> bool {
+    ["//", "#", "```"].iter().any(|start| line.trim_start().starts_with(start))
+}
+
 /// Python writes `NaN` and `Infinity`, which JSON lacks.
 pub fn without_nan(text: &str) -> Cow<'_, str> {
     if !text.contains("NaN") && !text.contains("Infinity") {

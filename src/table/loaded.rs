@@ -1,0 +1,118 @@
+//! A table that has been read: its columns, its chunks, and where each row came from.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::batch::ChunkLines;
+use super::chunk::{Cells, Chunk};
+use super::profile::{NumberSummary, Profile, TextSummary};
+use super::store::Store;
+use super::{ReadAs, Reading};
+use crate::Result;
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// The name to show, such as `sales.csv` or `a.csv and 2 more`.
+    pub name: String,
+    /// Names are unique and never empty.
+    pub columns: Vec<Column>,
+    pub reading: Reading,
+    pub(super) chunk_rows: Vec<Range<usize>>,
+    /// For each chunk, its place in `parts` and its lines there.
+    pub(super) spans: Vec<(usize, ChunkLines)>,
+    /// The names of the files that were stacked.
+    pub(super) parts: Vec<String>,
+    pub(super) store: Store,
+}
+
+#[derive(Debug, Clone)]
+pub struct Column {
+    pub name: String,
+    /// The header had no name for it (an index column of pandas or R); false in a file without a header.
+    pub unnamed: bool,
+    pub kind: Kind,
+    pub profile: Profile,
+    pub read_as: ReadAs,
+    /// Its numbers may not tell its cells apart or spell them, as with `V58`, `01` or `1.10`.
+    pub loses_spellings: bool,
+    /// The unit that most cells carry, if it is not the one that a [`ReadSchema`](super::ReadSchema) expects.
+    pub other_unit: Option<String>,
+}
+
+/// Numbers are stored as [`Cells::Numbers`], all other kinds as [`Cells::Text`]. Booleans are text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Number,
+    Text,
+    Date,
+    Empty,
+}
+
+impl Column {
+    /// It holds numbers, even if they are being kept as codes.
+    pub fn is_numeric(&self) -> bool {
+        self.kind == Kind::Number || self.read_as == ReadAs::Codes
+    }
+}
+
+impl Table {
+    /// At least 1.
+    pub fn rows(&self) -> usize {
+        self.chunk_rows.last().map_or(0, |rows| rows.end)
+    }
+
+    /// The rows of each chunk. They depend on the data alone, not on threads or memory.
+    pub fn chunk_rows(&self) -> &[Range<usize>] {
+        &self.chunk_rows
+    }
+
+    /// Free when the chunk is in memory; a spilled one is read back.
+    pub fn chunk(&self, index: usize) -> Result<Arc<Chunk>> {
+        self.store.chunk(index, 0..self.columns.len())
+    }
+
+    /// A chunk of which only `columns` may be looked at; a spilled one reads no others.
+    pub fn chunk_of(&self, index: usize, columns: &[usize]) -> Result<Arc<Chunk>> {
+        self.store.chunk(index, columns.iter().copied())
+    }
+
+    /// The profile of a column over the rows for which `keep` is true.
+    pub fn profile(&self, column: usize, keep: &[bool]) -> Result<Profile> {
+        fn kept<T: Copy>(cells: &[T], keep: &[bool]) -> Vec<T> {
+            cells.iter().zip(keep).filter_map(|(&cell, &keep)| keep.then_some(cell)).collect()
+        }
+        let (mut numbers, mut text) = (NumberSummary::default(), None::<TextSummary>);
+        for (index, rows) in self.chunk_rows.iter().enumerate() {
+            let keep = &keep[rows.clone()];
+            match self.chunk_of(index, &[column])?.cells(column) {
+                Cells::Numbers(values) => numbers.merge(&NumberSummary::of(&kept(values, keep))),
+                Cells::Text { codes, levels } => text.get_or_insert_default().add(&kept(codes, keep), levels),
+            }
+        }
+        Ok(text.map_or_else(|| numbers.profile(), |text| text.profile()))
+    }
+
+    /// Where a row stands in its file, from 1: its line, its sheet row, or its place in a binary file.
+    pub fn line(&self, row: usize) -> usize {
+        let chunk = self.chunk_at(row);
+        self.spans[chunk].1.line(row - self.chunk_rows[chunk].start)
+    }
+
+    /// The file that a row came from, when there are several.
+    pub fn part(&self, row: usize) -> Option<&str> {
+        (self.parts.len() > 1).then(|| self.parts[self.spans[self.chunk_at(row)].0].as_str())
+    }
+
+    fn chunk_at(&self, row: usize) -> usize {
+        self.chunk_rows.partition_point(|rows| rows.start <= row) - 1
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// A column by name; a miss suggests the nearest.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        crate::names::find(self.names(), name, "column")
+    }
+}
