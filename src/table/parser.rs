@@ -70,6 +70,20 @@ struct Rare {
 }
 
 impl ColumnParser {
+    /// Starts a column as text. It becomes numbers if its cells turn out to be.
+    pub fn text() -> Self {
+        Self { text: true, ..Self::default() }
+    }
+
+    /// For a column that its file declares to be categories, whatever they spell.
+    pub fn declared_text() -> Self {
+        Self { nominal: true, ..Self::text() }
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.text
+    }
+
     #[inline]
     pub fn is_missing_code(&self, cell: &str) -> bool {
         self.missing_codes.as_ref().is_some_and(|codes| codes.has_word(cell))
