@@ -28,6 +28,7 @@ pub mod dataset;
 pub mod diagnosis;
 mod error;
 pub mod export;
+pub mod features;
 pub mod fisher;
 pub mod linear;
 pub mod matrix;

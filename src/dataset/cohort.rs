@@ -1,18 +1,16 @@
 //! Which rows are in use, with their classes and folds. The rows of a test file follow the table's own.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::fitting::{ColumnKey, FittedColumn};
+use super::conditions::meets;
+use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
 use super::label::{Labels, class_counts};
 use super::patterns::{Match, resolve};
-use super::values::{meets, spelling_key};
 use crate::error::refuse;
 use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
 use crate::spec::{Folding, Spec, TestSet};
-use crate::table::Table;
+use crate::table::{Table, spelling_key};
 use crate::text::{counted, list};
 use crate::{Error, Result, names};
 
@@ -34,8 +32,7 @@ pub struct Cohort {
     pub merged: Vec<(String, Vec<String>)>,
     /// The part of the spec that made it.
     spec: Spec,
-    /// Encodings depend on the rows alone, so a toggle need not fit them again.
-    pub(super) fitted: Mutex<HashMap<ColumnKey, Arc<FittedColumn>>>,
+    pub(super) encodings: EncodingCache,
 }
 
 /// Rows that are not in use, other than by the user's own conditions.
@@ -72,7 +69,7 @@ fn leave_out(class: &mut [Class], out: impl Iterator<Item = bool>) -> usize {
 
 fn filter(table: &Table, spec: &Spec, class: &mut [Class]) -> Result<()> {
     for condition in &spec.filters {
-        leave_out(class, meets(table, condition, &[])?.iter().map(|&met| met != Some(true)));
+        leave_out(class, meets(table, condition)?.iter().map(|&met| met != Some(true)));
         if class.iter().all(|&class| class == NO_CLASS) {
             refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
         }
@@ -88,7 +85,7 @@ impl Cohort {
 
     pub fn new(table: Arc<Table>, test_table: Option<Arc<Table>>, label: &str, spec: &Spec) -> Result<Self> {
         let table = table.with_missing_codes(&spec.reading.na)?;
-        let test_table = test_table.map(|test| with_own_missing_codes(&test, spec)).transpose()?;
+        let test_table = test_table.map(|test| test.with_missing_codes(&spec.reading.na)).transpose()?;
         let Labels { title, names, mut class, merged } = Labels::of(&table, label)?;
         let mut left_out = LeftOut {
             unlabelled: class.iter().filter(|&&class| class == NO_CLASS).count(),
@@ -113,7 +110,7 @@ impl Cohort {
 
         let mut in_test = match &spec.test {
             Some(TestSet::Where(condition)) => {
-                meets(&table, condition, &[])?.iter().map(|&met| met == Some(true)).collect()
+                meets(&table, condition)?.iter().map(|&met| met == Some(true)).collect()
             }
             _ => vec![false; table.rows()],
         };
@@ -161,7 +158,7 @@ impl Cohort {
         aside.iter_mut().for_each(|row| row.1 = renumbered[usize::from(row.1)]);
         let rows = Undealt { class, in_test, times, aside };
         let Folded { assignment, groups } = deal(&table, spec, rows, &classes)?;
-        let (spec, fitted) = (row_choices(spec), Mutex::default());
+        let (spec, encodings) = (row_choices(spec), EncodingCache::default());
         Ok(Self {
             table,
             test_table,
@@ -172,7 +169,7 @@ impl Cohort {
             left_out,
             merged,
             spec,
-            fitted,
+            encodings,
         })
     }
 
@@ -207,15 +204,6 @@ impl Cohort {
         found.resize(rows.len(), gap);
         Ok(found)
     }
-}
-
-/// A test file need not have every column that has a missing code.
-fn with_own_missing_codes(test: &Arc<Table>, spec: &Spec) -> Result<Arc<Table>> {
-    let mut rules = spec.reading.na.clone();
-    rules.retain(|rule| {
-        rule.column.as_ref().is_some_and(|name| names::position(test.names(), name).is_some())
-    });
-    test.with_missing_codes(&rules)
 }
 
 /// The test file's rows under the training table's classes, and how many have no label.

@@ -1,154 +1,179 @@
-//! The rows in use, seen through the encoder of the chosen columns.
+//! The rows in use, seen through the encodings of the chosen columns.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashMapExt};
-use rayon::prelude::*;
 
-use super::binding::Binding;
 use super::cohort::Cohort;
-use super::encoder::Encoder;
-use super::fitting::{ColumnKey, FittedColumn, TrainingRows};
-use super::label::gap_values;
+use super::encodings::EncodingKey;
 use super::roles::{ColumnState, Role};
 use crate::error::refuse;
+use crate::features::{
+    Binding, Encoder, FittedEncoding, OpenChunk, Recipe, Respelling, Signature, TrainingFacts,
+};
 use crate::matrix::{Assignment, BlockReader, Features, RowSource};
-use crate::spec::Spec;
+use crate::setting::Setting;
+use crate::table::Table;
 use crate::text::list;
 use crate::{Result, Task};
 
 /// Equal for features of one cohort that have the same values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FeatureKey(u64, usize);
+pub struct FeatureKey(u64);
 
 #[derive(Debug)]
 pub struct Dataset {
     pub cohort: Arc<Cohort>,
-    pub encoder: Encoder,
     pub features: Features,
     pub keys: Vec<FeatureKey>,
-    /// For each encoded column, its training rows without a value.
-    pub gaps: Vec<usize>,
-    /// Chosen columns that gave no feature, with the reason.
-    pub unusable: Vec<(usize, String)>,
-    /// 0/1 features that were left out, each with the one it equals, and then their two columns.
-    pub twins: Vec<[String; 4]>,
-    /// Spellings that were taken for another: the two, and then their column.
-    pub respelled: Vec<[String; 3]>,
+    pub unusable: Vec<Unusable>,
+    pub twins: Vec<Twin>,
+    pub respellings: Vec<Respelling>,
+    /// The table's column behind each of `features.columns`, and its encoding.
+    columns: Vec<usize>,
+    encodings: Vec<Arc<FittedEncoding>>,
     binding: Binding,
     test_binding: Option<Binding>,
 }
 
-impl Cohort {
-    fn fitted(&self, keys: &[ColumnKey], task: &Task) -> Result<Vec<Arc<FittedColumn>>> {
-        let cache = || self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
-        let known: Vec<_> =
-            Some(cache()).iter().flat_map(|cache| keys.iter().map(|key| cache.get(key).cloned())).collect();
-        if known.iter().all(Option::is_some) {
-            return Ok(known.into_iter().flatten().collect());
-        }
-        let training = TrainingRows::new(&self.table, &self.assignment);
-        let fit = |(key, known): (&ColumnKey, Option<_>)| {
-            task.check()?;
-            known.map_or_else(|| training.fit(key).map(Arc::new), Ok)
-        };
-        let fitted = keys.par_iter().zip(known).map(fit).collect::<Result<Vec<_>>>()?;
-        cache().extend(keys.iter().cloned().zip(fitted.iter().cloned()));
-        Ok(fitted)
-    }
+/// A chosen column that gave no feature.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unusable {
+    pub column: usize,
+    pub reason: String,
+}
+
+/// A 0/1 feature that was left out because another column gives the same.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Twin {
+    pub dropped: String,
+    pub dropped_column: String,
+    pub kept: String,
+    pub kept_column: String,
 }
 
 impl Dataset {
-    pub fn new(cohort: Arc<Cohort>, states: &[ColumnState], spec: &Spec, task: &Task) -> Result<Self> {
-        let table = &cohort.table;
-        let with_rules: Vec<_> =
-            spec.reading.na.iter().filter_map(|rule| table.column(rule.column.as_ref()?).ok()).collect();
-        let key = |(column, state): (usize, &ColumnState)| {
-            let gaps = if with_rules.contains(&column) {
-                gap_values(&spec.reading.na, table, column)
-            } else {
-                Vec::new()
-            };
-            ColumnKey {
-                column,
-                treatment: state.treatment,
-                gaps: gaps.iter().map(|value| value.to_bits()).collect(),
-            }
+    pub fn new(cohort: Arc<Cohort>, states: &[ColumnState], task: &Task) -> Result<Self> {
+        let table = cohort.table.clone();
+        let chosen = states.iter().enumerate().filter(|(_, state)| state.role == Role::Feature);
+        let key = |(column, state): (usize, &ColumnState)| EncodingKey {
+            column,
+            recipe: Recipe::for_column(&table.columns[column], state.treatment),
         };
-        let chosen: Vec<ColumnKey> =
-            states.iter().enumerate().filter(|state| state.1.role == Role::Feature).map(key).collect();
+        let keys: Vec<EncodingKey> = chosen.map(key).collect();
+        let fitted = cohort.encodings.fitted(&keys, &table, &cohort.assignment, task)?;
 
-        let (mut encoder, mut columns, mut keys, mut gaps) =
-            (Encoder::default(), Vec::new(), Vec::new(), Vec::new());
-        let (mut unusable, mut twins, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
-        let fitted = cohort.fitted(&chosen, task)?;
-        for (key, fitted) in chosen.iter().zip(&fitted) {
-            let (whole, mut encoding) = (&fitted.encoding, fitted.encoding.clone());
+        let mut dataset = Self {
+            cohort,
+            features: Features::default(),
+            keys: Vec::new(),
+            unusable: Vec::new(),
+            twins: Vec::new(),
+            respellings: fitted.iter().flat_map(|own| own.facts.respellings.clone()).collect(),
+            columns: Vec::new(),
+            encodings: Vec::new(),
+            binding: Binding::default(),
+            test_binding: None,
+        };
+        let mut first_with = HashMap::default();
+        for (key, encoding) in keys.iter().zip(&fitted) {
             // A column that starts off as a constant is only here because it was named.
-            if encoding.width() == 0 || (fitted.constant && states[key.column].starts_off.is_none()) {
-                unusable.push((key.column, "constant in the rows used".into()));
-                continue;
-            }
-            let (identity, mut kept) = (FixedState::default().hash_one(key), 0);
-            for slot in 0..whole.width() {
-                let first = whole
-                    .is_indicator(slot)
-                    .then(|| *first_with.entry(fitted.signatures[slot]).or_insert((whole, slot)));
-                match first.filter(|first| !std::ptr::eq(first.0, whole)) {
-                    Some((other, at)) => {
-                        twins.push([
-                            whole.name(slot),
-                            other.name(at),
-                            whole.column.clone(),
-                            other.column.clone(),
-                        ]);
-                        encoding.remove(kept);
-                    }
-                    None => {
-                        keys.push(FeatureKey(identity, slot));
-                        kept += 1;
-                    }
-                }
-            }
-            if let (0, Some([.., other])) = (kept, twins.last()) {
-                unusable.push((key.column, format!("the same as {other}")));
+            let is_wanted = encoding.facts.varies || states[key.column].starts_off.is_some();
+            if is_wanted && !encoding.features.is_empty() {
+                dataset.add(key, encoding, &mut first_with)?;
             } else {
-                encoder.columns.push(encoding);
-                columns.push(key.column);
-                gaps.push(fitted.gaps);
+                dataset
+                    .unusable
+                    .push(Unusable { column: key.column, reason: "constant in the rows used".into() });
             }
         }
-        if keys.is_empty() {
-            let off = states.iter().enumerate().filter(|state| state.1.role == Role::Off);
-            let off = off
-                .filter_map(|(column, state)| Some((column, state.starts_off?.to_string())))
-                .chain(unusable);
-            match list(off.map(|(column, reason)| format!("{} ({reason})", table.columns[column].name)), 4) {
-                reasons if reasons.is_empty() => {
-                    refuse!(Data, "no column is left as a feature; switch at least one on")
-                }
-                reasons => refuse!(
-                    Data,
-                    "no usable feature is left; off by default: {reasons}. Name a column in --features to switch it on"
-                ),
-            }
+        if dataset.keys.is_empty() {
+            return refuse_without_features(&table, states, &dataset.unusable);
         }
 
-        let respellings = |own: &Arc<FittedColumn>| -> Vec<_> {
-            own.respelled.iter().cloned().map(|[from, to]| [from, to, own.encoding.column.clone()]).collect()
+        let described =
+            dataset.encodings.iter().map(|own| (own.encoding.column.clone(), own.features.clone()));
+        dataset.features = Features::of(described.collect());
+        dataset.binding = Binding::of_fitted(dataset.encodings.iter().map(Arc::as_ref));
+        if let Some(test) = &dataset.cohort.test_table {
+            dataset.test_binding = Some(Binding::by_name(&dataset.encoder(0..dataset.columns.len()), test)?);
+        }
+        Ok(dataset)
+    }
+
+    /// Adds a column's features, but for those that `first_with` already has under the same signature.
+    fn add<'a>(
+        &mut self,
+        key: &EncodingKey,
+        fitted: &'a Arc<FittedEncoding>,
+        first_with: &mut HashMap<Signature, (&'a str, &'a str)>,
+    ) -> Result<()> {
+        let (column, mut dropped) = (fitted.encoding.column.as_str(), Vec::new());
+        for (position, feature) in fitted.features.iter().enumerate() {
+            let signature = fitted.facts.signatures.get(position).copied().flatten();
+            match signature.map(|signature| *first_with.entry(signature).or_insert((&feature.name, column))) {
+                Some((kept, kept_column)) if kept_column != column => {
+                    dropped.push(position);
+                    self.twins.push(Twin {
+                        dropped: feature.name.clone(),
+                        dropped_column: column.into(),
+                        kept: kept.into(),
+                        kept_column: kept_column.into(),
+                    });
+                }
+                _ => self.keys.push(FeatureKey(FixedState::default().hash_one((key, position)))),
+            }
+        }
+        if let Some(twin) = self.twins.last().filter(|_| dropped.len() == fitted.features.len()) {
+            let reason = format!("the same as {}", twin.kept_column);
+            self.unusable.push(Unusable { column: key.column, reason });
+            return Ok(());
+        }
+        let encoding = if dropped.is_empty() {
+            fitted.clone()
+        } else {
+            fitted.without(&dropped, &self.cohort.table)?.into()
         };
-        let respelled = fitted.iter().flat_map(respellings).collect();
-        let test_binding = cohort.test_table.as_ref().map(|test| Binding::new(&encoder, test)).transpose()?;
-        let (features, binding) = (encoder.describe(), Binding::at(&encoder, columns));
-        Ok(Self { cohort, encoder, features, keys, gaps, unusable, twins, respelled, binding, test_binding })
+        self.columns.push(key.column);
+        self.encodings.push(encoding);
+        Ok(())
     }
 
     /// The table's column behind each of `features.columns`.
     pub fn columns(&self) -> &[usize] {
-        &self.binding.columns
+        &self.columns
     }
+
+    /// What fitting found of one of `features.columns`.
+    pub fn facts(&self, column: usize) -> &TrainingFacts {
+        &self.encodings[column].facts
+    }
+
+    /// The encoder of some of `features.columns`.
+    pub fn encoder(&self, columns: impl Iterator<Item = usize>) -> Encoder {
+        Encoder { columns: columns.map(|column| self.encodings[column].encoding.clone()).collect() }
+    }
+}
+
+fn refuse_without_features<T>(table: &Table, states: &[ColumnState], unusable: &[Unusable]) -> Result<T> {
+    let off = states.iter().enumerate().filter(|(_, state)| state.role == Role::Off);
+    let off =
+        off.filter_map(|(column, state)| Some(Unusable { column, reason: state.starts_off?.to_string() }));
+    let with_reason = |Unusable { column, reason }| format!("{} ({reason})", table.columns[column].name);
+    let reasons = list(off.chain(unusable.iter().cloned()).map(with_reason), 4);
+    if reasons.is_empty() {
+        refuse!(Data, "no column is left as a feature; switch at least one on");
+    }
+    refuse!(
+        Data,
+        [
+            "no usable feature is left; off by default: {reasons}. Name a column in ",
+            Setting::Features,
+            " to switch it on"
+        ]
+    )
 }
 
 impl RowSource for Dataset {
@@ -161,14 +186,15 @@ impl RowSource for Dataset {
     }
 
     fn reader(&self) -> BlockReader<'_> {
-        let (table, mut open) = (&*self.cohort.table, [None, None]);
+        let table = &*self.cohort.table;
+        let (mut open, mut open_test) = (OpenChunk::default(), OpenChunk::default());
         Box::new(move |moves, mut out| {
             let (own, tested) =
                 moves.split_at(moves.partition_point(|step| (step.from as usize) < table.rows()));
             self.binding.clear(moves.len(), &mut out);
-            self.binding.fill((&self.encoder, table), own, 0, &mut open[0], &mut out)?;
+            self.binding.fill(table, own, 0, &mut open, &mut out)?;
             if let (Some(binding), Some(test)) = (&self.test_binding, &self.cohort.test_table) {
-                binding.fill((&self.encoder, test), tested, table.rows(), &mut open[1], &mut out)?;
+                binding.fill(test, tested, table.rows(), &mut open_test, &mut out)?;
             }
             Ok(())
         })

@@ -3,11 +3,10 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::label::class_counts;
-use super::values::{Factor, sorted_order};
 use crate::error::refuse;
 use crate::matrix::{self, Assignment, Class, Fold, FoldPlan, NO_CLASS};
 use crate::spec::{Folding, MAX_FOLDS, Spec};
-use crate::table::{MISSING, Table};
+use crate::table::{Factor, MISSING, Table, sorted_order};
 use crate::{Error, Result};
 
 const DEFAULT_FOLDS: usize = 5;
@@ -60,7 +59,7 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
         },
         Folding::Group(name) => {
             // Rows without a group might belong together, so they stay together.
-            let group = Factor::whole(table, table.column(name)?)?.codes;
+            let group = Factor::merged(table, table.column(name)?)?.codes;
             let (spread, pure) = groups_by_class(&training, &group, classes.len());
             let Some(folds) = spread
                 .iter()
@@ -105,7 +104,7 @@ fn groups_by_class(class: &[Class], group: &[u32], classes: usize) -> (Vec<usize
 }
 
 fn by_column(table: &Table, name: &str, class: &[Class]) -> Result<(Vec<Fold>, usize)> {
-    let coded = Factor::whole(table, table.column(name)?)?;
+    let coded = Factor::merged(table, table.column(name)?)?;
     let used = coded.codes.iter().zip(class).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
     if let Some((row, _)) = used.clone().find(|(_, row)| *row.0 == MISSING) {
         refuse!(Data, "--fold-column: line {} has no '{name}'", table.line(row));

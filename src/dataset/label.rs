@@ -2,14 +2,14 @@
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::conditions::meets;
 use super::guess::guess_label;
 use super::patterns::{Match, resolve};
-use super::values::{Factor, meets, numbers_at, sorted_order, spelling_key};
 use crate::error::refuse;
 use crate::matrix::{Class, NO_CLASS};
 use crate::metrics::Distribution;
 use crate::spec::{Condition, Operator, Spec};
-use crate::table::{Kind, NaRule, ReadAs, Table};
+use crate::table::{Factor, Kind, ReadAs, Table, numbers_at, sorted_order, spelling_key};
 use crate::text::{count, significant};
 use crate::{Result, names};
 
@@ -59,7 +59,7 @@ impl Labels {
             LabelSource::Condition(_, condition) => Ok(Self {
                 title: condition.to_string(),
                 names: vec![condition.negated().to_string(), condition.to_string()],
-                class: meets(table, &condition, &[])?
+                class: meets(table, &condition)?
                     .iter()
                     .map(|side| side.map_or(NO_CLASS, Class::from))
                     .collect(),
@@ -142,14 +142,6 @@ pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<u
     let mut counts = vec![0; classes];
     class.filter(|&class| class != NO_CLASS).for_each(|class| counts[usize::from(class)] += 1);
     counts
-}
-
-/// The numbers that stand for a gap in this column alone.
-pub fn gap_values(na: &[NaRule], table: &Table, column: usize) -> Vec<f64> {
-    let own = |rule: &&NaRule| {
-        rule.column.as_ref().is_some_and(|name| names::position(table.names(), name) == Some(column))
-    };
-    na.iter().filter(own).filter_map(|rule| rule.value.trim().parse().ok()).collect()
 }
 
 fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {

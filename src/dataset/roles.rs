@@ -4,10 +4,9 @@ use std::fmt::{self, Display};
 
 use super::label::LabelSource;
 use super::patterns::{Match, resolve};
-use super::values::numbers_at;
 use crate::metrics::Distribution;
 use crate::spec::{Spec, TestSet, Treatment};
-use crate::table::{Kind, Table};
+use crate::table::{Kind, Table, numbers_at};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

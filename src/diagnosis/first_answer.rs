@@ -67,8 +67,8 @@ fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
             .dataset
             .unusable
             .iter()
-            .find(|unusable| unusable.0 == column)
-            .map(|unusable| unusable.1.clone())
+            .find(|unusable| unusable.column == column)
+            .map(|unusable| unusable.reason.clone())
     };
     let excluded = fitted.states.iter().enumerate().filter_map(|(column, state)| {
         let reason = match state.role {
@@ -122,7 +122,7 @@ fn fit(fitted: &Fitted) -> Fit {
     let rule = fitted.scores.threshold.map(|threshold| {
         let score = path.score(fitted.fits.chosen);
         let (terms, centres): (Vec<_>, Vec<_>) =
-            fitted.dataset.encoder.features().map(|(encoding, slot)| encoding.term(slot)).unzip();
+            fitted.dataset.features.all.iter().map(|feature| (feature.term.clone(), feature.centre)).unzip();
         let intercept = score.offset - dot(&score.weights, &centres) - threshold;
         Rule { weights: fitted.kept(&score.weights), intercept, terms: fitted.kept(&terms) }
     });

@@ -9,7 +9,8 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::explored::{ColumnView, ScoredRow};
-use crate::dataset::{ColumnState, Dataset, Level, numbers_at, texts_at};
+use crate::dataset::{ColumnState, Dataset};
+use crate::features::Level;
 use crate::fisher::{
     Axis, Discriminants, FitSettings, FoldMoments, NestedFits, NestedScores, Reduction, RidgePath, assess,
     over_folds,
@@ -17,7 +18,7 @@ use crate::fisher::{
 use crate::matrix::{Assignment, EXACT_ROWS, RowSource, Sample, Split, consecutive, stratified_sample};
 use crate::metrics::{Confusion, Distribution};
 use crate::spec::{Priors, Treatment};
-use crate::table::{Kind, Table};
+use crate::table::{Kind, Table, numbers_at, texts_at};
 use crate::{Result, Task};
 
 /// Past [`EXACT_ROWS`], about this many cells go into the sample.
@@ -193,16 +194,9 @@ impl Fitted {
         if self.table().columns[column].kind == Kind::Number
             && self.states[column].treatment != Treatment::Categorical
         {
-            let encoding = self
-                .dataset
-                .columns()
-                .binary_search(&column)
-                .ok()
-                .map(|at| &self.dataset.encoder.columns[at]);
             let mut values = vec![Vec::new(); assignment.classes];
             for (class, value) in classes.zip(cohort.read_at(column, rows, f64::NAN, numbers_at)?) {
-                values[class]
-                    .extend(Some(value).filter(|value| encoding.is_none_or(|own| !own.gaps.contains(value))));
+                values[class].push(value);
             }
             return Ok(ColumnView::Numbers(values.into_iter().map(Distribution::of).collect()));
         }

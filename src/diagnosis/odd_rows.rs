@@ -6,9 +6,10 @@ use super::explored::{Cause, OddRow, RowView};
 use super::fitted::Fitted;
 use super::result::Diagnosis;
 use crate::Result;
-use crate::dataset::{Level, texts_at};
+use crate::features::Level;
 use crate::fisher::RobustDistances;
 use crate::matrix::{NO_CLASS, RowSource};
+use crate::table::texts_at;
 
 const MOST_LISTED: usize = 50;
 /// The distance uses this many number columns, those of the largest weights.

@@ -1,7 +1,6 @@
 //! The final fit as a model that can be saved.
 
 use super::result::Diagnosis;
-use crate::dataset::Encoder;
 use crate::model::{Boundary, Linear, Model};
 use crate::table::ReadSchema;
 
@@ -27,15 +26,14 @@ impl Diagnosis {
             let discriminants = fitted.axes().iter().map(|axis| linear(&axis.weights, axis.offset)).collect();
             (Boundary::Nearest { closeness, discriminants }, calibration)
         };
-        let kept: Vec<usize> = fitted.kept_columns();
-        let columns = kept.iter().map(|&at| fitted.dataset.encoder.columns[at].clone());
+        let kept = fitted.kept_columns();
         let in_table = kept.iter().map(|&at| fitted.dataset.columns()[at]);
         Model {
             label: self.data.label.clone(),
             classes: fitted.dataset.cohort.classes.clone(),
-            na: self.spec.read_options().na,
+            na: self.spec.reading.na.clone(),
             reading: ReadSchema::of(fitted.table(), in_table, &self.data.label),
-            encoder: Encoder { columns: columns.collect() },
+            encoder: fitted.dataset.encoder(kept.iter().copied()),
             lambda: self.fit.lambda,
             boundary,
             log_priors: path.log_priors(self.spec.priors),

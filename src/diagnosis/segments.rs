@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashMapExt};
 use super::explored::{Segment, Segments};
 use super::fitted::Fitted;
 use crate::Result;
-use crate::dataset::{Level, numbers_at, texts_at};
+use crate::features::Level;
 use crate::metrics::{Confusion, Distribution, PairAucs, exact_auc, pair_aucs_by};
 use crate::spec::Treatment;
-use crate::table::Kind;
+use crate::table::{Kind, numbers_at, texts_at};
 use crate::text::significant;
 
 const MOST_LEVELS: usize = 20;

@@ -99,7 +99,7 @@ impl Session {
         on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
     ) -> Result<Fitted> {
         let states = column_states(&self.table, spec)?;
-        let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, spec, task)?;
+        let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, task)?;
         let settings = self.settings(spec, &dataset)?;
         let moments = self.moments(&dataset, run, task)?;
         let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {

@@ -24,6 +24,12 @@ pub struct Feature {
     pub centre: f64,
 }
 
+impl Feature {
+    pub fn indicator(name: String, term: String) -> Self {
+        Self { name, kind: FeatureKind::Indicator, term, centre: 0.0 }
+    }
+}
+
 /// All features in order. Those of one column of the table lie side by side.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Features {

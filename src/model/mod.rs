@@ -6,9 +6,9 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use crate::dataset::Unseen;
-use crate::dataset::{Binding, Encoder};
 use crate::error::refuse;
+pub use crate::features::Unseen;
+use crate::features::{Binding, Encoder, OpenChunk};
 use crate::fisher::nearest;
 use crate::linear::product;
 use crate::matrix::Move;
@@ -75,10 +75,8 @@ impl Model {
         if self.classes.len() != deciding + 1 || self.log_priors.len() != self.classes.len() {
             refuse!(Model, "the model's classes do not match its weights");
         }
-        let too_many_levels = self.encoder.columns.iter().any(|encoding| encoding.width() > 1000);
-        if too_many_levels
-            || self.functions().iter().any(|linear| linear.weights.len() != self.encoder.width())
-        {
+        let width = self.encoder.width();
+        if self.functions().iter().any(|linear| linear.weights.len() != width) {
             refuse!(Model, "the model's columns do not match its weights");
         }
         Ok(())
@@ -101,15 +99,15 @@ impl Model {
         task: &Task,
         each: &mut dyn FnMut(&Predictions) -> Result<()>,
     ) -> Result<Vec<Unseen>> {
-        let (binding, functions) = (Binding::new(&self.encoder, table)?, self.functions());
+        let (binding, functions) = (Binding::by_name(&self.encoder, table)?, self.functions());
         let weights =
             Mat::from_fn(self.encoder.width(), functions.len(), |feature, at| functions[at].weights[feature]);
         let block = ((1 << 19) / weights.nrows().max(1)).clamp(64, 2048);
-        let of_block = |open: &mut Option<_>, first: usize| {
+        let of_block = |open: &mut OpenChunk, first: usize| {
             let rows = first..table.rows().min(first + block);
             let moves: Vec<Move> = rows.clone().map(|row| Move::new(row, row - first)).collect();
             let mut x = Mat::zeros(rows.len(), weights.nrows());
-            binding.fill((&self.encoder, table), &moves, 0, open, &mut x.as_mut())?;
+            binding.fill(table, &moves, 0, open, &mut x.as_mut())?;
             let values = product(x.as_ref(), weights.as_ref());
             let of_function = |(at, linear): (usize, &&Linear)| {
                 values.col(at).iter().map(|value| value + linear.offset).collect()
@@ -120,10 +118,10 @@ impl Model {
         for batch in firsts.chunks(32) {
             task.check()?;
             let blocks: Result<Vec<_>> =
-                batch.par_iter().with_min_len(8).copied().map_init(|| None, of_block).collect();
+                batch.par_iter().with_min_len(8).copied().map_init(OpenChunk::default, of_block).collect();
             blocks?.iter().try_for_each(&mut *each)?;
         }
-        binding.unseen(&self.encoder, table)
+        binding.unseen(table)
     }
 
     fn decide(&self, rows: Range<usize>, mut values: Vec<Vec<f64>>) -> Predictions {

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::error::refuse;
 use crate::model::Model;
+use crate::table::NaRule;
 use crate::{Error, Result};
 
 const FORMAT: &str = "sepscope-model";
@@ -56,7 +57,19 @@ pub fn load_model(path: &Path) -> Result<Model> {
             saved["version"]
         );
     }
-    let model = Model::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
+    let mut model = Model::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
+    model.na.extend(missing_codes_in_encoder(&saved["model"]));
     model.check().map_err(|error| damaged(&error))?;
     Ok(model)
+}
+
+/// Version 1 kept a column's numeric missing codes with its encoding, as `gaps`.
+fn missing_codes_in_encoder(model: &Value) -> Vec<NaRule> {
+    let mut rules = Vec::new();
+    for encoding in model["encoder"]["columns"].as_array().into_iter().flatten() {
+        let column = encoding["column"].as_str().map(String::from);
+        let codes = encoding["gaps"].as_array().into_iter().flatten();
+        rules.extend(codes.map(|code| NaRule { column: column.clone(), value: code.to_string() }));
+    }
+    rules
 }

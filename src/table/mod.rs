@@ -8,6 +8,7 @@ mod batch;
 mod builder;
 mod cell;
 mod chunk;
+mod factor;
 mod finish;
 mod folder;
 mod format;
@@ -20,24 +21,29 @@ mod load;
 mod loaded;
 mod options;
 mod parser;
+mod pick;
 mod profile;
 mod read_schema;
 mod reading;
 mod schema;
 mod skipped;
+mod spelling;
 mod store;
 mod view;
 
 pub(crate) use chunk::{Cells, Chunk, MISSING};
+pub(crate) use factor::Factor;
 pub use limits::default_memory;
 #[cfg(test)]
 pub(crate) use load::read;
 pub(crate) use load::{read_further, read_with_codes};
 pub(crate) use loaded::{Column, Kind, Table};
 pub use options::{NaRule, ReadOptions, Separator, Source};
+pub(crate) use pick::{number_in, numbers_at, texts_at};
 pub(crate) use profile::Profile;
 pub(crate) use read_schema::{ReadAs, ReadSchema};
 pub(crate) use reading::{Reading, ReadingNote};
+pub(crate) use spelling::{level_key, sorted_order, spelling_key};
 
 use self::cell::date;
 use self::cell::number::{self, DecimalMark};

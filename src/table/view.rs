@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::chunk::{Cells, ColumnChunk, MISSING};
 use super::{Kind, NaRule, Table, parse_number};
-use crate::Result;
+use crate::{Result, names};
 
 impl NaRule {
     /// The number that stands for a missing value in one column. Such a rule is applied by
@@ -20,7 +20,8 @@ impl Table {
     pub fn with_missing_codes(self: &Arc<Self>, rules: &[NaRule]) -> Result<Arc<Self>> {
         let mut view = Arc::clone(self);
         for (name, code) in rules.iter().filter_map(NaRule::missing_code) {
-            let column = self.column(name)?;
+            // A test set need not have every column.
+            let Some(column) = names::position(self.names(), name) else { continue };
             let masked = |index| Ok(without_code(&view.chunk_of(index, &[column])?.columns[column], code));
             let cells = (0..self.chunk_rows.len()).map(masked).collect::<Result<_>>()?;
             Arc::make_mut(&mut view).set_cells(column, cells)?;

@@ -5,7 +5,6 @@ use super::strays::{far_strays, plain_strays};
 use super::tails::skewed;
 use super::{Evidence, Finding, Trial};
 use crate::Result;
-use crate::dataset::{Form, Transform};
 
 /// The most columns that one kind of finding names or tries.
 pub(super) const MOST_COLUMNS: usize = 6;
@@ -23,7 +22,7 @@ pub(super) struct Plain {
 impl Plain {
     /// Its values in the sample, NaN for a gap, which the encoder has made exactly 0.
     pub fn values<'a>(self, evidence: &Evidence<'a>) -> impl Iterator<Item = f64> + 'a {
-        let has_gaps = evidence.fitted.dataset.gaps[self.column] > 0;
+        let has_gaps = evidence.fitted.dataset.facts(self.column).missing > 0;
         evidence
             .sample
             .x
@@ -35,13 +34,10 @@ impl Plain {
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let dataset = &evidence.fitted.dataset;
-    let plain =
-        dataset.encoder.columns.iter().enumerate().filter_map(|(column, encoding)| match encoding.form {
-            Form::Number { transform: Transform::None, mean, .. } => {
-                Some(Plain { column, feature: dataset.features.columns[column].start, mean })
-            }
-            _ => None,
-        });
+    let plain = (0..dataset.columns().len()).filter(|&column| dataset.facts(column).as_read).map(|column| {
+        let feature = dataset.features.columns[column].start;
+        Plain { column, feature, mean: dataset.features.all[feature].centre }
+    });
     // What one finding explains is not put down to the next.
     let (mut columns, mut findings): (Vec<Plain>, Vec<Finding>) = (plain.collect(), Vec::new());
     for check in [sentinels, plain_strays, skewed, far_strays] {

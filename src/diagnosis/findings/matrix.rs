@@ -5,6 +5,7 @@ use super::super::fitted::Fitted;
 use super::super::remedies::{components, mending_lambda};
 use super::{Code, Evidence, Finding, option};
 use crate::fisher::{CONDITION_LIMIT, Dependency, dependencies};
+use crate::matrix::Feature;
 use crate::spec::{Remedy, Select};
 use crate::text::{count, counted, list, number};
 
@@ -18,8 +19,7 @@ pub(super) fn relations(fitted: &Fitted) -> Vec<Relation> {
     let described = |at: usize| {
         let feature = fitted.path().features[at];
         let column = features.column_of(feature);
-        let (term, centre) =
-            fitted.dataset.encoder.columns[column].term(feature - features.columns[column].start);
+        let Feature { term, centre, .. } = features.all[feature].clone();
         (term, &features.column_names[column], marginals.mean[feature] + centre, marginals.deviation[feature])
     };
     let relation = |Dependency { feature, terms, r_squared }: Dependency| {
@@ -126,7 +126,7 @@ fn collinear(evidence: &Evidence<'_>) -> Option<Finding> {
 
 fn twins(evidence: &Evidence<'_>) -> Option<Finding> {
     let twins = &evidence.fitted.dataset.twins;
-    let pairs = list(twins.iter().map(|[left_out, kept, ..]| format!("{left_out} equals {kept}")), 2);
+    let pairs = list(twins.iter().map(|twin| format!("{} equals {}", twin.dropped, twin.kept)), 2);
     let message =
         format!("Left out {} that another already gives: {pairs}.", counted(twins.len(), "yes/no feature"));
     let finding = Finding::note(
@@ -134,7 +134,8 @@ fn twins(evidence: &Evidence<'_>) -> Option<Finding> {
         message,
         "Nothing is lost: the feature that was kept carries the weight of both.",
     );
-    (!twins.is_empty()).then(|| finding.about(twins.iter().flat_map(|twin| &twin[2..])))
+    (!twins.is_empty())
+        .then(|| finding.about(twins.iter().flat_map(|twin| [&twin.dropped_column, &twin.kept_column])))
 }
 
 fn ill_conditioned(evidence: &Evidence<'_>) -> Option<Finding> {

@@ -2,8 +2,8 @@
 
 use super::{Code, Evidence, Finding};
 use crate::Result;
-use crate::dataset::Form;
 use crate::diagnosis::fitted::RowPlace;
+use crate::features::{MissingAs, Respelling};
 use crate::spec::Remedy;
 use crate::text::{count, counted, list, percent};
 
@@ -52,12 +52,15 @@ fn merged(evidence: &Evidence<'_>) -> Option<Finding> {
 }
 
 fn respelled(evidence: &Evidence<'_>) -> Option<Finding> {
-    let respelled = &evidence.fitted.dataset.respelled;
-    let cases = list(respelled.iter().map(|[from, to, column]| format!("'{from}' as '{to}' in {column}")), 4);
+    let respelled = &evidence.fitted.dataset.respellings;
+    let cases = list(
+        respelled.iter().map(|Respelling { from, to, column }| format!("'{from}' as '{to}' in {column}")),
+        4,
+    );
     let message = format!("Levels that differ only in case were merged: {cases}.");
     let finding =
         Finding::note(Code::Reading, message, "If they are different levels, rename them in the file.");
-    (!respelled.is_empty()).then(|| finding.about(respelled.iter().map(|case| &case[2])))
+    (!respelled.is_empty()).then(|| finding.about(respelled.iter().map(|case| &case.column)))
 }
 
 fn tiny_classes(evidence: &Evidence<'_>) -> Option<Finding> {
@@ -105,29 +108,33 @@ fn unlabelled(evidence: &Evidence<'_>) -> Option<Finding> {
 
 fn gaps(evidence: &Evidence<'_>) -> Option<Finding> {
     let (dataset, rows) = (&evidence.fitted.dataset, evidence.fitted.path().marginals.rows() as f64);
-    let mut holed: Vec<usize> =
-        evidence.fitted.kept_columns().into_iter().filter(|&column| dataset.gaps[column] > 0).collect();
-    holed.sort_by_key(|&column| std::cmp::Reverse(dataset.gaps[column]));
+    let mut holed: Vec<usize> = evidence
+        .fitted
+        .kept_columns()
+        .into_iter()
+        .filter(|&column| dataset.facts(column).missing > 0)
+        .collect();
+    holed.sort_by_key(|&column| std::cmp::Reverse(dataset.facts(column).missing));
     let sized = |&column: &usize| {
         format!(
             "{} ({}, {})",
             evidence.name(column),
-            count(dataset.gaps[column]),
-            percent(dataset.gaps[column] as f64 / rows)
+            count(dataset.facts(column).missing),
+            percent(dataset.facts(column).missing as f64 / rows)
         )
     };
     let any =
-        |test: fn(&Form) -> bool| holed.iter().any(|&column| test(&dataset.encoder.columns[column].form));
+        |kinds: &[MissingAs]| holed.iter().any(|&column| kinds.contains(&dataset.facts(column).missing_as));
     let handling = [
         (
-            any(|form| matches!(form, Form::Number { .. })),
+            any(&[MissingAs::Mean, MissingAs::MarkedMean]),
             "A gap in a number is filled with the column's mean.",
         ),
         (
-            any(|form| matches!(form, Form::Number { companion: true, .. })),
+            any(&[MissingAs::MarkedMean]),
             "With 5% gaps or more it gains a 0/1 feature, column?, that marks them.",
         ),
-        (any(|form| matches!(form, Form::Levels { .. })), "A gap in text is a level."),
+        (any(&[MissingAs::Level]), "A gap in text is a level."),
         (true, "To leave a column out, use -x."),
     ];
     let advice: Vec<&str> = handling.iter().filter(|part| part.0).map(|part| part.1).collect();

@@ -3,9 +3,9 @@
 use super::cells::{MOST_COLUMNS, Plain, noted_if_grave};
 use super::{Code, Evidence, Finding, Trial, option};
 use crate::Result;
-use crate::dataset::numbers_at;
 use crate::linear::{dot, unit};
 use crate::spec::Remedy;
+use crate::table::numbers_at;
 use crate::text::{counted, list, significant};
 
 /// More rows than this are not spelled out in the advice.
@@ -28,9 +28,7 @@ fn stray_cells(evidence: &Evidence<'_>, own: Plain, rows: &[usize], reach: f64) 
     let (dataset, shape) = (&evidence.fitted.dataset, &evidence.shapes[own.feature]);
     let values = numbers_at(evidence.fitted.table(), dataset.columns()[own.column], rows)?;
     let distance = |value: f64| (value - own.mean - shape.median).abs();
-    let far = |value: f64| {
-        distance(value) > 3.0 * shape.deviation && !dataset.encoder.columns[own.column].gaps.contains(&value)
-    };
+    let far = |value: f64| distance(value) > 3.0 * shape.deviation;
     let mut cells: Vec<(usize, f64)> = rows.iter().copied().zip(values).filter(|cell| far(cell.1)).collect();
     cells.sort_by(|a, b| distance(b.1).total_cmp(&distance(a.1)));
     let stands_apart = |&count: &usize| {

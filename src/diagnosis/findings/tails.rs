@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::cells::{MOST_COLUMNS, Plain, noted_if_grave};
 use super::{Code, Evidence, Finding, Trial, option};
 use crate::Result;
-use crate::dataset::Transform;
+use crate::features::Transform;
 use crate::metrics::Distribution;
 use crate::spec::{Remedy, Treatment};
 use crate::text::list;
