@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::options::{Options, Reading};
-use super::values;
+use super::options::SpecArgs;
 use crate::chart::ThemeName;
+use crate::options::{MEMORY_FLAG, whole_number};
 use crate::report::Format;
 use crate::samples;
+
+/// More than any machine has, so that only a slip of the finger is refused.
+const MOST_THREADS: usize = 1024;
 
 const EPILOGUE: &str = "\
 Examples:
@@ -22,7 +26,7 @@ Exit status: 0 done, 1 bad input, 2 bad usage, 3 under --fail-under.";
 
 /// Tells whether the classes of a labelled table separate, which columns do the work, whether to trust that,
 /// and whether a bigger model would help
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "sepscope", version, args_conflicts_with_subcommands = true)]
 #[command(max_term_width = 110, after_help = EPILOGUE)]
 pub struct Arguments {
@@ -33,19 +37,19 @@ pub struct Arguments {
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
-    pub workbench: Workbench,
+    pub workbench: WorkbenchArgs,
 }
 
-#[derive(Debug, Subcommand)]
+#[derive(Subcommand)]
 pub enum Command {
     /// Open the workbench on a built-in sample
-    Demo(Demo),
+    Demo(DemoArgs),
     /// Write the diagnosis as text, JSON, Markdown or HTML
-    Report(Report),
+    Report(ReportArgs),
     /// Fit the discriminant and save it as a model file
-    Fit(Fit),
+    Fit(FitArgs),
     /// Classify the rows of a table with a saved model
-    Predict(Predict),
+    Predict(PredictArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -55,27 +59,27 @@ pub enum Command {
     Man,
 }
 
-#[derive(Debug, Args)]
-pub struct Workbench {
+#[derive(Args)]
+pub struct WorkbenchArgs {
     #[command(flatten)]
-    pub options: Options,
+    pub options: SpecArgs<true>,
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]
     pub showing: Showing,
 }
 
-#[derive(Debug, Args)]
-pub struct Demo {
+#[derive(Args)]
+pub struct DemoArgs {
     /// The sample to open
     #[arg(value_parser = sample_names(), default_value = samples::ALL[0].name)]
     pub name: String,
     #[command(flatten)]
-    pub workbench: Workbench,
+    pub workbench: WorkbenchArgs,
 }
 
-#[derive(Debug, Args)]
-pub struct Report {
+#[derive(Args)]
+pub struct ReportArgs {
     /// The format [default: by the name after -o, else text]
     #[arg(long)]
     pub format: Option<Format>,
@@ -83,23 +87,23 @@ pub struct Report {
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub batch: Batch,
+    pub analysis: AnalysisArgs,
     #[command(flatten)]
     pub showing: Showing,
 }
 
-#[derive(Debug, Args)]
-pub struct Fit {
+#[derive(Args)]
+pub struct FitArgs {
     /// The model file to write, or - for standard output
     #[arg(short, long, value_name = "MODEL.json")]
     pub output: PathBuf,
     #[command(flatten)]
-    pub batch: Batch,
+    pub analysis: AnalysisArgs,
 }
 
 /// What `report` and `fit` share.
-#[derive(Debug, Args)]
-pub struct Batch {
+#[derive(Args)]
+pub struct AnalysisArgs {
     /// The table: files, a folder of part files, or - for standard input
     #[arg(value_name = "FILE", required_unless_present = "sample")]
     pub files: Vec<PathBuf>,
@@ -108,16 +112,16 @@ pub struct Batch {
     #[arg(value_parser = sample_names(), hide_possible_values = true)]
     pub sample: Option<String>,
     /// Exit with status 3 if the held-out AUC is below this, or nothing could be held out
-    #[arg(long, value_name = "AUC", value_parser = values::share)]
+    #[arg(long, value_name = "AUC", value_parser = share)]
     pub fail_under: Option<f64>,
     #[command(flatten)]
-    pub options: Options,
+    pub options: SpecArgs<true>,
     #[command(flatten)]
     pub resources: Resources,
 }
 
-#[derive(Debug, Args)]
-pub struct Predict {
+#[derive(Args)]
+pub struct PredictArgs {
     /// A model file from `sepscope fit` or the workbench
     #[arg(value_name = "MODEL.json")]
     pub model: PathBuf,
@@ -128,24 +132,24 @@ pub struct Predict {
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: SpecArgs<false>,
     #[command(flatten)]
     pub resources: Resources,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct Resources {
     /// Keep at most this much of the table in memory, as in 512M or 4G; the rest spills to a temporary file
     /// [default: a share of what the machine allows]
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    #[arg(long = MEMORY_FLAG, value_name = "SIZE", value_parser = size)]
     pub memory: Option<u64>,
     /// Threads to work with; the figures do not depend on it [default: one per core]
-    #[arg(long, value_name = "N", value_parser = values::between(1, 1024))]
+    #[arg(long, value_name = "N", value_parser = |text: &str| whole_number(text, 1..=MOST_THREADS))]
     pub threads: Option<usize>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct Showing {
     /// Skip the other models, which tell whether a bigger one would help
@@ -168,4 +172,20 @@ fn sample_names() -> PossibleValuesParser {
         .map(|sample| clap::builder::PossibleValue::new(sample.name).help(sample.about))
         .collect::<Vec<_>>()
         .into()
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("expected a number from 0 to 1")
+}
+
+/// A bare number is bytes, so the lower limit catches a forgotten unit.
+fn size(text: &str) -> Result<u64, &'static str> {
+    match text.parse::<ByteSize>() {
+        Ok(size) if size >= ByteSize::mb(1) => Ok(size.as_u64()),
+        _ => Err("expected a size from 1M, such as 512M or 4G"),
+    }
 }

@@ -3,43 +3,46 @@
 use std::io::{self, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Status;
-use super::arguments::{Batch, Demo, Fit, Predict, Report, Resources, Showing, Workbench};
+use super::arguments::{
+    AnalysisArgs, DemoArgs, FitArgs, PredictArgs, ReportArgs, Resources, Showing, WorkbenchArgs,
+};
 use super::console::{self, say, with_progress};
 use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
-use crate::export::{self, SheetFormat};
+use crate::error::refuse;
+use crate::export::{self, TableFormat};
 use crate::model::Unseen;
+use crate::options::{command_line, flag};
 use crate::report::{self, Format, TextStyle};
+use crate::setting::Setting;
 use crate::spec::Spec;
 use crate::store::{self, Access};
-use crate::table::{self, ReadOptions, Source};
+use crate::table::{self, Source};
 use crate::text::counted;
 use crate::{Error, Result, Task, samples, tui};
 
-pub fn open(files: Vec<PathBuf>, workbench: Workbench) -> Result<Status> {
+/// Reading more short columns than this leaves the allocator pages that the fit's matrices cannot reuse.
+const MANY_COLUMNS: usize = 1000;
+
+pub fn open(files: Vec<PathBuf>, workbench: WorkbenchArgs) -> Result<Status> {
     let piped = files.is_empty() && !io::stdin().is_terminal();
     launch(if piped { vec![Source::Stdin] } else { sources_of(&files) }, workbench)
 }
 
-pub fn demo(demo: Demo) -> Result<Status> {
+pub fn demo(demo: DemoArgs) -> Result<Status> {
     launch(vec![samples::find(&demo.name)?.source()], demo.workbench)
 }
 
-fn launch(sources: Vec<Source>, workbench: Workbench) -> Result<Status> {
+fn launch(sources: Vec<Source>, workbench: WorkbenchArgs) -> Result<Status> {
     if !io::stdout().is_terminal() {
-        let mut spec = Spec::default();
-        workbench.options.apply(&mut spec);
-        let instead = report::command_line(&sources, &spec);
-        return Err(Error::Usage(
-            format!("the workbench needs a terminal; without one, run: {instead}").into(),
-        ));
+        let instead = command_line(&sources, &workbench.options.0.alone());
+        refuse!(Usage, "the workbench needs a terminal; without one, run: {instead}");
     }
-    let Workbench { options, resources, showing } = workbench;
+    let WorkbenchArgs { options, resources, showing } = workbench;
     tui::run(tui::Launch {
         sources,
-        overrides: Arc::new(move |spec| options.apply(spec)),
+        overrides: options.0,
         config: store::Config::load()?,
         memory: resources.claim()?,
         ascii: showing.ascii || console::lacks_unicode(&io::stdout()),
@@ -50,31 +53,36 @@ fn launch(sources: Vec<Source>, workbench: Workbench) -> Result<Status> {
     Ok(Status::Done)
 }
 
-pub fn report(arguments: Report) -> Result<Status> {
-    let (sources, spec) = arguments.batch.request()?;
-    let output = Output::checked(arguments.output.as_deref(), &export::inputs(&sources, &spec))?;
+pub fn report(arguments: ReportArgs) -> Result<Status> {
+    let (sources, spec) = arguments.analysis.request()?;
+    let output = Destination::checked(arguments.output.as_deref(), &export::inputs(&sources, &spec))?;
     let format = arguments.format.or_else(|| Format::for_path(output.0?)).unwrap_or(Format::Text);
-    let diagnosis = diagnose(&sources, &spec, &arguments.batch.resources, |stage| {
+    let diagnosis = diagnose(&sources, &spec, &arguments.analysis.resources, |stage| {
         stage != Stage::Models || !arguments.showing.no_compare
     })?;
     let style = arguments.showing.style(output);
     output.write(|out| report::write(&diagnosis, &sources, format, style, out))?;
-    Ok(gate(&diagnosis, arguments.batch.fail_under))
+    Ok(gate(&diagnosis, arguments.analysis.fail_under))
 }
 
-pub fn fit(arguments: Fit) -> Result<Status> {
-    let (sources, spec) = arguments.batch.request()?;
-    let output = Output::checked(Some(&arguments.output), &export::inputs(&sources, &spec))?;
-    let diagnosis = diagnose(&sources, &spec, &arguments.batch.resources, |stage| stage == Stage::Findings)?;
+pub fn fit(arguments: FitArgs) -> Result<Status> {
+    let (sources, spec) = arguments.analysis.request()?;
+    let output = Destination::checked(Some(&arguments.output), &export::inputs(&sources, &spec))?;
+    let diagnosis =
+        diagnose(&sources, &spec, &arguments.analysis.resources, |stage| stage == Stage::Findings)?;
     if diagnosis.data.label_guessed {
-        say(&format!("took '{}' as the label; name another with -l", diagnosis.data.label));
+        say(&format!(
+            "took '{}' as the label; name another with {}",
+            diagnosis.data.label,
+            flag(Setting::Label)
+        ));
     }
     say(&diagnosis.verdict.summary);
     for finding in diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
         say(&format!("warning ({}): {}", finding.code.name(), finding.message));
     }
     // A model that fails the gate must not replace one that passed it.
-    let status = gate(&diagnosis, arguments.batch.fail_under);
+    let status = gate(&diagnosis, arguments.analysis.fail_under);
     match status {
         Status::Done => output.write(|out| export::write_model(&diagnosis, &sources, out))?,
         _ => say("no model was written"),
@@ -82,40 +90,39 @@ pub fn fit(arguments: Fit) -> Result<Status> {
     Ok(status)
 }
 
-pub fn predict(arguments: Predict) -> Result<Status> {
+pub fn predict(arguments: PredictArgs) -> Result<Status> {
     let sources = sources_of(&arguments.files);
     let inputs = [&sources[..], &[Source::Path(arguments.model.clone())]].concat();
-    let output = Output::checked(arguments.output.as_deref(), &inputs)?;
+    let output = Destination::checked(arguments.output.as_deref(), &inputs)?;
     let memory = arguments.resources.claim()?;
-    let classifier = store::load_model(&arguments.model)?;
-    let mut reading = ReadOptions::default();
-    arguments.reading.apply(&mut reading);
-    reading.na.extend(classifier.na.iter().cloned());
+    let model = store::load_model(&arguments.model)?;
+    let mut reading = arguments.reading.0.alone().reading;
+    reading.na.extend(model.na.iter().cloned());
     let table = with_progress("reading", |task| {
-        table::read_further(&sources, &reading, &classifier.reading, memory, task)
+        table::read_further(&sources, &reading, &model.reading, memory, task)
     })?;
     let table = ManuallyDrop::new(table);
 
     let format = match output.0 {
-        Some(path) => SheetFormat::for_path(path),
-        None if output.is_terminal() => SheetFormat::Screen,
-        None => SheetFormat::Csv,
+        Some(path) => TableFormat::for_path(path),
+        None if output.is_terminal() => TableFormat::Screen,
+        None => TableFormat::Csv,
     };
     let mut unseen = Vec::new();
     let mut classify = |task: &Task| {
         output.write(|out| {
-            export::write_predictions(&classifier, &table, format, task, out).map(|found| unseen = found)
+            export::write_predictions(&model, &table, format, task, out).map(|found| unseen = found)
         })
     };
     // A bar would be drawn across the rows as they scroll by.
     if output.is_terminal() { classify(&Task::default()) } else { with_progress("predicting", classify) }?;
 
-    tell_of_gaps(&table.reading, &unseen);
+    tell_of_unused(&table.reading, &unseen);
     Ok(Status::Done)
 }
 
 /// Says which lines and cells the predictions could not use.
-fn tell_of_gaps(reading: &table::Reading, unseen: &[Unseen]) {
+fn tell_of_unused(reading: &table::Reading, unseen: &[Unseen]) {
     reading.notes.iter().for_each(|note| say(&format!("{} {}", note.message, note.advice)));
     if !reading.broken.is_empty() {
         say(&format!(
@@ -142,8 +149,7 @@ fn diagnose(
     let memory = resources.claim()?;
     let session =
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
-    if session.table().columns.len() > 1000 {
-        // Reading so many short columns leaves the allocator pages that the fit's matrices cannot reuse.
+    if session.table().columns.len() > MANY_COLUMNS {
         mimalloc::collect(true);
     }
     with_progress("fitting", |task| {
@@ -157,7 +163,9 @@ fn diagnose(
 /// Huge pages speed up a large table, but clearing them would take longer than all the work on a small one.
 #[cfg(target_os = "linux")]
 fn suit_pages_to(sources: &[Source]) {
-    let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < 1 << 19;
+    /// A quarter of one huge page.
+    const SMALL_FILE_BYTES: u64 = 1 << 19;
+    let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < SMALL_FILE_BYTES;
     if let [Source::Path(path)] = sources
         && path.metadata().is_ok_and(is_small)
     {
@@ -189,11 +197,11 @@ fn sources_of(files: &[PathBuf]) -> Vec<Source> {
         .collect()
 }
 
-impl Batch {
+impl AnalysisArgs {
     fn request(&self) -> Result<(Vec<Source>, Spec)> {
         let sample = self.sample.as_deref().map(samples::find).transpose()?;
         let mut spec = Spec { label: sample.map(|sample| sample.label.into()), ..Spec::default() };
-        self.options.apply(&mut spec);
+        self.options.0.apply(&mut spec);
         Ok((sample.map_or_else(|| sources_of(&self.files), |sample| vec![sample.source()]), spec))
     }
 }
@@ -212,7 +220,7 @@ impl Resources {
 }
 
 impl Showing {
-    fn style(&self, output: Output) -> TextStyle {
+    fn style(&self, output: Destination) -> TextStyle {
         let window = output.is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
         TextStyle {
             width: window.map(|(columns, _)| columns),
@@ -225,9 +233,9 @@ impl Showing {
 
 /// A file, or standard output.
 #[derive(Clone, Copy)]
-struct Output<'a>(Option<&'a Path>);
+struct Destination<'a>(Option<&'a Path>);
 
-impl<'a> Output<'a> {
+impl<'a> Destination<'a> {
     /// Checked before the work, so that a slip does not cost the wait.
     fn checked(path: Option<&'a Path>, inputs: &[Source]) -> Result<Self> {
         let path = path.filter(|path| path.as_os_str() != "-");

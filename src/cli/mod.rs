@@ -5,7 +5,6 @@ mod commands;
 mod console;
 mod manual;
 mod options;
-mod values;
 
 use std::process::ExitCode;
 
@@ -29,12 +28,15 @@ pub fn definition() -> clap::Command {
 }
 
 /// Runs the program on its own arguments.
-pub fn run() -> ExitCode {
-    let status = dispatch(Arguments::parse()).unwrap_or_else(|error| {
-        console::say(&error.to_string());
-        if matches!(error, Error::Usage(_)) { Status::BadUsage } else { Status::BadInput }
-    });
-    ExitCode::from(status as u8)
+pub fn run() -> Result<ExitCode> {
+    dispatch(Arguments::parse()).map(|status| ExitCode::from(status as u8))
+}
+
+/// Prints a failure and its causes as one line, and returns the exit status that goes with it.
+pub fn report_failure(failure: &color_eyre::Report) -> ExitCode {
+    console::say(&format!("{failure:#}"));
+    let is_usage = matches!(failure.downcast_ref(), Some(Error::Usage(_)));
+    ExitCode::from(if is_usage { Status::BadUsage } else { Status::BadInput } as u8)
 }
 
 fn dispatch(arguments: Arguments) -> Result<Status> {

@@ -3,18 +3,18 @@
 mod destination;
 mod parquet;
 mod predictions;
-mod sheet;
 mod tables;
+mod writer;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 pub use destination::{check_destination, inputs};
 pub use predictions::write_predictions;
-pub use sheet::SheetFormat;
+pub use writer::TableFormat;
 
 use crate::diagnosis::Diagnosis;
-pub use crate::report::command_line;
+use crate::options::command_line;
 use crate::report::{self, Format, TextStyle};
 use crate::store::{self, Access};
 use crate::table::Source;
@@ -91,7 +91,7 @@ pub fn write(
     task: &Task,
 ) -> Result<()> {
     check_destination(path, &inputs(sources, &diagnosis.spec))?;
-    let sheet = SheetFormat::for_path(path);
+    let sheet = TableFormat::for_path(path);
     store::write_atomically(path, Access::Shared, |out| match export {
         Export::Report(format) => report::write(diagnosis, sources, format, TextStyle::default(), out),
         Export::Model => write_model(diagnosis, sources, out),

@@ -10,25 +10,25 @@ use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
 };
 
-use super::sheet::{Field, FieldKind, Values};
+use super::writer::{OutputCells, OutputColumn, OutputKind};
 
 /// Small blocks are gathered into row groups of about this many cells.
 const GROUP_CELLS: usize = 1 << 21;
 
 pub struct ParquetWriter<'w> {
     file: FileWriter<&'w mut dyn Write>,
-    kinds: Vec<FieldKind>,
+    kinds: Vec<OutputKind>,
     /// By column, the blocks that are not yet written.
     waiting: Vec<Vec<Box<dyn Array>>>,
     waiting_rows: usize,
 }
 
 impl<'w> ParquetWriter<'w> {
-    pub fn new(fields: &[Field], out: &'w mut dyn Write) -> io::Result<Self> {
+    pub fn new(fields: &[OutputColumn], out: &'w mut dyn Write) -> io::Result<Self> {
         let arrow_type = |kind| match kind {
-            FieldKind::Number => ArrowDataType::Float64,
-            FieldKind::Integer => ArrowDataType::Int64,
-            FieldKind::Text => ArrowDataType::Utf8View,
+            OutputKind::Number => ArrowDataType::Float64,
+            OutputKind::Integer => ArrowDataType::Int64,
+            OutputKind::Text => ArrowDataType::Utf8View,
         };
         let schema: ArrowSchema = fields
             .iter()
@@ -45,11 +45,11 @@ impl<'w> ParquetWriter<'w> {
         Ok(Self { file, kinds, waiting: vec![Vec::new(); fields.len()], waiting_rows: 0 })
     }
 
-    pub fn append(&mut self, columns: &[Values]) -> io::Result<()> {
+    pub fn append(&mut self, columns: &[OutputCells]) -> io::Result<()> {
         for ((blocks, values), &kind) in self.waiting.iter_mut().zip(columns).zip(&self.kinds) {
             blocks.push(array(values, kind));
         }
-        self.waiting_rows += columns.first().map_or(0, Values::rows);
+        self.waiting_rows += columns.first().map_or(0, OutputCells::rows);
         if self.waiting_rows * self.kinds.len() < GROUP_CELLS { Ok(()) } else { self.write_group() }
     }
 
@@ -75,15 +75,15 @@ impl<'w> ParquetWriter<'w> {
     }
 }
 
-fn array(values: &Values, kind: FieldKind) -> Box<dyn Array> {
+fn array(values: &OutputCells, kind: OutputKind) -> Box<dyn Array> {
     let filled = |&value: &f64| (!value.is_nan()).then_some(value);
     match values {
-        Values::Text(cells) => Utf8ViewArray::from_slice(cells).boxed(),
-        Values::Numbers(numbers) if kind == FieldKind::Integer => numbers
+        OutputCells::Text(cells) => Utf8ViewArray::from_slice(cells).boxed(),
+        OutputCells::Numbers(numbers) if kind == OutputKind::Integer => numbers
             .iter()
             .map(|number| filled(number).map(|whole| whole as i64))
             .collect::<Int64Array>()
             .boxed(),
-        Values::Numbers(numbers) => numbers.iter().map(filled).collect::<Float64Array>().boxed(),
+        OutputCells::Numbers(numbers) => numbers.iter().map(filled).collect::<Float64Array>().boxed(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::sheet::{FieldKind, Sheet, SheetFormat, Values};
+use super::writer::{OutputCells, OutputKind, TableFormat, TableWriter};
 use crate::model::{Model, Predictions, Unseen};
 use crate::table::Table;
 use crate::{Error, Task};
@@ -10,22 +10,21 @@ use crate::{Error, Task};
 /// Writes `predicted`, the scores and the class probabilities. A line that could not be read gets an empty
 /// row, so that the output lines up with the input.
 pub fn write_predictions(
-    classifier: &Model,
+    model: &Model,
     table: &Table,
-    format: SheetFormat,
+    format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<Vec<Unseen>> {
-    let probabilities = classifier.classes.iter().map(|class| format!("p_{class}"));
-    let figures =
-        classifier.score_names().into_iter().chain(probabilities).map(|name| (name, FieldKind::Number));
-    let mut sheet = Sheet::new(
+    let probabilities = model.classes.iter().map(|class| format!("p_{class}"));
+    let figures = model.score_names().into_iter().chain(probabilities).map(|name| (name, OutputKind::Number));
+    let mut sheet = TableWriter::new(
         format,
-        [("predicted".into(), FieldKind::Text)].into_iter().chain(figures).collect(),
+        [("predicted".into(), OutputKind::Text)].into_iter().chain(figures).collect(),
         out,
     )?;
     let mut broken = table.reading.broken.iter().peekable();
-    let unseen = for_each_block(classifier, table, task, |block| {
+    let unseen = for_each_block(model, table, task, |block| {
         let mut places = Vec::with_capacity(block.rows.len());
         for (place, row) in block.rows.clone().enumerate() {
             places.extend(std::iter::from_fn(|| broken.next_if(|&&before| before <= row).map(|_| None)));
@@ -34,10 +33,10 @@ pub fn write_predictions(
         if block.rows.end == table.rows() {
             places.extend(broken.by_ref().map(|_| None));
         }
-        let class = |place: &Option<usize>| Some(classifier.classes[block.predicted[(*place)?]].as_str());
-        let mut columns = vec![Values::Text(places.iter().map(class).collect())];
+        let class = |place: &Option<usize>| Some(model.classes[block.predicted[(*place)?]].as_str());
+        let mut columns = vec![OutputCells::Text(places.iter().map(class).collect())];
         for figures in block.scores.iter().chain(&block.probabilities) {
-            columns.push(Values::Numbers(
+            columns.push(OutputCells::Numbers(
                 places.iter().map(|place| place.map_or(f64::NAN, |at| figures[at])).collect(),
             ));
         }
@@ -49,13 +48,13 @@ pub fn write_predictions(
 
 /// [`Model::predict`] for a writer, whose own failure stops the work and is the one returned.
 pub(super) fn for_each_block(
-    classifier: &Model,
+    model: &Model,
     table: &Table,
     task: &Task,
     mut write: impl FnMut(&Predictions) -> io::Result<()>,
 ) -> io::Result<Vec<Unseen>> {
     let mut failure = None;
-    let outcome = classifier.predict(table, task, &mut |block| {
+    let outcome = model.predict(table, task, &mut |block| {
         write(block).map_err(|error| {
             failure = Some(error);
             Error::Cancelled

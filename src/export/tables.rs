@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::predictions::for_each_block;
-use super::sheet::{Field, FieldKind, Sheet, SheetFormat, Values};
+use super::writer::{OutputCells, OutputColumn, OutputKind, TableFormat, TableWriter};
 use crate::dataset::Role;
 use crate::diagnosis::{Diagnosis, ScoredRow};
 use crate::table::{Cells, Column, Kind, MISSING};
@@ -15,7 +15,7 @@ const BLOCK_ROWS: usize = 1 << 16;
 
 pub fn write_scores(
     diagnosis: &Diagnosis,
-    format: SheetFormat,
+    format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -27,22 +27,22 @@ pub fn write_scores(
     let in_parts = diagnosis.fitted.scored_rows().any(|row| row.file.is_some());
     let mut fields = place_fields(in_parts);
     fields.extend([
-        ("fold".into(), FieldKind::Integer),
-        (diagnosis.data.label.clone(), FieldKind::Text),
-        ("predicted".into(), FieldKind::Text),
-        (if diagnosis.data.classes.len() == 2 { "score" } else { "margin" }.into(), FieldKind::Number),
+        ("fold".into(), OutputKind::Integer),
+        (diagnosis.data.label.clone(), OutputKind::Text),
+        ("predicted".into(), OutputKind::Text),
+        (if diagnosis.data.classes.len() == 2 { "score" } else { "margin" }.into(), OutputKind::Number),
     ]);
-    let mut sheet = Sheet::new(format, fields, out)?;
+    let mut sheet = TableWriter::new(format, fields, out)?;
     let mut scored = diagnosis.fitted.scored_rows().peekable();
     while scored.peek().is_some() {
         task.check().map_err(io::Error::other)?;
         let rows: Vec<ScoredRow> = scored.by_ref().take(BLOCK_ROWS).collect();
         let mut columns = place_values(in_parts, rows.iter().map(|row| (row.file, row.line)));
         columns.extend([
-            Values::Numbers(rows.iter().map(|row| (row.fold + 1) as f64).collect()),
+            OutputCells::Numbers(rows.iter().map(|row| (row.fold + 1) as f64).collect()),
             class_names(diagnosis, rows.iter().map(|row| row.class)),
             class_names(diagnosis, rows.iter().map(|row| row.predicted)),
-            Values::Numbers(rows.iter().map(|row| row.score).collect()),
+            OutputCells::Numbers(rows.iter().map(|row| row.score).collect()),
         ]);
         sheet.append(&columns)?;
     }
@@ -52,7 +52,7 @@ pub fn write_scores(
 /// Columns that steer the validation stay, so that the next model can be judged in the same way.
 pub fn write_reduced(
     diagnosis: &Diagnosis,
-    format: SheetFormat,
+    format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -62,15 +62,18 @@ pub fn write_reduced(
         (0..table.columns.len()).filter(|&column| diagnosis.data.columns[column].role == Role::Validation),
     );
     let fields = kept.iter().map(|&column| field_of(&table.columns[column]));
-    let mut sheet =
-        Sheet::new(format, fields.chain([(diagnosis.data.label.clone(), FieldKind::Text)]).collect(), out)?;
+    let mut sheet = TableWriter::new(
+        format,
+        fields.chain([(diagnosis.data.label.clone(), OutputKind::Text)]).collect(),
+        out,
+    )?;
     for (index, range) in table.chunk_rows().iter().enumerate() {
         let chunk = task.check().and_then(|()| table.chunk_of(index, &kept)).map_err(io::Error::other)?;
         let rows = used.within(range);
         let places = || rows.iter().map(|(row, _)| row - range.start);
         let values = kept.iter().map(|&column| match chunk.cells(column) {
-            Cells::Numbers(numbers) => Values::Numbers(places().map(|at| numbers[at]).collect()),
-            Cells::Text { codes, levels } => Values::Text(
+            Cells::Numbers(numbers) => OutputCells::Numbers(places().map(|at| numbers[at]).collect()),
+            Cells::Text { codes, levels } => OutputCells::Text(
                 places().map(|at| (codes[at] != MISSING).then(|| levels.get(codes[at]))).collect(),
             ),
         });
@@ -83,24 +86,25 @@ pub fn write_reduced(
 
 pub fn write_projected(
     diagnosis: &Diagnosis,
-    format: SheetFormat,
+    format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let (table, used, classifier) = (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.model());
+    let (table, used, model) = (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.model());
     let in_parts = table.part(0).is_some();
     let mut fields = place_fields(in_parts);
-    fields.push((diagnosis.data.label.clone(), FieldKind::Text));
-    fields.extend(classifier.score_names().into_iter().map(|name| (name, FieldKind::Number)));
-    let mut sheet = Sheet::new(format, fields, out)?;
-    for_each_block(&classifier, table, task, |block| {
+    fields.push((diagnosis.data.label.clone(), OutputKind::Text));
+    fields.extend(model.score_names().into_iter().map(|name| (name, OutputKind::Number)));
+    let mut sheet = TableWriter::new(format, fields, out)?;
+    for_each_block(&model, table, task, |block| {
         let rows = used.within(&block.rows);
         let mut columns =
             place_values(in_parts, rows.iter().map(|&(row, _)| (table.part(row), table.line(row))));
         columns.push(class_names(diagnosis, rows.iter().map(|row| row.1)));
         for scores in &block.scores {
-            columns
-                .push(Values::Numbers(rows.iter().map(|(row, _)| scores[row - block.rows.start]).collect()));
+            columns.push(OutputCells::Numbers(
+                rows.iter().map(|(row, _)| scores[row - block.rows.start]).collect(),
+            ));
         }
         sheet.append(&columns)
     })?;
@@ -135,33 +139,33 @@ impl UsedRows {
     }
 }
 
-fn field_of(column: &Column) -> Field {
+fn field_of(column: &Column) -> OutputColumn {
     let profile = &column.profile;
     let kind = match column.kind {
-        Kind::Number if profile.whole && profile.max.max(-profile.min) < 1e18 => FieldKind::Integer,
-        Kind::Number => FieldKind::Number,
-        _ => FieldKind::Text,
+        Kind::Number if profile.whole && profile.max.max(-profile.min) < 1e18 => OutputKind::Integer,
+        Kind::Number => OutputKind::Number,
+        _ => OutputKind::Text,
     };
     (column.name.clone(), kind)
 }
 
-fn class_names(diagnosis: &Diagnosis, classes: impl Iterator<Item = usize>) -> Values<'_> {
-    Values::Text(classes.map(|class| Some(diagnosis.data.classes[class].name.as_str())).collect())
+fn class_names(diagnosis: &Diagnosis, classes: impl Iterator<Item = usize>) -> OutputCells<'_> {
+    OutputCells::Text(classes.map(|class| Some(diagnosis.data.classes[class].name.as_str())).collect())
 }
 
 /// Where a row came from: its file, when there are several, and its line.
-fn place_fields(in_parts: bool) -> Vec<Field> {
+fn place_fields(in_parts: bool) -> Vec<OutputColumn> {
     in_parts
-        .then(|| ("file".into(), FieldKind::Text))
+        .then(|| ("file".into(), OutputKind::Text))
         .into_iter()
-        .chain([("line".into(), FieldKind::Integer)])
+        .chain([("line".into(), OutputKind::Integer)])
         .collect()
 }
 
 fn place_values<'a>(
     in_parts: bool,
     places: impl Iterator<Item = (Option<&'a str>, usize)>,
-) -> Vec<Values<'a>> {
+) -> Vec<OutputCells<'a>> {
     let (files, lines) = places.map(|(file, line)| (file, line as f64)).unzip();
-    in_parts.then_some(Values::Text(files)).into_iter().chain([Values::Numbers(lines)]).collect()
+    in_parts.then_some(OutputCells::Text(files)).into_iter().chain([OutputCells::Numbers(lines)]).collect()
 }

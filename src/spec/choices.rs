@@ -5,64 +5,81 @@ use std::str::FromStr;
 
 use crate::text::{number, percent};
 
+/// How likely each class is taken to be.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Priors {
+    /// Every class counts the same.
     #[default]
     Equal,
+    /// Each class is as likely as it is in the table.
     Data,
 }
 
+/// How many columns are selected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Select {
     /// Stop when a column no longer earns its place.
     Auto,
+    /// This many, by forward selection.
     Count(usize),
 }
 
+/// Where a score turns positive.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum ThresholdRule {
+    /// At the best cut for the metric.
     #[default]
     Search,
+    /// Halfway between the class means.
     Midpoint,
+    /// Where two Gaussians, each with its own spread, cross.
     Bayes,
+    /// At this score. The class means lie at −1 and +1.
     Fixed(f64),
 }
 
 /// What a threshold search makes as good as it can.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Metric {
+    /// The mean recall of the classes.
     #[default]
     Balanced,
+    /// The share of rows that are right.
     Accuracy,
+    /// Recall less the false alarm rate.
     Youden,
+    /// The harmonic mean of precision and recall.
     F1,
+    /// Matthews' correlation of truth and prediction.
     Mcc,
     /// Precision, among the cuts that reach this recall.
     Recall(f64),
     /// The mean cost of a row; the only metric for which lower is better.
     Cost {
+        /// The cost of calling a positive row negative.
         miss: f64,
+        /// The cost of calling a negative row positive.
         false_alarm: f64,
     },
 }
 
 impl ThresholdRule {
-    pub fn needs_two_classes(self) -> bool {
+    pub(crate) fn needs_two_classes(self) -> bool {
         matches!(self, Self::Bayes | Self::Fixed(_))
     }
 }
 
 impl Metric {
-    pub fn needs_two_classes(self) -> bool {
+    pub(crate) fn needs_two_classes(self) -> bool {
         matches!(self, Self::Recall(_) | Self::Cost { .. })
     }
 
-    pub fn lower_is_better(self) -> bool {
+    pub(crate) fn lower_is_better(self) -> bool {
         matches!(self, Self::Cost { .. })
     }
 
     /// The name to use in a sentence.
-    pub fn title(self) -> String {
+    pub(crate) fn title(self) -> String {
         match self {
             Self::Balanced => "balanced accuracy".into(),
             Self::Accuracy => "accuracy".into(),

@@ -4,15 +4,16 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+/// A test that each row meets or fails. It is parsed from text such as `quality>=7`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Condition {
-    pub column: String,
-    pub comparison: Operator,
-    pub value: String,
+    pub(crate) column: String,
+    pub(crate) comparison: Operator,
+    pub(crate) value: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
+pub(crate) enum Operator {
     Equal,
     NotEqual,
     Less,
@@ -34,7 +35,7 @@ const SIGNS: [(&str, Operator); 7] = [
 
 impl Operator {
     /// Whether a cell that stands in this `order` to the value meets the comparison.
-    pub fn holds(self, order: Ordering) -> bool {
+    pub(crate) fn holds(self, order: Ordering) -> bool {
         match self {
             Self::Equal => order.is_eq(),
             Self::NotEqual => order.is_ne(),
@@ -45,13 +46,13 @@ impl Operator {
         }
     }
 
-    pub fn needs_order(self) -> bool {
+    pub(crate) fn needs_order(self) -> bool {
         !matches!(self, Self::Equal | Self::NotEqual)
     }
 }
 
 impl Condition {
-    pub fn negated(&self) -> Self {
+    pub(crate) fn negated(&self) -> Self {
         let comparison = match self.comparison {
             Operator::Equal => Operator::NotEqual,
             Operator::NotEqual => Operator::Equal,

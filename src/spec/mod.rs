@@ -2,59 +2,77 @@
 
 mod choices;
 mod condition;
+mod remedy;
 
 use std::path::PathBuf;
 
 pub use choices::{Metric, Priors, Select, ThresholdRule};
-pub use condition::{Condition, Operator};
+pub use condition::Condition;
+pub(crate) use condition::Operator;
+pub use remedy::Remedy;
 use serde::{Deserialize, Serialize};
 
-use crate::table::{NaRule, ReadOptions};
+use crate::table::ReadOptions;
 
 /// The most folds that a plan can hold.
-pub const MAX_FOLDS: usize = 50;
+pub(crate) const MAX_FOLDS: usize = 50;
 
+/// The user's choices. The default leaves all of them to sepscope.
+///
 /// Each entry of a list of columns or classes is a name, a glob, or several of them joined by commas.
 /// An entry that is exactly a name is never split.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Spec {
-    /// A column, or a condition such as `quality>=7`. Guessed when `None`.
+    /// A column, or a condition such as `quality>=7`. It is guessed when `None`.
     pub label: Option<String>,
-    /// Empty for every usable column. Only a full name switches on a column that starts off.
+    /// The columns to use, or empty for every usable one. Only a full name switches on a column that starts off.
     pub features: Vec<String>,
+    /// The columns to leave out.
     pub exclude: Vec<String>,
+    /// The columns whose values are levels.
     pub categorical: Vec<String>,
+    /// The columns to take the log of.
     pub log: Vec<String>,
+    /// The columns to replace by their ranks.
     pub rank: Vec<String>,
 
-    /// Empty for every class.
+    /// The classes to keep, or empty for all.
     pub classes: Vec<String>,
-    /// Among several classes, this one against the rest.
+    /// The positive class. Among several classes, it stands against the rest.
     pub positive: Option<String>,
     /// Rows must meet all of these.
     pub filters: Vec<Condition>,
     /// Rows left out, counted from 0 among the table's data rows.
     pub set_aside: Vec<usize>,
+    /// The column by which the held-out figures are split.
     pub by: Option<String>,
 
-    /// The values to choose among; empty for the whole grid.
+    /// The ridges to choose among, or empty for the whole grid.
     pub lambda: Vec<f64>,
+    /// The number of principal components to fit on.
     pub pca: Option<usize>,
+    /// How likely each class is taken to be.
     pub priors: Priors,
+    /// How many columns to select inside each fold.
     pub select: Option<Select>,
+    /// Where a score turns positive.
     pub threshold: ThresholdRule,
+    /// What the threshold is chosen for.
     pub metric: Metric,
 
-    /// `None` for 5, or the rarest class's count.
+    /// The number of folds, or `None` for 5 or the rarest class's count.
     pub folds: Option<usize>,
+    /// The source of every random choice.
     pub seed: u64,
+    /// How rows are dealt into folds.
     pub folding: Folding,
+    /// The rows that give the held-out figures in place of the folds.
     pub test: Option<TestSet>,
-    /// Shuffles of the label for a p-value; 0 for none.
+    /// The number of times to shuffle the label for a p-value.
     pub permutations: usize,
 
-    /// How to read the table. Pass [`Spec::read_options`] to the reader.
+    /// How to read the table.
     pub reading: ReadOptions,
 }
 
@@ -62,6 +80,7 @@ pub struct Spec {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Folding {
+    /// At random, with the classes in like shares in each fold.
     #[default]
     Stratified,
     /// Each value of this column is a fold.
@@ -73,7 +92,7 @@ pub enum Folding {
 }
 
 impl Folding {
-    pub fn column(&self) -> Option<&str> {
+    pub(crate) fn column(&self) -> Option<&str> {
         match self {
             Self::Stratified => None,
             Self::Column(name) | Self::Group(name) | Self::Time(name) => Some(name),
@@ -81,58 +100,62 @@ impl Folding {
     }
 }
 
+/// Rows that no fit is trained on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TestSet {
+    /// Another table with the same columns.
     File(PathBuf),
+    /// The rows that meet a condition.
     Where(Condition),
 }
 
-/// How a number column becomes features.
+/// How a column becomes features.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Treatment {
+    /// As suits its kind.
     #[default]
     Plain,
+    /// The log of each number.
     Log,
+    /// The rank of each number.
     Rank,
+    /// Each value is a level.
     Categorical,
 }
 
-/// A change of setting that a finding proposes.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Remedy {
-    Drop(Vec<String>),
-    Treat(Vec<String>, Treatment),
-    #[serde(rename = "gap")]
-    Missing(Vec<NaRule>),
-    /// Empty to choose among the whole grid.
-    Lambda(Vec<f64>),
-    Pca(usize),
-    Select(Select),
-    Metric(Metric),
-    Threshold(ThresholdRule),
-    SetAside(Vec<usize>),
-}
-
 impl Spec {
-    /// What the reader needs. A number that stands for a gap in one column is left to the encoder, so
-    /// that naming one does not read the file again.
-    pub fn read_options(&self) -> ReadOptions {
+    /// What the reader needs. A number that stands for a missing value in one column is applied to the table
+    /// afterwards, so that naming one does not read the file again.
+    pub(crate) fn read_options(&self) -> ReadOptions {
         let mut options = self.reading.clone();
-        options.na.retain(|rule| rule.column.is_none() || rule.value.trim().parse::<f64>().is_err());
+        options.na.retain(|rule| rule.missing_code().is_none());
         options
     }
 
+    /// Forgets the choices that `newer` ones outdate without replacing them.
+    pub(crate) fn make_room_for(&mut self, newer: &Self) {
+        let other_label = newer.label.is_some() && newer.label != self.label;
+        if other_label || !newer.classes.is_empty() || newer.positive.is_some() {
+            self.set_classes(Vec::new(), None);
+        }
+        if !newer.features.is_empty() {
+            self.exclude.clear();
+        }
+        for column in newer.categorical.iter().chain(&newer.log).chain(&newer.rank) {
+            self.treat(column, Treatment::Plain);
+        }
+    }
+
     /// Changes the label, and forgets the choices that only made sense for the old one.
-    pub fn set_label(&mut self, label: String) {
+    pub(crate) fn set_label(&mut self, label: String) {
         self.label = Some(label);
         self.set_classes(Vec::new(), None);
     }
 
     /// Changes the classes, and forgets the choices that may not suit the new ones.
-    pub fn set_classes(&mut self, classes: Vec<String>, positive: Option<String>) {
+    pub(crate) fn set_classes(&mut self, classes: Vec<String>, positive: Option<String>) {
         self.classes = classes;
         self.positive = positive;
         if self.threshold.needs_two_classes() {
@@ -144,7 +167,7 @@ impl Spec {
     }
 
     /// Gives a column one treatment in place of any other that names it in full.
-    pub fn treat(&mut self, column: &str, treatment: Treatment) {
+    pub(crate) fn treat(&mut self, column: &str, treatment: Treatment) {
         for (list, kind) in [
             (&mut self.log, Treatment::Log),
             (&mut self.rank, Treatment::Rank),
@@ -154,52 +177,6 @@ impl Spec {
             if kind == treatment {
                 list.push(column.into());
             }
-        }
-    }
-
-    pub fn with(&self, remedy: &Remedy) -> Self {
-        let mut spec = self.clone();
-        match remedy.clone() {
-            Remedy::Drop(columns) => spec.exclude.extend(columns),
-            Remedy::Treat(columns, treatment) => columns.iter().for_each(|name| spec.treat(name, treatment)),
-            Remedy::Missing(rules) => spec.reading.na.extend(rules),
-            Remedy::Lambda(values) => spec.lambda = values,
-            Remedy::Pca(components) => (spec.pca, spec.select) = (Some(components), None),
-            Remedy::Select(select) => (spec.pca, spec.select) = (None, Some(select)),
-            Remedy::Metric(metric) => (spec.metric, spec.threshold) = (metric, ThresholdRule::Search),
-            Remedy::Threshold(rule) => spec.threshold = rule,
-            Remedy::SetAside(rows) => spec.set_aside.extend(rows),
-        }
-        spec
-    }
-}
-
-/// In the imperative, as a key's hint: `take the log of TSH`.
-impl std::fmt::Display for Remedy {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        use crate::text::{counted, list, number};
-        match self {
-            Self::Drop(columns) => write!(f, "drop {}", list(columns, 3)),
-            Self::Treat(columns, treatment) => {
-                let columns = if columns == &["*"] { "every number".into() } else { list(columns, 3) };
-                match treatment {
-                    Treatment::Plain => write!(f, "use {columns} untransformed"),
-                    Treatment::Log => write!(f, "take the log of {columns}"),
-                    Treatment::Rank => write!(f, "use the ranks of {columns}"),
-                    Treatment::Categorical => write!(f, "treat {columns} as levels"),
-                }
-            }
-            Self::Missing(rules) => {
-                write!(f, "read {} as a gap", list(rules.iter().map(|rule| &rule.value), 3))
-            }
-            Self::Lambda(values) if values.is_empty() => write!(f, "let λ be chosen"),
-            Self::Lambda(values) => write!(f, "use λ = {}", list(values.iter().map(|&v| number(v)), 3)),
-            Self::Pca(components) => write!(f, "fit on {}", counted(*components, "principal component")),
-            Self::Select(Select::Auto) => write!(f, "select columns"),
-            Self::Select(Select::Count(columns)) => write!(f, "select {}", counted(*columns, "column")),
-            Self::Metric(metric) => write!(f, "choose the threshold by {}", metric.title()),
-            Self::Threshold(rule) => write!(f, "use the {rule} threshold"),
-            Self::SetAside(rows) => write!(f, "set aside {}", counted(rows.len(), "row")),
         }
     }
 }

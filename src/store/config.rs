@@ -5,12 +5,13 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 
 use crate::chart::ThemeName;
 use crate::error::refuse;
-use crate::spec::{MAX_FOLDS, Metric, Priors, Spec, ThresholdRule};
-use crate::{Error, Result};
+use crate::options::{self, Given};
+use crate::spec::Spec;
+use crate::{Error, Result, names};
 
 const VERSION: u32 = 1;
 
@@ -33,22 +34,22 @@ pub struct KeyOverride {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
+struct ConfigFile {
     version: Option<Spanned<u32>>,
     theme: Option<ThemeName>,
     mouse: bool,
-    defaults: Defaults,
+    defaults: BTreeMap<String, Spanned<Value>>,
     keys: BTreeMap<String, Spanned<String>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Defaults {
-    folds: Option<Spanned<usize>>,
-    seed: u64,
-    priors: Priors,
-    metric: Metric,
-    threshold: ThresholdRule,
+/// A value of the config as it would be typed after the option's flag.
+fn as_given(value: &Value) -> Given {
+    match value {
+        Value::Boolean(on) => Given::switch(*on),
+        Value::String(text) => Given::each([text]),
+        Value::Array(values) => Given(values.iter().flat_map(|value| as_given(value).0).collect()),
+        other => Given::each([other]),
+    }
 }
 
 impl Config {
@@ -73,7 +74,7 @@ impl Config {
             let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
             format!("{}, line {line}", path.display())
         };
-        let written: Written = toml::from_str(text).map_err(|error| {
+        let written: ConfigFile = toml::from_str(text).map_err(|error| {
             Error::Config(
                 format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()).into(),
             )
@@ -85,17 +86,21 @@ impl Config {
                 place(version.span().start)
             );
         }
-        let Defaults { folds, seed, priors, metric, threshold } = written.defaults;
-        if let Some(folds) = folds.as_ref().filter(|folds| !(2..=MAX_FOLDS).contains(folds.get_ref())) {
-            refuse!(Config, "{}: folds must be from 2 to {MAX_FOLDS}", place(folds.span().start));
+        let mut defaults = Spec::default();
+        for (name, value) in &written.defaults {
+            let wrong = |why: String| Error::Config(format!("{}: {why}", place(value.span().start)).into());
+            let options: Vec<_> = options::all().collect();
+            let found = names::find(options.iter().map(|option| option.name), name, "option");
+            let option = options[found.map_err(|miss| wrong(miss.to_string()))?];
+            option
+                .replace(&mut defaults, &as_given(value.get_ref()))
+                .map_err(|why| wrong(format!("{name}: {why}")))?;
         }
         let keys = written.keys.into_iter().map(|(action, keys)| KeyOverride {
             action,
             place: place(keys.span().start),
             keys: keys.get_ref().split_whitespace().map(String::from).collect(),
         });
-        let folds = folds.map(Spanned::into_inner);
-        let defaults = Spec { folds, seed, priors, metric, threshold, ..Spec::default() };
         Ok(Self { theme: written.theme, mouse: written.mouse, defaults, keys: keys.collect() })
     }
 }
@@ -103,6 +108,7 @@ impl Config {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::spec::Metric;
 
     fn parse(text: &str) -> Result<Config> {
         Config::parse(text, Path::new("config.toml"))
@@ -128,6 +134,7 @@ mod tests {
             "version = 2",
             "defaults.folds = 1",
             "defaults.metric = 'x'",
+            "defaults.fold = 3",
         ] {
             let message = parse(&format!("# mine\n\n{bad}\n")).unwrap_err().to_string();
             assert!(message.starts_with("config.toml, line 3: "), "{message}");

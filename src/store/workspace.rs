@@ -29,7 +29,7 @@ struct Stamp {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct WorkspaceFile {
     version: u32,
     files: Vec<PathBuf>,
     stamps: Vec<Stamp>,
@@ -76,10 +76,10 @@ impl Workspace {
 
     pub fn restore(&self) -> Restored {
         let Ok(bytes) = fs::read(&self.path) else { return Restored::Nothing };
-        match serde_json::from_slice::<Saved>(&bytes) {
+        match serde_json::from_slice::<WorkspaceFile>(&bytes) {
             Ok(saved) if saved.version != VERSION => Restored::Unreadable,
             Ok(saved) if saved.files != self.files => Restored::Nothing,
-            Ok(Saved { mut spec, stamps, .. }) => {
+            Ok(WorkspaceFile { mut spec, stamps, .. }) => {
                 let changed = stamps != self.stamps;
                 if changed {
                     spec.set_aside.clear();
@@ -97,7 +97,8 @@ impl Workspace {
         {
             *path = absolute;
         }
-        let saved = Saved { version: VERSION, files: self.files.clone(), stamps: self.stamps.clone(), spec };
+        let saved =
+            WorkspaceFile { version: VERSION, files: self.files.clone(), stamps: self.stamps.clone(), spec };
         write_atomically(&self.path, Access::Private, |out| Ok(serde_json::to_writer_pretty(out, &saved)?))
     }
 }

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use ratatui::layout::{Position, Size};
 
 use super::Launch;
-use super::bench::Bench;
-use super::dialog::{Dialog, Menu};
+use super::bench::OpenTable;
+use super::dialog::Dialog;
 use super::keys::{Action, Key, Keymap};
 use super::screens::{SCREENS, View};
-use super::worker::{Job, Reply};
+use super::worker::{Delivery, Reply, WorkerJob, guarded};
 use crate::chart::{Look, ThemeName};
 use crate::diagnosis::{Diagnosis, Stage};
+use crate::message::Message;
 use crate::table::Table;
-use crate::{Error, Result, export};
+use crate::{Error, Result, options};
 
 pub enum Event {
     Key(Key),
@@ -25,7 +26,8 @@ pub enum Event {
     /// A signal that ends the process.
     Signal(i32),
     Reply(u64, Reply),
-    Menu(String, Result<Menu>),
+    /// Work asked for by [`App::fetch`] has ended.
+    Fetched(Delivery),
     Exported(Result<String>),
     Unsaved(Error),
 }
@@ -63,7 +65,7 @@ pub struct App {
     pub keymap: Keymap,
     pub size: Size,
 
-    pub bench: Bench,
+    pub bench: OpenTable,
     pub screen: usize,
     /// For each screen, its view in front.
     pub views: [usize; SCREENS.len()],
@@ -73,7 +75,9 @@ pub struct App {
 
     /// Of the latest request; replies with another are dropped.
     pub stamp: u64,
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<WorkerJob>,
+    /// The number of fetches that have not come back.
+    pub fetching: usize,
     pub effects: Vec<Effect>,
     pub leaving: bool,
     pub signal: Option<i32>,
@@ -88,7 +92,7 @@ impl App {
             keymap: Keymap::new(&launch.config.keys, launch.ascii)?,
             launch,
             size: Size::new(80, 24),
-            bench: Bench::default(),
+            bench: OpenTable::default(),
             screen: 0,
             views: Default::default(),
             focus: Focus::Screen,
@@ -96,6 +100,7 @@ impl App {
             notice: None,
             stamp: 0,
             jobs: Vec::new(),
+            fetching: 0,
             effects: Vec::new(),
             leaving: false,
             signal: None,
@@ -132,6 +137,24 @@ impl App {
         self.bench.cursors.get(list.name).map_or(0, |&at| at.min(list.rows(self).saturating_sub(1)))
     }
 
+    /// Runs `work` off the drawing thread, which reads no rows, and hands its result to `then`.
+    pub fn fetch<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+        then: impl FnOnce(&mut Self, Result<T>) + Send + 'static,
+    ) {
+        self.fetching += 1;
+        self.jobs.push(WorkerJob::Fetch(Box::new(|| {
+            let result = guarded(work);
+            Box::new(|app| then(app, result))
+        })));
+    }
+
+    /// A message with each setting named by its key or its menu entry.
+    pub fn worded(&self, message: &Message) -> String {
+        message.worded(|mention| self.keymap.word(mention))
+    }
+
     pub fn say(&mut self, text: impl ToString) {
         self.notice = Some((Tone::Remark, text.to_string()));
     }
@@ -142,7 +165,7 @@ impl App {
 
     /// The command that reproduces the figures in view.
     pub fn command(&self) -> Option<String> {
-        self.diagnosis().map(|diagnosis| export::command_line(&self.bench.sources, &diagnosis.spec))
+        self.diagnosis().map(|diagnosis| options::command_line(&self.bench.sources, &diagnosis.spec))
     }
 
     pub fn farewell(&self) -> String {

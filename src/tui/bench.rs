@@ -25,7 +25,7 @@ pub enum Work {
 }
 
 #[derive(Default)]
-pub struct Bench {
+pub struct OpenTable {
     pub sources: Vec<Source>,
     pub workspace: Option<Workspace>,
     pub spec: Spec,
@@ -57,7 +57,7 @@ pub struct Bench {
     pub grid: data::State,
 }
 
-impl Bench {
+impl OpenTable {
     /// The newest weights, provisional or not.
     pub fn importance(&self) -> &[Importance] {
         let exact = self.diagnosis.as_ref().map(|diagnosis| &diagnosis.importance);

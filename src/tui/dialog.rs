@@ -47,7 +47,7 @@ impl Field {
     }
 }
 
-pub struct Item {
+pub struct MenuItem {
     pub name: String,
     pub detail: String,
     pub choose: Box<dyn Fn(&mut App) + Send>,
@@ -57,7 +57,7 @@ pub struct Item {
 pub struct Menu {
     pub title: String,
     pub about: String,
-    pub items: Vec<Item>,
+    pub items: Vec<MenuItem>,
     /// Its items are still being worked out.
     pub waiting: bool,
     pub search: Field,
@@ -80,7 +80,7 @@ impl Menu {
         choose: impl Fn(&mut App) + Send + 'static,
     ) {
         self.shown.push(self.items.len());
-        self.items.push(Item {
+        self.items.push(MenuItem {
             name: name.to_string(),
             detail: detail.to_string(),
             choose: Box::new(choose),

@@ -17,11 +17,10 @@ mod update;
 mod worker;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use crate::chart::ThemeName;
 use crate::error::refuse;
-use crate::spec::Spec;
+use crate::options::Overrides;
 use crate::store::{self, Config};
 use crate::table::Source;
 use crate::{Error, Result};
@@ -30,8 +29,8 @@ use crate::{Error, Result};
 pub struct Launch {
     /// Empty for the picker.
     pub sources: Vec<Source>,
-    /// Applies the options of the command line, over the config's defaults and a restored workspace.
-    pub overrides: Arc<dyn Fn(&mut Spec) + Send + Sync>,
+    /// The options of the command line. They win over the config's defaults and a restored workspace.
+    pub overrides: Overrides,
     pub config: Config,
     pub memory: u64,
     pub ascii: bool,

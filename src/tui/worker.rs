@@ -5,21 +5,22 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use super::app::Event;
-use super::dialog::Menu;
+use super::app::{App, Event};
 use crate::dataset::{self, LabelCandidate};
 use crate::diagnosis::{Diagnosis, Preview, Session, Stage};
-use crate::spec::{Condition, Spec};
-use crate::table::{Source, Table};
+use crate::spec::Spec;
+use crate::table::Source;
 use crate::{Error, Result, Task};
 
 type Errand<T> = Box<dyn FnOnce(&Task) -> Result<T> + Send>;
 
-pub enum Job {
+/// Hands the result of a fetch to the app.
+pub type Delivery = Box<dyn FnOnce(&mut App) + Send>;
+
+pub enum WorkerJob {
     Diagnose(Box<Request>),
     Cancel,
-    /// Fills the menu that waits under this title.
-    Menu(String, Errand<Menu>),
+    Fetch(Box<dyn FnOnce() -> Delivery + Send>),
     /// Returns what to tell the user.
     Export(Errand<String>),
     /// Writes the program's own state, in the order asked.
@@ -29,7 +30,7 @@ pub enum Job {
 pub struct Request {
     pub stamp: u64,
     pub sources: Vec<Source>,
-    /// `None` to read the table first.
+    /// The table is read first if there is no session, or if `spec` would have it read another way.
     pub session: Option<Arc<Session>>,
     pub spec: Spec,
     pub memory: u64,
@@ -37,6 +38,8 @@ pub struct Request {
 }
 
 pub enum Reply {
+    /// The table is being read, and nothing from an earlier reading holds.
+    Reading,
     Opened(Arc<Session>),
     Guessed(String),
     /// No column is clearly the label, so the work ends here.
@@ -45,8 +48,7 @@ pub enum Reply {
     First(Arc<Diagnosis>),
     More(Arc<Diagnosis>),
     Done,
-    /// With a split to offer, if the label is continuous.
-    Failed(Error, Option<Condition>),
+    Failed(Error),
 }
 
 pub struct Worker {
@@ -63,9 +65,7 @@ pub struct Worker {
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Error::File(
-            format!("a fault in sepscope stopped this work: {}", cause.unwrap_or("no detail")).into(),
-        ))
+        Err(Error::Fault(cause.unwrap_or("no detail").into()))
     })
 }
 
@@ -82,25 +82,23 @@ impl Worker {
     }
 
     /// Each job has its own thread, since one that waits on a pipe cannot be cancelled.
-    pub fn start(&mut self, job: Job) {
+    pub fn start(&mut self, job: WorkerJob) {
         let events = self.events.clone();
         match job {
-            Job::Cancel => self.task.cancel(),
-            Job::Diagnose(request) => {
+            WorkerJob::Cancel => self.task.cancel(),
+            WorkerJob::Diagnose(request) => {
                 std::mem::take(&mut self.task).cancel();
                 let (task, turn, stamp) = (self.task.clone(), self.turn.clone(), request.stamp);
                 thread::spawn(move || {
                     let reply = |reply| drop(events.send(Event::Reply(stamp, reply)));
                     let last = guarded(|| diagnose(*request, &task, &turn, &reply));
-                    reply(last.unwrap_or_else(|error| Reply::Failed(error, None)));
+                    reply(last.unwrap_or_else(Reply::Failed));
                 });
             }
-            Job::Menu(title, fill) => {
-                thread::spawn(move || {
-                    drop(events.send(Event::Menu(title, guarded(|| fill(&Task::default())))))
-                });
+            WorkerJob::Fetch(fetch) => {
+                thread::spawn(move || drop(events.send(Event::Fetched(fetch()))));
             }
-            Job::Export(write) => {
+            WorkerJob::Export(write) => {
                 let task = Task::default();
                 let watched = task.clone();
                 let thread = thread::spawn(move || {
@@ -110,7 +108,7 @@ impl Worker {
                 });
                 self.exports.push((watched, thread));
             }
-            Job::Store(store) => drop(self.stores.send(store)),
+            WorkerJob::Store(store) => drop(self.stores.send(store)),
         }
     }
 
@@ -137,9 +135,10 @@ fn diagnose(
     reply: &(dyn Fn(Reply) + Sync),
 ) -> Result<Reply> {
     let Request { sources, session, mut spec, memory, compare, .. } = request;
-    let session = match session {
+    let session = match session.filter(|session| session.is_read_as(&spec)) {
         Some(session) => session,
         None => {
+            reply(Reply::Reading);
             let session = Arc::new(Session::open(&sources, &spec, memory, task)?);
             reply(Reply::Opened(session.clone()));
             session
@@ -153,15 +152,10 @@ fn diagnose(
         };
         reply(Reply::Guessed(spec.label.insert(table.columns[clear.column].name.clone()).clone()));
     }
-    let first = {
+    let mut diagnosis = {
         let _turn = turn.lock();
         task.check()?;
-        session.diagnose(&spec, task, &mut |preview| reply(Reply::Preview(preview)))
-    };
-    let mut diagnosis = match first {
-        Ok(diagnosis) => diagnosis,
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
-        Err(error) => return Ok(Reply::Failed(error, split_offer(table, &spec))),
+        session.diagnose(&spec, task, &mut |preview| reply(Reply::Preview(preview)))?
     };
     plan_stages(&mut diagnosis, compare);
     reply(Reply::First(Arc::new(diagnosis.clone())));
@@ -172,10 +166,4 @@ fn diagnose(
 
 pub fn plan_stages(diagnosis: &mut Diagnosis, compare: bool) {
     diagnosis.pending.retain(|&stage| compare || stage != Stage::Models);
-}
-
-fn split_offer(table: &Table, spec: &Spec) -> Option<Condition> {
-    let label = spec.label.as_deref()?;
-    dataset::label_classes(table, label).err()?;
-    dataset::split_offer(table, table.column(label).ok()?).ok()?
 }

@@ -1,5 +1,6 @@
 //! From a key press to an action, with the user's overrides.
 
+mod mentions;
 mod table;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};

@@ -1,6 +1,6 @@
 //! Every key, declared once. Dispatch, the config, the footer, the help and the docs all read this table.
 
-pub struct Binding {
+pub struct KeyBinding {
     pub action: Action,
     /// Its name in the config.
     pub name: &'static str,
@@ -16,8 +16,8 @@ macro_rules! bindings {
             $($action),*
         }
 
-        pub const BINDINGS: &[Binding] =
-            &[$(Binding { action: Action::$action, name: $name, keys: $keys, help: $help }),*];
+        pub const BINDINGS: &[KeyBinding] =
+            &[$(KeyBinding { action: Action::$action, name: $name, keys: $keys, help: $help }),*];
     };
 }
 
@@ -37,7 +37,7 @@ bindings! {
     Log "log" "T" "Take the log of a column, or stop",
     Rank "rank" "R" "Use the ranks of a column, or stop",
     Categorical "categorical" "C" "Treat a coded number as levels, or stop",
-    Gap "gap" "N" "Read a value of a column as a gap",
+    Missing "gap" "N" "Read a value of a column as missing",
 
     LessLambda "lambda-down" "[" "Use a smaller λ (less regularisation)",
     MoreLambda "lambda-up" "]" "Use a larger λ (more regularisation)",
@@ -85,6 +85,11 @@ bindings! {
     Suspend "suspend" "ctrl-z" "Suspend to the shell",
 }
 
+impl Action {
+    #[allow(non_upper_case_globals)]
+    pub const Gap: Self = Self::Missing;
+}
+
 /// Actions, and a word or two on what they do in one place.
 pub type Hint = (&'static [Action], &'static str);
 
@@ -97,7 +102,7 @@ pub const COLUMN_HINTS: &[Hint] = &[
     (&[Action::Log], "log"),
     (&[Action::Rank], "rank"),
     (&[Action::Categorical], "levels"),
-    (&[Action::Gap], "gap"),
+    (&[Action::Missing], "missing"),
     (&[Action::Label], "label"),
     (&[Action::Undo], "undo"),
 ];

@@ -8,7 +8,7 @@ use crate::export::{self, Export};
 use crate::tui::app::{App, Effect};
 use crate::tui::bench::Work;
 use crate::tui::dialog::Menu;
-use crate::tui::worker::Job;
+use crate::tui::worker::WorkerJob;
 
 pub fn menu(app: &mut App) {
     let Some(diagnosis) = app.diagnosis() else { return app.say("There is no result to export yet") };
@@ -66,7 +66,7 @@ fn write(app: &mut App, export: Export, path: PathBuf) {
     let (sources, spec, stale) = (bench.sources.clone(), bench.spec.clone(), bench.work == Work::Fitting);
     let compare = app.launch.compare;
     app.say(format!("Writing {}…", path.display()));
-    app.jobs.push(Job::Export(Box::new(move |task| {
+    app.jobs.push(WorkerJob::Export(Box::new(move |task| {
         // The file must match the choices on screen, and a report must be whole.
         let mut diagnosis =
             if stale { session.diagnose(&spec, task, &mut drop)? } else { Diagnosis::clone(&shown) };

@@ -7,7 +7,7 @@ use crate::tui::keys::{Action, BINDINGS};
 pub const TITLE: &str = "Keys";
 
 const COLUMN_LIST: &str = "Ticked columns are the features, and a bar is the size of a column's largest weight. \
-    Identifiers, dates, free text and constants start switched off, and a percentage is the share of gaps.";
+    Identifiers, dates, free text and constants start switched off, and a percentage is the share of missing values.";
 
 pub fn keys(app: &mut App) {
     let mut menu = Menu::new(TITLE, "");

@@ -57,8 +57,9 @@ fn choose(app: &mut App, label: &str) {
     }
 }
 
-pub fn split(app: &mut App, offer: &Condition) {
-    ask_condition(app, &format!("{} has too many values to be classes", offer.column), offer.to_string());
+pub fn split(app: &mut App, offer: String) {
+    let label = app.bench.spec.label.clone().unwrap_or_default();
+    ask_condition(app, &format!("{label} has too many values to be classes"), offer);
 }
 
 fn ask_condition(app: &mut App, title: &str, text: String) {

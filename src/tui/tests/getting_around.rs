@@ -67,7 +67,7 @@ fn a_stale_reply_is_dropped_and_stale_figures_are_marked() {
     let mut driver = Driver::new(sample("iris"));
     let old = driver.0.app.stamp;
     driver.hit("]");
-    driver.0.app.handle(Event::Reply(old, Reply::Failed(Error::File("late".into()), None)));
+    driver.0.app.handle(Event::Reply(old, Reply::Failed(Error::File("late".into()))));
     driver.shows("updating…").lacks("late").hit("2");
     driver.wait_until(|app| app.bench.preview.is_some());
     driver.shows("Provisional").wait();
@@ -84,7 +84,7 @@ fn a_prompt_refuses_bad_text_and_keeps_it() {
 }
 
 #[test]
-fn a_treatment_and_a_gap_are_keys_on_a_column() {
+fn a_treatment_and_a_missing_code_are_keys_on_a_column() {
     let mut driver = Driver::new(sample("iris"));
     assert_eq!(driver.press("c T").shows("take the log of").spec().log.len(), 1);
     let spec = driver.press("R").spec();

@@ -5,7 +5,6 @@ mod remembering;
 mod screens;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use ratatui::Terminal;
@@ -15,7 +14,6 @@ use ratatui::layout::Size;
 use super::Launch;
 use super::app::{App, Event};
 use super::bench::Work;
-use super::dialog::Dialog;
 use super::keys::Key;
 use super::runner::Runner;
 use crate::samples;
@@ -25,7 +23,7 @@ use crate::table::Source;
 struct Driver(Runner);
 
 fn launch(sources: Vec<Source>) -> Launch {
-    let (overrides, config) = (Arc::new(|_: &mut Spec| {}), Default::default());
+    let (overrides, config) = Default::default();
     Launch {
         sources,
         overrides,
@@ -58,20 +56,18 @@ impl Driver {
     }
 
     fn wait_until(&mut self, done: impl Fn(&App) -> bool) {
+        self.0.app.prepare();
         self.0.start_jobs();
         while !done(&self.0.app) {
             let event = self.0.events.recv_timeout(Duration::from_secs(600)).expect("the worker went silent");
             self.0.app.handle(event);
+            self.0.app.prepare();
             self.0.start_jobs();
         }
-        self.0.app.prepare();
     }
 
     fn wait(&mut self) {
-        self.wait_until(|app| {
-            let waiting = matches!(&app.dialog, Some(Dialog::Menu(menu)) if menu.waiting);
-            matches!(app.bench.work, Work::Idle | Work::Stopped) && !waiting
-        });
+        self.wait_until(|app| matches!(app.bench.work, Work::Idle | Work::Stopped) && app.fetching == 0);
     }
 
     /// Does not wait for any work.
@@ -97,8 +93,8 @@ impl Driver {
     }
 
     fn screen(&mut self) -> String {
-        let app = &mut self.0.app;
-        app.prepare();
+        self.wait_until(|app| app.fetching == 0);
+        let app = &self.0.app;
         let mut terminal = Terminal::new(TestBackend::new(app.size.width, app.size.height)).unwrap();
         terminal.draw(|frame| *frame.buffer_mut() = super::draw::frame(app)).unwrap();
         let rows = terminal.backend().buffer().content.chunks(app.size.width.max(1).into());

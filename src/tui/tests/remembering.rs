@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use super::{Driver, Launch, launch};
-use crate::spec::{Metric, Spec};
+use crate::options::{Given, Overrides, declaration};
+use crate::setting::Setting;
+use crate::spec::Metric;
 use crate::table::Source;
 
 const IRIS: &str = include_str!("../../../sample-data/iris.csv");
@@ -19,7 +20,7 @@ impl Home {
     fn used() -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         fs::write(home.file(), IRIS).unwrap();
-        let mut driver = home.open(|_| {});
+        let mut driver = home.open(&[]);
         driver.shows("(guessed)").lacks("restored").press("c space m down enter");
         driver.quit();
         home
@@ -29,8 +30,12 @@ impl Home {
         self.0.path().join("flowers.csv")
     }
 
-    fn open(&self, options: fn(&mut Spec)) -> Driver {
-        let launch = Launch { overrides: Arc::new(options), ..launch(vec![Source::Path(self.file())]) };
+    fn open(&self, options: &[(Setting, &str)]) -> Driver {
+        let mut overrides = Overrides::default();
+        for &(setting, value) in options {
+            overrides.add(declaration(setting).unwrap(), Given::each([value])).unwrap();
+        }
+        let launch = Launch { overrides, ..launch(vec![Source::Path(self.file())]) };
         Driver::at_home(launch, Some(&self.0.path().join("state")))
     }
 }
@@ -38,14 +43,14 @@ impl Home {
 #[test]
 fn choices_are_restored_and_one_key_starts_afresh() {
     let home = Home::used();
-    let mut driver = home.open(|_| {});
+    let mut driver = home.open(&[]);
     assert_eq!(driver.shows("restored").spec().exclude.len(), 1);
     assert!(driver.press("u").spec().exclude.is_empty());
 }
 
 #[test]
 fn the_command_line_wins() {
-    let driver = Home::used().open(|spec| spec.metric = Metric::F1);
+    let driver = Home::used().open(&[(Setting::Metric, "f1")]);
     assert_eq!((driver.spec().metric, driver.spec().exclude.len()), (Metric::F1, 1));
 }
 
@@ -53,13 +58,13 @@ fn the_command_line_wins() {
 fn choices_that_no_longer_fit_do_not_block_opening() {
     let home = Home::used();
     fs::write(home.file(), format!("renamed_{IRIS}")).unwrap();
-    home.open(|_| {}).shows("no longer fit").shows("AUC");
+    home.open(&[]).shows("no longer fit").shows("AUC");
 }
 
 #[test]
 fn a_mistyped_option_does_not_cost_the_saved_choices() {
     let home = Home::used();
-    let mut driver = home.open(|spec| spec.label = Some("speceis".into()));
+    let mut driver = home.open(&[(Setting::Label, "speceis")]);
     driver.shows("did you mean").lacks("no longer fit").press("L enter").shows("AUC");
     assert_eq!(driver.spec().exclude.len(), 1);
 }
@@ -69,7 +74,7 @@ fn a_home_that_cannot_be_written_costs_one_message() {
     let home = Home::used();
     fs::remove_dir_all(home.0.path().join("state")).unwrap();
     fs::write(home.0.path().join("state"), "a file in the folder's place").unwrap();
-    let mut driver = home.open(|_| {});
+    let mut driver = home.open(&[]);
     driver.wait_until(|app| app.bench.workspace.is_none());
     driver.shows("will not be remembered").press("c space").shows("drop sepal");
 }

@@ -7,9 +7,9 @@ use crate::store::{Restored, Workspace};
 use crate::table::Source;
 use crate::text::number;
 use crate::tui::app::{App, Tone};
-use crate::tui::bench::{Bench, Work};
+use crate::tui::bench::{OpenTable, Work};
 use crate::tui::keys::Action;
-use crate::tui::worker::{Job, Request};
+use crate::tui::worker::{Request, WorkerJob};
 use crate::{dataset, fisher, samples};
 
 impl App {
@@ -23,7 +23,7 @@ impl App {
     /// The command line wins, for the files that were named on it.
     fn overridden(&self, mut spec: Spec) -> Spec {
         if self.launch.sources.is_empty() || self.launch.sources == self.bench.sources {
-            (self.launch.overrides)(&mut spec);
+            self.launch.overrides.apply(&mut spec);
         }
         spec
     }
@@ -31,7 +31,7 @@ impl App {
     pub fn open(&mut self, sources: Vec<Source>) {
         let workspace = self.folder.as_ref().and_then(|folder| Workspace::of(folder, &sources));
         let restored = workspace.as_ref().map_or(Restored::Nothing, Workspace::restore);
-        self.bench = Bench { sources, workspace, ..Bench::default() };
+        self.bench = OpenTable { sources, workspace, ..OpenTable::default() };
         self.bench.spec = self.fresh_spec();
         self.notice = None;
         self.show_screen(0);
@@ -62,19 +62,14 @@ impl App {
     /// Asks for a diagnosis of the current choices, in place of any that is under way.
     pub fn request(&mut self) {
         let bench = &mut self.bench;
-        bench.session.take_if(|session| !session.is_read_as(&bench.spec));
-        match &bench.session {
-            Some(session) => bench.columns.follow(session.table(), &bench.spec),
-            None => {
-                (bench.diagnosis, bench.preview, bench.progress) = (None, None, (0, None));
-                bench.weights.invalidate();
-            }
+        if let Some(session) = &bench.session {
+            bench.columns.follow(session.table(), &bench.spec);
         }
         bench.work = if bench.session.is_some() { Work::Fitting } else { Work::Reading };
         bench.failure = None;
         self.stamp += 1;
-        self.jobs.retain(|job| !matches!(job, Job::Diagnose(_)));
-        self.jobs.push(Job::Diagnose(Box::new(Request {
+        self.jobs.retain(|job| !matches!(job, WorkerJob::Diagnose(_)));
+        self.jobs.push(WorkerJob::Diagnose(Box::new(Request {
             stamp: self.stamp,
             sources: bench.sources.clone(),
             session: bench.session.clone(),
@@ -98,7 +93,7 @@ impl App {
         (self.notice, self.bench.on_trial, self.bench.put_aside) = (None, false, None);
         if let Some(workspace) = self.bench.workspace.clone() {
             let spec = self.bench.spec.clone();
-            self.jobs.push(Job::Store(Box::new(move |_| workspace.save(spec))));
+            self.jobs.push(WorkerJob::Store(Box::new(move |_| workspace.save(spec))));
         }
         self.request();
     }
@@ -142,7 +137,7 @@ impl App {
             Work::Stopped => self.request(),
             Work::Completing => {
                 (self.bench.work, self.stamp) = (Work::Stopped, self.stamp + 1);
-                self.jobs.push(Job::Cancel);
+                self.jobs.push(WorkerJob::Cancel);
             }
             Work::Idle => self.say("Nothing is running"),
             Work::Reading | Work::Fitting => {

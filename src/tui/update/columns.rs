@@ -47,7 +47,7 @@ impl App {
         self.bench.weights.anchor = Some(column);
         let (name, state) = (&table.columns[column].name, &self.bench.columns.states[column]);
         let treatment = match action {
-            Action::Gap => return reading::gap(self, Some(name.clone())),
+            Action::Missing => return reading::ask_missing(self, Some(name.clone())),
             _ if state.role == Role::Label => {
                 return self
                     .say(format!("{name} is the label; {} chooses another", self.keymap.key(Action::Label)));

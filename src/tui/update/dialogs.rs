@@ -7,7 +7,9 @@ use crate::tui::dialog::{Dialog, Field, Menu};
 use crate::tui::keys::{Action, Key};
 use crate::tui::menus::help;
 use crate::tui::screens::SCREENS;
-use crate::tui::worker::Job;
+
+/// The header, the footer, and the menu's own border and introduction.
+const LINES_AROUND_A_MENU: usize = 10;
 
 impl App {
     /// Edits the field that has the keys, if there is one, and returns whether `edit` took effect.
@@ -48,7 +50,7 @@ impl App {
     }
 
     pub(super) fn act_in_dialog(&mut self, action: Action) {
-        let page = usize::from(self.size.height).saturating_sub(10).max(1);
+        let page = usize::from(self.size.height).saturating_sub(LINES_AROUND_A_MENU).max(1);
         match (self.dialog.take(), action) {
             (Some(Dialog::Menu(mut menu)), Action::Back) if menu.searching => {
                 (menu.searching, menu.search) = Default::default();
@@ -84,10 +86,11 @@ impl App {
     /// Shows an empty menu at once, and has the worker fill it.
     pub fn menu_later(&mut self, title: &str, fill: impl FnOnce() -> Result<Menu> + Send + 'static) {
         Menu { waiting: true, ..Menu::new(title, "") }.show(self);
-        self.jobs.push(Job::Menu(title.into(), Box::new(|_| fill())));
+        let title = title.to_owned();
+        self.fetch(fill, move |app, filled| app.fill_menu(&title, filled));
     }
 
-    pub(super) fn fill_menu(&mut self, title: &str, filled: Result<Menu>) {
+    fn fill_menu(&mut self, title: &str, filled: Result<Menu>) {
         let awaited =
             |dialog: &mut Dialog| matches!(dialog, Dialog::Menu(menu) if menu.waiting && menu.title == title);
         let Some(Dialog::Menu(Menu { search, searching, .. })) = self.dialog.take_if(awaited) else { return };
@@ -99,7 +102,9 @@ impl App {
                 }
                 menu.show(self);
             }
-            Err(error) => self.dialog = Some(Dialog::Note { title: title.into(), text: error.to_string() }),
+            Err(error) => {
+                self.dialog = Some(Dialog::Note { title: title.into(), text: self.worded(&error.message()) })
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ use super::draw::{self, Regions};
 use super::keys::{Action, Key};
 use super::menus::{export, help, history, label, open, options, reading};
 use super::screens::{self, SCREENS};
+use crate::setting::Setting;
 
 /// Where a movement leaves a cursor among `len` rows; `None` for any other action.
 fn moved(action: Action, cursor: usize, len: usize, page: usize) -> Option<usize> {
@@ -39,9 +40,12 @@ impl App {
             Event::Signal(signal) => (self.leaving, self.signal) = (true, Some(signal)),
             Event::Reply(stamp, reply) if stamp == self.stamp => self.take_reply(reply),
             Event::Reply(..) => {}
-            Event::Menu(title, menu) => self.fill_menu(&title, menu),
+            Event::Fetched(deliver) => {
+                self.fetching -= 1;
+                deliver(self);
+            }
             Event::Exported(Ok(done)) => self.say(done),
-            Event::Exported(Err(error)) => self.complain(error),
+            Event::Exported(Err(error)) => self.complain(self.worded(&error.message())),
             Event::Unsaved(error) => {
                 // Said once: without a workspace nothing more is written.
                 if self.bench.workspace.take().is_some() {
@@ -99,9 +103,9 @@ impl App {
         match action {
             Action::Label => label::chooser(self),
             Action::Classes => label::classes(self),
-            Action::Metric => options::metric(self),
-            Action::Where => options::rows(self),
-            Action::Segments => options::segments(self),
+            Action::Metric => options::edit(self, Setting::Metric),
+            Action::Where => options::edit(self, Setting::Where),
+            Action::Segments => options::edit(self, Setting::By),
             Action::Options => options::menu(self),
             Action::History => history::menu(self),
             Action::Export => export::menu(self),
@@ -115,7 +119,7 @@ impl App {
             Action::Columns => self.focus = Focus::Screen,
             Action::Filter => self.focus_columns(Focus::Filter),
             Action::All | Action::Nothing | Action::Invert => self.switch_shown(action),
-            Action::Toggle | Action::Log | Action::Rank | Action::Categorical | Action::Gap => {
+            Action::Toggle | Action::Log | Action::Rank | Action::Categorical | Action::Missing => {
                 self.act_on_column(action)
             }
             Action::Confirm if self.focus != Focus::Screen => self.act_on_column(Action::Toggle),

@@ -3,18 +3,22 @@
 use std::sync::Arc;
 
 use crate::diagnosis::{Diagnosis, Session};
-use crate::spec::Condition;
 use crate::tui::app::{App, Tone};
 use crate::tui::bench::Work;
 use crate::tui::columns::ColumnList;
 use crate::tui::menus::label;
-use crate::tui::worker::{Job, Reply};
+use crate::tui::worker::{Reply, WorkerJob};
 use crate::{Error, store};
 
 impl App {
     pub(super) fn take_reply(&mut self, reply: Reply) {
         let bench = &mut self.bench;
         match reply {
+            Reply::Reading => {
+                (bench.session, bench.diagnosis, bench.preview) = (None, None, None);
+                (bench.work, bench.progress) = (Work::Reading, (0, None));
+                bench.weights.invalidate();
+            }
             Reply::Opened(session) => self.opened(session),
             Reply::Guessed(label) => {
                 (bench.spec.label, bench.guess) = (Some(label.clone()), Some(label));
@@ -37,7 +41,7 @@ impl App {
                 bench.weights.invalidate();
             }
             Reply::Done => bench.work = Work::Idle,
-            Reply::Failed(error, split) => self.failed(error, split),
+            Reply::Failed(error) => self.failed(error),
         }
     }
 
@@ -54,7 +58,7 @@ impl App {
         (bench.session, bench.work) = (Some(session), Work::Fitting);
         (bench.grid, bench.weights) = Default::default();
         if let (Some(folder), Some(workspace)) = (self.folder.clone(), bench.workspace.clone()) {
-            self.jobs.push(Job::Store(Box::new(move |_| store::remember(&folder, workspace.files()))));
+            self.jobs.push(WorkerJob::Store(Box::new(move |_| store::remember(&folder, workspace.files()))));
         }
     }
 
@@ -70,16 +74,17 @@ impl App {
         self.reweigh();
     }
 
-    fn failed(&mut self, error: Error, split: Option<Condition>) {
+    fn failed(&mut self, error: Error) {
+        let cause = self.worded(&error.message());
         let bench = &mut self.bench;
         if bench.work == Work::Completing {
             // The first answer stands.
             bench.work = Work::Stopped;
-            return self.complain(error);
+            return self.complain(cause);
         }
         if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, true) {
             bench.put_aside = Some(error.clone());
-            self.complain(format!("Your earlier choices no longer fit and were put aside: {error}"));
+            self.complain(format!("Your earlier choices no longer fit and were put aside: {cause}"));
             return self.request();
         }
         // Fresh choices fail alike, so the fault is in the command line or the file.
@@ -88,8 +93,9 @@ impl App {
         }
         (bench.work, bench.diagnosis, bench.preview, bench.failure) = (Work::Idle, None, None, Some(error));
         self.reweigh();
-        if let Some(split) = split.filter(|_| self.dialog.is_none()) {
-            label::split(self, &split);
+        if let (Some(Error::ContinuousLabel { split, .. }), None) = (self.bench.failure.clone(), &self.dialog)
+        {
+            label::split(self, split);
         }
     }
 }

@@ -9,14 +9,14 @@ use super::parquet::ParquetWriter;
 use crate::text::harmless;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SheetFormat {
+pub enum TableFormat {
     Csv,
     /// CSV for a terminal, with control characters spelled out.
     Screen,
     Parquet,
 }
 
-impl SheetFormat {
+impl TableFormat {
     pub fn for_path(path: &Path) -> Self {
         let parquet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("parquet"));
         if parquet { Self::Parquet } else { Self::Csv }
@@ -24,22 +24,22 @@ impl SheetFormat {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FieldKind {
+pub enum OutputKind {
     Number,
     Integer,
     Text,
 }
 
-pub type Field = (String, FieldKind);
+pub type OutputColumn = (String, OutputKind);
 
 /// Some rows of one column.
-pub enum Values<'a> {
-    /// NaN is a gap.
+pub enum OutputCells<'a> {
+    /// NaN is missing.
     Numbers(Vec<f64>),
     Text(Vec<Option<&'a str>>),
 }
 
-impl Values<'_> {
+impl OutputCells<'_> {
     pub fn rows(&self) -> usize {
         match self {
             Self::Numbers(values) => values.len(),
@@ -48,26 +48,30 @@ impl Values<'_> {
     }
 }
 
-pub enum Sheet<'w> {
+pub enum TableWriter<'w> {
     Csv { writer: Box<csv::Writer<&'w mut dyn Write>>, on_screen: bool, header: Option<Vec<String>> },
     Parquet(Box<ParquetWriter<'w>>),
 }
 
-impl<'w> Sheet<'w> {
+impl<'w> TableWriter<'w> {
     /// Writes nothing yet, so that a failure before the first block leaves the output empty.
-    pub fn new(format: SheetFormat, mut fields: Vec<Field>, out: &'w mut dyn Write) -> io::Result<Self> {
+    pub fn new(
+        format: TableFormat,
+        mut fields: Vec<OutputColumn>,
+        out: &'w mut dyn Write,
+    ) -> io::Result<Self> {
         make_names_distinct(&mut fields);
         Ok(match format {
-            SheetFormat::Parquet => Self::Parquet(Box::new(ParquetWriter::new(&fields, out)?)),
+            TableFormat::Parquet => Self::Parquet(Box::new(ParquetWriter::new(&fields, out)?)),
             _ => Self::Csv {
                 writer: Box::new(csv::Writer::from_writer(out)),
-                on_screen: format == SheetFormat::Screen,
+                on_screen: format == TableFormat::Screen,
                 header: Some(fields.into_iter().map(|field| field.0).collect()),
             },
         })
     }
 
-    pub fn append(&mut self, columns: &[Values]) -> io::Result<()> {
+    pub fn append(&mut self, columns: &[OutputCells]) -> io::Result<()> {
         let (writer, on_screen, header) = match self {
             Self::Parquet(writer) => return writer.append(columns),
             Self::Csv { writer, on_screen, header } => (writer, *on_screen, header),
@@ -82,13 +86,13 @@ impl<'w> Sheet<'w> {
             writer.write_byte_record(&record).map_err(io_error)?;
         }
         let mut digits = ryu::Buffer::new();
-        for row in 0..columns.first().map_or(0, Values::rows) {
+        for row in 0..columns.first().map_or(0, OutputCells::rows) {
             record.clear();
             for column in columns {
                 match column {
-                    Values::Text(cells) => push_text(&mut record, cells[row].unwrap_or_default()),
-                    Values::Numbers(values) if values[row].is_nan() => record.push_field(b""),
-                    Values::Numbers(values) => {
+                    OutputCells::Text(cells) => push_text(&mut record, cells[row].unwrap_or_default()),
+                    OutputCells::Numbers(values) if values[row].is_nan() => record.push_field(b""),
+                    OutputCells::Numbers(values) => {
                         let text = digits.format(values[row]);
                         record.push_field(text.strip_suffix(".0").unwrap_or(text).as_bytes());
                     }
@@ -117,7 +121,7 @@ fn io_error(error: csv::Error) -> io::Error {
 }
 
 /// A user's column may be called `line` or `score`, like one of ours.
-fn make_names_distinct(fields: &mut [Field]) {
+fn make_names_distinct(fields: &mut [OutputColumn]) {
     let mut taken = HashSet::new();
     for (name, _) in fields {
         while !taken.insert(name.clone()) {
@@ -140,12 +144,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn text_stays_text_and_gaps_stay_empty() {
+    fn text_stays_text_and_missing_cells_stay_empty() {
         let mut out = Vec::new();
-        let fields = vec![("=a".into(), FieldKind::Text), ("=a".into(), FieldKind::Number)];
-        let mut sheet = Sheet::new(SheetFormat::Csv, fields, &mut out).unwrap();
+        let fields = vec![("=a".into(), OutputKind::Text), ("=a".into(), OutputKind::Number)];
+        let mut sheet = TableWriter::new(TableFormat::Csv, fields, &mut out).unwrap();
         let cells = vec![Some("=1+1"), Some("-1"), Some("+"), Some("\t@x, y"), None];
-        sheet.append(&[Values::Text(cells), Values::Numbers(vec![10.0, -0.5, 1e-9, f64::NAN, 0.0])]).unwrap();
+        sheet
+            .append(&[OutputCells::Text(cells), OutputCells::Numbers(vec![10.0, -0.5, 1e-9, f64::NAN, 0.0])])
+            .unwrap();
         sheet.finish().unwrap();
         assert_eq!(
             String::from_utf8(out).unwrap(),

@@ -1,0 +1,119 @@
+//! Corrections to how a file is read.
+
+use crate::options::declaration::{Declaration, Takes};
+use crate::options::given::Given;
+use crate::setting::Setting;
+use crate::table::NaRule;
+
+/// One of two switches that settle a guess, the one as `true` and the other as `false`.
+macro_rules! settles {
+    ($field:ident, $answer:literal) => {
+        Declaration {
+            get: |spec| Given::switch(spec.reading.$field == Some($answer)),
+            set: |spec, given| {
+                spec.reading.$field = given.is_on().then_some($answer);
+                Ok(())
+            },
+            ..Declaration::PLAIN
+        }
+    };
+}
+
+/// Splits at the last `=`, which a column's name is likelier to hold than a missing code is.
+fn na_rule(text: String) -> NaRule {
+    match text.rsplit_once('=') {
+        Some((column, value)) if !column.is_empty() => {
+            NaRule { column: Some(column.into()), value: value.into() }
+        }
+        _ => NaRule { column: None, value: text },
+    }
+}
+
+fn as_typed(NaRule { column, value }: &NaRule) -> String {
+    column.as_ref().map_or_else(|| value.clone(), |column| format!("{column}={value}"))
+}
+
+pub const OPTIONS: &[Declaration] = &[
+    Declaration {
+        setting: Setting::Separator,
+        name: "separator",
+        takes: Takes::One("SEPARATOR"),
+        title: "separator",
+        help: "One character, or comma, semicolon, tab, pipe, or blanks for aligned columns",
+        get: |spec| Given::each(spec.reading.separator),
+        set: |spec, given| given.one().map(|separator| spec.reading.separator = separator),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Header,
+        name: "header",
+        title: "header",
+        help: "The first row holds the column names",
+        excludes: &[Setting::NoHeader],
+        ..settles!(header, true)
+    },
+    Declaration {
+        setting: Setting::NoHeader,
+        name: "no-header",
+        title: "no header",
+        help: "The first row is data; columns are named c1, c2 and so on",
+        ..settles!(header, false)
+    },
+    Declaration {
+        setting: Setting::SkipRows,
+        name: "skip-rows",
+        takes: Takes::One("N"),
+        title: "skip rows",
+        help: "Skip this many lines above the table",
+        get: |spec| Given::each(spec.reading.skip_rows),
+        set: |spec, given| given.whole(0..=usize::MAX).map(|rows| spec.reading.skip_rows = rows),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::DecimalComma,
+        name: "decimal-comma",
+        title: "decimal comma",
+        help: "Read 1,5 as one and a half",
+        excludes: &[Setting::DecimalPoint],
+        ..settles!(decimal_comma, true)
+    },
+    Declaration {
+        setting: Setting::DecimalPoint,
+        name: "decimal-point",
+        title: "decimal point",
+        help: "Read 1,500 as fifteen hundred",
+        ..settles!(decimal_comma, false)
+    },
+    Declaration {
+        setting: Setting::Encoding,
+        name: "encoding",
+        takes: Takes::One("NAME"),
+        title: "encoding",
+        help: "The text encoding, such as utf-8, windows-1252 or gbk",
+        get: |spec| Given::each(&spec.reading.encoding),
+        set: |spec, given| given.one().map(|encoding| spec.reading.encoding = encoding),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Sheet,
+        name: "sheet",
+        takes: Takes::One("NAME"),
+        title: "sheet",
+        help: "The sheet of a workbook, by name or by number from 1",
+        get: |spec| Given::each(&spec.reading.sheet),
+        set: |spec, given| given.one().map(|sheet| spec.reading.sheet = sheet),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Na,
+        name: "na",
+        takes: Takes::Several("[COLUMN=]VALUE"),
+        dashed: true,
+        help: "Read this value as missing, in one column or in all",
+        get: |spec| Given::each(spec.reading.na.iter().map(as_typed)),
+        set: |spec, given| {
+            given.texts().map(|rules| spec.reading.na = rules.into_iter().map(na_rule).collect())
+        },
+        ..Declaration::PLAIN
+    },
+];
