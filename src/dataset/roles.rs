@@ -1,13 +1,13 @@
-//! What each column is used for, and why some start switched off.
-
-use std::fmt::{self, Display};
+//! What each column is used for.
 
 use super::label::LabelSource;
 use super::patterns::{Match, resolve};
-use crate::metrics::Distribution;
+use super::starts_off::{OffReason, off_reason};
+use crate::Result;
+use crate::error::refuse;
+use crate::setting::Setting;
 use crate::spec::{Spec, TestSet, Treatment};
-use crate::table::{Kind, Table, numbers_at};
-use crate::{Error, Result};
+use crate::table::Table;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ColumnState {
@@ -24,87 +24,6 @@ pub enum Role {
     Off,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OffReason {
-    Identifier,
-    Date,
-    FreeText,
-    Constant,
-    Empty,
-}
-
-impl Display for OffReason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Identifier => "identifier",
-            Self::Date => "date",
-            Self::FreeText => "free text",
-            Self::Constant => "constant",
-            Self::Empty => "empty",
-        })
-    }
-}
-
-/// Things whose "number" names one of them, and is not an amount.
-const NUMBERED: [&str; 14] = [
-    "account", "case", "code", "customer", "employee", "hospital", "invoice", "order", "patient", "phone",
-    "record", "row", "sample", "serial",
-];
-
-fn is_named_like_an_id(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    let words: Vec<&str> =
-        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let joined = words.concat();
-    let numbers_a_thing = |ending: &&str| {
-        joined.strip_suffix(*ending).is_some_and(|rest| NUMBERED.iter().any(|thing| rest.ends_with(thing)))
-    };
-    match words[..] {
-        // "NO" is a gas, and "price index" a measurement.
-        ["no"] => name != "NO",
-        ["nr" | "index" | "rownames"]
-        | ["id" | "row" | "unnamed", ..]
-        | [.., "id" | "idx" | "key" | "uid"] => true,
-        _ => {
-            name.ends_with("Id") || name.ends_with("ID") || ["number", "no", "nr"].iter().any(numbers_a_thing)
-        }
-    }
-}
-
-fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
-    let (column, profile) = (&table.columns[at], &table.columns[at].profile);
-    let few_gaps = profile.missing < (table.rows() / 200).max(5);
-    let filled = profile.filled as f64;
-    let distinct_integers = || {
-        let first: Vec<usize> = (0..table.rows().min(1000)).collect();
-        let values = Distribution::of(numbers_at(table, at, &first).unwrap_or_default());
-        values.distinct().len() as f64 >= 0.9 * values.rows() as f64
-    };
-    match column.kind {
-        _ if profile.filled == 0 => Some(OffReason::Empty),
-        Kind::Empty => Some(OffReason::Empty),
-        Kind::Date => Some(OffReason::Date),
-        Kind::Number if profile.min == profile.max => few_gaps.then_some(OffReason::Constant),
-        Kind::Number if profile.whole && profile.filled > 2 => {
-            let counts_rows = profile.unit_steps as f64 >= 0.99 * (filled - 1.0);
-            let named = || (column.unnamed || is_named_like_an_id(&column.name)) && distinct_integers();
-            (counts_rows || named()).then_some(OffReason::Identifier)
-        }
-        Kind::Number => None,
-        Kind::Text if profile.distinct == 1 => (profile.missing == 0).then_some(OffReason::Constant),
-        Kind::Text => {
-            let (distinct, wordy) = (profile.distinct as f64 / filled, profile.mean_words >= 3.0);
-            let mostly_once = profile.distinct > 100 && 10 * profile.distinct >= 7 * table.rows();
-            let all_distinct = mostly_once || (profile.filled >= 5 && distinct >= 0.9);
-            match wordy {
-                true => (all_distinct || (profile.distinct > 50 && distinct >= 0.5))
-                    .then_some(OffReason::FreeText),
-                false => all_distinct.then_some(OffReason::Identifier),
-            }
-        }
-    }
-}
-
 fn treatments(table: &Table, names: &[&str], spec: &Spec) -> Result<Vec<Treatment>> {
     let mut chosen = vec![(Match::No, Treatment::Plain); names.len()];
     for (entries, treatment) in [
@@ -115,14 +34,20 @@ fn treatments(table: &Table, names: &[&str], spec: &Spec) -> Result<Vec<Treatmen
         for (at, found) in resolve(names, entries, "column")?.into_iter().enumerate() {
             let (name, is_number) = (names[at], table.columns[at].is_numeric());
             if found == Match::Name && !is_number && treatment != Treatment::Categorical {
-                return Err(Error::Data(
-                    format!("column '{name}' does not hold numbers, so it has no log or rank").into(),
-                ));
+                refuse!(Data, "column '{name}' does not hold numbers, so it has no log or rank");
             }
             if found == Match::Name && chosen[at].0 == Match::Name {
-                return Err(Error::Usage(
-                    format!("column '{name}' can take only one of --categorical, --log and --rank").into(),
-                ));
+                refuse!(
+                    Usage,
+                    [
+                        "column '{name}' can take only one of ",
+                        Setting::Categorical,
+                        ", ",
+                        Setting::Log,
+                        " and ",
+                        Setting::Rank
+                    ]
+                );
             }
             if found > chosen[at].0 && is_number {
                 chosen[at] = (found, treatment);
@@ -197,21 +122,4 @@ pub fn spell_out_treatments(table: &Table, spec: &mut Spec) -> Result<()> {
     (spec.categorical, spec.log, spec.rank) =
         (with(Treatment::Categorical), with(Treatment::Log), with(Treatment::Rank));
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_of_identifiers_are_told_from_names_of_measurements() {
-        for name in
-            ["id", "PassengerId", "customerID", "patient_id", "Unnamed: 0", "Sample code number", "row.names"]
-        {
-            assert!(is_named_like_an_id(name), "{name}");
-        }
-        for name in ["paid", "no_of_rooms", "price index", "lipid", "NO", "platelet_number"] {
-            assert!(!is_named_like_an_id(name), "{name}");
-        }
-    }
 }

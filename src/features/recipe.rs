@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::encoder::{ColumnEncoding, EncodingKind};
-use super::encoding::{Filler, TrainingFacts};
+use super::encoding::{Filler, MissingAs, TrainingFacts};
 use super::levels::LevelEncoding;
 use super::numbers::NumberEncoding;
 use super::training::TrainingRows;
@@ -73,6 +73,10 @@ impl FittedEncoding {
     pub fn without(&self, features: &[usize], table: &Table) -> Result<Self> {
         let mut encoding = self.encoding.clone();
         features.iter().rev().for_each(|&feature| encoding.remove(feature));
-        Self::new(encoding, self.facts.clone(), table, self.column)
+        let mut facts = self.facts.clone();
+        if facts.missing_as == MissingAs::MarkedMean {
+            facts.missing_as = MissingAs::Mean;
+        }
+        Self::new(encoding, facts, table, self.column)
     }
 }

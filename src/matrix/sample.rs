@@ -11,7 +11,7 @@ pub const EXACT_ROWS: usize = 20_000;
 
 #[derive(Debug, Clone)]
 pub struct Sample {
-    /// Rows by features. Numbers are centred near 0 and not scaled; gaps are filled.
+    /// Rows by features. Numbers are centred near 0 and not scaled; missing values are filled.
     pub x: Mat<f64>,
     /// Every row is in use.
     pub assignment: Assignment,
