@@ -98,7 +98,7 @@ def leaky(rng: Generator) -> pd.DataFrame:
 
 
 def messy(rng: Generator) -> str:
-    """A clinic's export: a title, semicolons, decimal commas, 0 for "not measured", a long tail and a leak."""
+    """A clinic's export: a title, semicolons, decimal commas, 0 for missing, a long tail and a leak."""
     sick = shuffled_flags(rng, 420, 180)
     table = pd.DataFrame(
         {

@@ -29,7 +29,7 @@ PALETTE = {
     ("brightblack", "7f7f7f"): "#7d8793",
 }
 COLOURS = {spelling: colour for spellings, colour in PALETTE.items() for spelling in spellings}
-# Blocks are drawn as rectangles (left, top, right, bottom, in eighths), since glyphs leave seams between cells.
+# Glyphs leave seams between cells, so blocks are drawn as rectangles: left, top, right, bottom, in eighths.
 BLOCKS = (
     {chr(0x2580 + n): (0, 8 - n, 8, 8) for n in range(1, 9)}
     | {chr(0x2590 - n): (0, 0, n, 8) for n in range(1, 8)}

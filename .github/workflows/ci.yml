@@ -15,4 +15,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup default 1.95
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
       - run: .ci/run

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the workbench in a pseudo-terminal: the first frame, keys, and a toggle until its weights and figures."""
+"""Times the workbench in a pseudo-terminal: the first frame, keys, and the results of a toggle."""
 
 import os
 import select
@@ -73,7 +73,9 @@ def measure(path: str, home: str) -> dict[str, float]:
         bench.press(" ")
         keys.append(bench.until(lambda top: "updating" in top))
         provisional.append(bench.until(lambda top: "Provisional" in top or "updating" not in top))
-        exact.append(bench.until(lambda top: "updating" not in top) if "updating" in bench.top() else provisional[-1])
+        exact.append(
+            bench.until(lambda top: "updating" not in top) if "updating" in bench.top() else provisional[-1]
+        )
     bench.child.close(force=True)
     return times | {
         "key, median": statistics.median(keys),

@@ -36,7 +36,9 @@ WORKLOADS = {
     "numpy": FISHER,
     # scikit-learn would need a covariance matrix of side 20,000 for the wide table.
     "sklearn": {
-        name: Workload(own.rows, own.features, own.classes, 50) for name, own in FISHER.items() if name != "wide.csv"
+        name: Workload(own.rows, own.features, own.classes, 50)
+        for name, own in FISHER.items()
+        if name != "wide.csv"
     },
     "boosting": {
         "tiny.csv": Workload(200, 10, 2, 2),
@@ -52,7 +54,9 @@ def race(name: str, args: argparse.Namespace) -> bool:
     workload = WORKLOADS[args.peer][name]
     rows, features = (round(size * args.stretch) for size in (workload.rows, workload.features))
     path = table_path(name, rows, features, workload.classes, args.seed)
-    ours = [BINARY, "report", path, "-l", "y", "--format", "json"] + ["--no-compare"] * (args.peer != "boosting")
+    ours = [BINARY, "report", path, "-l", "y", "--format", "json"] + ["--no-compare"] * (
+        args.peer != "boosting"
+    )
     peer = [sys.executable, str(Path(__file__).with_name(f"peer_{args.peer}.py")), path]
 
     data = json.loads(measure(ours).output)["data"]

@@ -37,6 +37,9 @@ def table_path(name: str, rows: int, features: int, classes: int, seed: int = 0,
         draft = TABLES / f"draft-{name}"
         options = dict(rows=rows, features=features, classes=classes, seed=seed, style=style)
         script = Path(__file__).with_name("tables.py")
-        subprocess.run([sys.executable, script, draft, *(f"--{key}={value}" for key, value in options.items())], check=True)
+        subprocess.run(
+            [sys.executable, script, draft, *(f"--{key}={value}" for key, value in options.items())],
+            check=True,
+        )
         draft.rename(path)
     return str(path)

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Times each feature once, on tables unlike those of the race: tour.py [WORD], to run the cases that hold WORD."""
+"""Times each feature once, on tables unlike those of the race.
+
+Usage: tour.py [WORD], to run the cases that hold WORD.
+"""
 
 import sys
 import tempfile
@@ -36,7 +39,12 @@ def main() -> None:
     word = "".join(sys.argv[1:])
     for title, (name, rows, features, classes, style, options) in REPORTS.items():
         if word in title:
-            show(title, rows, features, ["report", table_path(name, rows, features, classes, style=style), "-l", "y", *options])
+            show(
+                title,
+                rows,
+                features,
+                ["report", table_path(name, rows, features, classes, style=style), "-l", "y", *options],
+            )
     if word in "predict":
         with tempfile.TemporaryDirectory() as folder:
             table, model = table_path("plain.csv", 200_000, 30, 2), f"{folder}/model.json"

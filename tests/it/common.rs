@@ -1,4 +1,6 @@
 //! Runs the program as a user would, in a folder of its own.
+//!
+//! Set `SEPSCOPE` to the full path of another build, such as the last release, to run that one.
 #![expect(clippy::unwrap_used, reason = "a failed step of a test should panic")]
 
 use std::fs;
@@ -17,6 +19,11 @@ pub fn project_file(path: &str) -> PathBuf {
 
 pub fn sample(name: &str) -> String {
     fs::read_to_string(project_file(&format!("sample-data/{name}.csv"))).unwrap()
+}
+
+/// A file in `tests/fixtures/`.
+pub fn fixture(name: &str) -> String {
+    fs::read_to_string(project_file(&format!("tests/fixtures/{name}"))).unwrap()
 }
 
 /// A temporary working folder, which is also the program's home.
@@ -53,7 +60,7 @@ impl Folder {
 
     /// `arguments` is split as a shell would split it.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(BINARY);
+        let mut command = Command::new(std::env::var_os("SEPSCOPE").unwrap_or(BINARY.into()));
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.0).stdin(Stdio::null());
         command.env("HOME", self.0.path()).env("LC_ALL", "C.UTF-8").env_remove("NO_COLOR");
         command

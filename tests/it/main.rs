@@ -3,8 +3,13 @@
 mod cli;
 mod codes;
 mod common;
+mod corpus;
 mod docs;
 mod export;
+mod independent;
+mod made_up;
 mod predict;
 mod reports;
+mod snapshot;
+mod version_1;
 mod workbench;

@@ -17,7 +17,7 @@ const IRIS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-data/iris.csv");
 /// Only so that a hang fails the test.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-struct Terminal {
+pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
@@ -37,7 +37,7 @@ fn cells(count: u16) -> NonZeroU16 {
 
 impl Terminal {
     /// Runs a shell script in an empty home, with `$S` for the program and `$IRIS` for a table.
-    fn run(script: &str) -> Self {
+    pub fn run(script: &str) -> Self {
         let (home, pty) = (tempfile::tempdir().unwrap(), native_pty_system().openpty(size(80, 24)).unwrap());
         let mut command = CommandBuilder::new("/bin/sh");
         command.args(["-c", script]);
@@ -69,14 +69,18 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn wait_for(&mut self, text: &str) -> &mut Self {
+    pub fn wait_for(&mut self, text: &str) -> &mut Self {
         while !self.parser.screen().contents().contains(text) {
             assert!(self.read(), "no {text:?} on:\n{}", self.parser.screen().contents());
         }
         self
     }
 
-    fn press(&mut self, keys: &str) -> &mut Self {
+    pub fn contents(&self) -> String {
+        self.parser.screen().contents()
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Self {
         self.keys.write_all(keys.as_bytes()).unwrap();
         self
     }
@@ -94,7 +98,7 @@ impl Terminal {
 
     /// Returns whether the program ended well.
     #[track_caller]
-    fn end(&mut self) -> bool {
+    pub fn end(&mut self) -> bool {
         while self.read() {}
         self.assert_restored();
         self.child.wait().unwrap().success()
