@@ -3,14 +3,15 @@
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::trial::Trial;
+use super::split::SplitRows;
 use crate::metrics::Distribution;
 use crate::{Result, Task};
 
+/// As many as a byte can number.
 const BINS: usize = 256;
 
-/// Screening compares the classes over this many stretches of a feature's ranks.
-const STRETCHES: usize = 6;
+/// Screening compares the classes over this many bands of a feature's ranks.
+const BANDS: usize = 6;
 
 pub struct Bins(Vec<Binned>);
 
@@ -32,8 +33,7 @@ impl Binned {
             if let Some((lower, lower_quantile)) = previous
                 && (few || quantile > lower_quantile)
             {
-                // The midpoint of neighbouring floats may round up to the larger.
-                edges.push(f64::midpoint(lower, value).min(value.next_down()));
+                edges.push(edge_between(lower, value));
                 starts.push(below);
             }
             (previous, below) = (Some((value, quantile)), below + count);
@@ -45,26 +45,31 @@ impl Binned {
         }
     }
 
-    /// (χ² − df) / √df of stretch against class, which sees a change of spread or shape as well as of mean.
-    fn association(&self, trial: &Trial<'_>) -> f64 {
-        let stretch: Vec<_> = self.ranks.iter().map(|rank| (rank * STRETCHES as f32) as usize).collect();
-        let mut table = vec![[0u32; STRETCHES]; trial.counts.len()];
-        for &row in &trial.train {
-            table[trial.class(row)][stretch[usize::from(self.codes[row])]] += 1;
+    /// (χ² − df) / √df of band against class, which sees a change of spread or shape as well as of mean.
+    fn association(&self, split: &SplitRows<'_>) -> f64 {
+        let band: Vec<_> = self.ranks.iter().map(|rank| (rank * BANDS as f32) as usize).collect();
+        let mut table = vec![[0u32; BANDS]; split.counts.len()];
+        for &row in &split.train {
+            table[split.class(row)][band[usize::from(self.codes[row])]] += 1;
         }
         let (mut ratios, mut filled) = (0.0, 0);
-        for stretch in 0..STRETCHES {
-            let rows: u32 = table.iter().map(|class| class[stretch]).sum();
+        for band in 0..BANDS {
+            let rows: u32 = table.iter().map(|class| class[band]).sum();
             let squares =
-                trial.known().map(|k| f64::from(table[k][stretch]).powi(2) / trial.counts[k] as f64);
+                split.trained_classes().map(|k| f64::from(table[k][band]).powi(2) / split.counts[k] as f64);
             ratios += squares.sum::<f64>() / f64::from(rows.max(1));
             filled += usize::from(rows > 0);
         }
-        match (filled.saturating_sub(1) * trial.known().count().saturating_sub(1)) as f64 {
+        match (filled.saturating_sub(1) * split.trained_classes().count().saturating_sub(1)) as f64 {
             0.0 => f64::NEG_INFINITY,
-            freedom => (trial.train.len() as f64 * (ratios - 1.0) - freedom) / freedom.sqrt(),
+            freedom => (split.train.len() as f64 * (ratios - 1.0) - freedom) / freedom.sqrt(),
         }
     }
+}
+
+/// A cut with `lower` at or below it and `upper` above. The midpoint of neighbouring floats may round up.
+pub fn edge_between(lower: f64, upper: f64) -> f64 {
+    f64::midpoint(lower, upper).min(upper.next_down())
 }
 
 impl Bins {
@@ -83,12 +88,9 @@ impl Bins {
         f64::from(ranks[usize::from(codes[row])])
     }
 
-    /// The features, those that tell most about the training rows' classes first.
-    pub fn screen(&self, trial: &Trial<'_>) -> Vec<usize> {
-        let strength: Vec<f64> = self.0.par_iter().map(|feature| feature.association(trial)).collect();
-        let mut features: Vec<usize> = (0..strength.len()).collect();
-        features.sort_by(|&a, &b| strength[b].total_cmp(&strength[a]));
-        features
+    /// By feature, how much it tells about the classes of the split's training rows.
+    pub fn strengths(&self, split: &SplitRows<'_>) -> Vec<f64> {
+        self.0.par_iter().map(|feature| feature.association(split)).collect()
     }
 }
 

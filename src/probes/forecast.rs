@@ -15,7 +15,7 @@ const BEYOND_NOISE: f64 = 2.24;
 const MOST_OF_THE_GAIN: f64 = 0.8;
 
 /// A finished probe's gain by one measure.
-struct Contender<'a> {
+struct ProbeGain<'a> {
     kind: ProbeKind,
     figures: &'a ProbeFigures,
     gain: Gain,
@@ -24,8 +24,7 @@ struct Contender<'a> {
 /// `probes` are in ladder order. Balanced accuracy speaks first, and then average precision.
 pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Forecast {
     let likely = |by_precision: bool| {
-        let clear: Vec<_> =
-            contenders(probes, by_precision).filter(|probe| probe.clearly_beats(fisher)).collect();
+        let clear: Vec<_> = gains(probes, by_precision).filter(|probe| probe.clearly_beats(fisher)).collect();
         let enough = MOST_OF_THE_GAIN * best(&clear)?.gain.size;
         let simplest = clear.iter().find(|probe| probe.gain.size >= enough)?;
         Some(Forecast { answer: BiggerModel::Likely, winner: Some(simplest.kind), by_precision })
@@ -34,28 +33,27 @@ pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Forecast {
         // Average precision rests on few rows, so some probe nearly always gains a little in it.
         let least = |gain: Gain| if by_precision { gain.error.max(NEGLIGIBLE) } else { NEGLIGIBLE };
         let hints: Vec<_> =
-            contenders(probes, by_precision).filter(|probe| probe.gain.size >= least(probe.gain)).collect();
+            gains(probes, by_precision).filter(|probe| probe.gain.size >= least(probe.gain)).collect();
         Some(Forecast { answer: BiggerModel::Unclear, winner: Some(best(&hints)?.kind), by_precision })
     };
-    let measures = || [false, true].into_iter();
-    let found = measures().find_map(likely).or_else(|| measures().find_map(unclear));
+    let found = likely(false).or_else(|| likely(true)).or_else(|| unclear(false)).or_else(|| unclear(true));
     found.unwrap_or(Forecast { answer: BiggerModel::Unlikely, winner: None, by_precision: false })
 }
 
-fn contenders(probes: &[Probe], by_precision: bool) -> impl Iterator<Item = Contender<'_>> {
+fn gains(probes: &[Probe], by_precision: bool) -> impl Iterator<Item = ProbeGain<'_>> {
     probes.iter().filter_map(move |probe| {
         let Outcome::Done(figures) = &probe.outcome else { return None };
         let in_accuracy = Gain { size: figures.gain, error: figures.gain_error };
         let gain = if by_precision { figures.precision_gain? } else { in_accuracy };
-        Some(Contender { kind: probe.kind, figures, gain })
+        Some(ProbeGain { kind: probe.kind, figures, gain })
     })
 }
 
-fn best<'a>(among: &'a [Contender<'a>]) -> Option<&'a Contender<'a>> {
+fn best<'a>(among: &'a [ProbeGain<'a>]) -> Option<&'a ProbeGain<'a>> {
     among.get(argmax(among.iter().map(|probe| probe.gain.size)))
 }
 
-impl Contender<'_> {
+impl ProbeGain<'_> {
     /// The paired error does not see two kinds of luck: Fisher falling below chance on noise, and a threshold
     /// that happens to fall better on scores that are in no better order.
     fn clearly_beats(&self, fisher: &ProbeFigures) -> bool {

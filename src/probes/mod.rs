@@ -1,43 +1,49 @@
-//! The other classifiers, which tell whether a bigger model would help.
+//! Quick fits of other classifiers, which tell whether a bigger model would help.
 //!
-//! Each probe is a `Classifier` that turns the shared `Bench` into held-out predictions. `figures` measures
-//! those against Fisher's on the same rows, and `forecast` reads the gains.
+//! Each probe in `ladder` turns the shared `ProbeData` into `HeldOutScores`. `figures` measures those against
+//! Fisher's on the same rows, and `forecast` reads the gains.
 
-mod bench;
 mod bins;
-mod engine;
+mod column_rule;
+mod data;
+mod discriminant;
 mod figures;
 mod forecast;
-mod held;
+mod held_out;
 mod ladder;
 mod learning;
 mod result;
+mod skip;
+mod split;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use self::bench::Bench;
+pub(crate) use self::column_rule::column_rule;
+use self::data::ProbeData;
 use self::figures::Baseline;
 pub use self::result::*;
+use self::skip::ProbeError;
+pub use self::skip::SkipReason;
+use crate::fisher::FitSettings;
 use crate::matrix::{Features, Sample};
-use crate::{Error, Result, Task, fisher};
+use crate::{Result, Task};
 
 /// Fits every probe on the sample's own folds. `update` sees the comparison so far as each one finishes.
-pub fn compare(
+pub(crate) fn compare(
     sample: &Sample,
     features: &Features,
-    fisher: &fisher::FitSettings,
+    fisher: &FitSettings,
     seed: u64,
     task: &Task,
     update: &mut (dyn FnMut(&Comparison) + Send),
 ) -> Result<Comparison> {
-    let settings = engine::balanced(fisher);
-    let ladder = ladder::ladder(sample.assignment.classes, &settings);
-    let kinds = [ProbeKind::Fisher].into_iter().chain(ladder.iter().map(|probe| probe.kind()));
+    let settings = discriminant::balanced(fisher);
+    let ladder = ladder::probes_for(sample.assignment.classes);
+    let kinds = [ProbeKind::Fisher].into_iter().chain(ladder.iter().map(|rung| rung.kind));
     let mut comparison = Comparison {
         rows: sample.assignment.rows_used(),
         sampled: !sample.is_whole,
@@ -46,47 +52,49 @@ pub fn compare(
         learning_curve: None,
     };
 
-    let (baseline, bench) =
-        rayon::join(|| Baseline::of(sample, &settings, task), || Bench::of(sample, features, seed, task));
-    let (baseline, bench) = match (baseline, bench) {
-        (Ok(baseline), Ok(bench)) => (baseline, bench),
-        (Err(error), _) | (_, Err(error)) => {
-            let skipped = outcome(Err(error))?;
-            comparison.probes.iter_mut().for_each(|probe| probe.outcome = skipped.clone());
+    let (baseline, data) = rayon::join(
+        || Baseline::of(sample, &settings, task),
+        || ProbeData::of(sample, features, &settings, seed, task),
+    );
+    let baseline = match baseline {
+        Ok(baseline) => baseline,
+        Err(error) => {
+            let outcome = skipped(error)?;
+            comparison.probes.iter_mut().for_each(|probe| probe.outcome = outcome.clone());
             update(&comparison);
             return Ok(comparison);
         }
     };
-    let to_beat = Arc::new(baseline.measure(&baseline.held));
+    let (data, to_beat) = (data?, Arc::new(baseline.measure(&baseline.held_out)));
     comparison.probes[0].outcome = Outcome::Done(Arc::clone(&to_beat));
     update(&comparison);
 
     let shared = Mutex::new((&mut comparison, &mut *update));
     let run_probes = || {
-        ladder.par_iter().with_max_len(1).enumerate().try_for_each(|(rung, probe)| {
-            let outcome = outcome(probe.held_out(&bench).map(|held| baseline.measure(&held)))?;
+        ladder.par_iter().with_max_len(1).enumerate().try_for_each(|(position, rung)| {
+            let outcome = match (rung.held_out)(&data) {
+                Ok(held_out) => Outcome::Done(Arc::new(baseline.measure(&held_out))),
+                Err(error) => skipped(error)?,
+            };
             let (comparison, update) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-            comparison.probes[rung + 1].outcome = outcome;
+            comparison.probes[position + 1].outcome = outcome;
             update(comparison);
             Ok(())
         })
     };
-    let (probed, curve): (Result<()>, _) =
-        rayon::join(run_probes, || learning::curve(&bench, &baseline, &settings));
+    let (probed, curve): (Result<()>, _) = rayon::join(run_probes, || learning::curve(&data, &baseline));
     probed?;
     task.check()?;
 
-    comparison.learning_curve = curve.ok();
+    comparison.learning_curve = Some(curve?);
     comparison.forecast = Some(forecast::of(&comparison.probes, &to_beat));
     update(&comparison);
     Ok(comparison)
 }
 
-/// Only cancelling stops the others.
-fn outcome(figures: Result<ProbeFigures>) -> Result<Outcome> {
-    match figures {
-        Ok(figures) => Ok(Outcome::Done(Arc::new(figures))),
-        Err(Error::Cancelled) => Err(Error::Cancelled),
-        Err(error) => Ok(Outcome::Skipped(error.to_string())),
+fn skipped(error: ProbeError) -> Result<Outcome> {
+    match error {
+        ProbeError::Skip(reason) => Ok(Outcome::Skipped(reason)),
+        ProbeError::Fatal(error) => Err(error),
     }
 }

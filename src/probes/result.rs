@@ -4,22 +4,32 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::skip::SkipReason;
 use crate::metrics::Distribution;
 
-/// The ladder, simplest first.
+/// The classifiers that are compared, simplest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProbeKind {
     /// The baseline, on the probes' rows.
     Fisher,
+    /// A rule on the levels or intervals of one column.
     SingleColumn,
+    /// Fisher's discriminant on the ranks of each feature.
     RankFisher,
+    /// Multinomial logistic regression with a ridge.
     Logistic,
+    /// A discriminant for each class against all the others.
     OneAgainstRest,
+    /// A discriminant for each pair of classes.
     OneAgainstOne,
+    /// Regularised quadratic discriminant analysis.
     Qda,
+    /// Fisher's discriminant with added squares and products.
     QuadraticTerms,
+    /// Fisher's discriminant under a radial kernel.
     KernelFisher,
+    /// Boosted trees or a random forest.
     Trees,
 }
 
@@ -61,14 +71,19 @@ impl ProbeKind {
     }
 }
 
+/// Whether a bigger model would help.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BiggerModel {
+    /// A probe clearly beats Fisher.
     Likely,
+    /// No probe gains enough to matter.
     Unlikely,
+    /// A probe gains, but too little or too unsurely to say.
     Unclear,
 }
 
+/// Fisher's discriminant beside other classifiers, on the same rows and folds.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Comparison {
     /// Rows that the probes saw.
@@ -79,26 +94,46 @@ pub struct Comparison {
     pub probes: Vec<Probe>,
     /// `None` until every probe has finished, and for good if no row can be held out.
     pub forecast: Option<Forecast>,
+    /// Present whenever the forecast is.
     pub learning_curve: Option<LearningCurve>,
 }
 
+impl Comparison {
+    /// The figures of a probe, if it has finished.
+    pub fn figures(&self, kind: ProbeKind) -> Option<&ProbeFigures> {
+        match &self.probes.iter().find(|probe| probe.kind == kind)?.outcome {
+            Outcome::Done(figures) => Some(figures),
+            _ => None,
+        }
+    }
+}
+
+/// One classifier of a [`Comparison`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Probe {
+    /// Which classifier it is.
     pub kind: ProbeKind,
+    /// What came of it.
     pub outcome: Outcome,
 }
 
+/// How far a probe has got.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
+    /// It has not finished yet.
     Waiting,
     /// It could not run, for this reason.
-    Skipped(String),
+    Skipped(SkipReason),
+    /// It has finished.
     Done(Arc<ProbeFigures>),
 }
 
+/// A probe's held-out figures.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ProbeFigures {
+    /// The mean over folds and pairs of classes.
     pub auc: f64,
+    /// The mean of the classes' recalls.
     pub balanced_accuracy: f64,
     /// 95%, of the balanced accuracy.
     pub interval: [f64; 2],
@@ -114,7 +149,7 @@ pub struct ProbeFigures {
     pub beats_chance: bool,
     /// The column chosen, the strongest interaction, the settings; may be empty.
     pub detail: String,
-    /// Held-out scores by true class. With many classes: the true class's lead over the best other.
+    /// HeldOutScores-out scores by true class. With many classes: the true class's lead over the best other.
     #[serde(skip)]
     pub scores: Vec<Distribution>,
 }
@@ -122,13 +157,16 @@ pub struct ProbeFigures {
 /// A difference between two models on the same rows.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Gain {
+    /// The probe's figure less Fisher's.
     pub size: f64,
     /// The standard error, widened by √2.
     pub error: f64,
 }
 
+/// What the probes' gains amount to.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Forecast {
+    /// Whether a bigger model would help.
     pub answer: BiggerModel,
     /// The simplest probe that gets the gain, when the answer is `Likely`; the best one when `Unclear`.
     pub winner: Option<ProbeKind>,
@@ -136,17 +174,24 @@ pub struct Forecast {
     pub by_precision: bool,
 }
 
+/// Whether more rows would help Fisher's discriminant.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct LearningCurve {
     /// Fisher's held-out figures as its training rows grow.
     pub points: Vec<LearningPoint>,
+    /// The curve was still rising at its last point.
     pub more_rows_help: bool,
 }
 
+/// Fisher's figures at one size of training set.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct LearningPoint {
+    /// The mean size of a training set.
     pub rows: usize,
+    /// Balanced accuracy on the training rows.
     pub training: f64,
+    /// On the held-out rows.
     pub balanced_accuracy: f64,
+    /// On the held-out rows.
     pub auc: f64,
 }

@@ -7,6 +7,7 @@ use super::*;
 use crate::fisher::FitSettings;
 use crate::matrix::{Assignment, Class, Feature, FeatureKind, FoldPlan, Matrix, stratified};
 use crate::metrics::normal_quantile;
+use crate::{Error, fisher};
 
 const FOLDS: FoldPlan = FoldPlan { folds: 5, forward_only: false, test_set: false };
 
@@ -104,6 +105,15 @@ fn plain_gaussians_need_no_more_than_fisher_whose_figures_are_the_headline() {
 }
 
 #[test]
+fn the_single_column_is_the_rule_that_findings_use_and_it_sees_a_band() {
+    let sample = table(300, 3, |_, x| usize::from(x[1].abs() < 0.6));
+    let rule = column_rule(&sample, &features(&sample, FeatureKind::Continuous), 1).balanced_accuracy();
+    let comparison = run(&sample);
+    let probe = figures(&comparison, ProbeKind::SingleColumn);
+    assert!(rule > 0.98 && (probe.balanced_accuracy, &*probe.detail) == (rule, "x1"), "{rule} {probe:?}");
+}
+
+#[test]
 fn screening_a_wide_table_of_noise_finds_nothing() {
     let comparison = run(&gaussians(60, 300, 2, 0.0));
     assert!(every(&comparison).all(|(_, figures)| !figures.beats_chance));
@@ -153,13 +163,14 @@ fn no_held_out_label_changes_a_prediction() {
     for classes in [2, 3] {
         let mut sample = gaussians(60, 4, classes, 1.0);
         let predictions = |sample: &Sample| -> Vec<Vec<Class>> {
-            let (features, task) = (features(sample, FeatureKind::Continuous), Task::default());
-            let bench = Bench::of(sample, &features, 0, &task).unwrap();
-            let first_fold = |held: held::Held| {
+            let (features, task, settings) =
+                (features(sample, FeatureKind::Continuous), Task::default(), settings());
+            let data = ProbeData::of(sample, &features, &settings, 0, &task).unwrap();
+            let first_fold = |held: held_out::HeldOutScores| {
                 sample.assignment.used().filter(|row| row.2 == 0).map(|row| held.predicted[row.0]).collect()
             };
-            let ladder = ladder::ladder(classes, &settings());
-            ladder.iter().map(|probe| first_fold(probe.held_out(&bench).unwrap())).collect()
+            let ladder = ladder::probes_for(classes);
+            ladder.iter().map(|probe| first_fold((probe.held_out)(&data).unwrap())).collect()
         };
         let before = predictions(&sample);
         let Assignment { class, fold, .. } = sample.assignment.clone();
@@ -221,10 +232,11 @@ fn more_rows_help_a_faint_signal_in_many_columns() {
         x.iter_mut().for_each(|value| *value += 0.22 * (row % 2) as f64);
         row % 2
     });
-    let (features, task) = (features(&sample, FeatureKind::Continuous), Task::default());
-    let (bench, baseline) =
-        (Bench::of(&sample, &features, 0, &task), Baseline::of(&sample, &settings(), &task));
-    let curve = learning::curve(&bench.unwrap(), &baseline.unwrap(), &settings()).unwrap();
+    let (features, task, settings) =
+        (features(&sample, FeatureKind::Continuous), Task::default(), settings());
+    let (data, baseline) =
+        (ProbeData::of(&sample, &features, &settings, 0, &task), Baseline::of(&sample, &settings, &task));
+    let curve = learning::curve(&data.unwrap(), &baseline.unwrap()).unwrap();
     assert_eq!(Vec::from_iter(curve.points.iter().map(|point| point.rows)), [24, 40, 80, 160]);
     assert!(curve.more_rows_help, "{curve:?}");
 }
@@ -264,7 +276,7 @@ fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
     assert_eq!(Vec::from_iter(skipped.map(|probe| probe.kind)), [ProbeKind::QuadraticTerms]);
 
     replan(&mut sample, FoldPlan { folds: 1, ..FOLDS }, |_, _, _| 0);
-    let (comparison, reason) = (run(&sample), Outcome::Skipped("too few rows to hold any out".into()));
+    let (comparison, reason) = (run(&sample), Outcome::Skipped(SkipReason::TooFewRows));
     assert!(comparison.forecast.is_none() && comparison.probes.iter().all(|probe| probe.outcome == reason));
 }
 
@@ -272,9 +284,10 @@ fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
 fn boosting_finds_rules_among_idle_columns() {
     let sample =
         table(1000, 24, |_, x| if x[20] > 0.5 { 2 } else { usize::from((x[3] > 0.0) != (x[20] > -0.5)) });
-    let (features, task) = (features(&sample, FeatureKind::Continuous), Task::default());
-    let trees = ladder::ladder(3, &settings()).pop().unwrap();
-    let held = trees.held_out(&Bench::of(&sample, &features, 0, &task).unwrap()).unwrap();
+    let (features, task, settings) =
+        (features(&sample, FeatureKind::Continuous), Task::default(), settings());
+    let trees = ladder::probes_for(3).pop().unwrap();
+    let held = (trees.held_out)(&ProbeData::of(&sample, &features, &settings, 0, &task).unwrap()).unwrap();
     assert!(held.detail.contains("boosted"), "{}", held.detail);
     assert!(figures::confusion(&sample.assignment, &held).balanced_accuracy() > 0.97);
 }

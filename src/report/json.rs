@@ -108,7 +108,7 @@ struct Probing<'a> {
 #[derive(Serialize)]
 struct Skipped<'a> {
     name: ProbeKind,
-    reason: &'a str,
+    reason: &'a crate::probes::SkipReason,
 }
 
 pub fn write(diagnosis: &Diagnosis, origin: &Origin, out: &mut dyn Write) -> io::Result<()> {

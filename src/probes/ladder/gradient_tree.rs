@@ -1,12 +1,11 @@
 //! One round of boosting: a tree grown best leaf first, from histograms of the rows' gradients.
 
-use std::ops::{Add, Sub};
-
 use fastrand::Rng;
 
-use super::tree::partition;
+use super::gini_tree::partition;
 use crate::linear::argmax;
 
+/// A little under LightGBM's 31 leaves of 20 rows, since a tree here is fitted to fewer rows.
 const LEAVES: usize = 24;
 const LEAST_LEAF: f32 = 10.0;
 /// Neighbouring bins are merged until a feature has this many buckets at most.
@@ -14,9 +13,9 @@ const BUCKETS: usize = 64;
 
 /// Sums over some rows: their count, their mean curvature over the classes, and then each class's gradient.
 #[derive(Debug, Clone, Copy)]
-pub struct Cell<const LANES: usize>([f32; LANES]);
+pub struct GradientSums<const LANES: usize>([f32; LANES]);
 
-impl<const LANES: usize> Cell<LANES> {
+impl<const LANES: usize> GradientSums<LANES> {
     const EMPTY: Self = Self([0.0; LANES]);
 
     pub fn of_row(gradients: impl Iterator<Item = f64>, curvature: f64) -> Self {
@@ -38,33 +37,25 @@ impl<const LANES: usize> Cell<LANES> {
     fn saving(self) -> f32 {
         self.0[2..].iter().map(|gradient| gradient * gradient).sum::<f32>() / (self.0[1] + 1.0)
     }
-}
 
-impl<const LANES: usize> Add for Cell<LANES> {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
+    fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane]))
     }
-}
 
-impl<const LANES: usize> Sub for Cell<LANES> {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
+    fn minus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane] - other.0[lane]))
     }
 }
 
 /// A feature's bins, and how they are merged into buckets for the tree at hand.
-pub struct Column<'a> {
+pub struct BucketedFeature<'a> {
     codes: &'a [u8],
     highest: u8,
     shift: u32,
     offset: u8,
 }
 
-impl<'a> Column<'a> {
+impl<'a> BucketedFeature<'a> {
     pub fn of(codes: &'a [u8]) -> Self {
         let highest = codes.iter().copied().max().unwrap_or(0);
         let shift = (usize::from(highest) / BUCKETS + 1).next_power_of_two().ilog2();
@@ -84,7 +75,7 @@ impl<'a> Column<'a> {
 /// The rows that a tree is fitted to.
 pub struct Bag<'a, const LANES: usize> {
     pub rows: &'a [usize],
-    pub cells: Vec<Cell<LANES>>,
+    pub sums: Vec<GradientSums<LANES>>,
 }
 
 pub struct Leaf<'a> {
@@ -95,19 +86,32 @@ pub struct Leaf<'a> {
 }
 
 /// For each column, the sums in each bucket.
-type Histogram<const LANES: usize> = Vec<[Cell<LANES>; BUCKETS]>;
+type GradientHistogram<const LANES: usize> = Vec<[GradientSums<LANES>; BUCKETS]>;
 
 #[derive(Clone, Copy, Default)]
-struct Cut {
+struct LeafCut {
     gain: f32,
     column: usize,
     /// The last on the low side.
     bucket: u8,
 }
 
+/// A leaf that may yet be cut.
+struct OpenLeaf<'a, const LANES: usize> {
+    leaf: Leaf<'a>,
+    histogram: GradientHistogram<LANES>,
+    cut: LeafCut,
+}
+
+impl<'a, const LANES: usize> OpenLeaf<'a, LANES> {
+    fn of(columns: &[BucketedFeature<'_>], histogram: GradientHistogram<LANES>, leaf: Leaf<'a>) -> Self {
+        Self { cut: best_cut(columns, &histogram), leaf, histogram }
+    }
+}
+
 /// Grows a tree on `bag`, sends `rows` down it, and visits each leaf. Returns the columns that it cut, in order.
 pub fn grow<const LANES: usize>(
-    columns: &[Column<'_>],
+    columns: &[BucketedFeature<'_>],
     bag: &Bag<'_, LANES>,
     rows: &mut [u32],
     visit: impl FnMut(Leaf<'_>),
@@ -119,12 +123,12 @@ pub fn grow<const LANES: usize>(
         own.for_each(|(buckets, &row)| buckets[at] = column.bucket(column.codes[row]));
     }
     let histogram = |fitted: &[u32]| {
-        let mut histogram = vec![[Cell::EMPTY; BUCKETS]; columns.len()];
+        let mut histogram = vec![[GradientSums::EMPTY; BUCKETS]; columns.len()];
         for i in fitted.iter().map(|&i| i as usize) {
-            let cell = bag.cells[i];
+            let own = bag.sums[i];
             for (sums, &bucket) in histogram.iter_mut().zip(&buckets[i * columns.len()..][..columns.len()]) {
                 let sum = &mut sums[usize::from(bucket) % BUCKETS];
-                *sum = *sum + cell;
+                *sum = sum.plus(own);
             }
         }
         histogram
@@ -132,14 +136,14 @@ pub fn grow<const LANES: usize>(
 
     let mut fitted: Vec<u32> = (0..bag.rows.len() as u32).collect();
     let root = histogram(&fitted);
-    let mut leaves = vec![(best_cut(columns, &root), root, Leaf { fitted: &mut fitted, rows })];
+    let mut leaves = vec![OpenLeaf::of(columns, root, Leaf { fitted: &mut fitted, rows })];
     let mut used = Vec::new();
     while leaves.len() < LEAVES {
-        let best = argmax(leaves.iter().map(|leaf| leaf.0.gain.into()));
-        if leaves[best].0.gain <= 0.0 {
+        let best = argmax(leaves.iter().map(|leaf| leaf.cut.gain.into()));
+        if leaves[best].cut.gain <= 0.0 {
             break;
         }
-        let (cut, mut rest, parent) = leaves.swap_remove(best);
+        let OpenLeaf { cut, histogram: mut rest, leaf: parent } = leaves.swap_remove(best);
         if !used.contains(&cut.column) {
             used.push(cut.column);
         }
@@ -153,27 +157,30 @@ pub fn grow<const LANES: usize>(
         rest.as_flattened_mut()
             .iter_mut()
             .zip(own.as_flattened())
-            .for_each(|(sum, &part)| *sum = *sum - part);
-        leaves.extend([(best_cut(columns, &own), own, smaller), (best_cut(columns, &rest), rest, larger)]);
+            .for_each(|(sum, &part)| *sum = sum.minus(part));
+        leaves.extend([OpenLeaf::of(columns, own, smaller), OpenLeaf::of(columns, rest, larger)]);
     }
-    leaves.into_iter().map(|leaf| leaf.2).for_each(visit);
+    leaves.into_iter().map(|open| open.leaf).for_each(visit);
     used
 }
 
-fn best_cut<const LANES: usize>(columns: &[Column<'_>], histogram: &Histogram<LANES>) -> Cut {
-    let all = histogram[0].iter().fold(Cell::EMPTY, |sum, &cell| sum + cell);
-    let (mut best, unsplit) = (Cut::default(), all.saving());
+fn best_cut<const LANES: usize>(
+    columns: &[BucketedFeature<'_>],
+    histogram: &GradientHistogram<LANES>,
+) -> LeafCut {
+    let all = histogram[0].iter().fold(GradientSums::EMPTY, |sum, &own| sum.plus(own));
+    let (mut best, unsplit) = (LeafCut::default(), all.saving());
     if all.rows() < 2.0 * LEAST_LEAF {
         return best;
     }
     for (at, (column, sums)) in columns.iter().zip(histogram).enumerate() {
-        let mut low = Cell::EMPTY;
+        let mut low = GradientSums::EMPTY;
         for (bucket, &sum) in (0..column.bucket(column.highest)).zip(sums) {
-            low = low + sum;
-            let high = all - low;
+            low = low.plus(sum);
+            let high = all.minus(low);
             let gain = low.saving() + high.saving() - unsplit;
             if gain > best.gain && low.rows() >= LEAST_LEAF && high.rows() >= LEAST_LEAF {
-                best = Cut { gain, column: at, bucket };
+                best = LeafCut { gain, column: at, bucket };
             }
         }
     }
@@ -189,11 +196,17 @@ mod tests {
         let codes: Vec<u8> = (0..=255).collect();
         let fitted: Vec<usize> = (0..256).step_by(2).collect();
         let gradient = |row: usize| if (64..200).contains(&row) { 1.0 } else { -1.0 };
-        let cells = fitted.iter().map(|&row| Cell::<3>::of_row([gradient(row)].into_iter(), 0.25)).collect();
+        let sums =
+            fitted.iter().map(|&row| GradientSums::<3>::of_row([gradient(row)].into_iter(), 0.25)).collect();
         let mut spans = Vec::new();
-        grow(&[Column::of(&codes)], &Bag { rows: &fitted, cells }, &mut Vec::from_iter(0..256), |leaf| {
-            spans.push((leaf.rows.iter().copied().min().unwrap(), leaf.rows.len()));
-        });
+        grow(
+            &[BucketedFeature::of(&codes)],
+            &Bag { rows: &fitted, sums },
+            &mut Vec::from_iter(0..256),
+            |leaf| {
+                spans.push((leaf.rows.iter().copied().min().unwrap(), leaf.rows.len()));
+            },
+        );
         spans.sort_unstable();
         assert_eq!(spans, [(0, 64), (64, 136), (200, 56)]);
     }

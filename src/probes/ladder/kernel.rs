@@ -5,65 +5,57 @@ use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
 
 use super::softmax::exp;
-use super::{Bench, Classifier, Held, ProbeKind};
-use crate::Result;
-use crate::error::refuse;
+use super::{HeldOutScores, ProbeData, ProbeResult, SkipReason};
 use crate::linear::{eigen, vectorised};
-use crate::probes::engine;
+use crate::probes::data::ZScale;
+use crate::probes::discriminant;
 
+/// The kernel is approximated through this many rows. The fit's cost grows with their square.
 const LANDMARKS: usize = 256;
+/// Rows that are mapped at a time, to stay in cache.
 const BLOCK: usize = 256;
 
 /// Z-scores are cut off here, so that an outlier in one feature keeps its neighbours in the others.
-const REACH: f64 = 5.0;
+const Z_LIMIT: f64 = 5.0;
 
 /// Directions of the landmarks' kernel that are this much weaker than the first are rounding.
 const CUTOFF: f64 = 1e-6;
 
-pub struct KernelFisher;
-
-impl Classifier for KernelFisher {
-    fn kind(&self) -> ProbeKind {
-        ProbeKind::KernelFisher
-    }
-
-    fn held_out(&self, bench: &Bench<'_>) -> Result<Held> {
-        engine::transformed(bench, |reference| {
-            let kernel = Kernel::of(bench, reference)?;
-            let basis = kernel.basis()?;
-            let mut features = Mat::zeros(bench.x.nrows(), basis.ncols());
-            features.par_row_chunks_mut(BLOCK).enumerate().try_for_each(|(block, mut out)| {
-                let rows = Vec::from_iter(block * BLOCK..block * BLOCK + out.nrows());
-                let similar = kernel.similarities(&standardised(bench, &kernel.standards, &rows));
-                let mapped = times(similar.as_ref(), basis.as_ref());
-                faer::zip!(&mut out, &mapped).for_each(|faer::unzip!(out, value)| *out = f64::from(*value));
-                bench.task.check()
-            })?;
-            Ok(features)
-        })
-    }
+pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
+    discriminant::transformed(data, |reference| {
+        let kernel = Kernel::of(data, reference)?;
+        let basis = kernel.basis()?;
+        let mut features = Mat::zeros(data.x.nrows(), basis.ncols());
+        features.par_row_chunks_mut(BLOCK).enumerate().try_for_each(|(block, mut out)| {
+            let rows = Vec::from_iter(block * BLOCK..block * BLOCK + out.nrows());
+            let similar = kernel.similarities(&standardised(data, &kernel.scales, &rows));
+            let mapped = times(similar.as_ref(), basis.as_ref());
+            faer::zip!(&mut out, &mapped).for_each(|faer::unzip!(out, value)| *out = f64::from(*value));
+            data.task.check()
+        })?;
+        Ok(features)
+    })
 }
 
 /// k(a, b) = e^(−d) + e^(−4d), with d the squared distance over its mean. Two widths at once spare a search for one.
 struct Kernel {
-    standards: Vec<(f64, f64)>,
+    scales: Vec<ZScale>,
     landmarks: Mat<f32>,
     squares: Vec<f32>,
     mean_distance: f32,
 }
 
 impl Kernel {
-    fn of(bench: &Bench<'_>, reference: &[usize]) -> Result<Self> {
-        let standards: Vec<_> =
-            (0..bench.x.ncols()).map(|feature| bench.standard(feature, reference)).collect();
-        let rows = bench.rng().choose_multiple(reference.iter().copied(), LANDMARKS);
-        let landmarks = standardised(bench, &standards, &rows);
+    fn of(data: &ProbeData<'_>, reference: &[usize]) -> ProbeResult<Self> {
+        let scales: Vec<_> = (0..data.x.ncols()).map(|feature| data.z_scale(feature, reference)).collect();
+        let rows = data.rng().choose_multiple(reference.iter().copied(), LANDMARKS);
+        let landmarks = standardised(data, &scales, &rows);
         let squares = squares(&landmarks);
         let mean_distance = 2.0 * squares.iter().sum::<f32>() / rows.len() as f32;
         if !mean_distance.is_normal() {
-            refuse!(Numerical, "the rows are all alike");
+            return Err(SkipReason::IdenticalRows.into());
         }
-        Ok(Self { standards, landmarks, squares, mean_distance })
+        Ok(Self { scales, landmarks, squares, mean_distance })
     }
 
     /// Rows by landmarks.
@@ -86,7 +78,7 @@ impl Kernel {
 
     /// UΛ^(−1/2)H, which turns similarities into features whose inner products are the kernel. Hadamard's
     /// rotation H gives them all about one variance, so that λ on their z-scores is the kernel's own penalty.
-    fn basis(&self) -> Result<Mat<f32>> {
+    fn basis(&self) -> ProbeResult<Mat<f32>> {
         let (kernel, side) = (self.similarities(&self.landmarks), self.landmarks.nrows());
         let (values, vectors) = eigen(Mat::from_fn(side, side, |i, j| f64::from(kernel[(i, j)])).as_ref())?;
         let rank = values.iter().take_while(|&&value| value > CUTOFF * values[0]).count();
@@ -96,9 +88,9 @@ impl Kernel {
     }
 }
 
-fn standardised(bench: &Bench<'_>, standards: &[(f64, f64)], rows: &[usize]) -> Mat<f32> {
-    Mat::from_fn(rows.len(), standards.len(), |i, j| {
-        ((bench.x[(rows[i], j)] - standards[j].0) * standards[j].1).clamp(-REACH, REACH) as f32
+fn standardised(data: &ProbeData<'_>, scales: &[ZScale], rows: &[usize]) -> Mat<f32> {
+    Mat::from_fn(rows.len(), scales.len(), |i, j| {
+        scales[j].apply(data.x[(rows[i], j)]).clamp(-Z_LIMIT, Z_LIMIT) as f32
     })
 }
 

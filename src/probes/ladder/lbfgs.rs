@@ -5,10 +5,15 @@ use std::collections::VecDeque;
 use crate::linear::dot;
 use crate::{Result, Task};
 
+/// Recent steps that shape the next one.
 const MEMORY: usize = 8;
+/// With a preconditioner, the scores have settled long before this.
 const MOST_STEPS: usize = 40;
 /// A step that lowers the loss by less than this share is the last.
 const TOLERANCE: f64 = 2e-4;
+/// Armijo's rule: a step is halved until it gains this share of what its slope promises.
+const SUFFICIENT_DECREASE: f64 = 1e-4;
+const MOST_HALVINGS: i32 = 10;
 
 fn add(sum: &mut [f64], times: f64, other: &[f64]) {
     sum.iter_mut().zip(other).for_each(|(sum, value)| *sum += times * value);
@@ -31,18 +36,23 @@ pub fn minimise(
             let (length, mut step) = (0.5f64.powi(halvings), vec![0.0; point.len()]);
             add(&mut step, -length, &direction);
             let next: Vec<f64> = point.iter().zip(&step).map(|(at, step)| at + step).collect();
-            let found = loss(&next);
-            (found.0 < value - 1e-4 * length * slope).then_some((step, next, found))
+            let (lower, next_gradient) = loss(&next);
+            (lower < value - SUFFICIENT_DECREASE * length * slope).then_some((
+                step,
+                next,
+                lower,
+                next_gradient,
+            ))
         };
-        let Some((step, next, (lower, next_gradient))) = (0..10).find_map(descend) else { break };
+        let Some((step, next, lower, next_gradient)) = (0..MOST_HALVINGS).find_map(descend) else { break };
         let change: Vec<f64> = next_gradient.iter().zip(&gradient).map(|(new, old)| new - old).collect();
         if dot(&step, &change) > 0.0 {
             history.push_front((step, change));
             history.truncate(MEMORY);
         }
-        let round_for_ties = value - lower < TOLERANCE * value;
+        let converged = value - lower < TOLERANCE * value;
         (point, value, gradient) = (next, lower, next_gradient);
-        if round_for_ties {
+        if converged {
             break;
         }
     }

@@ -1,8 +1,9 @@
 //! The ladder of probes, a file each, with the class moments, optimiser and trees that they are built from.
 
 mod boosting;
+mod class_moments;
 mod forest;
-mod gaussians;
+mod gini_tree;
 mod gradient_tree;
 mod kernel;
 mod lbfgs;
@@ -14,36 +15,37 @@ mod quadratic;
 mod ranks;
 mod single_column;
 mod softmax;
-mod tree;
 mod trees;
 
-use super::bench::Bench;
-use super::held::{Guess, Held};
+use super::data::ProbeData;
+use super::held_out::{HeldOutScores, SplitScores};
 use super::result::ProbeKind;
-use super::trial::Trial;
-use crate::{Result, fisher};
+use super::skip::{ProbeError, ProbeResult, SkipReason};
+use super::split::SplitRows;
 
-pub trait Classifier: Sync {
-    fn kind(&self) -> ProbeKind;
-
-    /// A prediction for each held-out row, from a model, settings and threshold that never saw its label.
-    fn held_out(&self, bench: &Bench<'_>) -> Result<Held>;
+/// One probe of the ladder.
+pub struct Rung {
+    pub kind: ProbeKind,
+    /// Scores each held-out row by a model, settings and threshold that never saw its label.
+    pub held_out: fn(&ProbeData<'_>) -> ProbeResult<HeldOutScores>,
 }
 
 /// The probes that suit this many classes, simplest first.
-pub fn ladder(classes: usize, fisher: &fisher::FitSettings) -> Vec<Box<dyn Classifier>> {
-    let mut ladder: Vec<Box<dyn Classifier>> = vec![
-        Box::new(single_column::SingleColumn),
-        Box::new(ranks::RankFisher),
-        Box::new(logistic::Logistic),
+pub fn probes_for(classes: usize) -> Vec<Rung> {
+    let mut ladder = vec![
+        Rung { kind: ProbeKind::SingleColumn, held_out: single_column::held_out },
+        Rung { kind: ProbeKind::RankFisher, held_out: ranks::held_out },
+        Rung { kind: ProbeKind::Logistic, held_out: logistic::held_out },
+        Rung { kind: ProbeKind::OneAgainstRest, held_out: one_against_rest::held_out },
+        Rung { kind: ProbeKind::OneAgainstOne, held_out: one_against_one::held_out },
+        Rung { kind: ProbeKind::Qda, held_out: qda::held_out },
+        Rung { kind: ProbeKind::QuadraticTerms, held_out: quadratic::held_out },
+        Rung { kind: ProbeKind::KernelFisher, held_out: kernel::held_out },
+        Rung { kind: ProbeKind::Trees, held_out: trees::held_out },
     ];
-    if classes > 2 {
-        ladder.push(Box::new(one_against_rest::OneAgainstRest));
-        ladder.push(Box::new(one_against_one::OneAgainstOne));
+    if classes == 2 {
+        // With two classes these are Fisher's own discriminant.
+        ladder.retain(|rung| !matches!(rung.kind, ProbeKind::OneAgainstRest | ProbeKind::OneAgainstOne));
     }
-    ladder.push(Box::new(qda::Qda { textbook: fisher.lambdas == [0.0] }));
-    ladder.push(Box::new(quadratic::QuadraticTerms));
-    ladder.push(Box::new(kernel::KernelFisher));
-    ladder.push(Box::new(trees::Trees));
     ladder
 }

@@ -2,75 +2,73 @@
 
 use faer::Mat;
 
-use super::gaussians::Gaussians;
-use super::{Bench, Classifier, Guess, Held, ProbeKind, Trial};
-use crate::Result;
-use crate::error::refuse;
-use crate::probes::engine;
+use super::class_moments::ClassMoments;
+use super::{HeldOutScores, ProbeData, ProbeResult, SkipReason, SplitRows, SplitScores};
+use crate::probes::discriminant;
 
+/// Products are sought among this many features, which is 5,000 pairs.
 const MOST_FEATURES: usize = 100;
+/// A term is added for every `ROWS_PER_TERM` training rows, within these bounds, so that the terms do not overfit.
 const MOST_TERMS: usize = 64;
 const LEAST_TERMS: usize = 6;
 const ROWS_PER_TERM: usize = 10;
 
 /// Z-scores are cut off here, as a product would square an outlier.
-const REACH: f64 = 4.0;
+const Z_LIMIT: f64 = 4.0;
 
-pub struct QuadraticTerms;
+/// This floor keeps two rare levels, which seldom meet, from looking like a strong pair.
+const LEAST_VARIANCE: f64 = 0.2;
 
-impl Classifier for QuadraticTerms {
-    fn kind(&self) -> ProbeKind {
-        ProbeKind::QuadraticTerms
-    }
-
-    fn held_out(&self, bench: &Bench<'_>) -> Result<Held> {
-        let held = bench.each_trial(|trial| {
-            let features = bench.screened(trial, MOST_FEATURES);
-            let mut z = bench.z_scores(trial, &features);
-            for feature in 0..z.ncols() {
-                z.col_as_slice_mut(feature).iter_mut().for_each(|value| *value = value.clamp(-REACH, REACH));
-            }
-            let terms = strongest_terms(bench, trial, &z, &features);
-            let names: Vec<_> = bench.features.all.iter().map(|feature| &feature.name).collect();
-            let detail = match terms.first() {
-                Some(&(a, b)) if a == b => format!("strongest term: {} squared", names[features[a]]),
-                Some(&(a, b)) => format!("strongest term: {} × {}", names[features[a]], names[features[b]]),
-                None => refuse!(Numerical, "the features have no squares or products to add"),
-            };
-            let expanded =
-                Mat::from_fn(z.nrows(), z.ncols() + terms.len(), |row, j| match j.checked_sub(z.ncols()) {
-                    Some(term) => z[(row, terms[term].0)] * z[(row, terms[term].1)],
-                    None => z[(row, j)],
-                });
-            Ok(Guess { detail, ..engine::guess(&expanded, trial, bench.task)? })
-        })?;
-        Ok(bench.noting_screen(held, MOST_FEATURES))
-    }
+pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
+    let held_out = data.score_splits(|split| {
+        let features = data.screened(split, MOST_FEATURES);
+        let mut z = data.z_scores(split, &features);
+        for feature in 0..z.ncols() {
+            z.col_as_slice_mut(feature).iter_mut().for_each(|value| *value = value.clamp(-Z_LIMIT, Z_LIMIT));
+        }
+        let terms = strongest_terms(data, split, &z, &features);
+        let name = |j: usize| data.features.name(features[j]);
+        let detail = match terms.first() {
+            Some(&(a, b)) if a == b => format!("strongest term: {} squared", name(a)),
+            Some(&(a, b)) => format!("strongest term: {} × {}", name(a), name(b)),
+            None => return Err(SkipReason::NoProducts.into()),
+        };
+        let expanded =
+            Mat::from_fn(z.nrows(), z.ncols() + terms.len(), |row, j| match j.checked_sub(z.ncols()) {
+                Some(term) => {
+                    let (a, b) = terms[term];
+                    z[(row, a)] * z[(row, b)]
+                }
+                None => z[(row, j)],
+            });
+        Ok(SplitScores { detail, ..discriminant::score_split(&expanded, split, data.task)? })
+    })?;
+    Ok(data.note_screening(held_out, MOST_FEATURES))
 }
 
 /// Pairs of columns of `z`, by how far the classes' own covariances stray from the pooled one there:
 /// Σ nₖ(Σₖ − Σ)² over the variance that such a product has by chance. A line is all it takes where none strays.
 fn strongest_terms(
-    bench: &Bench<'_>,
-    trial: &Trial<'_>,
+    data: &ProbeData<'_>,
+    split: &SplitRows<'_>,
     z: &Mat<f64>,
     features: &[usize],
 ) -> Vec<(usize, usize)> {
-    let Gaussians { covariances, pooled, .. } = Gaussians::of(z, trial);
-    // The floor keeps two rare levels, which seldom meet, from looking like a strong pair.
-    let variance = |j: usize| pooled[(j, j)].max(0.2);
+    let ClassMoments { covariances, pooled, .. } = ClassMoments::of(z, split);
+
+    let variance = |j: usize| pooled[(j, j)].max(LEAST_VARIANCE);
     let strength = |a: usize, b: usize| {
         let stray =
-            |k: usize| (trial.counts[k] - 1) as f64 * (covariances[k][(a, b)] - pooled[(a, b)]).powi(2);
-        trial.known().map(stray).sum::<f64>() / (variance(a) * variance(b) + pooled[(a, b)].powi(2))
+            |k: usize| (split.counts[k] - 1) as f64 * (covariances[k][(a, b)] - pooled[(a, b)]).powi(2);
+        split.trained_classes().map(stray).sum::<f64>() / (variance(a) * variance(b) + pooled[(a, b)].powi(2))
     };
     let adds_something = |&(a, b): &(usize, usize)| {
         let [a, b] = [features[a], features[b]];
-        !(bench.features.is_indicator(b) && bench.features.column_of(a) == bench.features.column_of(b))
+        !(data.features.is_indicator(b) && data.features.column_of(a) == data.features.column_of(b))
     };
     let pairs = (0..z.ncols()).flat_map(|a| (a..z.ncols()).map(move |b| (a, b))).filter(adds_something);
     let mut terms: Vec<_> = pairs.map(|(a, b)| (strength(a, b), (a, b))).collect();
-    terms.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let most = (trial.train.len() / ROWS_PER_TERM).clamp(LEAST_TERMS, MOST_TERMS);
-    terms.into_iter().take(most).map(|term| term.1).collect()
+    terms.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let most = (split.train.len() / ROWS_PER_TERM).clamp(LEAST_TERMS, MOST_TERMS);
+    terms.into_iter().take(most).map(|(_, pair)| pair).collect()
 }

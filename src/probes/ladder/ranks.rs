@@ -2,23 +2,14 @@
 
 use faer::Mat;
 
-use super::{Bench, Classifier, Held, ProbeKind};
-use crate::Result;
+use super::{HeldOutScores, ProbeData, ProbeResult};
 use crate::probes::bins::Bins;
-use crate::probes::engine;
+use crate::probes::discriminant;
 
-pub struct RankFisher;
-
-impl Classifier for RankFisher {
-    fn kind(&self) -> ProbeKind {
-        ProbeKind::RankFisher
-    }
-
-    fn held_out(&self, bench: &Bench<'_>) -> Result<Held> {
-        let ranks = |bins: &Bins| Mat::from_fn(bench.x.nrows(), bench.x.ncols(), |row, j| bins.rank(row, j));
-        engine::transformed(bench, |reference| match bench.assignment.plan.forward_only {
-            true => Ok(ranks(&Bins::of(bench.x, reference, bench.task)?)),
-            false => Ok(ranks(&bench.bins)),
-        })
-    }
+pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
+    let ranks = |bins: &Bins| Mat::from_fn(data.x.nrows(), data.x.ncols(), |row, j| bins.rank(row, j));
+    discriminant::transformed(data, |reference| match data.assignment.plan.forward_only {
+        true => Ok(ranks(&Bins::of(data.x, reference, data.task)?)),
+        false => Ok(ranks(&data.bins)),
+    })
 }

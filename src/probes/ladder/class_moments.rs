@@ -2,15 +2,17 @@
 
 use faer::Mat;
 
-use super::{Bench, Guess, Held, Trial};
-use crate::Result;
-use crate::error::refuse;
+use super::{HeldOutScores, ProbeData, ProbeResult, SkipReason, SplitRows, SplitScores};
 use crate::linear::{cholesky, dot, gram, solve};
-use crate::probes::bench::pick;
+use crate::probes::data::select_rows;
 use crate::text::percent;
 
 /// Classes × features² that a probe with a matrix for each class may spend.
 const BUDGET: usize = 80_000;
+/// On fewer features than this, a loss to Fisher would say nothing about the model.
+const LEAST_FEATURES: usize = 16;
+/// Few tables have the rows to estimate a wider covariance for each class.
+const MOST_FEATURES: usize = 100;
 
 /// A class's covariance becomes (1 − pooled)·Σₖ + pooled·Σ + ridge·I, as in Friedman (1989).
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +27,7 @@ impl Shrinkage {
     }
 }
 
-pub struct Gaussians {
+pub struct ClassMoments {
     pub means: Vec<Vec<f64>>,
     /// Over nₖ − 1.
     pub covariances: Vec<Mat<f64>>,
@@ -33,13 +35,13 @@ pub struct Gaussians {
     pub pooled: Mat<f64>,
 }
 
-impl Gaussians {
-    /// From the trial's training rows of `z`. An absent class gets zeros.
-    pub fn of(z: &Mat<f64>, trial: &Trial<'_>) -> Self {
+impl ClassMoments {
+    /// From the split's training rows of `z`. An absent class gets zeros.
+    pub fn of(z: &Mat<f64>, split: &SplitRows<'_>) -> Self {
         let (mut means, mut covariances) = (Vec::new(), Vec::new());
         let mut pooled = Mat::zeros(z.ncols(), z.ncols());
-        for rows in trial.by_class(trial.train.iter().copied()) {
-            let mut own = pick(z, &rows);
+        for rows in split.by_class(split.train.iter().copied()) {
+            let mut own = select_rows(z, &rows);
             let centre = |feature: usize| {
                 let values = own.col_as_slice_mut(feature);
                 let mean = values.iter().sum::<f64>() / rows.len().max(1) as f64;
@@ -51,7 +53,7 @@ impl Gaussians {
             pooled += &scatter;
             covariances.push(scatter / (rows.len().max(2) - 1) as f64);
         }
-        let freedom = (trial.train.len() - trial.known().count()).max(1);
+        let freedom = (split.train.len() - split.trained_classes().count()).max(1);
         Self { means, covariances, pooled: pooled / freedom as f64 }
     }
 
@@ -63,43 +65,43 @@ impl Gaussians {
 }
 
 /// The Cholesky factor of a covariance.
-pub fn factor(covariance: Mat<f64>) -> Result<Mat<f64>> {
-    let Some(factor) = cholesky(covariance) else { refuse!(Numerical, "a class is flat in some direction") };
-    Ok(factor)
+pub fn factor(covariance: Mat<f64>) -> ProbeResult<Mat<f64>> {
+    Ok(cholesky(covariance).ok_or(SkipReason::FlatClass)?)
 }
 
-/// The log odds of `to` against `from`, for two Gaussians with one covariance: w = Σ⁻¹(to − from), and the offset
+/// The log odds of `to` against `from`, for two ClassMoments with one covariance: w = Σ⁻¹(to − from), and the offset
 /// that puts their midpoint at 0.
-pub fn log_odds(covariance: Mat<f64>, from: &[f64], to: &[f64]) -> Result<(Vec<f64>, f64)> {
-    let Some(weights) = solve(covariance, Mat::from_fn(to.len(), 1, |i, _| to[i] - from[i])) else {
-        refuse!(Numerical, "some values are too extreme to fit")
-    };
+pub fn log_odds(covariance: Mat<f64>, from: &[f64], to: &[f64]) -> ProbeResult<(Vec<f64>, f64)> {
+    let weights = solve(covariance, Mat::from_fn(to.len(), 1, |i, _| to[i] - from[i]))
+        .ok_or(SkipReason::ExtremeValues)?;
     let weights = weights.col_as_slice(0).to_vec();
     let offset = -f64::midpoint(dot(&weights, from), dot(&weights, to));
     Ok((weights, offset))
 }
 
-/// The features that each of this many matrices can afford.
+/// How many features fit the budget when a probe factors this many matrices.
 pub fn affordable(matrices: usize) -> usize {
-    (BUDGET / matrices.max(1)).isqrt().clamp(16, 100)
+    (BUDGET / matrices.max(1)).isqrt().clamp(LEAST_FEATURES, MOST_FEATURES)
 }
 
 /// Runs a probe that `score`s test rows from the class moments of `most` features, choosing among `shrinkages`.
 pub fn held_out(
-    bench: &Bench<'_>,
+    data: &ProbeData<'_>,
     most: usize,
     shrinkages: &[Shrinkage],
-    score: impl Fn(&Gaussians, Shrinkage, &Trial<'_>, &Mat<f64>) -> Result<Mat<f64>> + Sync,
-) -> Result<Held> {
-    let held = bench.each_trial(|trial| {
-        let z = bench.z_scores(trial, &bench.screened(trial, most));
-        let (Shrinkage { pooled, ridge }, scores) = trial.tuned(shrinkages, |trial, shrinkages| {
-            let (gaussians, test) = (Gaussians::of(&z, trial), pick(&z, &trial.test));
-            let under =
-                |&shrinkage| bench.task.check().and_then(|()| score(&gaussians, shrinkage, trial, &test));
+    score: impl Fn(&ClassMoments, Shrinkage, &SplitRows<'_>, &Mat<f64>) -> ProbeResult<Mat<f64>> + Sync,
+) -> ProbeResult<HeldOutScores> {
+    let held_out = data.score_splits(|split| {
+        let z = data.z_scores(split, &data.screened(split, most));
+        let (Shrinkage { pooled, ridge }, scores) = split.tuned(shrinkages, |split, shrinkages| {
+            let (moments, test) = (ClassMoments::of(&z, split), select_rows(&z, &split.test));
+            let under = |&shrinkage| {
+                data.task.check()?;
+                score(&moments, shrinkage, split, &test)
+            };
             shrinkages.iter().map(under).collect()
         })?;
-        Ok(Guess { scores, detail: format!("{} pooled, λ {ridge}", percent(pooled)) })
+        Ok(SplitScores { scores, detail: format!("{} pooled, λ {ridge}", percent(pooled)) })
     })?;
-    Ok(bench.noting_screen(held, most))
+    Ok(data.note_screening(held_out, most))
 }

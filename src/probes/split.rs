@@ -3,7 +3,7 @@
 use faer::Mat;
 use fastrand::Rng;
 
-use crate::Result;
+use super::skip::ProbeResult;
 use crate::linear::argmax;
 use crate::matrix::{Assignment, FoldSet, Split};
 use crate::metrics::Ranking;
@@ -13,10 +13,12 @@ use crate::spec::Metric;
 const TUNING_ROWS_EACH: usize = 300;
 /// Or this many rows in all, when there are more classes and so no threshold to place.
 const TUNING_ROWS: usize = 2000;
+/// A row's credit is the logistic function of its margin times this, so a margin of 1 is all but a whole hit.
+const HIT_STEEPNESS: f64 = 4.0;
 
-pub struct Trial<'a> {
+pub struct SplitRows<'a> {
     pub assignment: &'a Assignment,
-    pub split: Split,
+    pub folds: Split,
     pub train: Vec<usize>,
     pub test: Vec<usize>,
     /// Training rows by class.
@@ -25,20 +27,19 @@ pub struct Trial<'a> {
 }
 
 pub fn rows_of(assignment: &Assignment, set: FoldSet) -> Vec<usize> {
-    assignment.used().filter(|row| set.contains(row.2)).map(|row| row.0).collect()
+    assignment.used().filter(|&(_, _, fold)| set.contains(fold)).map(|(row, _, _)| row).collect()
 }
 
-impl<'a> Trial<'a> {
-    pub fn of(assignment: &'a Assignment, split: Split, seed: u64) -> Self {
-        let test = assignment.used().filter(|row| row.2 == split.test).map(|row| row.0).collect();
-        let (train, counts) = (rows_of(assignment, split.train), assignment.class_counts(split.train));
+impl<'a> SplitRows<'a> {
+    pub fn of(assignment: &'a Assignment, folds: Split, seed: u64) -> Self {
+        let tested = assignment.used().filter(|&(_, _, fold)| fold == folds.test);
         Self {
             assignment,
-            split,
-            train,
-            test,
-            counts,
-            seed: Rng::with_seed(seed).u64(..) ^ split.test as u64,
+            folds,
+            train: rows_of(assignment, folds.train),
+            test: tested.map(|(row, _, _)| row).collect(),
+            counts: assignment.class_counts(folds.train),
+            seed: Rng::with_seed(seed).u64(..) ^ folds.test as u64,
         }
     }
 
@@ -46,8 +47,7 @@ impl<'a> Trial<'a> {
         usize::from(self.assignment.class[row])
     }
 
-    /// The classes that have training rows.
-    pub fn known(&self) -> impl Iterator<Item = usize> + Clone {
+    pub fn trained_classes(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.counts.len()).filter(|&class| self.counts[class] > 0)
     }
 
@@ -62,36 +62,36 @@ impl<'a> Trial<'a> {
     }
 
     /// Scores for the test rows that predict no class until they are filled in.
-    pub fn blank_scores(&self) -> Mat<f64> {
+    pub fn empty_scores(&self) -> Mat<f64> {
         Mat::full(self.test.len(), self.counts.len(), f64::NEG_INFINITY)
     }
 
     /// Lets the splits inside the training rows choose among `candidates` and place the threshold, then scores
-    /// the test rows. `fit` gives a trial's test scores under each candidate. The first wins a tie.
+    /// the test rows. `fit` gives a split's test scores under each candidate. The first wins a tie.
     pub fn tuned<C: Copy>(
         &self,
         candidates: &[C],
-        fit: impl Fn(&Trial<'_>, &[C]) -> Result<Vec<Mat<f64>>>,
-    ) -> Result<(C, Mat<f64>)> {
+        fit: impl Fn(&SplitRows<'_>, &[C]) -> ProbeResult<Vec<Mat<f64>>>,
+    ) -> ProbeResult<(C, Mat<f64>)> {
         let inner = self.inner();
-        let scores = inner.iter().map(|trial| fit(trial, candidates)).collect::<Result<Vec<_>>>()?;
+        let scores = inner.iter().map(|split| fit(split, candidates)).collect::<ProbeResult<Vec<_>>>()?;
         let under = |candidate: usize| inner.iter().zip(scores.iter().map(move |scores| &scores[candidate]));
         let best = argmax((0..candidates.len()).map(|candidate| merit(under(candidate), self.counts.len())));
         let mut scores = fit(self, &candidates[best..=best])?.swap_remove(0);
         if self.counts.len() == 2 {
-            move_cut_to_zero(&mut scores, &ranking(under(best)));
+            move_threshold_to_zero(&mut scores, &ranking(under(best)));
         }
         Ok((candidates[best], scores))
     }
 
     /// As many inner splits as it takes to choose well, the latest first.
     fn inner(&self) -> Vec<Self> {
-        let (mut trials, mut tested) = (Vec::new(), vec![0; self.counts.len()]);
-        for split in self.assignment.tuning(self.split.train).into_iter().rev() {
-            let mut trial = Self::of(self.assignment, split, self.seed);
-            trial.test = thin(&mut self.by_class(trial.test), TUNING_ROWS, &mut self.rng());
-            trial.test.iter().for_each(|&row| tested[self.class(row)] += 1);
-            trials.push(trial);
+        let (mut splits, mut tested) = (Vec::new(), vec![0; self.counts.len()]);
+        for folds in self.assignment.tuning(self.folds.train).into_iter().rev() {
+            let mut split = Self::of(self.assignment, folds, self.seed);
+            split.test = subsample(&mut self.by_class(split.test), TUNING_ROWS, &mut self.rng());
+            split.test.iter().for_each(|&row| tested[self.class(row)] += 1);
+            splits.push(split);
             let enough = match tested[..] {
                 [negatives, positives] => negatives.min(positives) >= TUNING_ROWS_EACH,
                 _ => tested.iter().sum::<usize>() >= TUNING_ROWS,
@@ -100,12 +100,12 @@ impl<'a> Trial<'a> {
                 break;
             }
         }
-        trials
+        splits
     }
 }
 
-/// About `most` of the rows, class by class. The largest classes give up theirs first.
-pub fn thin(classes: &mut [Vec<usize>], most: usize, rng: &mut Rng) -> Vec<usize> {
+/// Draws about `most` of the rows. Small classes keep all of theirs, and the others share what is left evenly.
+pub fn subsample(classes: &mut [Vec<usize>], most: usize, rng: &mut Rng) -> Vec<usize> {
     let mut sizes: Vec<usize> = classes.iter().map(Vec::len).collect();
     sizes.sort_unstable();
     let (mut left, mut cap) = (most, 0);
@@ -127,34 +127,34 @@ pub fn thin(classes: &mut [Vec<usize>], most: usize, rng: &mut Rng) -> Vec<usize
 }
 
 /// Shifts two classes' scores so that they tie at the cut with the best balanced accuracy `out_of_fold`.
-pub fn move_cut_to_zero(scores: &mut Mat<f64>, out_of_fold: &Ranking) {
+pub fn move_threshold_to_zero(scores: &mut Mat<f64>, out_of_fold: &Ranking) {
     if !out_of_fold.rows().contains(&0) {
         let cut = out_of_fold.best_cut(Metric::Balanced);
         scores.col_as_slice_mut(1).iter_mut().for_each(|score| *score -= cut);
     }
 }
 
-fn ranking<'a>(scored: impl Iterator<Item = (&'a Trial<'a>, &'a Mat<f64>)>) -> Ranking {
-    Ranking::of_rows(scored.flat_map(|(trial, scores)| {
-        trial
+fn ranking<'a>(scored: impl Iterator<Item = (&'a SplitRows<'a>, &'a Mat<f64>)>) -> Ranking {
+    Ranking::of_rows(scored.flat_map(|(split, scores)| {
+        split
             .test
             .iter()
             .enumerate()
-            .map(|(i, &row)| (scores[(i, 1)] - scores[(i, 0)], trial.class(row) == 1))
+            .map(|(i, &row)| (scores[(i, 1)] - scores[(i, 0)], split.class(row) == 1))
     }))
 }
 
 /// The AUC of two classes. For more, a balanced accuracy in which a near miss earns part of a hit, as a count
 /// of hits is too noisy to choose by.
-fn merit<'a>(scored: impl Iterator<Item = (&'a Trial<'a>, &'a Mat<f64>)>, classes: usize) -> f64 {
+fn merit<'a>(scored: impl Iterator<Item = (&'a SplitRows<'a>, &'a Mat<f64>)>, classes: usize) -> f64 {
     if classes == 2 {
         return ranking(scored).auc().unwrap_or(0.0);
     }
     let mut hits = vec![(0.0, 0.0); classes];
-    for (trial, scores) in scored {
-        for (i, &row) in trial.test.iter().enumerate() {
-            let (hit, rows) = &mut hits[trial.class(row)];
-            *hit += 1.0 / (1.0 + (-4.0 * lead(scores, i, trial.class(row))).exp());
+    for (split, scores) in scored {
+        for (i, &row) in split.test.iter().enumerate() {
+            let (hit, rows) = &mut hits[split.class(row)];
+            *hit += 1.0 / (1.0 + (-HIT_STEEPNESS * margin(scores, i, split.class(row))).exp());
             *rows += 1.0;
         }
     }
@@ -162,7 +162,7 @@ fn merit<'a>(scored: impl Iterator<Item = (&'a Trial<'a>, &'a Mat<f64>)>, classe
 }
 
 /// How far a row's score for `class` is above its best for any other.
-pub fn lead(scores: &Mat<f64>, row: usize, class: usize) -> f64 {
+pub fn margin(scores: &Mat<f64>, row: usize, class: usize) -> f64 {
     let others = (0..scores.ncols()).filter(|&other| other != class).map(|other| scores[(row, other)]);
     scores[(row, class)] - others.fold(f64::NEG_INFINITY, f64::max)
 }
@@ -172,10 +172,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn thinning_spares_a_rare_class() {
+    fn subsampling_spares_a_rare_class() {
         let mut classes = [Vec::from_iter(0..1000), Vec::from_iter(1000..1010), Vec::new()];
-        let kept = thin(&mut classes, 100, &mut Rng::with_seed(0));
+        let kept = subsample(&mut classes, 100, &mut Rng::with_seed(0));
         assert_eq!((kept.len(), &kept[90..]), (100, &classes[1][..]));
-        assert_eq!(thin(&mut classes, 1010, &mut Rng::with_seed(0)).len(), 1010);
+        assert_eq!(subsample(&mut classes, 1010, &mut Rng::with_seed(0)).len(), 1010);
     }
 }

@@ -11,7 +11,7 @@ use crate::matrix::Class;
 const BUCKETS: usize = 32;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Growth {
+pub struct TreeSettings {
     /// Features that vary within a node, drawn at random, among which it picks its split.
     pub tried: usize,
     pub least_leaf: usize,
@@ -33,21 +33,27 @@ pub struct Tree {
 
 impl Tree {
     /// From `rows`, which index `columns` and `class`.
-    pub fn grow(columns: &[&[u8]], class: &[Class], rows: &[usize], growth: Growth, rng: &mut Rng) -> Self {
-        let mut sizes = vec![0.0f32; growth.classes];
+    pub fn grow(
+        columns: &[&[u8]],
+        class: &[Class],
+        rows: &[usize],
+        settings: TreeSettings,
+        rng: &mut Rng,
+    ) -> Self {
+        let mut sizes = vec![0.0f32; settings.classes];
         rows.iter().for_each(|&row| sizes[usize::from(class[row])] += 1.0);
-        let mut grower = Grower {
+        let mut search = SplitSearch {
             columns,
             class,
-            least_leaf: growth.least_leaf as u32,
-            tried: growth.tried,
+            least_leaf: settings.least_leaf as u32,
+            tried: settings.tried,
             weights: sizes.iter().map(|size| size.recip()).collect(),
             features: (0..columns.len()).collect(),
             present: Vec::new(),
-            slots: vec![0; growth.classes],
+            slots: vec![0; settings.classes],
             row_slots: Vec::new(),
             codes: Vec::new(),
-            histogram: vec![0; BUCKETS * growth.classes],
+            histogram: vec![0; BUCKETS * settings.classes],
         };
         let mut rows: Vec<u32> = rows.iter().map(|&row| row as u32).collect();
         let (mut tree, mut pending) = (Self::default(), vec![(&mut rows[..], None)]);
@@ -58,14 +64,14 @@ impl Tree {
             {
                 *right = at as u32;
             }
-            if let Some((feature, bin)) = grower.split(rows, rng) {
+            if let Some((feature, bin)) = search.split(rows, rng) {
                 tree.nodes.push(Node::Split { feature: feature as u16, bin, right: 0 });
                 let (left, right) = partition(rows, |row| columns[feature][row] <= bin);
                 pending.extend([(right, Some(at)), (left, None)]);
             } else {
                 let (first, total) =
-                    (tree.shares.len(), grower.present.iter().map(Present::mass).sum::<f32>());
-                tree.shares.extend(grower.present.iter().map(|own| (own.class, own.mass() / total)));
+                    (tree.shares.len(), search.present.iter().map(ClassInNode::mass).sum::<f32>());
+                tree.shares.extend(search.present.iter().map(|own| (own.class, own.mass() / total)));
                 tree.nodes.push(Node::Leaf(first as u32..tree.shares.len() as u32));
             }
         }
@@ -83,7 +89,9 @@ impl Tree {
                     let codes = columns[usize::from(feature)];
                     let (low, high) = partition(rows, |row| codes[row] <= bin);
                     pending.extend(
-                        [(high, right as usize), (low, at + 1)].into_iter().filter(|side| !side.0.is_empty()),
+                        [(high, right as usize), (low, at + 1)]
+                            .into_iter()
+                            .filter(|(rows, _)| !rows.is_empty()),
                     );
                 }
                 Node::Leaf(own) => {
@@ -110,7 +118,7 @@ pub fn partition(rows: &mut [u32], goes_low: impl Fn(usize) -> bool) -> (&mut [u
 }
 
 /// A class that has rows in the node at hand.
-struct Present {
+struct ClassInNode {
     class: Class,
     weight: f32,
     rows: u32,
@@ -118,14 +126,14 @@ struct Present {
     low: u32,
 }
 
-impl Present {
+impl ClassInNode {
     fn mass(&self) -> f32 {
         self.weight * self.rows as f32
     }
 }
 
 /// The search for a node's split, with buffers that every node reuses.
-struct Grower<'a> {
+struct SplitSearch<'a> {
     columns: &'a [&'a [u8]],
     class: &'a [Class],
     least_leaf: u32,
@@ -133,7 +141,7 @@ struct Grower<'a> {
     /// By class, what a row weighs.
     weights: Vec<f32>,
     features: Vec<usize>,
-    present: Vec<Present>,
+    present: Vec<ClassInNode>,
     /// By class, its rows in the node and then its position in `present`.
     slots: Vec<u32>,
     /// By row of the node, its class's position in `present` and its bin on the feature being tried.
@@ -143,7 +151,7 @@ struct Grower<'a> {
     histogram: Vec<u32>,
 }
 
-impl Grower<'_> {
+impl SplitSearch<'_> {
     /// The best feature and bin among those tried; `None` for a leaf. Leaves the node's classes in `present`.
     fn split(&mut self, rows: &[u32], rng: &mut Rng) -> Option<(usize, u8)> {
         self.count_classes(rows);
@@ -174,9 +182,14 @@ impl Grower<'_> {
         self.slots.fill(0);
         rows.iter().for_each(|&row| self.slots[usize::from(self.class[row as usize])] += 1);
         self.present.clear();
-        for (class, slot) in self.slots.iter_mut().enumerate().filter(|slot| *slot.1 > 0) {
+        for (class, slot) in self.slots.iter_mut().enumerate().filter(|(_, rows)| **rows > 0) {
             let rows = std::mem::replace(slot, self.present.len() as u32);
-            self.present.push(Present { class: class as Class, weight: self.weights[class], rows, low: 0 });
+            self.present.push(ClassInNode {
+                class: class as Class,
+                weight: self.weights[class],
+                rows,
+                low: 0,
+            });
         }
     }
 
@@ -234,9 +247,9 @@ mod tests {
         let (codes, constant) = (Vec::from_iter(0..=255), [7; 256]);
         let class: Vec<Class> = codes.iter().map(|code| Class::from((101..104).contains(code))).collect();
         let (columns, rows) = ([&constant[..], &codes], Vec::from_iter(0..256));
-        let growth = Growth { tried: 1, least_leaf: 1, classes: 2 };
+        let settings = TreeSettings { tried: 1, least_leaf: 1, classes: 2 };
         let mut votes = Mat::zeros(2, 256);
-        Tree::grow(&columns, &class, &rows, growth, &mut Rng::with_seed(0))
+        Tree::grow(&columns, &class, &rows, settings, &mut Rng::with_seed(0))
             .vote(&columns, &rows, 1.0, &mut votes);
         assert!(rows.iter().all(|&row| votes[(class[row].into(), row)] == 1.0));
     }

@@ -1,0 +1,140 @@
+//! The best simple rule on one column: each level or interval of values goes to the class that has the largest
+//! share of its own rows there.
+
+use crate::linear::argmax;
+use crate::matrix::{Assignment, Features, FoldSet, Sample};
+use crate::metrics::Confusion;
+
+/// An interval holds about this many rows of the rarest class, so that its winner is seldom chance.
+const ROWS_PER_INTERVAL: usize = 10;
+/// Finer intervals than this many for each class add noise and next to no accuracy.
+const MOST_INTERVALS_PER_CLASS: usize = 16;
+/// A number with at most this many values, of `ROWS_PER_VALUE` rows on average, gets an interval for each.
+const FEW_VALUES: usize = 32;
+const ROWS_PER_VALUE: usize = 20;
+/// A run of one class that would fill this many intervals is no accident, and gets its exact ends.
+const PURE_RUN: f64 = 1.5;
+
+/// The held-out confusion of the rule on one of `features.columns`.
+pub fn column_rule(sample: &Sample, features: &Features, column: usize) -> Confusion {
+    let (assignment, values) = (&sample.assignment, SortedColumn::of(sample, features, column));
+    let mut confusion = Confusion::new(assignment.classes);
+    for split in assignment.outer() {
+        let rule = values.rule(split.train);
+        let winners: Vec<usize> = (0..rule.counts.len()).map(|bin| argmax(rule.shares(bin))).collect();
+        for (row, class, _) in assignment.used().filter(|&(_, _, fold)| fold == split.test) {
+            confusion.0[class][winners[rule.bins[row]]] += 1;
+        }
+    }
+    confusion
+}
+
+/// One column's rows, ready to be cut into bins by any training set.
+pub(super) struct SortedColumn<'a> {
+    assignment: &'a Assignment,
+    /// By row, the 0/1 feature that marks it, counted from 1; 0 if none does.
+    levels: Vec<usize>,
+    /// The unmarked rows in order of the column's number, if it has one.
+    numbers: Vec<RowValue>,
+}
+
+#[derive(Clone, Copy)]
+struct RowValue {
+    row: usize,
+    value: f64,
+}
+
+pub(super) struct ColumnRule {
+    /// By row.
+    pub bins: Vec<usize>,
+    /// Training rows by bin and class.
+    counts: Vec<Vec<usize>>,
+    /// Training rows by class.
+    totals: Vec<usize>,
+}
+
+impl<'a> SortedColumn<'a> {
+    pub fn of(sample: &'a Sample, features: &Features, column: usize) -> Self {
+        let (indicators, measures): (Vec<_>, Vec<_>) =
+            features.columns[column].clone().partition(|&feature| features.is_indicator(feature));
+        let mut levels = vec![0; sample.x.nrows()];
+        for (level, &feature) in (1..).zip(&indicators) {
+            let marked = levels.iter_mut().zip(sample.x.col_as_slice(feature));
+            marked.filter(|&(_, &value)| value > 0.5).for_each(|(own, _)| *own = level);
+        }
+        let values = measures.first().map_or(&[][..], |&feature| sample.x.col_as_slice(feature));
+        let unmarked = (0..values.len()).filter(|&row| levels[row] == 0);
+        let mut numbers: Vec<_> = unmarked.map(|row| RowValue { row, value: values[row] }).collect();
+        numbers.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        Self { assignment: &sample.assignment, levels, numbers }
+    }
+
+    /// Only the labels of the `train` folds are read.
+    pub fn rule(&self, train: FoldSet) -> ColumnRule {
+        let totals = self.assignment.class_counts(train);
+        let edges = self.edges(train, &totals);
+        // The intervals come first, and then the levels.
+        let mut bins: Vec<usize> = self.levels.iter().map(|level| edges.len() + level).collect();
+        for &RowValue { row, value } in &self.numbers {
+            bins[row] = edges.partition_point(|&edge| edge < value);
+        }
+        let mut counts = vec![vec![0; totals.len()]; bins.iter().max().map_or(0, |last| last + 1)];
+        for (row, class, _) in self.assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
+            counts[bins[row]][class] += 1;
+        }
+        ColumnRule { bins, counts, totals }
+    }
+
+    /// Cuts the number into intervals of equal weight, with each class weighing the same.
+    fn edges(&self, train: FoldSet, totals: &[usize]) -> Vec<f64> {
+        let trains = |own: &RowValue| train.contains(self.assignment.fold[own.row].into());
+        let training: Vec<RowValue> = self.numbers.iter().copied().filter(trains).collect();
+        let ties: Vec<&[RowValue]> = training.chunk_by(|a, b| a.value == b.value).collect();
+        let few_values = ties.len() <= FEW_VALUES.min(training.len() / ROWS_PER_VALUE);
+
+        let rarest = totals.iter().copied().filter(|&rows| rows > 0).min().unwrap_or(0);
+        let per_class = (rarest / ROWS_PER_INTERVAL).clamp(1, MOST_INTERVALS_PER_CLASS) as f64;
+        let class = |own: &RowValue| usize::from(self.assignment.class[own.row]);
+        let weight = |tie: &[RowValue]| tie.iter().map(|own| per_class / totals[class(own)] as f64).sum();
+        let only_class =
+            |tie: &[RowValue]| tie.iter().all(|own| class(own) == class(&tie[0])).then(|| class(&tie[0]));
+
+        let (mut edges, mut below, mut previous) = (Vec::new(), 0.0, None);
+        for run in ties.chunk_by(|a, b| only_class(a).is_some() && only_class(a) == only_class(b)) {
+            let is_pure =
+                only_class(run[0]).is_some() && run.iter().copied().map(weight).sum::<f64>() >= PURE_RUN;
+            let run_starts_at = below;
+            for &tie in run {
+                let own: f64 = weight(tie);
+                // A pure run is named by a negative number, which no interval has.
+                let interval = if is_pure { -1.0 - run_starts_at } else { f64::floor(below + own / 2.0) };
+                if let Some((lower_value, lower_interval)) = previous
+                    && (few_values || interval != lower_interval)
+                {
+                    edges.push(super::bins::edge_between(lower_value, tie[0].value));
+                }
+                (previous, below) = (Some((tie[0].value, interval)), below + own);
+            }
+        }
+        edges
+    }
+}
+
+impl ColumnRule {
+    /// By class, the share of its training rows that lie in `bin`.
+    pub fn shares(&self, bin: usize) -> impl Iterator<Item = f64> {
+        self.counts[bin].iter().zip(&self.totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64)
+    }
+
+    /// The sum of the classes' recalls on the training rows, each row judged by the rule without it.
+    pub fn leave_one_out_recall(&self) -> f64 {
+        let recall = |bin: usize| {
+            let shares: Vec<f64> = self.shares(bin).collect();
+            let winner = argmax(shares.iter().copied());
+            let without_one = shares[winner] - 1.0 / self.totals[winner].max(1) as f64;
+            let still_wins = (0..shares.len()).all(|class| class == winner || shares[class] < without_one);
+            if still_wins { shares[winner] } else { 0.0 }
+        };
+        (0..self.counts.len()).map(recall).sum()
+    }
+}
