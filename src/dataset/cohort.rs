@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
+use super::classes::{self, as_spelled};
 use super::conditions::meets;
 use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
-use super::label::{Labels, class_counts};
-use super::patterns::{Match, resolve};
+use super::label::{Labels, MergedClass, class_counts};
 use crate::error::refuse;
 use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
-use crate::spec::{Folding, Spec, TestSet};
+use crate::message::message;
+use crate::setting::Setting;
+use crate::spec::{Condition, Folding, Spec, TestSet};
 use crate::table::{Table, spelling_key};
 use crate::text::{counted, list};
 use crate::{Error, Result, names};
-
-/// A class with fewer rows is set aside, if two others remain.
-const TINY_CLASS: usize = 5;
 
 #[derive(Debug)]
 pub struct Cohort {
@@ -25,11 +24,10 @@ pub struct Cohort {
     pub label: String,
     pub classes: Vec<String>,
     pub assignment: Assignment,
-    /// By row, with `--group`.
+    /// By row, when groups are held out whole.
     pub groups: Option<Vec<u32>>,
     pub left_out: LeftOut,
-    /// Each class that has other spellings, with them.
-    pub merged: Vec<(String, Vec<String>)>,
+    pub merged: Vec<MergedClass>,
     /// The part of the spec that made it.
     spec: Spec,
     pub(super) encodings: EncodingCache,
@@ -41,40 +39,24 @@ pub struct LeftOut {
     pub unlabelled: usize,
     pub untimed: usize,
     pub set_aside: usize,
-    pub tiny_classes: Vec<(String, usize)>,
+    pub tiny_classes: Vec<TinyClass>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TinyClass {
+    pub name: String,
+    pub rows: usize,
+}
+
+/// The choices that a cohort depends on.
 fn row_choices(spec: &Spec) -> Spec {
-    let Spec { label, classes, positive, filters, set_aside, folds, seed, folding, test, reading, .. } =
-        spec.clone();
-    Spec {
-        label,
-        classes,
-        positive,
-        filters,
-        set_aside,
-        folds,
-        seed,
-        folding,
-        test,
-        reading,
-        ..Spec::default()
-    }
-}
-
-/// Takes out the rows for which `out` holds, and counts those that were in use.
-fn leave_out(class: &mut [Class], out: impl Iterator<Item = bool>) -> usize {
-    class.iter_mut().zip(out).filter(|row| row.1 && *row.0 != NO_CLASS).map(|row| *row.0 = NO_CLASS).count()
-}
-
-fn filter(table: &Table, spec: &Spec, class: &mut [Class]) -> Result<()> {
-    for condition in &spec.filters {
-        leave_out(class, meets(table, condition)?.iter().map(|&met| met != Some(true)));
-        if class.iter().all(|&class| class == NO_CLASS) {
-            refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
-        }
-    }
-    Ok(())
+    let mut choices = Spec { folds: spec.folds, seed: spec.seed, ..Spec::default() };
+    (choices.label, choices.classes, choices.positive) =
+        (spec.label.clone(), spec.classes.clone(), spec.positive.clone());
+    (choices.filters, choices.set_aside) = (spec.filters.clone(), spec.set_aside.clone());
+    (choices.folding, choices.test, choices.reading) =
+        (spec.folding.clone(), spec.test.clone(), spec.reading.clone());
+    choices
 }
 
 impl Cohort {
@@ -87,25 +69,9 @@ impl Cohort {
         let table = table.with_missing_codes(&spec.reading.na)?;
         let test_table = test_table.map(|test| test.with_missing_codes(&spec.reading.na)).transpose()?;
         let Labels { title, names, mut class, merged } = Labels::of(&table, label)?;
-        let mut left_out = LeftOut {
-            unlabelled: class.iter().filter(|&&class| class == NO_CLASS).count(),
-            ..LeftOut::default()
-        };
-        filter(&table, spec, &mut class)?;
-        let mut aside = Vec::new();
-        for &row in &spec.set_aside {
-            let Some(class) = class.get_mut(row) else {
-                refuse!(
-                    Data,
-                    "cannot set aside row {}: {} has {}",
-                    row + 1,
-                    table.name,
-                    counted(table.rows(), "row")
-                )
-            };
-            aside.push((row, std::mem::replace(class, NO_CLASS)));
-        }
-        aside.retain(|row| row.1 != NO_CLASS);
+        let mut left_out = LeftOut { unlabelled: unlabelled(&class), ..LeftOut::default() };
+        filter(&table, spec.filters.iter(), &mut class)?;
+        let mut aside = set_aside(&table, &spec.set_aside, &mut class)?;
         left_out.set_aside = aside.len();
 
         let mut in_test = match &spec.test {
@@ -114,50 +80,37 @@ impl Cohort {
             }
             _ => vec![false; table.rows()],
         };
-        let times = if let Folding::Time(name) = &spec.folding {
-            table.instants(table.column(name)?)?
-        } else {
-            Vec::new()
-        };
-        left_out.untimed = leave_out(
-            &mut class,
-            times.iter().zip(&in_test).map(|(time, in_test)| time.is_nan() && !in_test),
-        );
+        let mut times = Vec::new();
+        if let Folding::Time(name) = &spec.folding {
+            times = table.instants(table.column(name)?)?;
+            left_out.untimed = leave_out(&mut class, |row| times[row].is_nan() && !in_test[row]);
+        }
         if let Some(test) = &test_table {
-            let (test_class, unlabelled) = test_classes(test, label, &names, spec)?;
-            left_out.unlabelled += unlabelled;
-            class.extend(test_class);
+            class.extend(test_classes(test, label, &names, spec, &mut left_out)?);
             in_test.resize(class.len(), true);
         }
 
         let counts = count_rows(class.len(), names.len(), |row| {
             usize::from(if in_test[row] { NO_CLASS } else { class[row] })
         });
-        if spec.test.is_some() {
-            let tested = class.iter().zip(&in_test).any(|row| *row.1 && *row.0 != NO_CLASS);
-            if !tested || counts.iter().all(|&rows| rows == 0) {
-                refuse!(
-                    Data,
-                    "the test set {} rows",
-                    if tested { "leaves no training" } else { "has no labelled" }
-                );
-            }
+        if spec.test.is_some() && !(0..class.len()).any(|row| in_test[row] && class[row] != NO_CLASS) {
+            refuse!(Data, "the test set has no labelled rows");
         }
-        let (classes, renumbered) = choose_classes(&title, &names, &counts, spec)?;
-        if !spec.classes.is_empty() || !renumbered.iter().copied().eq(0..names.len() as Class) {
-            let all = class_counts(class.iter().copied(), names.len());
-            let asked = asked_for(&names, spec)?;
-            let dropped =
-                (0..names.len()).filter(|&old| asked[old] && renumbered[old] == NO_CLASS && all[old] > 0);
-            left_out.tiny_classes = dropped.map(|old| (names[old].clone(), all[old])).collect();
-            class
-                .iter_mut()
-                .for_each(|class| *class = renumbered.get(usize::from(*class)).copied().unwrap_or(NO_CLASS));
+        if spec.test.is_some() && counts.iter().all(|&rows| rows == 0) {
+            refuse!(Data, "the test set leaves no training rows");
+        }
+        let chosen = classes::choose(&title, &names, &counts, spec)?;
+        if !chosen.renumbered.iter().copied().eq(0..names.len() as Class) {
+            let rows = class_counts(class.iter().copied(), names.len());
+            let tiny = chosen.tiny.iter().filter(|&&own| rows[own] > 0);
+            left_out.tiny_classes =
+                tiny.map(|&own| TinyClass { name: names[own].clone(), rows: rows[own] }).collect();
+            renumber(class.iter_mut().chain(aside.iter_mut().map(|(_, class)| class)), &chosen.renumbered);
         }
 
-        aside.iter_mut().for_each(|row| row.1 = renumbered[usize::from(row.1)]);
-        let rows = Undealt { class, in_test, times, aside };
-        let Folded { assignment, groups } = deal(&table, spec, rows, &classes)?;
+        let classes = chosen.names;
+        let Folded { assignment, groups } =
+            deal(&table, spec, Undealt { class, in_test, times, aside }, &classes)?;
         let (spec, encodings) = (row_choices(spec), EncodingCache::default());
         Ok(Self {
             table,
@@ -182,12 +135,12 @@ impl Cohort {
     }
 
     /// What `read` finds in a column at `rows`, which ascend, in whichever table each is. A test file
-    /// without the column gives gaps.
+    /// without the column gives `missing`.
     pub fn read_at<T: Clone>(
         &self,
         column: usize,
         rows: &[usize],
-        gap: T,
+        missing: T,
         read: impl Fn(&Table, usize, &[usize]) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
         let (own, tested) = rows.split_at(rows.partition_point(|&row| row < self.table.rows()));
@@ -195,109 +148,109 @@ impl Cohort {
         if let Some(test) = &self.test_table
             && let Some(column) = names::position(test.names(), &self.table.columns[column].name)
         {
-            found.extend(read(
-                test,
-                column,
-                &tested.iter().map(|row| row - self.table.rows()).collect::<Vec<_>>(),
-            )?);
+            let in_test: Vec<usize> = tested.iter().map(|row| row - self.table.rows()).collect();
+            found.extend(read(test, column, &in_test)?);
         }
-        found.resize(rows.len(), gap);
+        found.resize(rows.len(), missing);
         Ok(found)
     }
 }
 
-/// The test file's rows under the training table's classes, and how many have no label.
-fn test_classes(test: &Table, label: &str, names: &[String], spec: &Spec) -> Result<(Vec<Class>, usize)> {
-    let in_file = |error: Error| Error::Data(format!("test file {}: {error}", test.name).into());
-    let mut own = Labels::of(test, label).map_err(in_file)?;
-    let unlabelled = own.class.iter().filter(|&&class| class == NO_CLASS).count();
-    // A test file need not have the columns that only narrow the training rows.
-    let shared =
-        spec.filters.iter().filter(|condition| names::position(test.names(), &condition.column).is_some());
-    filter(test, &Spec { filters: shared.cloned().collect(), ..spec.clone() }, &mut own.class)?;
+fn unlabelled(class: &[Class]) -> usize {
+    class.iter().filter(|&&class| class == NO_CLASS).count()
+}
 
-    let known = |name: &String| {
-        let key = spelling_key(&as_spelled(names, name));
-        names.iter().position(|known| spelling_key(known) == key)
-    };
-    let shared: Vec<Class> =
-        own.names.iter().map(|name| known(name).map_or(NO_CLASS, |class| class as Class)).collect();
-    let counts = class_counts(own.class.iter().copied(), own.names.len());
-    let unknown: Vec<_> = (0..shared.len())
-        .filter(|&at| shared[at] == NO_CLASS && counts[at] > 0)
-        .map(|at| format!("'{}'", own.names[at]))
-        .collect();
-    if !unknown.is_empty() && (spec.classes.is_empty() || shared.iter().all(|&class| class == NO_CLASS)) {
-        refuse!(
-            Data,
-            "test file {} has labels that training lacks: {}, against {}; spell them alike, or name the ones to keep with --classes",
-            test.name,
-            list(unknown, 4),
-            list(names.iter().map(|name| format!("'{name}'")), 4)
-        );
+fn renumber<'a>(classes: impl Iterator<Item = &'a mut Class>, renumbered: &[Class]) {
+    for class in classes {
+        *class = renumbered.get(usize::from(*class)).copied().unwrap_or(NO_CLASS);
     }
-    Ok((
-        own.class.iter().map(|&class| shared.get(usize::from(class)).copied().unwrap_or(NO_CLASS)).collect(),
-        unlabelled,
-    ))
 }
 
-/// `1.0` and `+1` name the class `1`.
-fn as_spelled(names: &[String], wanted: &str) -> String {
-    let same_number =
-        |name: &&String| wanted.trim().parse::<f64>().is_ok_and(|value| name.parse() == Ok(value));
-    names
-        .iter()
-        .find(|name| *name == wanted)
-        .or(names.iter().find(same_number))
-        .map_or(wanted, String::as_str)
-        .into()
+/// Takes out the rows for which `is_out` holds, and counts those that were in use.
+fn leave_out(class: &mut [Class], is_out: impl Fn(usize) -> bool) -> usize {
+    let mut rows = 0;
+    for (row, class) in class.iter_mut().enumerate() {
+        if *class != NO_CLASS && is_out(row) {
+            *class = NO_CLASS;
+            rows += 1;
+        }
+    }
+    rows
 }
 
-/// Which of a label's classes `spec.classes` keeps.
-pub fn asked_for(names: &[String], spec: &Spec) -> Result<Vec<bool>> {
-    let respelled =
-        |entry: &String| entry.split(',').map(|part| as_spelled(names, part)).collect::<Vec<_>>().join(",");
-    let entries: Vec<String> = spec.classes.iter().map(respelled).collect();
-    let found = resolve(&names.iter().map(String::as_str).collect::<Vec<_>>(), &entries, "class")?;
-    Ok(found.iter().map(|&found| entries.is_empty() || found != Match::No).collect())
+fn filter<'a>(
+    table: &Table,
+    conditions: impl Iterator<Item = &'a Condition>,
+    class: &mut [Class],
+) -> Result<()> {
+    for condition in conditions {
+        let met = meets(table, condition)?;
+        leave_out(class, |row| met[row] != Some(true));
+        if class.iter().all(|&class| class == NO_CLASS) {
+            refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
+        }
+    }
+    Ok(())
 }
 
-/// The classes to tell apart, the positive one last, and which of them each of `names` becomes.
-fn choose_classes(
-    label: &str,
-    names: &[String],
-    counts: &[usize],
-    spec: &Spec,
-) -> Result<(Vec<String>, Vec<Class>)> {
-    let asked = asked_for(names, spec)?;
-    let mut kept: Vec<usize> = (0..names.len()).filter(|&class| asked[class] && counts[class] > 0).collect();
-    match kept[..] {
-        [] => refuse!(Data, "the label '{label}' has no class with rows to train on"),
-        [only] => {
+/// Takes `rows` out, and returns those that were in use, each with the class it had.
+fn set_aside(table: &Table, rows: &[usize], class: &mut [Class]) -> Result<Vec<(usize, Class)>> {
+    let mut aside = Vec::new();
+    for &row in rows {
+        if row >= table.rows() {
             refuse!(
                 Data,
-                "the label '{label}' has only one class, '{}'; two are needed to tell apart",
-                names[only]
-            )
+                "cannot set aside row {}: {} has {}",
+                row + 1,
+                table.name,
+                counted(table.rows(), "row")
+            );
         }
-        _ => {}
+        if class[row] != NO_CLASS {
+            aside.push((row, std::mem::replace(&mut class[row], NO_CLASS)));
+        }
     }
-    let mut renumbered = vec![NO_CLASS; names.len()];
-    if let Some(wanted) = &spec.positive {
-        let among = kept.iter().map(|&class| names[class].as_str());
-        let positive = kept[names::find(among, &as_spelled(names, wanted), "class")?];
-        kept.retain(|&class| class != positive);
-        (0..names.len())
-            .filter(|&class| asked[class])
-            .for_each(|class| renumbered[class] = Class::from(class == positive));
-        let negative =
-            if let [only] = kept[..] { names[only].clone() } else { format!("not {}", names[positive]) };
-        return Ok((vec![negative, names[positive].clone()], renumbered));
+    Ok(aside)
+}
+
+/// The test file's rows under the training table's classes.
+fn test_classes(
+    test: &Table,
+    label: &str,
+    names: &[String],
+    spec: &Spec,
+    left_out: &mut LeftOut,
+) -> Result<Vec<Class>> {
+    let in_file = |error: Error| match error {
+        Error::Data(cause) => Error::Data(message![format!("test file {}: ", test.name), cause]),
+        error => Error::Data(format!("test file {}: {error}", test.name).into()),
+    };
+    let mut own = Labels::of(test, label).map_err(in_file)?;
+    left_out.unlabelled += unlabelled(&own.class);
+    // A test file need not have the columns that only narrow the training rows.
+    let applies = |condition: &&Condition| names::position(test.names(), &condition.column).is_some();
+    filter(test, spec.filters.iter().filter(applies), &mut own.class)?;
+
+    let in_training = |name: &String| {
+        let key = spelling_key(&as_spelled(names, name));
+        names.iter().position(|known| spelling_key(known) == key).map_or(NO_CLASS, |class| class as Class)
+    };
+    let renumbered: Vec<Class> = own.names.iter().map(in_training).collect();
+    let counts = class_counts(own.class.iter().copied(), own.names.len());
+    let unknown: Vec<_> =
+        (0..counts.len()).filter(|&class| renumbered[class] == NO_CLASS && counts[class] > 0).collect();
+    if !unknown.is_empty() && (spec.classes.is_empty() || renumbered.iter().all(|&class| class == NO_CLASS)) {
+        let unknown = list(unknown.iter().map(|&class| format!("'{}'", own.names[class])), 4);
+        let known = list(names.iter().map(|name| format!("'{name}'")), 4);
+        refuse!(
+            Data,
+            [
+                format!("test file {} has labels that training lacks: {unknown}, against {known}", test.name),
+                "; spell them alike, or name the ones to keep with ",
+                Setting::Classes
+            ]
+        );
     }
-    if kept.iter().filter(|&&class| counts[class] >= TINY_CLASS).count() >= 2 {
-        kept.retain(|&class| counts[class] >= TINY_CLASS);
-    }
-    kept.iter().enumerate().for_each(|(new, &old)| renumbered[old] = new as Class);
-    Ok((kept.iter().map(|&class| names[class].clone()).collect(), renumbered))
+    renumber(own.class.iter_mut(), &renumbered);
+    Ok(own.class)
 }

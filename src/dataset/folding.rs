@@ -1,40 +1,40 @@
 //! Turns the validation choices into a fold for every row.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::HashSet;
 
 use super::label::class_counts;
+use crate::Result;
 use crate::error::refuse;
 use crate::matrix::{self, Assignment, Class, Fold, FoldPlan, NO_CLASS};
+use crate::setting::Setting;
 use crate::spec::{Folding, MAX_FOLDS, Spec};
 use crate::table::{Factor, MISSING, Table, sorted_order};
-use crate::{Error, Result};
 
 const DEFAULT_FOLDS: usize = 5;
-/// With fewer rows in a class, nothing is held out.
+/// Nested folds need a row of each class to test, one to tune on and one to train on.
 const LEAST_ROWS: usize = 3;
+/// Groups count as being of one class each up to this many classes a group, on average.
+const NEARLY_PURE: f64 = 1.1;
+
+pub struct Undealt {
+    pub class: Vec<Class>,
+    pub in_test: Vec<bool>,
+    /// By row, when the folds follow time.
+    pub times: Vec<f64>,
+    /// Rows that the user set aside, each with the class it had.
+    pub aside: Vec<(usize, Class)>,
+}
 
 pub struct Folded {
     pub assignment: Assignment,
     pub groups: Option<Vec<u32>>,
 }
 
-pub struct Undealt {
-    pub class: Vec<Class>,
-    pub in_test: Vec<bool>,
-    /// With `--time`.
-    pub times: Vec<f64>,
-    /// Rows that the user set aside, each with the class it had.
-    pub aside: Vec<(usize, Class)>,
-}
-
 pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Result<Folded> {
     let Undealt { class, in_test, times, aside } = rows;
     let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
-    if !(2..=MAX_FOLDS).contains(&wanted) {
-        return Err(Error::Usage(format!("--folds must be from 2 to {MAX_FOLDS}").into()));
-    }
-    let hide_test_rows = |(&class, &in_test): (&Class, &bool)| if in_test { NO_CLASS } else { class };
-    let mut training: Vec<Class> = class[..table.rows()].iter().zip(&in_test).map(hide_test_rows).collect();
+    let mut training: Vec<Class> =
+        (0..table.rows()).map(|row| if in_test[row] { NO_CLASS } else { class[row] }).collect();
     let mut counts = matrix::count_rows(training.len(), classes.len(), |row| usize::from(training[row]));
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
@@ -44,7 +44,7 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
         Folding::Stratified => {
             // Rows set aside are dealt too. The others then keep their folds, and a change in the figures
             // is not the luck of a new deal.
-            for &(row, class) in aside.iter().filter(|row| !in_test[row.0] && row.1 != NO_CLASS) {
+            for &(row, class) in aside.iter().filter(|&&(row, class)| !in_test[row] && class != NO_CLASS) {
                 training[row] = class;
                 counts[usize::from(class)] += 1;
             }
@@ -52,76 +52,96 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
         }
         Folding::Column(name) => by_column(table, name, &training)?,
         Folding::Time(name) => match matrix::by_time(&training, &times, wanted + 1) {
-            (_, 1) => {
-                refuse!(Data, "--time: every row has the same '{name}', so there is no past to train on")
-            }
+            (_, 1) => refuse!(
+                Data,
+                [Setting::Time, ": every row has the same '{name}', so there is no past to train on"]
+            ),
             periods => periods,
         },
         Folding::Group(name) => {
             // Rows without a group might belong together, so they stay together.
             let group = Factor::merged(table, table.column(name)?)?.codes;
-            let (spread, pure) = groups_by_class(&training, &group, classes.len());
-            let Some(folds) = spread
-                .iter()
-                .copied()
-                .filter(|&groups| groups > 1)
-                .min()
-                .filter(|_| spread.iter().filter(|&&groups| groups > 1).count() > 1)
-            else {
-                let lonely = &classes[spread.iter().position(|&groups| groups < 2).unwrap_or(0)];
-                refuse!(
-                    Data,
-                    "--group: every row of class '{lonely}' has the same '{name}', so none can be held out"
-                )
-            };
-            let fold = matrix::by_group(&training, &counts, &group, wanted.min(folds), spec.seed);
-            independent = (pure && spec.test.is_none()).then_some(spread);
+            let spread = GroupSpread::of(&training, &group, classes.len());
+            let folds = spread.most_folds(name, classes)?.min(wanted);
+            let fold = matrix::by_group(&training, &counts, &group, folds, spec.seed);
+            independent = (spread.are_pure && spec.test.is_none()).then_some(spread.by_class);
             groups = Some(group);
-            (fold, wanted.min(folds))
+            (fold, folds)
         }
     };
     fold.resize(class.len(), 0);
     if spec.test.is_some() {
-        fold.iter_mut().zip(&in_test).filter(|row| *row.1).for_each(|row| *row.0 = folds as Fold);
+        for row in (0..class.len()).filter(|&row| in_test[row]) {
+            fold[row] = folds as Fold;
+        }
     }
     let plan = FoldPlan {
         folds,
         forward_only: matches!(spec.folding, Folding::Time(_)),
         test_set: spec.test.is_some(),
     };
-    Ok(Folded {
-        assignment: Assignment { independent, ..Assignment::new(class, fold, classes.len(), plan) },
-        groups,
-    })
+    let assignment = Assignment { independent, ..Assignment::new(class, fold, classes.len(), plan) };
+    Ok(Folded { assignment, groups })
 }
 
-/// How many groups hold each class, and whether (nearly) every group holds one class only.
-fn groups_by_class(class: &[Class], group: &[u32], classes: usize) -> (Vec<usize>, bool) {
-    let cells: HashSet<(u32, Class)> =
-        group.iter().copied().zip(class.iter().copied()).filter(|row| row.1 != NO_CLASS).collect();
-    let groups = cells.iter().map(|cell| cell.0).collect::<HashSet<_>>().len();
-    (class_counts(cells.iter().map(|cell| cell.1), classes), cells.len() * 10 <= groups * 11)
+/// How groups are spread over the classes.
+struct GroupSpread {
+    /// How many groups hold each class.
+    by_class: Vec<usize>,
+    /// Nearly every group holds one class only.
+    are_pure: bool,
+}
+
+impl GroupSpread {
+    fn of(class: &[Class], group: &[u32], classes: usize) -> Self {
+        let rows = group.iter().copied().zip(class.iter().copied());
+        let cells: HashSet<(u32, Class)> = rows.filter(|&(_, class)| class != NO_CLASS).collect();
+        let groups = cells.iter().map(|&(group, _)| group).collect::<HashSet<_>>().len();
+        let by_class = class_counts(cells.iter().map(|&(_, class)| class), classes);
+        Self { by_class, are_pure: cells.len() as f64 / groups as f64 <= NEARLY_PURE }
+    }
+
+    /// As many folds as the fewest groups of a class that has several. Two classes must have several.
+    fn most_folds(&self, name: &str, classes: &[String]) -> Result<usize> {
+        let several = self.by_class.iter().copied().filter(|&groups| groups > 1);
+        if let Some(folds) = several.clone().min().filter(|_| several.count() >= 2) {
+            return Ok(folds);
+        }
+        let lonely = &classes[self.by_class.iter().position(|&groups| groups < 2).unwrap_or(0)];
+        refuse!(
+            Data,
+            [
+                Setting::Group,
+                ": every row of class '{lonely}' has the same '{name}', so none can be held out"
+            ]
+        )
+    }
 }
 
 fn by_column(table: &Table, name: &str, class: &[Class]) -> Result<(Vec<Fold>, usize)> {
-    let coded = Factor::merged(table, table.column(name)?)?;
-    let used = coded.codes.iter().zip(class).enumerate().filter(|(_, row)| *row.1 != NO_CLASS);
-    if let Some((row, _)) = used.clone().find(|(_, row)| *row.0 == MISSING) {
-        refuse!(Data, "--fold-column: line {} has no '{name}'", table.line(row));
+    let Factor { names, codes, .. } = Factor::merged(table, table.column(name)?)?;
+    let mut is_present = vec![false; names.len()];
+    for row in (0..class.len()).filter(|&row| class[row] != NO_CLASS) {
+        if codes[row] == MISSING {
+            refuse!(Data, [Setting::FoldColumn, format!(": line {} has no '{name}'", table.line(row))]);
+        }
+        is_present[codes[row] as usize] = true;
     }
-    let present: HashSet<u32> = used.map(|(_, row)| *row.0).collect();
-    if !(2..=MAX_FOLDS).contains(&present.len()) {
+    let present: Vec<usize> = sorted_order(&names).into_iter().filter(|&level| is_present[level]).collect();
+    let folds = present.len();
+    if !(2..=MAX_FOLDS).contains(&folds) {
         refuse!(
             Data,
-            "--fold-column needs 2 to {MAX_FOLDS} folds, and '{name}' gives {}; to keep rows together, use --group",
-            present.len()
+            [
+                Setting::FoldColumn,
+                " needs 2 to {MAX_FOLDS} folds, and '{name}' gives {folds}; to keep rows together, use ",
+                Setting::Group
+            ]
         );
     }
-    let mut fold_of = HashMap::new();
-    for code in
-        sorted_order(&coded.names).into_iter().map(|code| code as u32).filter(|code| present.contains(code))
-    {
-        fold_of.insert(code, fold_of.len() as Fold);
+    let mut fold_of = vec![0; names.len()];
+    for (fold, level) in present.into_iter().enumerate() {
+        fold_of[level] = fold as Fold;
     }
-    Ok((coded.codes.iter().map(|code| fold_of.get(code).copied().unwrap_or(0)).collect(), present.len()))
+    Ok((codes.iter().map(|&code| fold_of.get(code as usize).copied().unwrap_or(0)).collect(), folds))
 }

@@ -1,10 +1,12 @@
 //! Which column is likely to be the label, from its name, its place and its values.
 
 use super::label::Labels;
-use crate::Result;
+use super::patterns::{Match, resolve};
 use crate::error::refuse;
 use crate::setting::Setting;
-use crate::table::{Kind, Table};
+use crate::spec::Spec;
+use crate::table::{Kind, ReadAs, Table};
+use crate::{Result, names};
 
 const MOST_CANDIDATES: usize = 200;
 /// Names that say "this is the label" in any field.
@@ -104,4 +106,21 @@ pub fn guess_label(table: &Table) -> Result<String> {
             ]
         ),
     }
+}
+
+/// The columns that `spec` takes for classes or levels, and whose spellings numbers would not keep.
+/// A name that matches nothing is left for the fit to refuse.
+pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
+    let names: Vec<&str> = table.names().collect();
+    let label = spec.label.clone().or_else(|| guess_label(table).ok());
+    let label = label.and_then(|label| names::position(table.names(), &label));
+    let [levels, log, rank] = [&spec.categorical, &spec.log, &spec.rank]
+        .map(|entries| resolve(&names, entries, "column").unwrap_or_else(|_| vec![Match::No; names.len()]));
+    let wanted = |&at: &usize| {
+        let is_codes = table.columns[at].read_as == ReadAs::Codes;
+        let has_classes = || is_codes || matches!(Labels::of_column(table, at), Ok(Some(_)));
+        (is_codes || table.columns[at].loses_spellings)
+            && (levels[at] > log[at].max(rank[at]) || (label == Some(at) && has_classes()))
+    };
+    (0..names.len()).filter(wanted).collect()
 }

@@ -3,17 +3,28 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::conditions::meets;
-use super::guess::guess_label;
-use super::patterns::{Match, resolve};
 use crate::error::refuse;
 use crate::matrix::{Class, NO_CLASS};
+use crate::message::message;
 use crate::metrics::Distribution;
-use crate::spec::{Condition, Operator, Spec};
-use crate::table::{Factor, Kind, ReadAs, Table, numbers_at, sorted_order, spelling_key};
+use crate::setting::Setting;
+use crate::spec::{Condition, Operator};
+use crate::table::{Factor, Kind, Table, numbers_at, sorted_order, spelling_key};
 use crate::text::{count, significant};
-use crate::{Result, names};
+use crate::{Error, Result, names};
 
+/// A class must fit in a byte where rows are sorted by value and class together.
 pub const MAX_CLASSES: usize = 256;
+/// A column may spell each class in several ways.
+const MOST_SPELLINGS: usize = 4 * MAX_CLASSES;
+/// A column of up to this many values can be a label whatever they are.
+const FEW_VALUES: usize = 10;
+/// With more values, they must be whole numbers or text, and have this many rows each on average.
+const LEAST_REPEATS: usize = 3;
+/// The median of this many rows is close enough to offer as a split.
+const ROWS_FOR_MEDIAN: usize = 20_000;
+/// A rounder split may move one row in this many to the other side.
+const ROWS_PER_MOVE: usize = 50;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum LabelSource {
@@ -49,8 +60,14 @@ pub struct Labels {
     /// Sorted.
     pub names: Vec<String>,
     pub class: Vec<Class>,
-    /// Each class that has other spellings, with them.
-    pub merged: Vec<(String, Vec<String>)>,
+    pub merged: Vec<MergedClass>,
+}
+
+/// A class with the other spellings that were taken for it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MergedClass {
+    pub name: String,
+    pub spellings: Vec<String>,
 }
 
 impl Labels {
@@ -74,7 +91,7 @@ impl Labels {
 
     /// `None` for a column whose values are measurements or names, and not classes.
     pub(super) fn of_column(table: &Table, column: usize) -> Result<Option<Self>> {
-        let Some(coded) = Factor::of(table, column, 4 * MAX_CLASSES)? else { return Ok(None) };
+        let Some(coded) = Factor::of(table, column, MOST_SPELLINGS)? else { return Ok(None) };
         let own = &table.columns[column];
         let mut spellings = HashMap::<String, Vec<usize>>::new();
         for (code, name) in coded.names.iter().enumerate() {
@@ -84,9 +101,8 @@ impl Labels {
         }
         let mut groups: Vec<Vec<usize>> = spellings.into_values().collect();
         let fractions = own.kind == Kind::Number && !own.profile.whole;
-        if groups.len() > MAX_CLASSES
-            || (groups.len() > 10 && (fractions || 3 * groups.len() > own.profile.filled))
-        {
+        let seldom_repeat = LEAST_REPEATS * groups.len() > own.profile.filled;
+        if groups.len() > MAX_CLASSES || (groups.len() > FEW_VALUES && (fractions || seldom_repeat)) {
             return Ok(None);
         }
 
@@ -101,10 +117,8 @@ impl Labels {
             codes.iter().for_each(|&code| class_of[code] = names.len() as Class);
             names.push(coded.names[codes[0]].clone());
             if codes.len() > 1 {
-                merged.push((
-                    coded.names[codes[0]].clone(),
-                    codes[1..].iter().map(|&code| coded.names[code].clone()).collect(),
-                ));
+                let spellings = codes[1..].iter().map(|&code| coded.names[code].clone()).collect();
+                merged.push(MergedClass { name: coded.names[codes[0]].clone(), spellings });
             }
         }
         let class = coded
@@ -121,23 +135,6 @@ impl Labels {
     }
 }
 
-/// The columns that `spec` takes for classes or levels, and whose spellings numbers would not keep.
-/// A name that matches nothing is left for the fit to refuse.
-pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
-    let names: Vec<&str> = table.names().collect();
-    let label = spec.label.clone().or_else(|| guess_label(table).ok());
-    let label = label.and_then(|label| names::position(table.names(), &label));
-    let [levels, log, rank] = [&spec.categorical, &spec.log, &spec.rank]
-        .map(|entries| resolve(&names, entries, "column").unwrap_or_else(|_| vec![Match::No; names.len()]));
-    let wanted = |&at: &usize| {
-        let is_codes = table.columns[at].read_as == ReadAs::Codes;
-        let has_classes = || is_codes || matches!(Labels::of_column(table, at), Ok(Some(_)));
-        (is_codes || table.columns[at].loses_spellings)
-            && (levels[at] > log[at].max(rank[at]) || (label == Some(at) && has_classes()))
-    };
-    (0..names.len()).filter(wanted).collect()
-}
-
 pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
     class.filter(|&class| class != NO_CLASS).for_each(|class| counts[usize::from(class)] += 1);
@@ -147,11 +144,13 @@ pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<u
 fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {
     let own = &table.columns[column];
     match split_offer(table, column)? {
-        Some(split) => refuse!(
-            Data,
-            "the label '{}' is continuous, not a set of classes; split it, as in -l '{split}'",
-            own.name
-        ),
+        Some(split) => Err(Error::ContinuousLabel {
+            message: message![
+                format!("the label '{}' is continuous, not a set of classes; split it, as in ", own.name),
+                Setting::Label.set_to(&split)
+            ],
+            split: split.to_string(),
+        }),
         None => refuse!(
             Data,
             "the label '{}' has {} different values in {} rows; choose a column with at most {MAX_CLASSES} classes that repeat",
@@ -168,18 +167,19 @@ pub fn label_classes(table: &Table, label: &str) -> Result<Vec<(String, usize)>>
 }
 
 /// A condition that splits a number column near its median.
-pub fn split_offer(table: &Table, column: usize) -> Result<Option<Condition>> {
+fn split_offer(table: &Table, column: usize) -> Result<Option<Condition>> {
     if table.columns[column].kind != Kind::Number {
         return Ok(None);
     }
-    let rows: Vec<usize> = (0..table.rows()).step_by(table.rows() / 20_000 + 1).collect();
+    let rows: Vec<usize> = (0..table.rows()).step_by(table.rows() / ROWS_FOR_MEDIAN + 1).collect();
     let values = Distribution::of(numbers_at(table, column, &rows)?);
     let Some(&second) = values.distinct().get(1) else { return Ok(None) };
     let median = values.quantile(0.5).max(second);
     // The shortest spelling that makes nearly the same split.
     let from = |cut: f64| values.above(cut.next_down());
-    let close =
-        |text: &String| text.parse().is_ok_and(|cut| from(cut).abs_diff(from(median)) <= values.rows() / 50);
+    let close = |text: &String| {
+        text.parse().is_ok_and(|cut| from(cut).abs_diff(from(median)) <= values.rows() / ROWS_PER_MOVE)
+    };
     let value =
         (2..17).map(|digits| significant(median, digits)).find(close).unwrap_or_else(|| median.to_string());
     Ok(Some(Condition { column: table.columns[column].name.clone(), comparison: Operator::AtLeast, value }))

@@ -1,5 +1,6 @@
 //! The rows in use, their classes and folds, and the role of each column; yields blocks of numeric rows. Knows no file format and no screen.
 
+mod classes;
 mod cohort;
 mod conditions;
 mod encoded;
@@ -11,8 +12,9 @@ mod patterns;
 mod roles;
 mod starts_off;
 
-pub use cohort::{Cohort, LeftOut, asked_for};
+pub use classes::{TINY_CLASS, asked_for};
+pub use cohort::Cohort;
 pub use encoded::{Dataset, FeatureKey};
-pub use guess::{LabelCandidate, guess_label, label_candidates};
-pub use label::{code_columns, label_classes, split_offer};
+pub use guess::{LabelCandidate, code_columns, guess_label, label_candidates};
+pub use label::label_classes;
 pub use roles::{ColumnState, Role, column_states, spell_out_treatments, switch_columns};

@@ -8,8 +8,7 @@ use super::Fitted;
 use super::explored::{
     ClassView, ColumnImportance, ConditioningRemedy, Permutation, Relation, RowView, Segments, Selection,
 };
-use super::findings::{Finding, Severity};
-use super::verdict::Caveat;
+use super::findings::{Caveat, Finding, Severity};
 use crate::dataset::ColumnState;
 pub use crate::fisher::RuleOutcome;
 use crate::metrics::{Confusion, Distribution, HeldOut, Ranking};

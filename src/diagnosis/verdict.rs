@@ -1,16 +1,10 @@
 //! The verdict: one word for the separation, and sentences that say whatever would make that word mislead.
 
+use super::findings::Caveat;
 use super::result::{Diagnosis, Separability, Verdict};
 use crate::metrics::{HeldOut, pairs};
 use crate::probes::{BiggerModel, Comparison, Outcome, ProbeFigures, ProbeKind};
 use crate::text::{number, percent};
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Caveat {
-    /// A few words, for a header.
-    pub brief: String,
-    pub sentence: String,
-}
 
 /// Skill and not AUC, which flatters many classes.
 fn separability(held_out: Option<&HeldOut>) -> Separability {

@@ -7,13 +7,20 @@ use foldhash::HashMap;
 use super::sample::Sample;
 use crate::Result;
 
+/// Two rows with the same features, by their positions in a sample.
+#[derive(Debug, Clone, Copy)]
+pub struct Copied {
+    pub copy: usize,
+    pub original: usize,
+}
+
 impl Sample {
     /// The position of each row that copies another, with that of the original: the first in the file, or in
     /// its training rows. Empty when they are too few to matter.
     ///
     /// Rows of common values coincide by chance, and that is no fault. A copy is a repeat that its values
     /// would make unlikely in this many rows, were the features independent.
-    pub fn copies(&self) -> Vec<(usize, usize)> {
+    pub fn copies(&self) -> Vec<Copied> {
         let (rows, features) = self.x.shape();
         let enough = |repeats: usize| repeats >= (rows / 50).max(5);
         let bits = |feature: usize| self.x.col_as_slice(feature).iter().map(|value| value.to_bits());
@@ -48,9 +55,10 @@ impl Sample {
         // Factor columns are rarely independent, so a repeat in those alone must be far more surprising.
         let limit = (rows as f64).ln() + if 2 * measured >= features { 6.0 } else { 16.0 };
         let unlikely = groups.iter().zip(surprise).filter(|group| group.1 > limit);
-        let mut copies: Vec<_> =
-            unlikely.flat_map(|(group, _)| group[1..].iter().map(|&at| (at, group[0]))).collect();
-        copies.sort_unstable_by_key(|copy| self.rows[copy.0]);
+        let mut copies: Vec<_> = unlikely
+            .flat_map(|(group, _)| group[1..].iter().map(|&copy| Copied { copy, original: group[0] }))
+            .collect();
+        copies.sort_unstable_by_key(|own| self.rows[own.copy]);
         if enough(copies.len()) { copies } else { Vec::new() }
     }
 
@@ -60,12 +68,12 @@ impl Sample {
 
     /// This sample less its `copies`, which any flexible rule could learn by heart. `None` if there are
     /// none, or if too little of a class would be left to judge by.
-    pub fn without(&self, copies: &[(usize, usize)]) -> Result<Option<Self>> {
+    pub fn without(&self, copies: &[Copied]) -> Result<Option<Self>> {
         if copies.is_empty() {
             return Ok(None);
         }
         let mut kept = vec![true; self.rows.len()];
-        copies.iter().for_each(|copy| kept[copy.0] = false);
+        copies.iter().for_each(|own| kept[own.copy] = false);
         let mut rest = Self::at(&self.matrix(), (0..kept.len()).filter(|&at| kept[at]).collect())?;
         rest.rows.iter_mut().for_each(|row| *row = self.rows[*row]);
         rest.class_weights.iter_mut().zip(&self.class_weights).for_each(|(own, before)| *own *= before);

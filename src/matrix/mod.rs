@@ -11,6 +11,7 @@ pub use assignment::{Assignment, Class, Fold, FoldPlan, FoldSet, NO_CLASS, Split
 pub use block::{
     BlockReader, FoldBlock, Matrix, Move, RowSource, column, column_mut, consecutive, scan, stripes,
 };
+pub use copies::Copied;
 pub use feature::{Feature, FeatureKind, Features};
 pub use folds::{by_group, by_time, stratified, stratified_sample};
 pub use sample::{EXACT_ROWS, Sample};

@@ -1,0 +1,48 @@
+//! `overfit`: the fit does much better on its training rows than on held-out ones.
+
+use super::evidence::Evidence;
+use super::finding::{Code, Finding};
+use crate::Result;
+use crate::message::message;
+use crate::setting::Setting;
+use crate::spec::{Remedy, Select};
+use crate::text::percent;
+
+/// Training figures are always a little better. This much more balanced accuracy is worth a warning.
+const LEAST_DIFFERENCE: f64 = 0.08;
+/// The difference must also be this many standard errors.
+const LEAST_ERRORS: f64 = 2.0;
+/// With this many rows for each feature, a line cannot learn the rows by heart.
+const AMPLE_ROWS: usize = 20;
+
+pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
+    let (diagnosis, fitted) = (evidence.diagnosis, evidence.fitted);
+    let Some(held_out) = &diagnosis.held_out else { return Ok(Vec::new()) };
+    let in_training = diagnosis.fit.training_confusion.balanced_accuracy();
+    let noise = LEAST_ERRORS * evidence.standard_error(&held_out.confusion);
+    if in_training - held_out.balanced_accuracy < noise.max(LEAST_DIFFERENCE) {
+        return Ok(Vec::new());
+    }
+    let message = format!(
+        "Balanced accuracy is {} on the training rows but {} held out.",
+        percent(in_training),
+        percent(held_out.balanced_accuracy)
+    );
+    let (plan, training) = (fitted.assignment().plan, &fitted.fits.final_fit.training);
+    let held_apart = plan.test_set || plan.forward_only || fitted.dataset.cohort.groups.is_some();
+    if held_apart && training.rows() > AMPLE_ROWS * training.features.len() {
+        let advice = "Believe the held-out figure. The held-out rows differ from the training rows; more varied training rows would help.";
+        return Ok(vec![Finding::warning(Code::Overfit, message, advice)]);
+    }
+    let remedy = if diagnosis.spec.lambda.is_empty() {
+        diagnosis.spec.select.is_none().then_some(Remedy::Select(Select::Auto))
+    } else {
+        Some(Remedy::Lambda(Vec::new()))
+    };
+    let advice = message![
+        "Believe the held-out figure. More rows, fewer columns (",
+        Setting::Select.set_to(Select::Auto),
+        ") or a larger λ would narrow the gap."
+    ];
+    Ok(vec![Finding::warning(Code::Overfit, message, advice).with_remedy(remedy)])
+}

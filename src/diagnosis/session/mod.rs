@@ -1,0 +1,209 @@
+//! One loaded table, and what can be kept from one spec to the next.
+
+mod settings;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use super::fitted::Fitted;
+use super::result::{Diagnosis, Preview};
+use super::{first_answer, sweep, weights};
+use crate::dataset::{Cohort, Dataset, FeatureKey, code_columns, column_states, guess_label};
+use crate::error::refuse;
+use crate::fisher::{FoldMoments, NestedFits, NestedScores};
+use crate::matrix::RowSource;
+use crate::setting::Setting;
+use crate::spec::{Spec, TestSet};
+use crate::table::{self, Kind, ReadAs, ReadOptions, ReadSchema, Source, Table};
+use crate::{Result, Task};
+
+/// A table that has been read, on which any number of specs can be tried.
+#[derive(Debug)]
+pub struct Session {
+    table: Arc<Table>,
+    options: ReadOptions,
+    memory: u64,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Debug, Default)]
+struct Cache {
+    test: Option<TestFile>,
+    cohort: Option<Arc<Cohort>>,
+    /// Of that cohort.
+    moments: Option<KnownMoments>,
+}
+
+#[derive(Debug)]
+struct TestFile {
+    path: PathBuf,
+    schema: ReadSchema,
+    table: Arc<Table>,
+}
+
+/// Any subset of these features needs no pass over the rows.
+#[derive(Debug, Clone)]
+struct KnownMoments {
+    places: Arc<HashMap<FeatureKey, usize>>,
+    moments: Arc<FoldMoments>,
+}
+
+impl Cache {
+    fn is_for(&self, dataset: &Dataset) -> bool {
+        self.cohort.as_ref().is_some_and(|cohort| Arc::ptr_eq(cohort, &dataset.cohort))
+    }
+
+    fn moments_for(&self, dataset: &Dataset) -> Option<KnownMoments> {
+        self.moments.clone().filter(|_| self.is_for(dataset))
+    }
+}
+
+impl KnownMoments {
+    fn of(self, keys: &[FeatureKey]) -> Option<Arc<FoldMoments>> {
+        let features: Vec<usize> =
+            keys.iter().map(|key| self.places.get(key).copied()).collect::<Option<_>>()?;
+        let is_whole = features.len() == self.moments.features();
+        Some(if is_whole { self.moments } else { Arc::new(self.moments.subset(&features)) })
+    }
+}
+
+/// Whether a run is the user's own, or a trial that must not push theirs out of the cache.
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    Asked,
+    Trial,
+}
+
+impl Session {
+    /// Reads the table. Past `memory` bytes its chunks spill to disk.
+    pub fn open(sources: &[Source], spec: &Spec, memory: u64, task: &Task) -> Result<Self> {
+        spec.check()?;
+        crate::linear::warm_up();
+        let options = spec.read_options();
+        let table = Arc::new(table::read_with_codes(sources, &options, memory, task, |table| {
+            code_columns(table, spec)
+        })?);
+        Ok(Self { table, options, memory, cache: Mutex::default() })
+    }
+
+    /// The table as it was read.
+    pub fn table(&self) -> &Arc<Table> {
+        &self.table
+    }
+
+    /// False when `spec` would have the table read another way, which takes a new session.
+    pub fn is_read_as(&self, spec: &Spec) -> bool {
+        let columns = &self.table.columns;
+        let codes = (0..columns.len()).filter(|&at| columns[at].read_as == ReadAs::Codes);
+        self.options == spec.read_options() && codes.eq(code_columns(&self.table, spec))
+    }
+
+    /// The first answer. `preview` gets the weights and the sweep before any row is scored.
+    pub fn diagnose(&self, spec: &Spec, task: &Task, preview: &mut dyn FnMut(Preview)) -> Result<Diagnosis> {
+        spec.check()?;
+        let guessed = spec.label.is_none();
+        let label = spec.label.clone().map_or_else(|| guess_label(&self.table), Ok)?;
+        let spec = Spec { label: Some(label), ..spec.clone() };
+        let mut importance = Vec::new();
+        let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, fits| {
+            importance = weights::importance(dataset, fits)?;
+            preview(Preview {
+                lambda: fits.chosen_lambda(),
+                importance: importance.clone(),
+                sweep: sweep::unscored(fits),
+            });
+            Ok(())
+        })?;
+        Ok(first_answer::assemble(spec, guessed, importance, Arc::new(fitted)))
+    }
+
+    /// What another spec would give.
+    pub(super) fn trial(&self, spec: &Spec, task: &Task) -> Result<Fitted> {
+        self.fit(spec, Run::Trial, task, &mut |_, _| Ok(()))
+    }
+
+    fn fit(
+        &self,
+        spec: &Spec,
+        run: Run,
+        task: &Task,
+        on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
+    ) -> Result<Fitted> {
+        let states = column_states(&self.table, spec)?;
+        let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, task)?;
+        let settings = settings::of(spec, &dataset, self.memory)?;
+        let moments = self.moments(&dataset, run, task)?;
+        let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
+            on_weights(&dataset, fits)
+        })?;
+        let scores = NestedScores::of(&dataset, &fits, task)?;
+        fits.forget_inner();
+        Fitted::new(dataset, states, moments, fits, scores, spec.seed)
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cohort(&self, spec: &Spec, run: Run, task: &Task) -> Result<Arc<Cohort>> {
+        if let Some(cohort) = self.cache().cohort.clone().filter(|cohort| cohort.serves(spec)) {
+            return Ok(cohort);
+        }
+        let label = spec.label.as_deref().unwrap_or_default();
+        let test = match &spec.test {
+            Some(TestSet::File(path)) => Some(self.test_table(path, label, task)?),
+            _ => None,
+        };
+        let cohort = Arc::new(Cohort::new(self.table.clone(), test, label, spec)?);
+        if run == Run::Asked {
+            let mut cache = self.cache();
+            (cache.cohort, cache.moments) = (Some(cohort.clone()), None);
+        }
+        Ok(cohort)
+    }
+
+    fn test_table(&self, path: &PathBuf, label: &str, task: &Task) -> Result<Arc<Table>> {
+        // A word among a label's numbers must be seen as a class that training lacks, not as missing.
+        let free = self.table.column(label).ok().filter(|&at| self.table.columns[at].kind == Kind::Number);
+        let columns = (0..self.table.columns.len()).filter(|&at| Some(at) != free);
+        let schema = ReadSchema::of(&self.table, columns, label);
+        if let Some(test) =
+            self.cache().test.as_ref().filter(|test| test.path == *path && test.schema == schema)
+        {
+            return Ok(test.table.clone());
+        }
+        let source = [Source::Path(path.clone())];
+        let table = Arc::new(table::read_further(&source, &self.options, &schema, self.memory / 4, task)?);
+        self.cache().test = Some(TestFile { path: path.clone(), schema, table: table.clone() });
+        Ok(table)
+    }
+
+    fn moments(&self, dataset: &Dataset, run: Run, task: &Task) -> Result<Arc<FoldMoments>> {
+        let known = self.cache().moments_for(dataset);
+        if let Some(moments) = known.and_then(|known| known.of(&dataset.keys)) {
+            return Ok(moments);
+        }
+        let moments = Arc::new(FoldMoments::of(dataset, task)?);
+        if let Some(feature) = moments.overflow() {
+            let name = dataset.features.name(feature);
+            refuse!(
+                Data,
+                [
+                    "column '{name}' holds numbers too large to square; exclude it, or use ",
+                    Setting::Log,
+                    " or ",
+                    Setting::Rank,
+                    " on it"
+                ]
+            );
+        }
+        let mut cache = self.cache();
+        if run == Run::Asked && cache.is_for(dataset) {
+            let places = Arc::new(dataset.keys.iter().copied().zip(0..).collect());
+            cache.moments = Some(KnownMoments { places, moments: moments.clone() });
+        }
+        Ok(moments)
+    }
+}
