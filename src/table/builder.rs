@@ -1,14 +1,18 @@
-//! Turns one column's cells into stored values under its parser, and all_stats them on the way.
+//! Turns one column's cells into stored values, and gathers their statistics on the way.
 
 use std::borrow::Cow;
 
 use foldhash::HashMap;
 use polars_buffer::Buffer;
 
-use super::cell::{self, Cell, date, missing, number};
+use super::cell::{self, Cell, date, number};
 use super::chunk::{ColumnChunk, Levels, MISSING};
-use super::parser::{CellStats, ColumnParser};
+use super::parser::ColumnParser;
 use super::profile::NumberSummary;
+use super::stats::CellStats;
+
+/// If a chunk's first so many cells are nearly all distinct, as identifiers and times are, the rest will be too.
+const DISTINCT_RUN: usize = 100;
 
 /// One column of one chunk.
 #[derive(Debug)]
@@ -20,13 +24,17 @@ pub struct ParsedColumn {
 pub struct ColumnBuilder<'a> {
     parser: &'a ColumnParser,
     stats: CellStats,
-    numbers: Vec<f64>,
-    text: Option<Box<Dictionary<'a>>>,
+    values: GrowingValues<'a>,
+}
+
+enum GrowingValues<'a> {
+    Numbers(Vec<f64>),
+    Text(Box<Dictionary<'a>>),
 }
 
 #[derive(Default)]
 struct Dictionary<'a> {
-    /// Both as written and as cleaned, so that a cell seen before needs no cleaning.
+    /// Holds cells both as written and as cleaned, so that a cell seen before needs no cleaning.
     known: HashMap<Cow<'a, str>, u32>,
     levels: Levels,
     codes: Vec<u32>,
@@ -35,11 +43,11 @@ struct Dictionary<'a> {
 impl ParsedColumn {
     /// From numbers that a library has parsed, with NaN for nulls. They are copied only if some must become missing.
     pub fn from_numbers(mut values: Buffer<f64>, mut stats: CellStats, parser: &ColumnParser) -> Self {
-        let named = parser.missing_numbers();
+        let codes = parser.missing_numbers();
         stats.summary = NumberSummary::of(&values);
         let infinite = stats.summary.missing > 0 && values.iter().any(|value| value.is_infinite());
-        if infinite || !named.is_empty() {
-            let is_missing = |value: &f64| value.is_infinite() || named.contains(value);
+        if infinite || !codes.is_empty() {
+            let is_missing = |value: &f64| value.is_infinite() || codes.contains(value);
             values = values.iter().map(|value| if is_missing(value) { f64::NAN } else { *value }).collect();
             stats.summary = NumberSummary::of(&values);
         }
@@ -50,60 +58,41 @@ impl ParsedColumn {
 
 impl<'a> ColumnBuilder<'a> {
     pub fn new(parser: &'a ColumnParser, rows: usize) -> Self {
-        let text = parser
-            .text
-            .then(|| Box::new(Dictionary { codes: Vec::with_capacity(rows), ..Default::default() }));
-        Self {
-            parser,
-            stats: CellStats::default(),
-            numbers: Vec::with_capacity(if parser.text { 0 } else { rows }),
-            text,
-        }
+        let values = if parser.is_text() {
+            GrowingValues::Text(Box::new(Dictionary { codes: Vec::with_capacity(rows), ..Default::default() }))
+        } else {
+            GrowingValues::Numbers(Vec::with_capacity(rows))
+        };
+        Self { parser, stats: CellStats::default(), values }
     }
 
     #[inline]
     pub fn push(&mut self, cell: Cell<'a>, line: usize) {
-        match (&mut self.text, cell) {
-            (None, Cell::Number(value)) => self.numbers.push(value),
-            (None, Cell::Text(text)) => {
-                let text = cell::trim(&text);
-                let is_missing = text.is_empty() || self.parser.is_missing_code(text);
-                self.numbers.push(if is_missing {
-                    f64::NAN
-                } else {
-                    self.stats.read(text, 1, line, self.parser)
-                });
+        let Self { parser, stats, values } = self;
+        match (values, cell) {
+            (GrowingValues::Numbers(numbers), Cell::Number(value)) => numbers.push(value),
+            (GrowingValues::Numbers(numbers), Cell::Text(text)) => {
+                numbers.push(parser.read_number(cell::trim(&text), 1, line, stats))
             }
-            (Some(dictionary), cell) => {
+            (GrowingValues::Text(dictionary), cell) => {
                 let text = match cell {
                     Cell::Text(text) => text,
                     Cell::Number(value) => number::spell(value).into(),
                 };
-                let code = dictionary.code(text, self.parser, &mut self.stats);
+                let code = dictionary.code(text, parser, stats);
                 dictionary.codes.push(code);
             }
         }
     }
 
     pub fn finish(self) -> ParsedColumn {
-        let Self { parser, mut stats, mut numbers, text } = self;
-        let Some(dictionary) = text else {
-            numbers.shrink_to_fit();
-            return ParsedColumn::from_numbers(numbers.into(), stats, parser);
-        };
-        let Dictionary { mut levels, codes, .. } = *dictionary;
-        for (level, count) in levels.iter().zip(levels.counts(&codes)) {
-            // No spelling of a date is also one of a number, and dates are the cheaper to rule out.
-            if !parser.duration && date::read(level).is_some() {
-                stats.see_date(level, count);
-            } else {
-                numbers.push(stats.read(level, count, 0, parser));
+        match self.values {
+            GrowingValues::Numbers(mut numbers) => {
+                numbers.shrink_to_fit();
+                ParsedColumn::from_numbers(numbers.into(), self.stats, self.parser)
             }
+            GrowingValues::Text(dictionary) => dictionary.finish(self.parser, self.stats),
         }
-        stats.summary = NumberSummary::of(&numbers);
-        levels.text.shrink_to_fit();
-        levels.ends.shrink_to_fit();
-        ParsedColumn { values: ColumnChunk::text(codes, levels), stats }
     }
 }
 
@@ -117,27 +106,29 @@ impl<'a> Dictionary<'a> {
             self.code(level.into_owned().into(), parser, stats)
         } else {
             stats.see_level(&level);
-            if is_missing(&level, parser) { MISSING } else { self.levels.push(&level) }
+            if parser.is_missing_level(&level) { MISSING } else { self.levels.push(&level) }
         };
-        if self.known.len() == 100 && self.codes.len() < 110 {
-            // So far all differ, as identifiers and times do.
+        if self.known.len() == DISTINCT_RUN && self.codes.len() < DISTINCT_RUN + DISTINCT_RUN / 10 {
             self.known.reserve(self.codes.capacity());
         }
         self.known.insert(text, code);
         code
     }
-}
 
-fn is_missing(level: &str, parser: &ColumnParser) -> bool {
-    let named = parser.missing_numbers();
-    let spelled_as_gap = match level {
-        "" | "?" => true,
-        "NA" if parser.keeps_na => false,
-        _ if parser.codes => missing::in_numbers(level),
-        _ => !parser.nominal && missing::in_text(level),
-    };
-    spelled_as_gap
-        || parser.is_missing_code(level)
-        || (!named.is_empty()
-            && number::read(level).is_some_and(|number| named.contains(&number.value(parser.mark))))
+    /// Also tries each level as a date and as a number, which shows whether the column should be text at all.
+    fn finish(self, parser: &ColumnParser, mut stats: CellStats) -> ParsedColumn {
+        let Self { mut levels, codes, .. } = self;
+        let mut numbers = Vec::new();
+        for (level, count) in levels.iter().zip(levels.counts(&codes)) {
+            if date::read(level).is_some() {
+                stats.see_date(level, count);
+            } else {
+                numbers.push(parser.read_number(level, count, 0, &mut stats));
+            }
+        }
+        stats.summary = NumberSummary::of(&numbers);
+        levels.text.shrink_to_fit();
+        levels.ends.shrink_to_fit();
+        ParsedColumn { values: ColumnChunk::text(codes, levels), stats }
+    }
 }

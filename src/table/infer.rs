@@ -1,58 +1,57 @@
-//! A first parser for a column, from its first cells.
+//! Infers how to read a column from its first cells.
 
 use foldhash::HashSet;
 
 use super::builder::ColumnBuilder;
 use super::cell::number::{self, DecimalMark};
 use super::cell::{Cell, date, duration, missing};
-use super::parser::{ColumnParser, MarkVotes};
+use super::parser::{ColumnParser, ReadAs};
+use super::stats::MarkVotes;
 
+/// Up to this many distinct values, such as `36 months` and `60 months`, are categories and not measurements.
+pub const MOST_CATEGORIES: usize = 10;
+
+/// A first parser for a column, with what the spellings of its first cells showed.
 #[derive(Debug, Clone, Default)]
 pub struct InferredType {
     pub parser: ColumnParser,
     pub votes: MarkVotes,
     pub has_numbers: bool,
-    pub padded: bool,
+    pub zero_padded: bool,
 }
 
-/// The parser that fits a column's first cells.
 pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> InferredType {
     let attempt = |mut parser: ColumnParser| {
         let mut builder = ColumnBuilder::new(&parser, cells.size_hint().0);
         cells.clone().for_each(|cell| builder.push(cell, 0));
         let stats = builder.finish().stats;
         parser.revise(&stats, DecimalMark::Point);
-        InferredType { parser, votes: stats.votes, has_numbers: stats.numbers > 0, padded: stats.padded }
+        InferredType { parser, votes: stats.votes, has_numbers: stats.numbers > 0, zero_padded: stats.zero_padded }
     };
     let plain = attempt(ColumnParser::default());
-    if !plain.parser.text {
+    if !plain.parser.is_text() {
         return plain;
     }
-    if are_durations(cells.clone()) {
-        return attempt(ColumnParser { duration: true, ..ColumnParser::default() });
-    }
-    let measured = shared_unit(cells.clone())
-        .map(|unit| attempt(ColumnParser { unit: Some(unit), ..ColumnParser::default() }));
-    measured.filter(|guess| !guess.parser.text).unwrap_or_else(|| attempt(plain.parser))
-}
-
-/// Lengths of time, of which some cannot be a time of day, and too many to be categories.
-fn are_durations<'a>(cells: impl Iterator<Item = Cell<'a>>) -> bool {
-    let filled = cells.map(|cell| cell.text().into_owned()).filter(|text| !missing::in_numbers(text));
-    let distinct: Option<HashSet<_>> = filled.map(|text| duration::read(&text).map(|_| text)).collect();
-    distinct.is_some_and(|all| all.len() > 10 && all.iter().any(|text| date::read(text).is_none()))
-}
-
-/// The one unit after all of a column's numbers, if they vary too much to be categories such as `36 months`.
-fn shared_unit<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Option<Box<str>> {
-    let (mut shared, mut distinct) = (None, HashSet::default());
-    for cell in cells {
-        let text = cell.text();
-        if !missing::in_numbers(&text) {
-            let unit = number::unit(&text)?;
-            (**shared.get_or_insert_with(|| Box::<str>::from(unit)) == *unit).then_some(())?;
-            distinct.insert(text.into_owned());
+    let filled = cells.clone().map(|cell| cell.text().into_owned()).filter(|text| !missing::in_numbers(text));
+    if let Some(read_as) = measurement(&filled.collect()) {
+        let measured = attempt(ColumnParser::new(read_as));
+        if !measured.parser.is_text() {
+            return measured;
         }
     }
-    shared.filter(|_| distinct.len() > 10)
+    attempt(plain.parser)
+}
+
+/// How to read distinct cells that are all durations, or all numbers with one unit.
+fn measurement(cells: &HashSet<String>) -> Option<ReadAs> {
+    if cells.len() <= MOST_CATEGORIES {
+        return None;
+    }
+    if cells.iter().all(|cell| duration::read(cell).is_some()) {
+        let could_be_times_of_day = cells.iter().all(|cell| date::read(cell).is_some());
+        return (!could_be_times_of_day).then_some(ReadAs::Duration);
+    }
+    let unit = number::unit(cells.iter().next()?)?;
+    let is_shared = cells.iter().all(|cell| number::unit(cell) == Some(unit));
+    is_shared.then(|| ReadAs::Number { unit: Some(unit.into()) })
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// Where a table comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
     /// A file, a named pipe or a folder of part files.
@@ -12,7 +13,11 @@ pub enum Source {
     /// Standard input. It is kept, so that it can be read again with other options.
     Stdin,
     /// A table already in memory, such as a built-in sample.
-    Bytes { name: String, bytes: Arc<[u8]> },
+    Bytes {
+/// The name to show.
+name: String,
+/// The content, in any format that a file may have.
+bytes: Arc<[u8]> },
 }
 
 impl Source {
@@ -26,22 +31,27 @@ impl Source {
     }
 }
 
-/// `None` leaves a choice to the reader.
+/// How to read a table. `None` leaves a choice to the reader.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReadOptions {
-    pub separator: Option<Separator>,
-    pub header: Option<bool>,
+    /// What separates the fields of delimited text.
+pub separator: Option<Separator>,
+    /// Whether the first line holds the names of the columns.
+pub header: Option<bool>,
     /// Lines (or sheet rows) above the table.
     pub skip_rows: Option<usize>,
-    pub decimal_comma: Option<bool>,
+    /// Whether `1,234` is a little over one.
+pub decimal_comma: Option<bool>,
     /// A WHATWG encoding label, such as `windows-1252`.
     pub encoding: Option<String>,
     /// A sheet's name, or its number from 1.
     pub sheet: Option<String>,
-    pub na: Vec<NaRule>,
+    /// Further spellings of a missing value.
+pub na: Vec<NaRule>,
 }
 
+/// What separates the fields of delimited text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Separator {
@@ -77,9 +87,11 @@ impl std::fmt::Display for Separator {
     }
 }
 
-/// A spelling that stands for a missing, in one column or in all.
+/// A spelling that stands for a missing value, in one column or in all.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NaRule {
-    pub column: Option<String>,
-    pub value: String,
+    /// The name of the column, or `None` for all columns.
+pub column: Option<String>,
+    /// The spelling. A number matches however it is written.
+pub value: String,
 }

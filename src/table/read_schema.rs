@@ -1,29 +1,12 @@
-//! How a table was read, kept so that further rows are read alike whatever rows stand beside them.
+//! What the reading of a fit's table settled. Further rows are read the same way, whatever rows stand beside them.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, ReadingNote, Table};
+use super::{Kind, ReadAs, ReadingNote, Table};
 use crate::Result;
 use crate::error::refuse;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "as", rename_all = "kebab-case")]
-pub enum ReadAs {
-    Number {
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        unit: Option<Box<str>>,
-    },
-    /// Seconds.
-    Duration,
-    /// Numbers that name things, and so are kept as they are spelled.
-    Codes,
-    Text {
-        /// `NA` is a level.
-        keeps_na: bool,
-    },
-}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReadSchema {

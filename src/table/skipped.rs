@@ -5,9 +5,16 @@ use std::collections::BTreeMap;
 use super::ReadingNote;
 use crate::Result;
 use crate::error::refuse;
+use crate::message::{Message, message};
+use crate::setting::Setting;
 use crate::text::{count, counted, harmless, list};
 
 const LINES_NAMED: usize = 5;
+const CHARACTERS_QUOTED: usize = 40;
+/// If more than one line in so many is broken, the rest may not stand for the whole.
+const LINES_PER_BROKEN_LINE: usize = 10;
+/// Even a short file may have this many broken lines.
+const BROKEN_LINES_ALLOWED: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SkipReason {
@@ -26,11 +33,11 @@ pub struct SkippedLines {
     pub blank: usize,
     /// For each record that is broken or all empty fields, the rows before it.
     pub broken: Vec<usize>,
-    entries: BTreeMap<SkipReason, Entry>,
+    groups: BTreeMap<SkipReason, LineGroup>,
 }
 
 #[derive(Debug, Clone, Default)]
-struct Entry {
+struct LineGroup {
     count: usize,
     lines: Vec<usize>,
     /// The first line's text or, if it is broken, its fault.
@@ -39,11 +46,11 @@ struct Entry {
 
 impl SkippedLines {
     pub fn set_aside(&mut self, reason: SkipReason, line: usize, detail: impl FnOnce() -> String) {
-        let entry =
-            self.entries.entry(reason).or_insert_with(|| Entry { detail: detail(), ..Entry::default() });
-        entry.count += 1;
-        if entry.lines.len() < LINES_NAMED {
-            entry.lines.push(line);
+        let group =
+            self.groups.entry(reason).or_insert_with(|| LineGroup { detail: detail(), ..LineGroup::default() });
+        group.count += 1;
+        if group.lines.len() < LINES_NAMED {
+            group.lines.push(line);
         }
     }
 
@@ -52,71 +59,71 @@ impl SkippedLines {
         self.set_aside(SkipReason::Broken, line, fault);
     }
 
-    /// Appends the skipped of the lines that follow `rows_before` rows.
+    /// Adds the lines that were skipped in the next chunk, which follows `rows_before` rows.
     pub fn merge(&mut self, next: Self, rows_before: usize) {
         self.blank += next.blank;
         self.broken.extend(next.broken.iter().map(|rows| rows_before + rows));
-        for (reason, next) in next.entries {
-            let entry =
-                self.entries.entry(reason).or_insert(Entry { detail: next.detail, ..Entry::default() });
-            entry.count += next.count;
-            entry.lines.extend(next.lines);
-            entry.lines.truncate(LINES_NAMED);
+        for (reason, next) in next.groups {
+            let group =
+                self.groups.entry(reason).or_insert(LineGroup { detail: next.detail, ..LineGroup::default() });
+            group.count += next.count;
+            group.lines.extend(next.lines);
+            group.lines.truncate(LINES_NAMED);
         }
     }
 
-    /// Refuses a file of which over a tenth is broken: what is left may not stand for the whole.
-    pub fn check(&self, file: &str, rows: usize, likely_cause: &str) -> Result<()> {
-        let Some(entry) = self.entries.get(&SkipReason::Broken) else { return Ok(()) };
-        let lines = rows + entry.count;
-        if entry.count > (lines / 10).max(2) || rows == 0 {
+    /// Refuses a file of which too much is broken.
+    pub fn check(&self, file: &str, rows: usize, likely_cause: &Message) -> Result<()> {
+        let Some(group) = self.groups.get(&SkipReason::Broken) else { return Ok(()) };
+        let lines = rows + group.count;
+        if group.count > (lines / LINES_PER_BROKEN_LINE).max(BROKEN_LINES_ALLOWED) || rows == 0 {
             let (first, fault, broken, lines) =
-                (entry.lines[0], &entry.detail, count(entry.count), count(lines));
+                (group.lines[0], &group.detail, count(group.count), count(lines));
             refuse!(
                 Table,
-                "{file}, line {first}: {fault}, and {broken} of {lines} lines are broken; {likely_cause}"
+                ["{file}, line {first}: {fault}, and {broken} of {lines} lines are broken; ", likely_cause.clone()]
             );
         }
         Ok(())
     }
 
     pub fn notes(&self, file: &str) -> impl Iterator<Item = ReadingNote> {
-        self.entries.iter().map(move |(&reason, entry)| {
-            let (lines, detail) = (counted(entry.count, "line"), &entry.detail);
+        self.groups.iter().map(move |(&reason, group)| {
+            let (lines, detail) = (counted(group.count, "line"), &group.detail);
             let quoted = quote(detail);
             let (what, advice) = match reason {
                 SkipReason::Broken => {
-                    (format!("{detail}; {lines} set aside"), "Mend the file to use those rows.")
+                    (format!("{detail}; {lines} set aside"), "Mend the file to use those rows.".into())
                 }
                 SkipReason::Above | SkipReason::RowsAbove => (
                     format!("{lines} above the table set aside, from {quoted}"),
-                    "If the table starts elsewhere, say where with --skip-rows.",
+                    message!["If the table starts elsewhere, say where with ", Setting::SkipRows, "."],
                 ),
                 SkipReason::SecondHeader => (
                     format!("{lines} of units or further headings set aside, from {quoted}"),
-                    "If the names are in another line, say where with --skip-rows.",
+                    message!["If the names are in another line, say where with ", Setting::SkipRows, "."],
                 ),
                 SkipReason::RepeatedHeader => (
                     "the header repeats, and was set aside".into(),
-                    "Check that the stacked tables belong together.",
+                    "Check that the stacked tables belong together.".into(),
                 ),
                 SkipReason::Remark => (
                     format!("{lines} of titles or comments set aside, from {quoted}"),
-                    "Check that no data was meant.",
+                    "Check that no data was meant.".into(),
                 ),
                 SkipReason::Footer => (
                     format!("{lines} of totals or notes at the foot set aside, from {quoted}"),
-                    "Check that no data was meant.",
+                    "Check that no data was meant.".into(),
                 ),
             };
-            let mut places: Vec<String> = entry.lines.iter().map(usize::to_string).collect();
-            places.extend((entry.count > places.len()).then(|| "others".into()));
-            let noun = if entry.count == 1 { "line" } else { "lines" };
+            let mut places: Vec<String> = group.lines.iter().map(usize::to_string).collect();
+            places.extend((group.count > places.len()).then(|| "others".into()));
+            let noun = if group.count == 1 { "line" } else { "lines" };
             ReadingNote {
                 serious: matches!(reason, SkipReason::Broken | SkipReason::RowsAbove),
                 columns: Vec::new(),
                 message: format!("{file}, {noun} {}: {what}.", list(places, LINES_NAMED + 1)),
-                advice: advice.into(),
+                advice,
             }
         })
     }
@@ -124,6 +131,6 @@ impl SkippedLines {
 
 /// The start of some text from a file, in quotes.
 pub fn quote(text: &str) -> String {
-    let start: String = text.chars().take(40).collect();
+    let start: String = text.chars().take(CHARACTERS_QUOTED).collect();
     format!("'{}{}'", harmless(&start), if start.len() < text.len() { "..." } else { "" })
 }

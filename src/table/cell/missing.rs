@@ -2,32 +2,35 @@
 
 use super::number::{self, DecimalMark};
 
-/// What programs write for a gap. No one means these as words, so they are gaps in any column.
+/// What programs write for a missing value. No one means these as words, so they are missing in any column.
 const EVERYWHERE: [&str; 21] = [
     "", "NA", "N/A", "n/a", "?", "NaN", "nan", "NaT", "null", "NULL", "<NA>", "\\N", "(null)", "#N/A", "#NV",
     "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!",
 ];
 
-/// Gaps among numbers, in any letter case, but real answers in a text column.
+/// These are missing among numbers, in any letter case. In a text column they are real answers.
 const AMONG_NUMBERS: [&str; 13] =
     ["none", "nil", "missing", "n.a.", "-", "--", "–", "—", ".", "..", "∞", "-∞", "undefined"];
 
 /// Beside one of these, `NA` is North America or Namibia.
 const REGIONS: [&str; 7] = ["EU", "EMEA", "APAC", "LATAM", "AF", "ZA", "US"];
 
+/// No spelling above is longer, which spares most cells the comparisons.
+const LONGEST: usize = "undefined".len();
+
 pub fn in_text(cell: &str) -> bool {
-    cell.len() <= 7 && EVERYWHERE.contains(&cell)
+    cell.len() <= LONGEST && EVERYWHERE.contains(&cell)
 }
 
 pub fn in_numbers(cell: &str) -> bool {
-    cell.len() <= 9 && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
+    cell.len() <= LONGEST && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 pub fn is_region(cell: &str) -> bool {
     REGIONS.contains(&cell)
 }
 
-/// The gaps that the user named for a column. A number matches however it is spelled.
+/// The missing codes that the user named for a column. A number matches however it is spelled.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct MissingCodes {
     words: Vec<String>,

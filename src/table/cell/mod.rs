@@ -1,4 +1,4 @@
-//! What one cell spells: a number, a date, a gap or a word.
+//! What one cell spells: a number, a date, a missing value or a word.
 
 pub mod date;
 pub mod duration;
@@ -38,7 +38,7 @@ impl Cell<'_> {
     }
 }
 
-/// Without padding, and without the wrappers in `'text'` and Excel's `="007"`.
+/// The cell without padding, and without the wrappers in `'text'` and Excel's `="007"`.
 #[inline]
 pub fn trim(cell: &str) -> &str {
     let bare = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
@@ -54,13 +54,29 @@ pub fn trim(cell: &str) -> &str {
     unwrapped.map_or(cell, |inner| inner.trim_matches(padding))
 }
 
-/// Trimmed, and with one spelling for texts that look the same: composed accents and ordinary blanks.
+/// The cell trimmed, and with one spelling for texts that look the same: composed accents and ordinary blanks.
 pub fn clean(cell: &str) -> Cow<'_, str> {
     let cell = trim(cell);
     if cell.is_ascii() || (unicode_normalization::is_nfc(cell) && !cell.contains('\u{a0}')) {
         return cell.into();
     }
     cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
+}
+
+/// A cell's number as the reader would take it with a decimal point; `None` for anything else.
+pub fn parse_number(cell: &str) -> Option<f64> {
+    let value = number::read(trim(cell))?.value(number::DecimalMark::Point);
+    value.is_finite().then_some(value)
+}
+
+/// 1 for `true` and 0 for `false`, in any letter case.
+pub fn parse_truth(cell: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|truth| truth as f64)
+}
+
+/// Seconds since 1970, for a date or time that can be read one way only, such as an ISO one.
+pub fn parse_instant(cell: &str) -> Option<f64> {
+    date::read(trim(cell))?.certain()
 }
 
 #[cfg(test)]

@@ -2,6 +2,10 @@
 
 /// Past this, an `f64` no longer tells neighbouring integers apart.
 pub const EXACT: f64 = (1u64 << 53) as f64;
+/// A longer word after a number, such as `12 participants`, is text and not a unit.
+const LONGEST_UNIT: usize = 10;
+/// A longer cell is not worth trying as a number with signs and grouped digits.
+const LONGEST_DECORATED: usize = 64;
 const SYMBOLS: &str = "%$€£¥₹₩₽₺¢₪₫฿₴₦₱￥";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -39,7 +43,7 @@ pub fn read(cell: &str) -> Option<ParsedNumber> {
     short(cell.as_bytes()).or_else(|| scientific(cell)).or_else(|| decorated(cell))
 }
 
-/// The shortest spelling that reads back as `value`; empty for a gap.
+/// The shortest spelling that reads back as `value`; it is empty for a missing value.
 pub fn spell(value: f64) -> String {
     match value.abs() {
         size if !size.is_finite() => String::new(),
@@ -52,7 +56,7 @@ pub fn spell(value: f64) -> String {
 pub fn unit(cell: &str) -> Option<&str> {
     let number = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
     let unit = cell[number.len()..].trim_start();
-    (unit.len() <= 10 && unit.contains(char::is_alphabetic) && read(number).is_some()).then_some(unit)
+    (unit.len() <= LONGEST_UNIT && unit.contains(char::is_alphabetic) && read(number).is_some()).then_some(unit)
 }
 
 /// Up to 15 digits around one mark. Both they and the power of ten are exact, so the quotient is correctly rounded.
@@ -103,7 +107,7 @@ fn decorated(cell: &str) -> Option<ParsedNumber> {
     }
     let cell = currency_code(cell).map_or(cell, |code| &cell[code.len()..]);
     let is_word = cell.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eERUS".contains(&byte));
-    if is_word || cell.len() > 64 || !cell.contains(char::is_numeric) {
+    if is_word || cell.len() > LONGEST_DECORATED || !cell.contains(char::is_numeric) {
         return None;
     }
     let (negative, bare) = undecorate(cell)?;

@@ -10,6 +10,8 @@ use calamine::{
 use super::guard::guarded;
 use super::{FormatReader, OpenFile, Parsers, arrow};
 use crate::error::refuse;
+use crate::message::message;
+use crate::setting::Setting;
 use crate::table::batch::{ReadJob, ReadJobs};
 use crate::table::cell::Cell;
 use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
@@ -20,8 +22,21 @@ use crate::text::list;
 use crate::{Result, Task, names};
 
 const SAMPLE_ROWS: usize = 200;
+const SHEETS_LISTED: usize = 5;
+/// A table before one that is this many times its size is a summary of that one, or a key to it.
+const MUCH_LARGER: usize = 20;
+/// A sheet with fewer rows is a cover page.
+const FEWEST_ROWS: usize = 4;
+/// A sheet with this many rows is a table even if it holds only words, unlike a list of notes.
+const ROWS_WITHOUT_NUMBERS: usize = 30;
+/// A sheet with this many rows is a table even if most of its cells are empty.
+const ROWS_MOSTLY_EMPTY: usize = 100;
+/// A cell takes about as much memory as its XML, and twice that while it is being placed.
+const MEMORY_PER_XML_BYTE: u128 = 2;
+/// The old binary format stores a cell in about a sixth of the memory that it takes.
+const MEMORY_PER_XLS_BYTE: u64 = 6;
 
-struct Sheet {
+struct Worksheet {
     cells: Range<Data>,
     layout: TableLayout,
     /// The index of the first row below the table.
@@ -32,7 +47,7 @@ struct Sheet {
 pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<OpenFile> {
     let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
     let mut sheet =
-        Sheet { end: cells.height(), cells, layout: TableLayout::default(), file_size: input.size };
+        Worksheet { end: cells.height(), cells, layout: TableLayout::default(), file_size: input.size };
     let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
         refuse!(Table, "sheet '{name}' of {} is empty", input.name);
     };
@@ -51,13 +66,9 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
     sheet.layout.describe(&mut reading);
     if options.sheet.is_none() && tables.len() > 1 {
         let others = tables.iter().filter(|other| **other != name).map(|other| quote(other));
-        reading.notes.push(ReadingNote {
-            serious: false,
-            columns: Vec::new(),
-            message: format!("Sheet {} was read; the workbook also has {}.", quote(&name), list(others, 5)),
-            advice: "Choose another with --sheet.".into(),
-        });
-    }
+        reading.notes.push(ReadingNote::remark(
+format!("Sheet {} was read; the workbook also has {}.", quote(&name), list(others, SHEETS_LISTED)),
+message!["Choose another with ", Setting::Sheet, "."]));}
     (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
     let skipped = sheet.layout.skipped.clone();
     Ok(OpenFile {
@@ -73,11 +84,11 @@ fn choose(
     memory: u64,
     task: &Task,
 ) -> Result<(String, Range<Data>, Vec<String>)> {
-    // A cell takes about as much memory as its XML, and twice while it is being placed.
+    
     let unpacked = zip::ZipArchive::new(BufReader::new(input.reader(None)?))
         .ok()
         .and_then(|zip| zip.decompressed_size());
-    let needed = unpacked.map_or(input.size * 6, |size| u64::try_from(size * 2).unwrap_or(u64::MAX));
+    let needed = unpacked.map_or(input.size * MEMORY_PER_XLS_BYTE, |size| u64::try_from(size * MEMORY_PER_XML_BYTE).unwrap_or(u64::MAX));
     limits::check_whole(&input.name, needed, memory, "CSV")?;
     let Ok(mut book) = open_workbook_auto_from_rs(input.reader(None)?) else {
         refuse!(
@@ -107,10 +118,10 @@ fn choose(
         tables.extend(is_table.then(|| sheet.name.clone()));
         let merit =
             (wanted == Some(index), is_table, sheet.visible == SheetVisible::Visible, !cells.is_empty());
-        // A small table before a far larger one is a summary or a key to it.
+        
         let size = |cells: &Range<Data>| cells.width() * cells.height();
         if best.as_ref().is_none_or(|(best, _, first)| {
-            merit > *best || (merit == *best && size(&cells) > 20 * size(first))
+            merit > *best || (merit == *best && size(&cells) > MUCH_LARGER * size(first))
         }) {
             best = Some((merit, sheet.name.clone(), cells));
         }
@@ -140,9 +151,9 @@ fn holds_table(cells: &Range<Data>) -> bool {
     let columns =
         (0..cells.width()).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty())).count();
     let filled: usize = rows.iter().map(|row| row.filled().count()).sum();
-    let has_numbers = || layout.inferred(&sample).iter().any(|guess| !guess.parser.text && guess.has_numbers);
-    let dense = filled * 2 > rows.len() * columns || rows.len() >= 100;
-    columns >= 2 && rows.len() >= 4 && dense && (rows.len() >= 30 || has_numbers())
+    let has_numbers = || layout.inferred(&sample).iter().any(|column| !column.parser.is_text() && column.has_numbers);
+    let dense = filled * 2 > rows.len() * columns || rows.len() >= ROWS_MOSTLY_EMPTY;
+    columns >= 2 && rows.len() >= FEWEST_ROWS && dense && (rows.len() >= ROWS_WITHOUT_NUMBERS || has_numbers())
 }
 
 fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(TableLayout, Vec<Record<'a>>)> {
@@ -184,13 +195,13 @@ fn iso(time: &ExcelDateTime) -> String {
     }
 }
 
-impl Sheet {
+impl Worksheet {
     fn first_row(&self) -> usize {
         self.layout.first_line - line(&self.cells, 0)
     }
 }
 
-impl FormatReader for Sheet {
+impl FormatReader for Worksheet {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         task.advance(self.file_size);
         let first = self.first_row();

@@ -1,4 +1,4 @@
-//! A text file as UTF-8, in pieces that end on a record.
+//! A text file as UTF-8, in blocks that end on a record.
 
 use std::io::Read;
 
@@ -8,15 +8,31 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter};
 
 use crate::error::refuse;
+use crate::message::message;
+use crate::setting::Setting;
 use crate::table::input::Input;
 use crate::table::limits::LINE_BYTES;
 use crate::table::{ReadOptions, Reading};
 use crate::{Error, Result, Task};
 
 const ENCODING_SAMPLE: usize = 4 << 20;
+/// The most bytes of lines beyond ASCII that the encoding is judged from.
+const NON_ASCII_SAMPLE: usize = 1 << 16;
+/// The bytes that show whether a file is text at all.
+const START_BYTES: usize = 4096;
+/// The head, from which the format and the layout are judged, has at least this many bytes and lines.
 const HEAD_BYTES: usize = 1 << 17;
 const HEAD_LINES: usize = 8;
-/// Stays behind each piece, so that the last one holds the whole foot of the table.
+/// This much is read at a time from a file that is wanted whole. JSON with no line end within it is one document.
+const READ_BYTES: usize = 4 << 20;
+/// A block aims at this many rows, within these sizes: enough to be worth a job, and few enough to stay in cache.
+const BLOCK_ROWS: usize = 4096;
+const SMALLEST_BLOCK: usize = 1 << 18;
+const LARGEST_BLOCK: usize = 1 << 23;
+/// The limits on a block of a sparse format, in which a short line may stand for many cells.
+const SPARSE_BLOCK_BYTES: usize = 2 << 20;
+const SPARSE_BLOCK_CELLS: usize = 4 << 20;
+/// This much stays behind each block, so that the last block holds the whole footer.
 const HELD_BACK: usize = 1 << 15;
 
 pub struct TextFile {
@@ -44,19 +60,13 @@ impl TextFile {
             None => sniff_encoding(&input.head(ENCODING_SAMPLE)?),
         };
         let text = Self { input: input.clone(), encoding };
-        let start = text.start(4096)?;
-        let controls = start.iter().filter(|byte| matches!(byte, 2..=8 | 14..=25)).count();
-        if controls > 2 + start.len() / 100 || memchr_iter(0, &start).count() > start.len() / 4 {
-            let name = &input.name;
-            refuse!(
-                Table,
-                "{name} is not a table in a known format; if it is UTF-16 text, add --encoding utf-16"
-            );
-        }
-        // A JSON document may be one line of any length.
+        let start = text.start(START_BYTES)?;
+if is_binary(&start) { let name = &input.name;
+refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, add ", Setting::Encoding.set_to("utf-16")]); }
+// A JSON document may be one line of any length.
         let start = String::from_utf8_lossy(&start);
         let is_document =
-            super::json::recognises(&start) && text.start(1 << 22)?.iter().all(|&byte| byte != b'\n');
+            super::json::recognises(&start) && text.start(READ_BYTES)?.iter().all(|&byte| byte != b'\n');
         let head = if is_document { start.into() } else { text.head(1)? };
         Ok((text, head))
     }
@@ -71,9 +81,9 @@ impl TextFile {
         Ok(Box::new(decoder.build(bytes)))
     }
 
-    fn start(&self, most: u64) -> Result<Vec<u8>> {
+    fn start(&self, most: usize) -> Result<Vec<u8>> {
         let mut start = Vec::new();
-        self.stream(None)?.take(most).read_to_end(&mut start).map_err(|error| self.input.error(error))?;
+        self.stream(None)?.take(most as u64).read_to_end(&mut start).map_err(|error| self.input.error(error))?;
         Ok(start)
     }
 
@@ -83,7 +93,7 @@ impl TextFile {
             let mut ends = memchr_iter(b'\n', bytes).filter(|&end| bytes.get(end + 1) != Some(&b'#'));
             line_end(bytes, from.max(ends.nth(HEAD_LINES).or((bytes.len() >= LINE_BYTES / 2).then_some(0))?))
         };
-        let head = self.pieces(first_line, HEAD_BYTES, None, enough)?.next().transpose()?;
+        let head = self.blocks(first_line, HEAD_BYTES, None, enough)?.next().transpose()?;
         head.map_or(Ok(String::new()), |head| Ok(self.decode(&head)?.into()))
     }
 
@@ -93,7 +103,7 @@ impl TextFile {
         let (mut stream, mut bytes) = (self.stream(None)?, Vec::new());
         while stream
             .by_ref()
-            .take(1 << 22)
+            .take(READ_BYTES as u64)
             .read_to_end(&mut bytes)
             .map_err(|error| self.input.error(error))?
             > 0
@@ -103,21 +113,21 @@ impl TextFile {
         String::from_utf8(bytes).map_err(|error| self.input.error(error))
     }
 
-    /// TextBlocks of a format with a record on each line. A short line may stand for `columns` cells.
+    /// Blocks of a format with a record on each line. A short line may stand for `columns` cells.
     pub fn lines(
         &self,
         first_line: usize,
         columns: usize,
         task: Option<&Task>,
     ) -> Result<impl Iterator<Item = Result<TextBlock>> + Send> {
-        self.pieces(first_line, 1 << 21, task, move |bytes: &[u8], at: usize| {
-            line_end(bytes, memchr_iter(b'\n', bytes).nth((1 << 22) / columns).map_or(at, |end| end.min(at)))
+        self.blocks(first_line, SPARSE_BLOCK_BYTES, task, move |bytes: &[u8], at: usize| {
+            line_end(bytes, memchr_iter(b'\n', bytes).nth(SPARSE_BLOCK_CELLS / columns).map_or(at, |end| end.min(at)))
         })
     }
 
-    /// TextBlocks of about `size` bytes from `first_line` on. `cut` gives the end of the record that holds a byte, or
+    /// Blocks of about `size` bytes from `first_line` on. `cut` gives the end of the record that holds a byte, or
     /// `None` if it must see more.
-    pub fn pieces<C: Fn(&[u8], usize) -> Option<usize>>(
+    pub fn blocks<C: Fn(&[u8], usize) -> Option<usize>>(
         &self,
         first_line: usize,
         size: usize,
@@ -137,10 +147,10 @@ impl TextFile {
         })
     }
 
-    /// A size that gives some thousands of rows like those in `head`, and pieces that two threads share evenly.
-    pub fn piece_size(&self, head: &str) -> usize {
+    /// A size that gives some thousands of rows like those in `head`, and blocks that two threads share evenly.
+    pub fn block_size(&self, head: &str) -> usize {
         let line = head.len() / memchr_iter(b'\n', head.as_bytes()).count().max(1);
-        let (wanted, size) = ((line * 4096).clamp(1 << 18, 1 << 23), self.input.size as usize);
+        let (wanted, size) = ((line * BLOCK_ROWS).clamp(SMALLEST_BLOCK, LARGEST_BLOCK), self.input.size as usize);
         if self.input.compression.is_some() || size <= wanted {
             wanted
         } else {
@@ -148,15 +158,13 @@ impl TextFile {
         }
     }
 
-    pub fn decode<'a>(&self, piece: &'a TextBlock) -> Result<&'a str> {
-        std::str::from_utf8(&piece.bytes).map_err(|error| {
-            let line = piece.first_line + memchr_iter(b'\n', &piece.bytes[..error.valid_up_to()]).count();
-            let likely = sniff_encoding(&piece.bytes).name();
-            Error::Table(
-                format!("{}, line {line}: this is not UTF-8; try --encoding {likely}", self.input.name)
-                    .into(),
-            )
-        })
+    pub fn decode<'a>(&self, block: &'a TextBlock) -> Result<&'a str> {
+        std::str::from_utf8(&block.bytes).map_err(|error| {
+            let line = block.first_line + memchr_iter(b'\n', &block.bytes[..error.valid_up_to()]).count();
+            let likely = sniff_encoding(&block.bytes).name();
+            let name = &self.input.name;
+Error::Table(message!["{name}, line {line}: this is not UTF-8; try ", Setting::Encoding.set_to(likely)])
+})
     }
 
     pub fn describe(&self, reading: &mut Reading) {
@@ -165,12 +173,18 @@ impl TextFile {
     }
 }
 
+/// Text has a stray control character at most, about one in a hundred bytes, and far fewer zeros than UTF-16 has.
+fn is_binary(start: &[u8]) -> bool {
+    let controls = start.iter().filter(|byte| matches!(byte, 2..=8 | 14..=25)).count();
+    controls > 2 + start.len() / 100 || memchr_iter(0, start).count() > start.len() / 4
+}
+
 /// Only lines beyond ASCII tell encodings apart, so only they are shown to the sniffer.
 fn sniff_encoding(bytes: &[u8]) -> &'static Encoding {
     let bytes = if bytes.is_ascii() { &[] } else { bytes };
     let lines = bytes.split_inclusive(|byte| b"\n\r".contains(byte)).filter(|line| !line.is_ascii());
-    let mut sample: Vec<u8> = lines.flatten().copied().take(1 << 16).collect();
-    if sample.len() == 1 << 16 || bytes.len() == ENCODING_SAMPLE {
+    let mut sample: Vec<u8> = lines.flatten().copied().take(NON_ASCII_SAMPLE).collect();
+    if sample.len() == NON_ASCII_SAMPLE || bytes.len() == ENCODING_SAMPLE {
         // The cut may have split a character.
         sample.truncate(sample.iter().rposition(|&byte| byte < b'0').unwrap_or(sample.len()));
     }
@@ -195,7 +209,7 @@ pub struct TextBlocks<'a, C> {
 }
 
 impl<C: Fn(&[u8], usize) -> Option<usize>> TextBlocks<'_, C> {
-    fn piece(&mut self) -> Result<Option<TextBlock>> {
+    fn block(&mut self) -> Result<Option<TextBlock>> {
         let mut wanted = self.size + 2 * HELD_BACK;
         let end = loop {
             self.fill(wanted)?;
@@ -255,11 +269,11 @@ impl<C: Fn(&[u8], usize) -> Option<usize>> Iterator for TextBlocks<'_, C> {
     type Item = Result<TextBlock>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let piece = self.piece();
-        if piece.is_err() {
+        let block = self.block();
+        if block.is_err() {
             (self.ended, self.rest) = (true, Vec::new());
         }
-        piece.transpose()
+        block.transpose()
     }
 }
 

@@ -2,42 +2,59 @@
 
 use foldhash::HashSet;
 
-use super::{CellKind, Record};
-use crate::table::parse_number;
+use super::record::{CellKind, Record};
+use crate::table::cell::parse_number;
 
-/// Columns that are looked at; more would only slow a wide table down.
-const COLUMNS: usize = 200;
+/// Only this many columns at each end are looked at. More would only slow a wide table down.
+const END_COLUMNS: usize = 100;
+/// A column of words has levels, and not names or free text, if at most this share of its cells are distinct.
+const DISTINCT_SHARE: f64 = 2.0 / 3.0;
+/// Up to this many copies of a whole line may be repeated headers. More are rows.
+const MOST_REPEATED_HEADERS: usize = 4;
+/// A pattern marks a header only if fewer than one row in so many has it too.
+const ROWS_PER_COINCIDENCE: usize = 10;
+/// Rising whole numbers from here up look like years or wavelengths.
+const SMALLEST_YEAR: f64 = SMALLEST_YEAR;
+/// This many numbers in equal steps, or in order beside another sign of a header, are no accident.
+const SHORT_RUN: usize = 4;
+/// This many numbers in order are no accident, even with no other sign.
+const LONG_RUN: usize = 10;
+/// A name counts this much in [`name_score`], where a unit counts 1.
+pub const NAME_WEIGHT: usize = 4;
+/// A longer cell with a slash is a name such as `height/weight`, and not a unit such as `mmol/l`.
+const LONGEST_UNIT_NAME: usize = 7;
 const UNITS: [&str; 32] = [
     "-", "mm", "cm", "m", "km", "in", "ft", "g", "kg", "mg", "lb", "s", "ms", "sec", "min", "h", "days",
     "years", "ml", "l", "hz", "pa", "kpa", "mmhg", "ppm", "usd", "eur", "unit", "units", "text", "float",
     "string",
 ];
 
-/// What the data looks like.
-pub struct Body<'a> {
+/// The first lines that have the width of the table, and what their lower half shows of its columns.
+pub struct SampleRows<'a> {
     records: &'a [&'a Record<'a>],
     pub width: usize,
-    /// Columns of numbers or dates, and columns of words that repeat.
-    values: Vec<usize>,
+    /// The columns of numbers or dates.
+values: Vec<usize>,
+/// The columns of words that repeat.
     levels: Vec<usize>,
     /// The median number of filled cells.
     filled: usize,
 }
 
-impl<'a> Body<'a> {
+impl<'a> SampleRows<'a> {
     /// `records` all have `width` cells.
     pub fn new(records: &'a [&'a Record<'a>], width: usize) -> Self {
         let lower = &records[records.len() / 2..];
         let (mut values, mut levels) = (Vec::new(), Vec::new());
         let distinct =
             |column| records.iter().map(|record| record.cell(column)).collect::<HashSet<_>>().len();
-        for column in (0..width).filter(|&column| column < COLUMNS / 2 || column + COLUMNS / 2 >= width) {
+        for column in (0..width).filter(|&column| column < END_COLUMNS || column + END_COLUMNS >= width) {
             let count =
                 |shape| lower.iter().filter(|record| CellKind::of(record.cell(column)) == shape).count();
             match (count(CellKind::Value), count(CellKind::Word)) {
                 (0, 0) => {}
                 (value, word) if value > 2 * word => values.push(column),
-                _ if distinct(column) * 3 <= records.len() * 2 => levels.push(column),
+                _ if distinct(column) as f64 <= DISTINCT_SHARE * records.len() as f64 => levels.push(column),
                 _ => {}
             }
         }
@@ -46,7 +63,8 @@ impl<'a> Body<'a> {
         Self { records, width, values, levels, filled: filled.get(filled.len() / 2).copied().unwrap_or(0) }
     }
 
-    pub fn is_full(&self, record: &Record) -> bool {
+    /// The record has over half as many filled cells as a usual row.
+pub fn is_full(&self, record: &Record) -> bool {
         record.filled().count() * 2 > self.filled
     }
 
@@ -61,7 +79,7 @@ impl<'a> Body<'a> {
         values > words || (words <= values.max(1) && !names_all && familiar() * 2 > self.levels.len())
     }
 
-    /// Has words, and nothing else, where the data has numbers.
+    /// The record has words, and nothing else, where the data has numbers.
     pub fn is_wordy(&self, record: &Record) -> bool {
         self.count(record, CellKind::Word) > 0
             && self.count(record, CellKind::Value) == 0
@@ -79,10 +97,10 @@ impl<'a> Body<'a> {
         };
         let ordered = |run: &[f64]| run.is_sorted_by(|a, b| a < b) || run.is_sorted_by(|a, b| a > b);
         let stepped =
-            |run: &[f64]| run.windows(3).take(50).all(|w| w[1] - w[0] == w[2] - w[1]) && ordered(run);
+            |run: &[f64]| run.windows(3).all(|w| w[1] - w[0] == w[2] - w[1]) && ordered(run);
         let is_rare = |test: &dyn Fn(&[f64]) -> bool| {
             let others = self.records.iter().filter(|other| other.cells != record.cells);
-            others.filter(|other| test(&numbers(other))).count() * 10 < self.records.len()
+            others.filter(|other| test(&numbers(other))).count() * ROWS_PER_COINCIDENCE < self.records.len()
         };
         let run = numbers(record);
         let unnamed_first =
@@ -97,9 +115,9 @@ impl<'a> Body<'a> {
             _ if stands_out && years(&run) && run[0] >= 100.0 && is_rare(&years) => true,
             2 => stands_out && run[1] - run[0] == 1.0 && run[0].fract() == 0.0,
             length if stepped(&run) => {
-                (stands_out || length >= 4 || run == [0.0, 1.0, 2.0]) && is_rare(&stepped)
+                (stands_out || length >= SHORT_RUN || run == [0.0, 1.0, 2.0]) && is_rare(&stepped)
             }
-            length => ordered(&run) && (length >= 10 || (stands_out && length >= 4)) && is_rare(&ordered),
+            length => ordered(&run) && (length >= LONG_RUN || (stands_out && length >= SHORT_RUN)) && is_rare(&ordered),
         }
     }
 
@@ -111,7 +129,7 @@ impl<'a> Body<'a> {
     fn recurs(&self, record: &Record, column: usize) -> bool {
         let cell = record.cell(column);
         let mut alike = self.records.iter().filter(|other| other.cell(column) == cell);
-        !cell.is_empty() && (alike.clone().count() > 4 || alike.any(|other| other.cells != record.cells))
+        !cell.is_empty() && (alike.clone().count() > MOST_REPEATED_HEADERS || alike.any(|other| other.cells != record.cells))
     }
 }
 
@@ -119,8 +137,8 @@ impl<'a> Body<'a> {
 pub fn name_score(record: &Record) -> usize {
     let is_unit = |cell: &str| {
         cell.starts_with(['(', '[', '{', '°', '%'])
-            || (cell.len() <= 7
+            || (cell.len() <= LONGEST_UNIT_NAME
                 && (cell.contains('/') || UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(cell))))
     };
-    record.filled().collect::<HashSet<_>>().into_iter().map(|cell| if is_unit(cell) { 1 } else { 4 }).sum()
+    record.filled().collect::<HashSet<_>>().into_iter().map(|cell| if is_unit(cell) { 1 } else { NAME_WEIGHT }).sum()
 }

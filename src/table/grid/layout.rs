@@ -1,13 +1,24 @@
 //! Where the table starts, what its columns are called, and a first guess at what they hold.
 
-use super::header::Body;
+use super::header::SampleRows;
 use super::top::{find_header, first_data, is_mostly_values, uncommented};
-use super::{CellKind, Record, usual_width};
+use super::record::{CellKind, Record, usual_width};
 use crate::table::cell::Cell;
 use crate::table::infer::{InferredType, infer_type};
 use crate::table::skipped::{SkipReason, SkippedLines, quote};
 use crate::table::{ReadOptions, Reading, ReadingNote};
 use crate::text::counted;
+
+/// In a longer sample only the lower half tells the width, since export details can outnumber the rows above.
+const SHORT_SAMPLE: usize = 20;
+/// If not one line in so many has the usual width, the file is one column of text.
+const LINES_PER_EVEN_LINE: usize = 5;
+/// This many lines of numbers above the table are probably another table, which is worth a warning.
+const FEWEST_TABLE_ROWS: usize = 3;
+/// The most lines of units or further headings under the names.
+const MOST_SUBHEADINGS: usize = 3;
+/// Fewer words above the rows are a title, and not a header of the wrong length.
+const FEWEST_MISFIT_NAMES: usize = 2;
 
 #[derive(Debug, Clone, Default)]
 pub struct TableLayout {
@@ -32,22 +43,22 @@ impl TableLayout {
         let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
         let plain: Vec<&Record> = records.iter().copied().filter(|record| !record.is_comment()).collect();
         let voters = if plain.len() >= 2 { &plain } else { &records };
-        // Export details can outnumber the rows in the upper half.
-        let lower = &voters[if voters.len() > 20 { voters.len() / 2 } else { 0 }..];
+        
+        let lower = &voters[if voters.len() > SHORT_SAMPLE { voters.len() / 2 } else { 0 }..];
         let width = usual_width(lower.iter().map(|record| record.cells.len()))
-            .filter(|&(_, count)| count * 5 >= lower.len())
+            .filter(|&(_, count)| count * LINES_PER_EVEN_LINE >= lower.len())
             .map_or(1, |(width, _)| width);
         let even: Vec<&Record> =
             voters.iter().copied().filter(|record| record.cells.len() == width).collect();
-        let body = Body::new(&even, width);
+        let rows = SampleRows::new(&even, width);
         let from =
             records.iter().position(|record| record.line >= even.first().map_or(0, |first| first.line))?;
-        let data = first_data(&records, from, &body);
+        let data = first_data(&records, from, &rows);
 
         let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
-        let top = if let Some(header) = find_header(&records, from, data, &body, options) {
+        let top = if let Some(header) = find_header(&records, from, data, &rows, options) {
             layout.name_columns(records[header], &even);
-            layout.start_below_header(sample, &records[header..], data.saturating_sub(header), &body);
+            layout.start_below_header(sample, &records[header..], data.saturating_sub(header), &rows);
             header
         } else {
             let start = if options.header.is_some() { from } else { data.min(records.len() - 1) };
@@ -60,7 +71,7 @@ impl TableLayout {
             layout.misfit = above.map(|above| (above.line, above.cells.len()));
             start
         };
-        let is_table = records[..top].iter().filter(|record| is_mostly_values(record)).count() >= 3;
+        let is_table = records[..top].iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
         let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
         records[..top]
             .iter()
@@ -71,9 +82,9 @@ impl TableLayout {
     }
 
     /// `records` start with the header. Those before `data` may be further headings.
-    fn start_below_header(&mut self, sample: &[Record], records: &[&Record], data: usize, body: &Body) {
-        let is_heading = |record: &&&Record| record.cells.len() == body.width && body.is_wordy(record);
-        let headings = 1 + records[..data].iter().skip(1).take(3).take_while(is_heading).count();
+    fn start_below_header(&mut self, sample: &[Record], records: &[&Record], data: usize, rows: &SampleRows) {
+        let is_heading = |record: &&&Record| record.cells.len() == rows.width && rows.is_wordy(record);
+        let headings = 1 + records[..data].iter().skip(1).take(MOST_SUBHEADINGS).take_while(is_heading).count();
         for record in &records[1..headings] {
             self.skipped.set_aside(SkipReason::SecondHeader, record.line, || record.text());
         }
@@ -86,7 +97,7 @@ impl TableLayout {
     fn is_misfit(&self, above: &Record) -> bool {
         above.line + 1 == self.first_line
             && !above.is_comment()
-            && above.cells.len() * 2 >= self.names.len().max(3)
+            && above.cells.len() >= self.names.len().div_ceil(2).max(FEWEST_MISFIT_NAMES)
             && above.cells.iter().all(|cell| CellKind::of(cell) == CellKind::Word)
     }
 

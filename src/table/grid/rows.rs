@@ -1,12 +1,16 @@
 //! Sorts the lines below the header into rows and the rest, and builds a chunk from the rows.
 
-use super::{CellKind, Record, TableLayout, is_comment, is_filler};
+use super::layout::TableLayout;
+use super::record::{CellKind, Record, is_comment, is_filler};
 use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::ColumnBuilder;
 use crate::table::cell::Cell;
 use crate::table::parser::ColumnParser;
 use crate::table::skipped::{SkipReason, SkippedLines};
 use crate::text::counted;
+
+/// A row of up to this many numbers can equal a header of numbers by chance.
+const MOST_EQUAL_BY_CHANCE: usize = 8;
 
 pub struct ChunkBuilder<'a> {
     layout: &'a TableLayout,
@@ -20,7 +24,7 @@ impl<'a> ChunkBuilder<'a> {
     pub fn new(layout: &'a TableLayout, parsers: &[&'a ColumnParser], capacity: usize) -> Self {
         Self {
             layout,
-            starts_with_text: parsers.first().is_some_and(|parser| parser.text),
+            starts_with_text: parsers.first().is_some_and(|parser| parser.is_text()),
             builders: parsers.iter().map(|parser| ColumnBuilder::new(parser, capacity)).collect(),
             span: ChunkLines::default(),
             skipped: SkippedLines::default(),
@@ -79,9 +83,9 @@ impl<'a> ChunkBuilder<'a> {
     fn reason(&self, cells: &[Cell]) -> Option<SkipReason> {
         let filled = || cells.iter().filter(|cell| !cell.is_empty());
         let repeats = |heading: &Vec<String>| filled().map(Cell::text).eq(heading.iter().map(String::as_str));
-        // A row of numbers can equal a header of numbers by chance.
+        
         let has_words =
-            || filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word) || cells.len() > 8;
+            || filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word) || cells.len() > MOST_EQUAL_BY_CHANCE;
         if self.layout.headings.iter().any(repeats) && has_words() {
             return Some(SkipReason::RepeatedHeader);
         }
@@ -93,7 +97,7 @@ impl<'a> ChunkBuilder<'a> {
     }
 }
 
-/// Mostly letters, unlike a row that was written with another separator.
+/// Whether the text is mostly letters, unlike a row that was written with another separator.
 fn is_sentence(text: &str) -> bool {
     CellKind::of(text) == CellKind::Word
         && text.matches([',', ';', '\t', '|']).count() < 2

@@ -1,15 +1,18 @@
 //! Searches the top of a table for its header and its first row.
 
-use super::header::{Body, name_score};
-use super::{CellKind, Record};
+use super::header::{NAME_WEIGHT, SampleRows, name_score};
+use super::record::{CellKind, Record};
 use crate::table::ReadOptions;
+
+/// How many lines of export details may look like data before the header comes.
+const DETAIL_LINES: usize = 5;
 
 /// `from` is the first record of the table's width, and `data` the first that is data.
 pub fn find_header(
     records: &[&Record],
     from: usize,
     data: usize,
-    body: &Body,
+    rows: &SampleRows,
     options: &ReadOptions,
 ) -> Option<usize> {
     match (options.header, options.skip_rows) {
@@ -17,9 +20,9 @@ pub fn find_header(
         (Some(true), Some(_)) => return Some(0),
         _ => {}
     }
-    let numeric = || records.get(data).is_some_and(|record| body.is_numeric_header(record));
-    let is_title = |at: usize| records[at].is_comment() || records[at].filled().count() + 1 < body.width;
-    let header = match best_names(&records[..data], body.width, body) {
+    let numeric = || records.get(data).is_some_and(|record| rows.is_numeric_header(record));
+    let is_title = |at: usize| records[at].is_comment() || records[at].filled().count() + 1 < rows.width;
+    let header = match best_names(&records[..data], rows.width, rows) {
         Some(at) if !(is_title(at) && numeric()) => at,
         _ => (options.header.is_some() || numeric()).then_some(data.min(records.len() - 1))?,
     };
@@ -32,45 +35,45 @@ pub fn is_mostly_values(record: &Record) -> bool {
 }
 
 /// The first record that is data and has no header close below it, as export details such as `Rows,300` have.
-pub fn first_data(records: &[&Record], from: usize, body: &Body) -> usize {
+pub fn first_data(records: &[&Record], from: usize, rows: &SampleRows) -> usize {
     let is_new_header = |at: usize| {
         let record = records[at];
-        body.is_wordy(record)
+        rows.is_wordy(record)
             && record.filled().count() == records[from].cells.len()
             && !record.is_comment()
             && records[from..at]
                 .iter()
-                .all(|above| name_score(above) < name_score(record) || !body.is_wordy(above))
+                .all(|above| name_score(above) < name_score(record) || !rows.is_wordy(above))
     };
     let found = (from..records.len()).find(|&at| {
-        body.is_data(records[at]) && !(at + 1..(records.len() / 2).min(at + 6)).any(is_new_header)
+        rows.is_data(records[at]) && !(at + 1..(records.len() / 2).min(at + 1 + DETAIL_LINES)).any(is_new_header)
     });
-    let after_first_full = || (from..records.len()).find(|&at| body.is_full(records[at])).unwrap_or(from) + 1;
+    let after_first_full = || (from..records.len()).find(|&at| rows.is_full(records[at])).unwrap_or(from) + 1;
     // Among words alone, a line that resembles no other is no sign of a header, unless it is the first.
     match found {
-        Some(at) if body.has_values() => at,
+        Some(at) if rows.has_values() => at,
         _ => found.unwrap_or(usize::MAX).min(after_first_full()),
     }
 }
 
 /// The line above the data that is most like column names. The lower of two equals wins, and a comment comes last.
-fn best_names(above: &[&Record], width: usize, body: &Body) -> Option<usize> {
+fn best_names(above: &[&Record], width: usize, rows: &SampleRows) -> Option<usize> {
     let fits = |record: &Record| {
         let names = uncommented(record, width);
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let words = names.iter().filter(|name| CellKind::of(name) == CellKind::Word).count();
         let close = names.len() + 1 >= width && named <= width + 1 && (names.len() > 1 || width == 1);
         let fits = if record.is_comment() { names.len() == width } else { close };
-        fits && body.is_full(record) && words > 0 && (names.len() == width || words * 2 > named)
+        fits && rows.is_full(record) && words > 0 && (names.len() == width || words * 2 > named)
     };
     // A row whose numbers are all missing is still a row, so nothing below the first such line can be the header.
     let is_rival =
-        |record: &Record| record.cells.len() != width || !body.has_values() || body.is_wordy(record);
+        |record: &Record| record.cells.len() != width || !rows.has_values() || rows.is_wordy(record);
     let candidates = (0..above.len()).filter(|&at| fits(above[at]));
     candidates.max_by_key(|&at| {
         let record = above[at];
         let exact = record.cells.len() == width || record.filled().count() == width;
-        (!record.is_comment(), is_rival(record), exact && name_score(record) > 2 * width, name_score(record))
+        (!record.is_comment(), is_rival(record), exact && name_score(record) > NAME_WEIGHT * width / 2, name_score(record))
     })
 }
 

@@ -1,4 +1,4 @@
-//! Hands a clean piece to polars, and checks for the faults that polars would pass over in silence.
+//! Hands a clean block to polars, and checks for the faults that polars would pass over in silence.
 
 use memchr::{memchr_iter, memmem};
 use polars_core::prelude::{DataType, Field, Schema};
@@ -12,11 +12,11 @@ use crate::table::cell::missing;
 use crate::table::cell::number::{DecimalMark, EXACT};
 use crate::table::format::arrow;
 use crate::table::grid::{Record, TableLayout};
-use crate::table::parser::ColumnParser;
+use crate::table::parser::{ColumnParser, ReadAs};
 
 /// What the first rows say about the file.
-pub struct Sample {
-    /// The columns in which polars could not read every cell as a number or a gap.
+pub struct SampledSpellings {
+    /// The columns in which polars could not read every cell as a number or a missing value.
     messy: Vec<bool>,
     missing: Vec<String>,
 }
@@ -26,11 +26,11 @@ pub struct PolarsReader {
     schema: Schema,
     columns: Vec<usize>,
     missing: Option<NullValuesCompiled>,
-    /// The longest name, whose presence in a piece may mean a repeated header.
+    /// The longest name, whose presence in a block may mean a repeated header.
     name: Option<memmem::Finder<'static>>,
 }
 
-impl Sample {
+impl SampledSpellings {
     pub fn new<'a>(rows: impl Iterator<Item = &'a Record<'a>>, width: usize) -> Self {
         let mut sample = Self { messy: vec![false; width], missing: Vec::new() };
         for (column, cell) in rows.flat_map(|row| row.cells.iter().enumerate()) {
@@ -52,32 +52,32 @@ impl Sample {
 }
 
 impl PolarsReader {
-    /// `None` if the file is known to need the careful path.
+    /// `None` if the file is known to need to be read line by line.
     pub fn new(
         dialect: Dialect,
         layout: &TableLayout,
-        sample: &Sample,
+        sample: &SampledSpellings,
         parsers: &[&ColumnParser],
     ) -> Option<Self> {
         let Separator::Char(separator) = dialect.separator else { return None };
         let plain = |(parser, &messy): (&&ColumnParser, &bool)| {
-            parser.text || (!messy && parser.mark == DecimalMark::Point)
+            parser.is_text() || (!messy && parser.mark == DecimalMark::Point)
         };
         // Failing to parse a number is what gives a title or a repeated header away.
-        let has_numbers = parsers.iter().any(|parser| !parser.text);
+        let has_numbers = parsers.iter().any(|parser| !parser.is_text());
         if dialect.quotes != [b'"'; 2] || !has_numbers || !parsers.iter().zip(&sample.messy).all(plain) {
             return None;
         }
-        let keeps_na = parsers.iter().any(|parser| parser.keeps_na || parser.nominal);
+        let keeps_na = parsers.iter().any(|parser| parser.read_as == ReadAs::Text { keeps_na: true });
         let missing: Vec<_> =
-            sample.missing.iter().filter(|_| !keeps_na).map(|gap| gap.as_str().into()).collect();
+            sample.missing.iter().filter(|_| !keeps_na).map(|spelling| spelling.as_str().into()).collect();
         let field = |(at, parser): (usize, &&ColumnParser)| {
-            Field::new(at.to_string().into(), if parser.text { DataType::String } else { DataType::Float64 })
+            Field::new(at.to_string().into(), if parser.is_text() { DataType::String } else { DataType::Float64 })
         };
         let numbered = parsers
             .iter()
             .zip(&layout.names)
-            .all(|(parser, name)| parser.text || name.parse::<f64>().is_ok() || name.is_empty());
+            .all(|(parser, name)| parser.is_text() || name.parse::<f64>().is_ok() || name.is_empty());
         let name =
             layout.names.iter().max_by_key(|name| name.len()).filter(|name| numbered && !name.is_empty());
         Some(Self {
@@ -135,9 +135,9 @@ impl PolarsReader {
         }
         let build = |(array, parser): (Box<_>, &&ColumnParser)| {
             let mut built = arrow::build(&*array, parser, first_line).ok()?;
-            built.stats.unseen_spellings = !parser.text;
+            built.stats.unseen_spellings = !parser.is_text();
             let summary = built.stats.summary;
-            let may_be_long = !parser.text
+            let may_be_long = !parser.is_text()
                 && summary.filled > 0
                 && !summary.fractional
                 && summary.max.max(-summary.min) >= EXACT;

@@ -1,4 +1,4 @@
-//! Comma-separated text and its relatives. Clean pieces go to polars, and the others are read line by line.
+//! Comma-separated text and its relatives. Clean blocks go to polars, and the others are read line by line.
 
 mod aligned;
 mod fast;
@@ -13,6 +13,7 @@ use self::split::{Dialect, Records};
 use super::text::{TextBlock, TextFile, line_end};
 use super::{FormatReader, OpenFile, Parsers};
 use crate::error::refuse;
+use crate::message::message;
 use crate::setting::Setting;
 use crate::table::batch::{ChunkBatch, ChunkLines, ReadJob, ReadJobs};
 use crate::table::cell::Cell;
@@ -20,10 +21,16 @@ use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
 use crate::table::parser::ColumnParser;
 use crate::table::skipped::SkippedLines;
 use crate::table::{ReadOptions, Separator, limits};
-use crate::{Error, Result, Task};
+use crate::{Result, Task};
 
+/// The layout and the kinds of column are inferred from at least this many filled lines and this many cells.
 const SAMPLE_LINES: usize = 120;
+const FEWEST_SAMPLE_CELLS: usize = 2400;
+/// A wide table's sample stops at this many cells, once it has the few lines that tell a header from rows.
 const SAMPLE_CELLS: usize = 50_000;
+const FEWEST_SAMPLE_LINES: usize = 6;
+/// No sample goes past this many cells.
+const MOST_SAMPLE_CELLS: usize = 1_000_000;
 /// A file of this name is kept away from polars, so that a test can compare the two ways of reading.
 #[cfg(test)]
 const LINE_BY_LINE: &str = "line by line";
@@ -32,17 +39,14 @@ struct Delimited {
     text: TextFile,
     dialect: Dialect,
     layout: TableLayout,
-    sample: fast::Sample,
-    piece_size: usize,
+    sample: fast::SampledSpellings,
+    block_size: usize,
 }
 
 pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
     let name = &text.input.name;
     if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
-        return Err(Error::Usage(
-            "the separator must be one ASCII character, and no quote or line end".into(),
-        ));
-    }
+        refuse!(Usage, "the separator must be one ASCII character, and no quote or line end");}
     let declared = declared_separator(head);
     let skip_rows = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
     let below = if skip_rows > 0 { &text.head(skip_rows.saturating_add(1))? } else { head };
@@ -73,15 +77,13 @@ pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<
     reading.facts.push(("separator", separator_name(dialect.separator)));
     reading.resolved.separator = Some(dialect.separator);
     layout.describe(&mut reading);
-    let (skipped, sample) = (layout.skipped.clone(), fast::Sample::new(layout.rows(&records), dialect.width));
+    let (skipped, sample) = (layout.skipped.clone(), fast::SampledSpellings::new(layout.rows(&records), dialect.width));
     #[cfg(test)]
     let sample = if name == LINE_BY_LINE { sample.without_polars() } else { sample };
-    let body = Delimited { piece_size: text.piece_size(below), text, dialect, layout, sample };
-    let likely_cause = format!(
-        "if the separator is {}, values that hold one need quotes; otherwise see --separator and --skip-rows",
-        separator_name(dialect.separator)
-    );
-    Ok(Some(OpenFile {
+    let body = Delimited { block_size: text.block_size(below), text, dialect, layout, sample };
+    let separator = separator_name(dialect.separator);
+let likely_cause = message!["if the separator is {separator}, values that hold one need quotes; otherwise see ", Setting::Separator, " and ", Setting::SkipRows];
+Ok(Some(OpenFile {
         skipped,
         likely_cause,
         ..OpenFile::new("delimited text", names, inferred, reading, body)
@@ -98,7 +100,7 @@ fn check_shape(name: &str, layout: &TableLayout, records: &[Record], separator: 
         };
         refuse!(
             Table,
-            "{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add --no-header"
+            ["{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add ", Setting::NoHeader]
         );
     }
     let rows = || layout.rows(records).map(|row| row.cell(0));
@@ -108,7 +110,7 @@ fn check_shape(name: &str, layout: &TableLayout, records: &[Record], separator: 
     };
     match [',', ';', '\t', '|', ':'].into_iter().find(|mark| width == 1 && hides(mark)) {
         Some(':') => {
-            refuse!(Table, "{name} reads as one column; if colons part its fields, add --separator :")
+            refuse!(Table, ["{name} reads as one column; if colons part its fields, add ", Setting::Separator.set_to(':')])
         }
         Some(_) => {
             refuse!(Table, "{name} reads as one column, because each whole line is in quotes; remove them")
@@ -138,8 +140,8 @@ fn separator_name(separator: Separator) -> String {
 fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
     let (mut records, mut cells) = (Records::new(head, first_line, dialect), Vec::new());
     let (mut sample, mut lines, mut size) = (Vec::new(), 0, 0);
-    while (lines < SAMPLE_LINES || size < 20 * SAMPLE_LINES)
-        && (size < SAMPLE_CELLS || (lines < 6 && size < 20 * SAMPLE_CELLS))
+    while (lines < SAMPLE_LINES || size < FEWEST_SAMPLE_CELLS)
+        && (size < SAMPLE_CELLS || (lines < FEWEST_SAMPLE_LINES && size < MOST_SAMPLE_CELLS))
         && let Some(line) = records.next(&mut cells)
     {
         let record = Record::new(line, &cells);
@@ -154,10 +156,10 @@ impl FormatReader for Delimited {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         let polars = Arc::new(fast::PolarsReader::new(self.dialect, &self.layout, &self.sample, &parsers));
         let cut = |bytes: &[u8], at| self.dialect.record_end(bytes, at);
-        let pieces = self.text.pieces(self.layout.first_line, self.piece_size, Some(task), cut)?;
-        Ok(Box::new(pieces.map(move |piece| {
-            let (piece, parsers, polars) = (piece?, parsers.clone(), polars.clone());
-            Ok(Box::new(move || self.read(&piece, &parsers, Option::as_ref(&polars))) as ReadJob)
+        let blocks = self.text.blocks(self.layout.first_line, self.block_size, Some(task), cut)?;
+        Ok(Box::new(blocks.map(move |block| {
+            let (block, parsers, polars) = (block?, parsers.clone(), polars.clone());
+            Ok(Box::new(move || self.read(&block, &parsers, Option::as_ref(&polars))) as ReadJob)
         })))
     }
 }
@@ -165,29 +167,29 @@ impl FormatReader for Delimited {
 impl Delimited {
     fn read(
         &self,
-        piece: &TextBlock,
+        block: &TextBlock,
         parsers: &[&ColumnParser],
         polars: Option<&fast::PolarsReader>,
     ) -> Result<ChunkBatch> {
-        let (mut text, mut lines) = (self.text.decode(piece)?, piece.lines);
+        let (mut text, mut lines) = (self.text.decode(block)?, block.lines);
         let mut foot = SkippedLines::default();
-        if piece.last {
-            let end = self.set_aside_foot(text, piece.first_line, &mut foot);
+        if block.last {
+            let end = self.set_aside_foot(text, block.first_line, &mut foot);
             lines -= memchr_iter(b'\n', &text.as_bytes()[end..]).count();
             text = &text[..end];
         }
         let parsed = polars
             .filter(|_| lines > 0)
-            .and_then(|polars| polars.parse(text, piece.first_line, lines, parsers));
+            .and_then(|polars| polars.parse(text, block.first_line, lines, parsers));
         let mut batch = if let Some(columns) = parsed {
             ChunkBatch::whole(
-                ChunkLines::consecutive(piece.first_line, lines),
+                ChunkLines::consecutive(block.first_line, lines),
                 columns,
                 SkippedLines::default(),
             )
         } else {
             let mut rows = ChunkBuilder::new(&self.layout, parsers, lines.min(text.len() / parsers.len()));
-            let (mut records, mut cells) = (Records::new(text, piece.first_line, self.dialect), Vec::new());
+            let (mut records, mut cells) = (Records::new(text, block.first_line, self.dialect), Vec::new());
             while let (start, Some(line)) = (records.at, records.next(&mut cells)) {
                 // With one column, only quotes tell an empty field from a blank line.
                 if parsers.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
@@ -206,7 +208,7 @@ impl Delimited {
         let bytes = text.as_bytes();
         let filled = text
             .trim_end_matches(|c: char| c.is_ascii_whitespace() || c == self.dialect.separators()[0] as char);
-        let wanted = FOOTER_LINES.min(SAMPLE_CELLS / self.dialect.width).max(5);
+        let wanted = FOOTER_LINES.min(SAMPLE_CELLS / self.dialect.width).max(FEWEST_SAMPLE_LINES - 1);
         let above = memrchr_iter(b'\n', filled.as_bytes()).nth(wanted);
         let start =
             above.and_then(|at| self.dialect.record_end(bytes, at).or(line_end(bytes, at))).unwrap_or(0);

@@ -7,12 +7,32 @@ use crate::table::grid::{CellKind, Record, is_comment, usual_width};
 
 /// On a tie the earlier wins, since a comma is the likeliest to stand inside a value.
 const USUAL: [char; 4] = ['\t', ';', '|', ','];
-const LINES: usize = 40;
-/// Enough lines of a wide table.
+/// A dialect is scored on at most this many lines and, once it has seen a few lines, this many bytes.
+const LINES: usize = 120;
 const BYTES: usize = 1 << 19;
+const FEWEST_LINES: usize = 3;
+/// Looking for numbers is the slow part, so only the first lines have many of their cells looked at.
+const CLOSELY_READ_LINES: usize = 40;
+const CLOSELY_READ_CELLS: usize = 16;
+/// The lines from which the places of aligned columns are found.
+const ALIGNED_LINES: usize = 1000;
+/// The bytes that the sniffing library is shown.
+const LIBRARY_BYTES: usize = 1 << 14;
+/// Blanks between words make a table with no numbers only if this share of its lines agree.
+const EVEN_WORDS: f64 = 0.9;
+/// If splitting at blanks is less even than this, some values may hold blanks.
+const EVEN_BLANKS: f64 = 0.98;
+/// If no usual separator is this even, rarer ones are tried.
+const EVEN_USUAL: f64 = 0.5;
+/// A separator that is less even than this only occurs in the text of a single column.
+const EVEN_AT_ALL: f64 = 0.15;
+/// Among separators that are about as even, the one that yields numbers wins.
+const VALUES_WEIGHT: f64 = 0.3;
+/// Blanks stand inside values too, so they must do this much better than another separator.
+const BLANKS_HANDICAP: f64 = 0.2;
 
 /// How well a dialect suits the sample.
-struct Fit {
+struct DialectScore {
     dialect: Dialect,
     width: usize,
     /// The share of lines that have that width.
@@ -22,62 +42,62 @@ struct Fit {
 }
 
 pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
-    let fit = |separator| fit_with_quotes(head, separator);
+    let score = |separator| score_with_quotes(head, separator);
     if let Some(separator) = chosen {
-        return fit(separator).map_or(Dialect::new(separator), |fit| fit.dialect);
+        return score(separator).map_or(Dialect::new(separator), |score| score.dialect);
     }
     let present = USUAL.into_iter().filter(|&separator| head.contains(separator)).map(Separator::Char);
-    let mut fits: Vec<Fit> =
-        present.chain(head.contains([' ', '\t']).then_some(Separator::Blanks)).filter_map(fit).collect();
-    // Blanks between words alone make a table only if nearly every line agrees.
-    fits.retain(|fit| fit.dialect.separator != Separator::Blanks || fit.values > 0.0 || fit.evenness > 0.9);
-    if fits.iter().all(|fit| fit.evenness < 0.5) {
-        fits.extend(unusual_separator(head).and_then(fit));
+    let mut scores: Vec<DialectScore> =
+        present.chain(head.contains([' ', '\t']).then_some(Separator::Blanks)).filter_map(score).collect();
+    
+    scores.retain(|score| score.dialect.separator != Separator::Blanks || score.values > 0.0 || score.evenness > EVEN_WORDS);
+    if scores.iter().all(|score| score.evenness < EVEN_USUAL) {
+        scores.extend(unusual_separator(head).and_then(score));
     }
-    let tab = fits.iter().find(|fit| fit.dialect.separator == Separator::Char('\t'));
-    let score = |fit: &Fit| {
-        // Blanks stand inside values too, so they must do clearly better, unless they only mend uneven tabs.
-        let mends_tabs = tab.is_some_and(|tab| tab.width == fit.width && tab.evenness < fit.evenness);
-        let handicap = if fit.dialect.separator == Separator::Blanks && !mends_tabs { 0.2 } else { 0.0 };
-        fit.evenness + 0.3 * fit.values - handicap
+    let tab = scores.iter().find(|score| score.dialect.separator == Separator::Char('\t'));
+    let merit = |score: &DialectScore| {
+        
+        let mends_tabs = tab.is_some_and(|tab| tab.width == score.width && tab.evenness < score.evenness);
+        let handicap = if score.dialect.separator == Separator::Blanks && !mends_tabs { BLANKS_HANDICAP } else { 0.0 };
+        score.evenness + VALUES_WEIGHT * score.values - handicap
     };
     let best =
-        fits.iter().rev().filter(|fit| fit.evenness > 0.15).max_by(|a, b| score(a).total_cmp(&score(b)));
-    best.map_or(Dialect::new(Separator::Char(',')), |fit| fit.dialect)
+        scores.iter().rev().filter(|score| score.evenness > EVEN_AT_ALL).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    best.map_or(Dialect::new(Separator::Char(',')), |score| score.dialect)
 }
 
 /// The sniffing library knows rarer separators, but takes longer than reading a small table does.
 fn unusual_separator(head: &str) -> Option<Separator> {
-    let sample = &head.as_bytes()[..head.floor_char_boundary(1 << 14)];
+    let sample = &head.as_bytes()[..head.floor_char_boundary(LIBRARY_BYTES)];
     let separator = csv_nose::Sniffer::new().sniff_bytes(sample).ok()?.dialect.delimiter;
     (separator.is_ascii() && !b" /".contains(&separator)).then_some(Separator::Char(separator.into()))
 }
 
-fn fit_with_quotes(head: &str, separator: Separator) -> Option<Fit> {
-    let double = fit(head, Dialect::new(separator))?;
-    if separator == Separator::Blanks && double.evenness < 0.98 {
+fn score_with_quotes(head: &str, separator: Separator) -> Option<DialectScore> {
+    let double = score(head, Dialect::new(separator))?;
+    if separator == Separator::Blanks && double.evenness < EVEN_BLANKS {
         let lines = head.lines().filter(|line| !is_comment(line) && !line.trim().is_empty());
-        let aligned = Aligned::of(lines.take(25 * LINES));
-        let padded = aligned.and_then(|_| fit(head, Dialect { aligned, ..double.dialect }));
+        let aligned = Aligned::of(lines.take(ALIGNED_LINES));
+        let padded = aligned.and_then(|_| score(head, Dialect { aligned, ..double.dialect }));
         if padded.as_ref().is_some_and(|padded| padded.evenness > double.evenness) {
             return padded;
         }
     }
     let may_gain = double.evenness < 1.0 && head.contains('\'');
-    let single = may_gain.then(|| fit(head, Dialect { quotes: *b"\"'", ..double.dialect })).flatten();
+    let single = may_gain.then(|| score(head, Dialect { quotes: *b"\"'", ..double.dialect })).flatten();
     Some(single.filter(|single| single.evenness > double.evenness).unwrap_or(double))
 }
 
-fn fit(head: &str, dialect: Dialect) -> Option<Fit> {
+fn score(head: &str, dialect: Dialect) -> Option<DialectScore> {
     let comments: usize = head.split_inclusive('\n').take_while(|line| is_comment(line)).map(str::len).sum();
     let text = if comments < head.len() { &head[comments..] } else { head };
     let (mut records, mut cells) = (Records::new(text, 1, dialect), Vec::new());
     let (mut widths, mut seen, mut values) = (Vec::new(), 0, 0);
-    while widths.len() < 3 * LINES
-        && (records.at < BYTES || widths.len() < 3)
+    while widths.len() < LINES
+        && (records.at < BYTES || widths.len() < FEWEST_LINES)
         && records.next(&mut cells).is_some()
     {
-        let start = Record::new(0, &cells[..cells.len().min(if widths.len() < LINES { 16 } else { 2 })]);
+        let start = Record::new(0, &cells[..cells.len().min(if widths.len() < CLOSELY_READ_LINES { CLOSELY_READ_CELLS } else { 2 })]);
         if !start.is_blank() || cells.iter().skip(2).any(|cell| !cell.is_empty()) {
             widths.push(cells.len());
             seen += start.cells.len();
@@ -85,7 +105,7 @@ fn fit(head: &str, dialect: Dialect) -> Option<Fit> {
         }
     }
     let (width, count) = usual_width(widths.iter().copied())?;
-    Some(Fit {
+    Some(DialectScore {
         dialect,
         width,
         evenness: count as f64 / widths.len() as f64,

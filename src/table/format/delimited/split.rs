@@ -15,6 +15,8 @@ use crate::table::limits;
 const QUOTED_BYTES: usize = 8 << 20;
 /// Unescaped quotes that one field may hold, as in `"a "big" one"`.
 const INNER_QUOTES: usize = 8;
+/// With fewer separators between them, lines of quoted text may have the width of rows by chance.
+const FEWEST_ROW_SEPARATORS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Dialect {
@@ -107,7 +109,7 @@ impl Dialect {
         let end = line_end(text, close).map_or(text.len(), |end| end - 1);
         let lines = || text[start..end].split(|&byte| byte == b'\n');
         lines().all(|line| memchr_iter(self.separators()[0], line).count() + 1 == self.width)
-            && lines().count() * (self.width - 1) >= 8
+            && lines().count() * (self.width - 1) >= FEWEST_ROW_SEPARATORS
     }
 }
 
@@ -196,13 +198,13 @@ impl<'a> Records<'a> {
 
     /// In aligned columns, a line with too many fields may have a blank inside a value, or a doubled tab.
     fn realign(&self, line: &'a str, cells: &mut Vec<Cell<'a>>) {
-        let gap = match self.dialect.separator {
+        let divider = match self.dialect.separator {
             Separator::Blanks => "  ",
             Separator::Char('\t') if !cells[self.dialect.width..].iter().all(Cell::is_empty) => "\t",
             Separator::Char(_) => return,
         };
         let fields =
-            line.split('\t').flat_map(|part| part.split(gap)).filter(|field| !field.trim().is_empty());
+            line.split('\t').flat_map(|part| part.split(divider)).filter(|field| !field.trim().is_empty());
         if !line.contains('"') && fields.clone().count() == self.dialect.width {
             *cells = fields.map(|field| Cell::Text(field.into())).collect();
         }
