@@ -59,7 +59,10 @@ impl ParsedColumn {
 impl<'a> ColumnBuilder<'a> {
     pub fn new(parser: &'a ColumnParser, rows: usize) -> Self {
         let values = if parser.is_text() {
-            GrowingValues::Text(Box::new(Dictionary { codes: Vec::with_capacity(rows), ..Default::default() }))
+            GrowingValues::Text(Box::new(Dictionary {
+                codes: Vec::with_capacity(rows),
+                ..Default::default()
+            }))
         } else {
             GrowingValues::Numbers(Vec::with_capacity(rows))
         };

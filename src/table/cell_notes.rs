@@ -41,7 +41,11 @@ pub fn condense(mut notes: Vec<ReadingNote>, rest: &str) -> Vec<ReadingNote> {
     if notes.len() > NOTES_SHOWN + 1 {
         let others = notes.split_off(NOTES_SHOWN);
         let columns = others.iter().flat_map(|note| note.columns.clone()).collect();
-        notes.push(ReadingNote { message: format!("{} {rest}.", others.len()), columns, ..others[0].clone() });
+        notes.push(ReadingNote {
+            message: format!("{} {rest}.", others.len()),
+            columns,
+            ..others[0].clone()
+        });
     }
     notes
 }
@@ -89,10 +93,18 @@ fn doubtful_mark(columns: &[ColumnReading], marks: DecimalMarks) -> Option<Readi
     Some(ReadingNote {
         serious: true,
         columns: doubtful.iter().map(|doubtful| doubtful.column.name.clone()).collect(),
-        message: format!("{} in {} (line {line}) is ambiguous, and was read as {value}.", quote(text), column.name),
+        message: format!(
+            "{} in {} (line {line}) is ambiguous, and was read as {value}.",
+            quote(text),
+            column.name
+        ),
         advice: match parser.mark {
-            DecimalMark::Comma => message!["If the decimal mark is a point, add ", Setting::DecimalPoint, "."],
-            DecimalMark::Point => message!["If the decimal mark is a comma, add ", Setting::DecimalComma, "."],
+            DecimalMark::Comma => {
+                message!["If the decimal mark is a point, add ", Setting::DecimalPoint, "."]
+            }
+            DecimalMark::Point => {
+                message!["If the decimal mark is a comma, add ", Setting::DecimalComma, "."]
+            }
         },
     })
 }
@@ -107,7 +119,8 @@ fn mixed_scales(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<R
         let measured = levels().filter(|level| number::read(level).is_none());
         let units: BTreeSet<&str> = measured.map(number::unit).collect::<Option<_>>()?;
         // Seats and flats such as `12A` have no fractions.
-        let varied = column.profile.distinct > MOST_CATEGORIES && levels().any(|level| level.contains(['.', ',']));
+        let varied =
+            column.profile.distinct > MOST_CATEGORIES && levels().any(|level| level.contains(['.', ',']));
         if !varied || units.len() < 2 || column.read_as == ReadAs::Codes {
             return None;
         }

@@ -81,7 +81,8 @@ fn kind(parser: &ColumnParser, stats: &CellStats, profile: &Profile) -> Kind {
         Kind::Empty
     } else if !parser.is_text() {
         Kind::Number
-    } else if parser.decided_by != DecidedBy::File && stats.dates as f64 >= DATE_SHARE * profile.filled as f64 {
+    } else if parser.decided_by != DecidedBy::File && stats.dates as f64 >= DATE_SHARE * profile.filled as f64
+    {
         Kind::Date
     } else {
         Kind::Text

@@ -26,7 +26,12 @@ pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Inferred
         cells.clone().for_each(|cell| builder.push(cell, 0));
         let stats = builder.finish().stats;
         parser.revise(&stats, DecimalMark::Point);
-        InferredType { parser, votes: stats.votes, has_numbers: stats.numbers > 0, zero_padded: stats.zero_padded }
+        InferredType {
+            parser,
+            votes: stats.votes,
+            has_numbers: stats.numbers > 0,
+            zero_padded: stats.zero_padded,
+        }
     };
     let plain = attempt(ColumnParser::default());
     if !plain.parser.is_text() {

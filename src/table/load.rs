@@ -100,7 +100,11 @@ fn inferred_parsers(schema: &Schema, options: &ReadOptions) -> Vec<ColumnParser>
         parsers.push(ColumnParser { mark: marks.of(inferred.votes), ..inferred.parser.clone() });
     }
     for (_, value) in &first.partitions {
-        parsers.push(if value.parse::<f64>().is_ok() { ColumnParser::default() } else { ColumnParser::text() });
+        parsers.push(if value.parse::<f64>().is_ok() {
+            ColumnParser::default()
+        } else {
+            ColumnParser::text()
+        });
     }
     parsers
 }

@@ -14,10 +14,11 @@ pub enum Source {
     Stdin,
     /// A table already in memory, such as a built-in sample.
     Bytes {
-/// The name to show.
-name: String,
-/// The content, in any format that a file may have.
-bytes: Arc<[u8]> },
+        /// The name to show.
+        name: String,
+        /// The content, in any format that a file may have.
+        bytes: Arc<[u8]>,
+    },
 }
 
 impl Source {
@@ -36,19 +37,19 @@ impl Source {
 #[serde(default)]
 pub struct ReadOptions {
     /// What separates the fields of delimited text.
-pub separator: Option<Separator>,
+    pub separator: Option<Separator>,
     /// Whether the first line holds the names of the columns.
-pub header: Option<bool>,
+    pub header: Option<bool>,
     /// Lines (or sheet rows) above the table.
     pub skip_rows: Option<usize>,
     /// Whether `1,234` is a little over one.
-pub decimal_comma: Option<bool>,
+    pub decimal_comma: Option<bool>,
     /// A WHATWG encoding label, such as `windows-1252`.
     pub encoding: Option<String>,
     /// A sheet's name, or its number from 1.
     pub sheet: Option<String>,
     /// Further spellings of a missing value.
-pub na: Vec<NaRule>,
+    pub na: Vec<NaRule>,
 }
 
 /// What separates the fields of delimited text.
@@ -91,7 +92,7 @@ impl std::fmt::Display for Separator {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NaRule {
     /// The name of the column, or `None` for all columns.
-pub column: Option<String>,
+    pub column: Option<String>,
     /// The spelling. A number matches however it is written.
-pub value: String,
+    pub value: String,
 }

@@ -35,8 +35,11 @@ impl ReadPass {
     /// Past `room` bytes, the cells spill to disk.
     pub fn run(schema: &Schema, parsers: &[ColumnParser], room: u64, task: &Task) -> Result<Self> {
         let parts = &schema.parts;
-        let totals =
-            |part: &PartFile| PartTotals { rows: 0, skipped: part.file.skipped.clone(), votes: MarkVotes::default() };
+        let totals = |part: &PartFile| PartTotals {
+            rows: 0,
+            skipped: part.file.skipped.clone(),
+            votes: MarkVotes::default(),
+        };
         let mut pass = Self {
             store: StoreWriter::new(parsers.len(), room),
             stats: vec![CellStats::default(); parsers.len()],

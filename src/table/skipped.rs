@@ -46,8 +46,10 @@ struct LineGroup {
 
 impl SkippedLines {
     pub fn set_aside(&mut self, reason: SkipReason, line: usize, detail: impl FnOnce() -> String) {
-        let group =
-            self.groups.entry(reason).or_insert_with(|| LineGroup { detail: detail(), ..LineGroup::default() });
+        let group = self
+            .groups
+            .entry(reason)
+            .or_insert_with(|| LineGroup { detail: detail(), ..LineGroup::default() });
         group.count += 1;
         if group.lines.len() < LINES_NAMED {
             group.lines.push(line);
@@ -64,8 +66,10 @@ impl SkippedLines {
         self.blank += next.blank;
         self.broken.extend(next.broken.iter().map(|rows| rows_before + rows));
         for (reason, next) in next.groups {
-            let group =
-                self.groups.entry(reason).or_insert(LineGroup { detail: next.detail, ..LineGroup::default() });
+            let group = self
+                .groups
+                .entry(reason)
+                .or_insert(LineGroup { detail: next.detail, ..LineGroup::default() });
             group.count += next.count;
             group.lines.extend(next.lines);
             group.lines.truncate(LINES_NAMED);
@@ -81,7 +85,10 @@ impl SkippedLines {
                 (group.lines[0], &group.detail, count(group.count), count(lines));
             refuse!(
                 Table,
-                ["{file}, line {first}: {fault}, and {broken} of {lines} lines are broken; ", likely_cause.clone()]
+                [
+                    "{file}, line {first}: {fault}, and {broken} of {lines} lines are broken; ",
+                    likely_cause.clone()
+                ]
             );
         }
         Ok(())

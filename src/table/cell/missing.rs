@@ -23,7 +23,8 @@ pub fn in_text(cell: &str) -> bool {
 }
 
 pub fn in_numbers(cell: &str) -> bool {
-    cell.len() <= LONGEST && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
+    cell.len() <= LONGEST
+        && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 pub fn is_region(cell: &str) -> bool {

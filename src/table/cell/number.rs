@@ -56,7 +56,8 @@ pub fn spell(value: f64) -> String {
 pub fn unit(cell: &str) -> Option<&str> {
     let number = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
     let unit = cell[number.len()..].trim_start();
-    (unit.len() <= LONGEST_UNIT && unit.contains(char::is_alphabetic) && read(number).is_some()).then_some(unit)
+    (unit.len() <= LONGEST_UNIT && unit.contains(char::is_alphabetic) && read(number).is_some())
+        .then_some(unit)
 }
 
 /// Up to 15 digits around one mark. Both they and the power of ten are exact, so the quotient is correctly rounded.

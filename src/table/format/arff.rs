@@ -43,8 +43,13 @@ pub fn open(text: TextFile) -> Result<OpenFile> {
             let levels = kind.strip_prefix('{').map(|levels| levels.trim_end_matches('}'));
             let nominal = levels.is_some() || after_keyword(kind, "string").is_some();
             let parser = if nominal {
-ColumnParser::declared_text() } else if after_keyword(kind, "date").is_some() { ColumnParser::text() } else { ColumnParser::default() };
-let first_level = levels
+                ColumnParser::declared_text()
+            } else if after_keyword(kind, "date").is_some() {
+                ColumnParser::text()
+            } else {
+                ColumnParser::default()
+            };
+            let first_level = levels
                 .and_then(|levels| Some(fields(&format!("{levels}\n"), ',').first()?.text().into_owned()));
             defaults.push(first_level.unwrap_or_else(|| "0".into()));
             inferred.push(InferredType { parser, ..InferredType::default() });

@@ -64,7 +64,7 @@ pub fn opened(format: &str, schema: &ArrowSchema, body: impl FormatReader + 'sta
         if field.name.starts_with("__index_level_") { String::new() } else { field.name.to_string() }
     };
     let guess = |field: &&Field| InferredType {
-        parser: ColumnParser { text: !is_number(&field.dtype), ..ColumnParser::default() },
+        parser: if is_number(&field.dtype) { ColumnParser::default() } else { ColumnParser::text() },
         ..InferredType::default()
     };
     let mut reading = Reading::default();
@@ -110,7 +110,7 @@ pub fn build(array: &dyn Array, parser: &ColumnParser, first_line: usize) -> Pol
             build(&downcast::<PrimitiveArray<i128>>(array)?.clone().to(Type::Int128), parser, first_line)
         }
         // polars has no cast from half precision, so those go by their digits.
-        dtype if numeric && !parser.text && *dtype != Type::Float16 => numbers(array, parser),
+        dtype if numeric && !parser.is_text() && *dtype != Type::Float16 => numbers(array, parser),
         Type::Utf8 | Type::LargeUtf8 => build(&*cast_default(array, &Type::Utf8View)?, parser, first_line),
         Type::Binary | Type::LargeBinary => {
             build(&*cast_default(array, &Type::BinaryView)?, parser, first_line)

@@ -19,6 +19,7 @@ use super::parser::ColumnParser;
 use super::skipped::SkippedLines;
 use super::{ReadOptions, Reading};
 use crate::error::refuse;
+use crate::message::Message;
 use crate::{Result, Task};
 
 /// A file whose columns are known and whose rows are yet to be read.
@@ -30,7 +31,7 @@ pub struct OpenFile {
     /// The lines above the rows.
     pub skipped: SkippedLines,
     /// What to say if many lines turn out broken.
-    pub likely_cause: String,
+    pub likely_cause: Message,
     pub reader: Box<dyn FormatReader>,
 }
 

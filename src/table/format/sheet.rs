@@ -67,8 +67,14 @@ pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Re
     if options.sheet.is_none() && tables.len() > 1 {
         let others = tables.iter().filter(|other| **other != name).map(|other| quote(other));
         reading.notes.push(ReadingNote::remark(
-format!("Sheet {} was read; the workbook also has {}.", quote(&name), list(others, SHEETS_LISTED)),
-message!["Choose another with ", Setting::Sheet, "."]));}
+            format!(
+                "Sheet {} was read; the workbook also has {}.",
+                quote(&name),
+                list(others, SHEETS_LISTED)
+            ),
+            message!["Choose another with ", Setting::Sheet, "."],
+        ));
+    }
     (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
     let skipped = sheet.layout.skipped.clone();
     Ok(OpenFile {
@@ -84,11 +90,12 @@ fn choose(
     memory: u64,
     task: &Task,
 ) -> Result<(String, Range<Data>, Vec<String>)> {
-    
     let unpacked = zip::ZipArchive::new(BufReader::new(input.reader(None)?))
         .ok()
         .and_then(|zip| zip.decompressed_size());
-    let needed = unpacked.map_or(input.size * MEMORY_PER_XLS_BYTE, |size| u64::try_from(size * MEMORY_PER_XML_BYTE).unwrap_or(u64::MAX));
+    let needed = unpacked.map_or(input.size * MEMORY_PER_XLS_BYTE, |size| {
+        u64::try_from(size * MEMORY_PER_XML_BYTE).unwrap_or(u64::MAX)
+    });
     limits::check_whole(&input.name, needed, memory, "CSV")?;
     let Ok(mut book) = open_workbook_auto_from_rs(input.reader(None)?) else {
         refuse!(
@@ -118,7 +125,7 @@ fn choose(
         tables.extend(is_table.then(|| sheet.name.clone()));
         let merit =
             (wanted == Some(index), is_table, sheet.visible == SheetVisible::Visible, !cells.is_empty());
-        
+
         let size = |cells: &Range<Data>| cells.width() * cells.height();
         if best.as_ref().is_none_or(|(best, _, first)| {
             merit > *best || (merit == *best && size(&cells) > MUCH_LARGER * size(first))
@@ -151,9 +158,13 @@ fn holds_table(cells: &Range<Data>) -> bool {
     let columns =
         (0..cells.width()).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty())).count();
     let filled: usize = rows.iter().map(|row| row.filled().count()).sum();
-    let has_numbers = || layout.inferred(&sample).iter().any(|column| !column.parser.is_text() && column.has_numbers);
+    let has_numbers =
+        || layout.inferred(&sample).iter().any(|column| !column.parser.is_text() && column.has_numbers);
     let dense = filled * 2 > rows.len() * columns || rows.len() >= ROWS_MOSTLY_EMPTY;
-    columns >= 2 && rows.len() >= FEWEST_ROWS && dense && (rows.len() >= ROWS_WITHOUT_NUMBERS || has_numbers())
+    columns >= 2
+        && rows.len() >= FEWEST_ROWS
+        && dense
+        && (rows.len() >= ROWS_WITHOUT_NUMBERS || has_numbers())
 }
 
 fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(TableLayout, Vec<Record<'a>>)> {

@@ -61,9 +61,17 @@ impl TextFile {
         };
         let text = Self { input: input.clone(), encoding };
         let start = text.start(START_BYTES)?;
-if is_binary(&start) { let name = &input.name;
-refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, add ", Setting::Encoding.set_to("utf-16")]); }
-// A JSON document may be one line of any length.
+        if is_binary(&start) {
+            let name = &input.name;
+            refuse!(
+                Table,
+                [
+                    "{name} is not a table in a known format; if it is UTF-16 text, add ",
+                    Setting::Encoding.set_to("utf-16")
+                ]
+            );
+        }
+        // A JSON document may be one line of any length.
         let start = String::from_utf8_lossy(&start);
         let is_document =
             super::json::recognises(&start) && text.start(READ_BYTES)?.iter().all(|&byte| byte != b'\n');
@@ -83,7 +91,10 @@ refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, 
 
     fn start(&self, most: usize) -> Result<Vec<u8>> {
         let mut start = Vec::new();
-        self.stream(None)?.take(most as u64).read_to_end(&mut start).map_err(|error| self.input.error(error))?;
+        self.stream(None)?
+            .take(most as u64)
+            .read_to_end(&mut start)
+            .map_err(|error| self.input.error(error))?;
         Ok(start)
     }
 
@@ -121,7 +132,10 @@ refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, 
         task: Option<&Task>,
     ) -> Result<impl Iterator<Item = Result<TextBlock>> + Send> {
         self.blocks(first_line, SPARSE_BLOCK_BYTES, task, move |bytes: &[u8], at: usize| {
-            line_end(bytes, memchr_iter(b'\n', bytes).nth(SPARSE_BLOCK_CELLS / columns).map_or(at, |end| end.min(at)))
+            line_end(
+                bytes,
+                memchr_iter(b'\n', bytes).nth(SPARSE_BLOCK_CELLS / columns).map_or(at, |end| end.min(at)),
+            )
         })
     }
 
@@ -150,7 +164,8 @@ refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, 
     /// A size that gives some thousands of rows like those in `head`, and blocks that two threads share evenly.
     pub fn block_size(&self, head: &str) -> usize {
         let line = head.len() / memchr_iter(b'\n', head.as_bytes()).count().max(1);
-        let (wanted, size) = ((line * BLOCK_ROWS).clamp(SMALLEST_BLOCK, LARGEST_BLOCK), self.input.size as usize);
+        let (wanted, size) =
+            ((line * BLOCK_ROWS).clamp(SMALLEST_BLOCK, LARGEST_BLOCK), self.input.size as usize);
         if self.input.compression.is_some() || size <= wanted {
             wanted
         } else {
@@ -163,8 +178,11 @@ refuse!(Table, ["{name} is not a table in a known format; if it is UTF-16 text, 
             let line = block.first_line + memchr_iter(b'\n', &block.bytes[..error.valid_up_to()]).count();
             let likely = sniff_encoding(&block.bytes).name();
             let name = &self.input.name;
-Error::Table(message!["{name}, line {line}: this is not UTF-8; try ", Setting::Encoding.set_to(likely)])
-})
+            Error::Table(message![
+                "{name}, line {line}: this is not UTF-8; try ",
+                Setting::Encoding.set_to(likely)
+            ])
+        })
     }
 
     pub fn describe(&self, reading: &mut Reading) {

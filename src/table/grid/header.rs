@@ -14,7 +14,7 @@ const MOST_REPEATED_HEADERS: usize = 4;
 /// A pattern marks a header only if fewer than one row in so many has it too.
 const ROWS_PER_COINCIDENCE: usize = 10;
 /// Rising whole numbers from here up look like years or wavelengths.
-const SMALLEST_YEAR: f64 = SMALLEST_YEAR;
+const SMALLEST_YEAR: f64 = 100.0;
 /// This many numbers in equal steps, or in order beside another sign of a header, are no accident.
 const SHORT_RUN: usize = 4;
 /// This many numbers in order are no accident, even with no other sign.
@@ -34,8 +34,8 @@ pub struct SampleRows<'a> {
     records: &'a [&'a Record<'a>],
     pub width: usize,
     /// The columns of numbers or dates.
-values: Vec<usize>,
-/// The columns of words that repeat.
+    values: Vec<usize>,
+    /// The columns of words that repeat.
     levels: Vec<usize>,
     /// The median number of filled cells.
     filled: usize,
@@ -64,7 +64,7 @@ impl<'a> SampleRows<'a> {
     }
 
     /// The record has over half as many filled cells as a usual row.
-pub fn is_full(&self, record: &Record) -> bool {
+    pub fn is_full(&self, record: &Record) -> bool {
         record.filled().count() * 2 > self.filled
     }
 
@@ -96,8 +96,7 @@ pub fn is_full(&self, record: &Record) -> bool {
             self.values.iter().filter_map(|&column| parse_number(record.cell(column))).collect()
         };
         let ordered = |run: &[f64]| run.is_sorted_by(|a, b| a < b) || run.is_sorted_by(|a, b| a > b);
-        let stepped =
-            |run: &[f64]| run.windows(3).all(|w| w[1] - w[0] == w[2] - w[1]) && ordered(run);
+        let stepped = |run: &[f64]| run.windows(3).all(|w| w[1] - w[0] == w[2] - w[1]) && ordered(run);
         let is_rare = |test: &dyn Fn(&[f64]) -> bool| {
             let others = self.records.iter().filter(|other| other.cells != record.cells);
             others.filter(|other| test(&numbers(other))).count() * ROWS_PER_COINCIDENCE < self.records.len()
@@ -112,12 +111,16 @@ pub fn is_full(&self, record: &Record) -> bool {
             |run: &[f64]| run.is_sorted_by(|a, b| a < b) && run.iter().all(|value| value.fract() == 0.0);
         match run.len() {
             0 | 1 => false,
-            _ if stands_out && years(&run) && run[0] >= 100.0 && is_rare(&years) => true,
+            _ if stands_out && years(&run) && run[0] >= SMALLEST_YEAR && is_rare(&years) => true,
             2 => stands_out && run[1] - run[0] == 1.0 && run[0].fract() == 0.0,
             length if stepped(&run) => {
                 (stands_out || length >= SHORT_RUN || run == [0.0, 1.0, 2.0]) && is_rare(&stepped)
             }
-            length => ordered(&run) && (length >= LONG_RUN || (stands_out && length >= SHORT_RUN)) && is_rare(&ordered),
+            length => {
+                ordered(&run)
+                    && (length >= LONG_RUN || (stands_out && length >= SHORT_RUN))
+                    && is_rare(&ordered)
+            }
         }
     }
 
@@ -129,7 +132,9 @@ pub fn is_full(&self, record: &Record) -> bool {
     fn recurs(&self, record: &Record, column: usize) -> bool {
         let cell = record.cell(column);
         let mut alike = self.records.iter().filter(|other| other.cell(column) == cell);
-        !cell.is_empty() && (alike.clone().count() > MOST_REPEATED_HEADERS || alike.any(|other| other.cells != record.cells))
+        !cell.is_empty()
+            && (alike.clone().count() > MOST_REPEATED_HEADERS
+                || alike.any(|other| other.cells != record.cells))
     }
 }
 
@@ -140,5 +145,10 @@ pub fn name_score(record: &Record) -> usize {
             || (cell.len() <= LONGEST_UNIT_NAME
                 && (cell.contains('/') || UNITS.iter().any(|unit| unit.eq_ignore_ascii_case(cell))))
     };
-    record.filled().collect::<HashSet<_>>().into_iter().map(|cell| if is_unit(cell) { 1 } else { NAME_WEIGHT }).sum()
+    record
+        .filled()
+        .collect::<HashSet<_>>()
+        .into_iter()
+        .map(|cell| if is_unit(cell) { 1 } else { NAME_WEIGHT })
+        .sum()
 }

@@ -1,8 +1,8 @@
 //! Where the table starts, what its columns are called, and a first guess at what they hold.
 
 use super::header::SampleRows;
-use super::top::{find_header, first_data, is_mostly_values, uncommented};
 use super::record::{CellKind, Record, usual_width};
+use super::top::{find_header, first_data, is_mostly_values, uncommented};
 use crate::table::cell::Cell;
 use crate::table::infer::{InferredType, infer_type};
 use crate::table::skipped::{SkipReason, SkippedLines, quote};
@@ -43,7 +43,7 @@ impl TableLayout {
         let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
         let plain: Vec<&Record> = records.iter().copied().filter(|record| !record.is_comment()).collect();
         let voters = if plain.len() >= 2 { &plain } else { &records };
-        
+
         let lower = &voters[if voters.len() > SHORT_SAMPLE { voters.len() / 2 } else { 0 }..];
         let width = usual_width(lower.iter().map(|record| record.cells.len()))
             .filter(|&(_, count)| count * LINES_PER_EVEN_LINE >= lower.len())
@@ -71,7 +71,8 @@ impl TableLayout {
             layout.misfit = above.map(|above| (above.line, above.cells.len()));
             start
         };
-        let is_table = records[..top].iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
+        let is_table =
+            records[..top].iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
         let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
         records[..top]
             .iter()
@@ -84,7 +85,8 @@ impl TableLayout {
     /// `records` start with the header. Those before `data` may be further headings.
     fn start_below_header(&mut self, sample: &[Record], records: &[&Record], data: usize, rows: &SampleRows) {
         let is_heading = |record: &&&Record| record.cells.len() == rows.width && rows.is_wordy(record);
-        let headings = 1 + records[..data].iter().skip(1).take(MOST_SUBHEADINGS).take_while(is_heading).count();
+        let headings =
+            1 + records[..data].iter().skip(1).take(MOST_SUBHEADINGS).take_while(is_heading).count();
         for record in &records[1..headings] {
             self.skipped.set_aside(SkipReason::SecondHeader, record.line, || record.text());
         }

@@ -11,4 +11,3 @@ pub use footer::{FOOTER_LINES, set_aside_footer};
 pub use layout::TableLayout;
 pub use record::{CellKind, Record, is_comment, usual_width};
 pub use rows::ChunkBuilder;
-

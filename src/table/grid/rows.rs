@@ -83,9 +83,11 @@ impl<'a> ChunkBuilder<'a> {
     fn reason(&self, cells: &[Cell]) -> Option<SkipReason> {
         let filled = || cells.iter().filter(|cell| !cell.is_empty());
         let repeats = |heading: &Vec<String>| filled().map(Cell::text).eq(heading.iter().map(String::as_str));
-        
-        let has_words =
-            || filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word) || cells.len() > MOST_EQUAL_BY_CHANCE;
+
+        let has_words = || {
+            filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word)
+                || cells.len() > MOST_EQUAL_BY_CHANCE
+        };
         if self.layout.headings.iter().any(repeats) && has_words() {
             return Some(SkipReason::RepeatedHeader);
         }

@@ -46,7 +46,8 @@ pub fn first_data(records: &[&Record], from: usize, rows: &SampleRows) -> usize 
                 .all(|above| name_score(above) < name_score(record) || !rows.is_wordy(above))
     };
     let found = (from..records.len()).find(|&at| {
-        rows.is_data(records[at]) && !(at + 1..(records.len() / 2).min(at + 1 + DETAIL_LINES)).any(is_new_header)
+        rows.is_data(records[at])
+            && !(at + 1..(records.len() / 2).min(at + 1 + DETAIL_LINES)).any(is_new_header)
     });
     let after_first_full = || (from..records.len()).find(|&at| rows.is_full(records[at])).unwrap_or(from) + 1;
     // Among words alone, a line that resembles no other is no sign of a header, unless it is the first.
@@ -73,7 +74,12 @@ fn best_names(above: &[&Record], width: usize, rows: &SampleRows) -> Option<usiz
     candidates.max_by_key(|&at| {
         let record = above[at];
         let exact = record.cells.len() == width || record.filled().count() == width;
-        (!record.is_comment(), is_rival(record), exact && name_score(record) > NAME_WEIGHT * width / 2, name_score(record))
+        (
+            !record.is_comment(),
+            is_rival(record),
+            exact && name_score(record) > NAME_WEIGHT * width / 2,
+            name_score(record),
+        )
     })
 }
 

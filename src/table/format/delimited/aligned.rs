@@ -12,7 +12,9 @@ impl Aligned {
     pub fn of<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
         let mut aligned = Self([0; _]);
         for (place, c) in lines.clone().flat_map(|line| line.trim_end().chars().enumerate()) {
-            if c == '\t' || c == '"' { return None; }
+            if c == '\t' || c == '"' {
+                return None;
+            }
             *aligned.0.get_mut(place / 64)? |= u64::from(c != ' ') << (place % 64);
         }
         let names = aligned.split(lines.clone().next()?)?;
@@ -32,7 +34,9 @@ impl Aligned {
             let (at, c) = chars.next().unwrap_or((line.len(), ' '));
             if self.fills(place) {
                 start.get_or_insert(at);
-            } else if c != ' ' { return None; } else {
+            } else if c != ' ' {
+                return None;
+            } else {
                 fields.extend(start.take().map(|start| line[start..at].trim()));
             }
         }

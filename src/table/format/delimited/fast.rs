@@ -72,7 +72,10 @@ impl PolarsReader {
         let missing: Vec<_> =
             sample.missing.iter().filter(|_| !keeps_na).map(|spelling| spelling.as_str().into()).collect();
         let field = |(at, parser): (usize, &&ColumnParser)| {
-            Field::new(at.to_string().into(), if parser.is_text() { DataType::String } else { DataType::Float64 })
+            Field::new(
+                at.to_string().into(),
+                if parser.is_text() { DataType::String } else { DataType::Float64 },
+            )
         };
         let numbered = parsers
             .iter()

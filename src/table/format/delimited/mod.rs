@@ -46,7 +46,8 @@ struct Delimited {
 pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
     let name = &text.input.name;
     if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
-        refuse!(Usage, "the separator must be one ASCII character, and no quote or line end");}
+        refuse!(Usage, "the separator must be one ASCII character, and no quote or line end");
+    }
     let declared = declared_separator(head);
     let skip_rows = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
     let below = if skip_rows > 0 { &text.head(skip_rows.saturating_add(1))? } else { head };
@@ -77,13 +78,19 @@ pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<
     reading.facts.push(("separator", separator_name(dialect.separator)));
     reading.resolved.separator = Some(dialect.separator);
     layout.describe(&mut reading);
-    let (skipped, sample) = (layout.skipped.clone(), fast::SampledSpellings::new(layout.rows(&records), dialect.width));
+    let (skipped, sample) =
+        (layout.skipped.clone(), fast::SampledSpellings::new(layout.rows(&records), dialect.width));
     #[cfg(test)]
     let sample = if name == LINE_BY_LINE { sample.without_polars() } else { sample };
     let body = Delimited { block_size: text.block_size(below), text, dialect, layout, sample };
     let separator = separator_name(dialect.separator);
-let likely_cause = message!["if the separator is {separator}, values that hold one need quotes; otherwise see ", Setting::Separator, " and ", Setting::SkipRows];
-Ok(Some(OpenFile {
+    let likely_cause = message![
+        "if the separator is {separator}, values that hold one need quotes; otherwise see ",
+        Setting::Separator,
+        " and ",
+        Setting::SkipRows
+    ];
+    Ok(Some(OpenFile {
         skipped,
         likely_cause,
         ..OpenFile::new("delimited text", names, inferred, reading, body)
@@ -100,7 +107,10 @@ fn check_shape(name: &str, layout: &TableLayout, records: &[Record], separator: 
         };
         refuse!(
             Table,
-            ["{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add ", Setting::NoHeader]
+            [
+                "{name}, line {line}: {names} names over rows of {width} fields; {cause}, or add ",
+                Setting::NoHeader
+            ]
         );
     }
     let rows = || layout.rows(records).map(|row| row.cell(0));
@@ -110,7 +120,13 @@ fn check_shape(name: &str, layout: &TableLayout, records: &[Record], separator: 
     };
     match [',', ';', '\t', '|', ':'].into_iter().find(|mark| width == 1 && hides(mark)) {
         Some(':') => {
-            refuse!(Table, ["{name} reads as one column; if colons part its fields, add ", Setting::Separator.set_to(':')])
+            refuse!(
+                Table,
+                [
+                    "{name} reads as one column; if colons part its fields, add ",
+                    Setting::Separator.set_to(':')
+                ]
+            )
         }
         Some(_) => {
             refuse!(Table, "{name} reads as one column, because each whole line is in quotes; remove them")

@@ -49,20 +49,25 @@ pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
     let present = USUAL.into_iter().filter(|&separator| head.contains(separator)).map(Separator::Char);
     let mut scores: Vec<DialectScore> =
         present.chain(head.contains([' ', '\t']).then_some(Separator::Blanks)).filter_map(score).collect();
-    
-    scores.retain(|score| score.dialect.separator != Separator::Blanks || score.values > 0.0 || score.evenness > EVEN_WORDS);
+
+    scores.retain(|score| {
+        score.dialect.separator != Separator::Blanks || score.values > 0.0 || score.evenness > EVEN_WORDS
+    });
     if scores.iter().all(|score| score.evenness < EVEN_USUAL) {
         scores.extend(unusual_separator(head).and_then(score));
     }
     let tab = scores.iter().find(|score| score.dialect.separator == Separator::Char('\t'));
     let merit = |score: &DialectScore| {
-        
         let mends_tabs = tab.is_some_and(|tab| tab.width == score.width && tab.evenness < score.evenness);
-        let handicap = if score.dialect.separator == Separator::Blanks && !mends_tabs { BLANKS_HANDICAP } else { 0.0 };
+        let handicap =
+            if score.dialect.separator == Separator::Blanks && !mends_tabs { BLANKS_HANDICAP } else { 0.0 };
         score.evenness + VALUES_WEIGHT * score.values - handicap
     };
-    let best =
-        scores.iter().rev().filter(|score| score.evenness > EVEN_AT_ALL).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let best = scores
+        .iter()
+        .rev()
+        .filter(|score| score.evenness > EVEN_AT_ALL)
+        .max_by(|a, b| merit(a).total_cmp(&merit(b)));
     best.map_or(Dialect::new(Separator::Char(',')), |score| score.dialect)
 }
 
@@ -97,7 +102,10 @@ fn score(head: &str, dialect: Dialect) -> Option<DialectScore> {
         && (records.at < BYTES || widths.len() < FEWEST_LINES)
         && records.next(&mut cells).is_some()
     {
-        let start = Record::new(0, &cells[..cells.len().min(if widths.len() < CLOSELY_READ_LINES { CLOSELY_READ_CELLS } else { 2 })]);
+        let start = Record::new(
+            0,
+            &cells[..cells.len().min(if widths.len() < CLOSELY_READ_LINES { CLOSELY_READ_CELLS } else { 2 })],
+        );
         if !start.is_blank() || cells.iter().skip(2).any(|cell| !cell.is_empty()) {
             widths.push(cells.len());
             seen += start.cells.len();
