@@ -65,7 +65,9 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// The vector at unit length, or as it is if it has none.
 pub fn unit(mut vector: Vec<f64>) -> Vec<f64> {
     let length = dot(&vector, &vector).sqrt();
-    vector.iter_mut().filter(|_| length > 0.0).for_each(|value| *value /= length);
+    if length > 0.0 {
+        vector.iter_mut().for_each(|value| *value /= length);
+    }
     vector
 }
 
@@ -172,6 +174,11 @@ pub fn solve(matrix: Mat<f64>, mut right: Mat<f64>) -> Option<Mat<f64>> {
 
 /// The position of the largest value; the first of equals.
 pub fn argmax(values: impl IntoIterator<Item = f64>) -> usize {
-    let larger = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
+    let (mut best, mut largest) = (0, f64::NEG_INFINITY);
+    for (at, value) in values.into_iter().enumerate() {
+        if value > largest {
+            (best, largest) = (at, value);
+        }
+    }
+    best
 }

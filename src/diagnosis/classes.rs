@@ -1,15 +1,20 @@
 //! The classes seen in a plane, pair by pair, and each against the rest.
 
 use super::explored::{AgainstRest, ClassPair, ClassView, ScatterPoints};
-use super::fitted::Fitted;
+use super::fitted::{Fitted, RowCloseness};
 use super::result::Projection;
 use crate::Result;
-use crate::fisher::Axis;
-use crate::linear::{apply, dot, unit};
+use crate::fisher::{Axis, RidgePath};
+use crate::linear::{dot, unit};
 use crate::metrics::{Distribution, HeldOut, exact_auc, pairs};
 use crate::text::percent;
 
+/// More points than this only fill in a scatter.
 const MOST_POINTS: usize = 3000;
+/// With fewer rows for each feature, training rows look far tighter than new ones would.
+const ROWS_PER_FEATURE: usize = 5;
+/// An eigenvector makes a second axis if this much of its squared length lies off the first.
+const DISTINCT_DIRECTION: f64 = 0.25;
 
 /// Rows' places along one axis, by class.
 type Places = Vec<Vec<f64>>;
@@ -18,11 +23,8 @@ pub(super) fn view(fitted: &Fitted) -> Result<(ClassView, Projection)> {
     let eigenvalues = &fitted.discriminants.eigenvalues;
     let total = eigenvalues.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let shares: Vec<f64> = eigenvalues.iter().map(|value| value / total).collect();
-    let ((discriminants, projection), components) =
-        match rayon::join(|| by_discriminants(fitted, &shares), || by_components(fitted)) {
-            (Ok(discriminants), Ok(components)) => (discriminants, components),
-            (Err(error), _) | (_, Err(error)) => return Err(error),
-        };
+    let (by_fisher, components) = rayon::join(|| by_discriminants(fitted, &shares), || by_components(fitted));
+    let ((discriminants, projection), components) = (by_fisher?, components?);
     let (pairs, against_rest) = match &fitted.scores.held_out {
         Some(held_out) => (by_pair(fitted, held_out), against_rest(fitted, held_out)?),
         None => Default::default(),
@@ -49,10 +51,7 @@ fn along(fitted: &Fitted, direction: &[f64]) -> Axis {
         .iter()
         .zip(direction)
         .for_each(|(&feature, weight)| weights[feature] = weight * marginals.scale(feature));
-    let offset = -dot(&weights, &marginals.mean);
-    let centroids =
-        apply(marginals.class_means.transpose(), &weights).iter().map(|value| value + offset).collect();
-    Axis { weights, offset, centroids }
+    Axis::centred(weights, marginals)
 }
 
 fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, Projection)> {
@@ -69,7 +68,7 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
 
     let training = |at: usize| places(fitted, fits.training.folds().map(|fold| (fold, axes[at].clone())));
     let out_of_fold = |at: usize| {
-        let of_split = |path: &crate::fisher::RidgePath| match fitted.discriminants.contrasts.get(at) {
+        let of_split = |path: &RidgePath| match fitted.discriminants.contrasts.get(at) {
             Some(contrast) => path.axis(fits.chosen, contrast).matched_to(&axes[at], &path.marginals.counts),
             None => axes[at].clone(),
         };
@@ -84,8 +83,8 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
         out_of_fold: if any_held { distributions(&first_held) } else { Vec::new() },
         training: distributions(&first_training),
     };
-    // With few rows for each feature, training rows look far tighter than new ones would.
-    let held_out = any_held && 5 * fitted.path().features.len() > fitted.path().marginals.rows();
+    let held_out =
+        any_held && ROWS_PER_FEATURE * fitted.path().features.len() > fitted.path().marginals.rows();
     let places = if held_out { [first_held, out_of_fold(1)?] } else { [first_training, training(1)?] };
     Ok((scatter(names, [&axes[0], &axes[1]], places, held_out), projection))
 }
@@ -98,7 +97,10 @@ fn remaining_component(fitted: &Fitted, first: &Axis) -> Axis {
         let (vector, overlap) = (leading.col_as_slice(at), dot(leading.col_as_slice(at), &first));
         vector.iter().zip(&first).map(|(own, first)| own - overlap * first).collect::<Vec<f64>>()
     });
-    along(fitted, &remainders.into_iter().find(|rest| dot(rest, rest) > 0.25).map_or(Vec::new(), unit))
+    along(
+        fitted,
+        &remainders.into_iter().find(|rest| dot(rest, rest) > DISTINCT_DIRECTION).map_or(Vec::new(), unit),
+    )
 }
 
 fn by_components(fitted: &Fitted) -> Result<ScatterPoints> {
@@ -154,25 +156,27 @@ fn by_pair(fitted: &Fitted, held_out: &HeldOut) -> Vec<ClassPair> {
 
 /// A class's score against the rest is its lead over the best other class.
 fn against_rest(fitted: &Fitted, held_out: &HeldOut) -> Result<Vec<AgainstRest>> {
-    let (classes, truth) = (fitted.assignment().classes, &fitted.sample()?.assignment.class);
-    let mut leads = vec![[Vec::new(), Vec::new()]; classes];
-    for (row, closeness) in if classes > 2 { fitted.held_closeness()? } else { Vec::new() } {
-        let [best, second] = closeness
-            .iter()
-            .fold([f64::MIN; 2], |[best, second], &next| [best.max(next), second.max(best.min(next))]);
-        for (class, &own) in closeness.iter().enumerate() {
-            leads[class][usize::from(usize::from(truth[row]) == class)]
-                .push(own - if own == best { second } else { best });
-        }
-    }
-    let of_class = |(class, [rest, own]): (usize, &mut [Vec<f64>; 2])| AgainstRest {
-        auc: if classes == 2 {
-            Some(held_out.auc)
-        } else {
-            (!rest.is_empty() && !own.is_empty()).then(|| exact_auc(rest, own))
-        },
+    let classes = fitted.assignment().classes;
+    let of_class = |class: usize, auc| AgainstRest {
+        auc,
         recall: held_out.recall[class],
         precision: held_out.precision[class],
     };
-    Ok(leads.iter_mut().enumerate().map(of_class).collect())
+    if classes == 2 {
+        return Ok((0..classes).map(|class| of_class(class, Some(held_out.auc))).collect());
+    }
+    let mut leads = vec![[Vec::new(), Vec::new()]; classes];
+    for RowCloseness { class: truth, closeness, .. } in fitted.held_closeness()? {
+        let (mut best, mut second) = (f64::MIN, f64::MIN);
+        for &next in &closeness {
+            (best, second) = (best.max(next), second.max(best.min(next)));
+        }
+        for (class, &own) in closeness.iter().enumerate() {
+            leads[class][usize::from(truth == class)].push(own - if own == best { second } else { best });
+        }
+    }
+    let aucs = leads
+        .iter_mut()
+        .map(|[rest, own]| (!rest.is_empty() && !own.is_empty()).then(|| exact_auc(rest, own)));
+    Ok(aucs.enumerate().map(|(class, auc)| of_class(class, auc)).collect())
 }

@@ -26,11 +26,12 @@ pub(super) fn assemble(
             if fitted.scores.sweep.is_empty() { Vec::new() } else { scores.ranking.classes.to_vec() };
         Arc::new(Projection { out_of_fold, training: scores.training.classes.to_vec() })
     });
-    let mut pending = vec![Stage::Findings, Stage::Classes];
-    pending.extend(spec.by.as_ref().map(|_| Stage::Segments));
-    pending.extend([Stage::Rows, Stage::Selection, Stage::Remedies]);
-    pending.extend((spec.permutations > 0).then_some(Stage::Permutation));
-    pending.push(Stage::Models);
+    let mut pending = Stage::ALL.to_vec();
+    pending.retain(|stage| match stage {
+        Stage::Segments => spec.by.is_some(),
+        Stage::Permutation => spec.permutations > 0,
+        _ => true,
+    });
 
     let mut diagnosis = Diagnosis {
         data: data(&fitted, &spec, label_guessed),
@@ -127,7 +128,7 @@ fn fit(fitted: &Fitted) -> Fit {
         Rule { weights: fitted.kept(&score.weights), intercept, terms: fitted.kept(&terms) }
     });
     Fit {
-        lambda: fitted.fits.lambda(fitted.fits.chosen),
+        lambda: fitted.fits.chosen_lambda(),
         threshold: fitted.scores.threshold,
         eigenvalues: eigenvalues.clone(),
         wilks_lambda: eigenvalues.iter().map(|value| 1.0 / (1.0 + value)).product(),
@@ -139,7 +140,7 @@ fn fit(fitted: &Fitted) -> Fit {
 }
 
 fn conditioning(fitted: &Fitted) -> Conditioning {
-    let (spectrum, lambda) = (&fitted.fits.final_fit.spectrum, fitted.fits.lambda(fitted.fits.chosen));
+    let (spectrum, lambda) = (&fitted.fits.final_fit.spectrum, fitted.fits.chosen_lambda());
     let values = &spectrum.values[..spectrum.rank()];
     Conditioning {
         condition_number: spectrum.condition(0.0),

@@ -5,26 +5,31 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use faer::{Mat, MatRef};
-use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
-use super::explored::{ColumnView, ScoredRow};
+use super::explored::ScoredRow;
 use crate::dataset::{ColumnState, Dataset};
-use crate::features::Level;
 use crate::fisher::{
-    Axis, Discriminants, FitSettings, FoldMoments, NestedFits, NestedScores, Reduction, RidgePath, assess,
-    over_folds,
+    Assessment, Axis, Discriminants, FitSettings, FoldMoments, LambdaIndex, NestedFits, NestedScores,
+    Reduction, RidgePath,
 };
 use crate::matrix::{Assignment, EXACT_ROWS, RowSource, Sample, Split, consecutive, stratified_sample};
-use crate::metrics::{Confusion, Distribution};
-use crate::spec::{Priors, Treatment};
-use crate::table::{Kind, Table, numbers_at, texts_at};
+use crate::metrics::{Confusion, PairAucs};
+use crate::spec::Priors;
+use crate::table::Table;
 use crate::{Result, Task};
 
 /// Past [`EXACT_ROWS`], about this many cells go into the sample.
 const SAMPLE_CELLS: usize = 120_000;
-const LEVELS_SHOWN: usize = 20;
+/// Fewer rows would leave an AUC uncertain in its second digit, and more would slow the later stages.
+const LEAST_SAMPLE_ROWS: usize = 2000;
+const MOST_SAMPLE_ROWS: usize = 10_000;
+/// With many classes the sample grows, so that each keeps about a dozen rows in each fold.
+const SAMPLE_ROWS_PER_CLASS: usize = 60;
+/// The closeness to a class that the training rows lacked. It is finite, so that differences are too.
+const UNREACHABLE: f64 = -1e300;
 
+/// The fit behind a diagnosis, with its table and its held-out scores.
 #[derive(Debug)]
 pub struct Fitted {
     pub(super) dataset: Dataset,
@@ -35,7 +40,6 @@ pub struct Fitted {
     pub(super) discriminants: Discriminants,
     pub(super) seed: u64,
     sample: OnceLock<Sample>,
-
     viewed_rows: OnceLock<Vec<usize>>,
 }
 
@@ -56,12 +60,21 @@ pub(super) struct QuickFigures {
 }
 
 impl QuickFigures {
-    /// From each fold's pair areas and confusion.
-    pub fn over(folds: Vec<(Vec<Option<f64>>, Confusion)>) -> Option<Self> {
-        let (areas, confusion) = over_folds(folds.first()?.1.0.len(), folds);
-        let auc = areas.mean()?;
+    pub fn over<'a>(folds: impl Iterator<Item = &'a Assessment> + Clone) -> Option<Self> {
+        let auc = PairAucs::over_folds(folds.clone().map(|fold| fold.pair_aucs.iter().copied())).mean()?;
+        let classes = folds.clone().next()?.confusion.0.len();
+        let confusion = Confusion::sum(classes, folds.map(|fold| &fold.confusion));
         Some(Self { auc, balanced_accuracy: confusion.balanced_accuracy() })
     }
+}
+
+/// A held-out row of the sample.
+pub(super) struct RowCloseness {
+    /// Its position in the whole data.
+    pub row: usize,
+    pub class: usize,
+    /// To each class.
+    pub closeness: Vec<f64>,
 }
 
 impl Fitted {
@@ -88,6 +101,7 @@ impl Fitted {
         })
     }
 
+    /// The table that was fitted.
     pub fn table(&self) -> &Arc<Table> {
         &self.dataset.cohort.table
     }
@@ -126,8 +140,8 @@ impl Fitted {
         match self.assignment().rows_used() {
             rows @ ..=EXACT_ROWS => rows,
             _ => (SAMPLE_CELLS / self.dataset.features())
-                .clamp(2000, 10_000)
-                .max(60 * self.assignment().classes),
+                .clamp(LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS)
+                .max(SAMPLE_ROWS_PER_CLASS * self.assignment().classes),
         }
     }
 
@@ -140,27 +154,33 @@ impl Fitted {
         Ok(self.sample.get_or_init(|| sample))
     }
 
-    pub(super) fn sample_folds(&self) -> Result<Vec<SampleFold<'_>>> {
-        let sample = self.sample()?;
-        let of_fold = |next: &mut usize, counts: &Vec<usize>| {
-            let rows: usize = counts.iter().sum();
-            let first = std::mem::replace(next, *next + rows);
-            Some(SampleFold {
-                x: sample.x.subrows(first, rows),
-                first,
-                runs: consecutive(counts.iter().copied()).collect(),
-            })
-        };
-        Ok(sample.assignment.counts.iter().scan(0, of_fold).collect())
+    /// The rows behind the view of one column.
+    pub(super) fn viewed_rows(&self) -> &[usize] {
+        self.viewed_rows.get_or_init(|| stratified_sample(self.assignment(), EXACT_ROWS, self.seed))
     }
 
-    /// How the paths of `fits` do at one λ.
-    pub(super) fn quick_figures(&self, fits: &NestedFits, at: usize) -> Result<Option<QuickFigures>> {
+    pub(super) fn sample_folds(&self) -> Result<Vec<SampleFold<'_>>> {
+        let sample = self.sample()?;
+        let counts = &sample.assignment.counts;
+        let of_fold = |(rows, counts): (Range<usize>, &Vec<usize>)| SampleFold {
+            x: sample.x.subrows(rows.start, rows.len()),
+            first: rows.start,
+            runs: consecutive(counts.iter().copied()).collect(),
+        };
+        Ok(consecutive(counts.iter().map(|counts| counts.iter().sum())).zip(counts).map(of_fold).collect())
+    }
+
+    /// How the sweep of `fits` does at one λ.
+    pub(super) fn quick_figures(
+        &self,
+        fits: &NestedFits,
+        lambda: LambdaIndex,
+    ) -> Result<Option<QuickFigures>> {
         let folds = self.sample_folds()?;
         let of_split = |split: &Split| {
-            assess(fits.path(split.train), at, Priors::Equal, folds[split.test].x, &folds[split.test].runs)
+            Assessment::of(fits.path(split.train), lambda, folds[split.test].x, &folds[split.test].runs)
         };
-        Ok(QuickFigures::over(fits.tuning.par_iter().map(of_split).collect()))
+        Ok(QuickFigures::over(fits.tuning.par_iter().map(of_split).collect::<Vec<_>>().iter()))
     }
 
     /// The sweep on all features as they are, without selection or PCA.
@@ -172,58 +192,47 @@ impl Fitted {
         NestedFits::outer(&self.moments, self.assignment(), &settings, task).map(Cow::Owned)
     }
 
-    /// For each held-out row of the sample, its position there and its closeness to each class.
-    pub(super) fn held_closeness(&self) -> Result<Vec<(usize, Vec<f64>)>> {
-        let folds = self.sample_folds()?;
-        let of_split = |&crate::fisher::OuterFit { split, lambda: at }: &_| {
-            let (path, fold) = (self.fits.path(split.train), &folds[split.test]);
-            let (closeness, priors) = (path.closeness(at, fold.x), path.log_priors(Priors::Equal));
-            let of_row = move |i: usize| {
-                priors.iter().enumerate().map(|(k, prior)| (closeness[(i, k)] + prior).max(-1e300)).collect()
-            };
-            (0..fold.x.nrows()).map(move |i| (fold.first + i, of_row(i)))
-        };
-        Ok(self.fits.nested.iter().flat_map(of_split).collect())
-    }
-
-    /// A column's values by class, on at most 20,000 of the rows in use.
-    pub fn column_view(&self, column: usize) -> Result<ColumnView> {
-        let (cohort, assignment) = (&self.dataset.cohort, self.assignment());
-        let rows = self.viewed_rows.get_or_init(|| stratified_sample(assignment, EXACT_ROWS, self.seed));
-        let classes = rows.iter().map(|&row| usize::from(assignment.class[row]));
-        if self.table().columns[column].kind == Kind::Number
-            && self.states[column].treatment != Treatment::Categorical
-        {
-            let mut values = vec![Vec::new(); assignment.classes];
-            for (class, value) in classes.zip(cohort.read_at(column, rows, f64::NAN, numbers_at)?) {
-                values[class].push(value);
+    /// Each held-out row of the sample, under the fit that never saw it.
+    pub(super) fn held_closeness(&self) -> Result<Vec<RowCloseness>> {
+        let (sample, folds, mut rows) = (self.sample()?, self.sample_folds()?, Vec::new());
+        for outer in &self.fits.nested {
+            let (path, fold) = (self.fits.path(outer.split.train), &folds[outer.split.test]);
+            let (closeness, priors) = (path.closeness(outer.lambda, fold.x), path.log_priors(Priors::Equal));
+            for (at, own) in (fold.first..).zip(closeness.row_iter()) {
+                rows.push(RowCloseness {
+                    row: sample.rows[at],
+                    class: usize::from(sample.assignment.class[at]),
+                    closeness: own
+                        .iter()
+                        .zip(&priors)
+                        .map(|(to, prior)| (to + prior).max(UNREACHABLE))
+                        .collect(),
+                });
             }
-            return Ok(ColumnView::Numbers(values.into_iter().map(Distribution::of).collect()));
         }
-        let mut counts = HashMap::<String, Vec<usize>>::new();
-        for (class, cell) in classes.zip(cohort.read_at(column, rows, String::new(), texts_at)?) {
-            let level = if cell.is_empty() { Level::Missing.name().into() } else { cell };
-            counts.entry(level).or_insert_with(|| vec![0; assignment.classes])[class] += 1;
-        }
-        let mut levels: Vec<_> = counts.into_iter().collect();
-        levels
-            .sort_by_cached_key(|level| (std::cmp::Reverse(level.1.iter().sum::<usize>()), level.0.clone()));
-        levels.truncate(LEVELS_SHOWN);
-        Ok(ColumnView::Levels(levels))
+        Ok(rows)
     }
 
     /// The nested held-out scores, in the order of the file.
     pub fn scored_rows(&self) -> impl Iterator<Item = ScoredRow<'_>> {
-        self.scores.held_rows(self.assignment()).map(|(row, class, predicted)| {
-            let RowPlace { line, file, row: own } = self.place(row);
-            let (fold, score) = (usize::from(self.assignment().fold[row]), self.scores.by_row[row]);
-            ScoredRow { line, file, row: own, fold, class, predicted, score }
+        self.scores.held_rows().map(|row| {
+            let place = self.place(row);
+            ScoredRow {
+                line: place.line,
+                file: place.file,
+                row: place.row,
+                fold: usize::from(self.assignment().fold[row]),
+                class: usize::from(self.assignment().class[row]),
+                predicted: usize::from(self.scores.predicted[row]),
+                score: self.scores.by_row[row],
+            }
         })
     }
 
     /// The table's rows that are in use, each with its class.
     pub fn used_rows(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.assignment().used().map(|row| (row.0, row.1)).filter(|row| row.0 < self.table().rows())
+        let rows = self.assignment().used().map(|(row, class, _)| (row, class));
+        rows.filter(|&(row, _)| row < self.table().rows())
     }
 
     /// Where a row came from.

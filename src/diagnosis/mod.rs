@@ -2,6 +2,7 @@
 
 mod alone;
 mod classes;
+mod column_values;
 mod explored;
 mod findings;
 mod first_answer;

@@ -1,135 +1,134 @@
 //! Rows to look at: those far from their class, and those confidently taken for another.
 
-use faer::Mat;
-
 use super::explored::{Cause, OddRow, RowView};
 use super::fitted::Fitted;
 use super::result::Diagnosis;
 use crate::Result;
 use crate::features::Level;
 use crate::fisher::RobustDistances;
-use crate::matrix::{NO_CLASS, RowSource};
+use crate::matrix::{FeatureKind, NO_CLASS, RowSource};
 use crate::table::texts_at;
 
+/// The rows that a report lists of each kind.
 const MOST_LISTED: usize = 50;
 /// The distance uses this many number columns, those of the largest weights.
 const MOST_FEATURES: usize = 60;
+/// The cells that are named as putting a row where it is.
+const MOST_CAUSES: usize = 3;
+/// A cell is named only if it does this share of what the strongest one does.
+const WEAKEST_CAUSE: f64 = 0.2;
+
+#[derive(Clone, Copy)]
+struct FarRow {
+    row: usize,
+    distance: f64,
+}
+
+/// How much one of the encoded columns adds to a row's distance.
+struct Pull {
+    column: usize,
+    strength: f64,
+}
 
 pub(super) fn view(diagnosis: &Diagnosis) -> Result<RowView> {
     let (fitted, sample) = (&*diagnosis.fitted, diagnosis.fitted.sample()?);
+    let features = &fitted.dataset.features;
     let by_weight = diagnosis.importance.iter().map(|entry| fitted.path().features[entry.position]);
-    let numbers: Vec<usize> = by_weight
-        .filter(|&feature| !fitted.dataset.features.is_indicator(feature))
-        .take(MOST_FEATURES)
-        .collect();
-    let robust = RobustDistances::of(sample.matrix(), &numbers);
-    let far = robust.distances.iter().copied().enumerate().filter(|row| row.1 > robust.limit);
-    let (outlier_count, far) = largest(far.collect());
-    let outliers = far
-        .iter()
-        .map(|&(at, distance)| describe(fitted, sample.rows[at], distance, robust.contributions(at)));
+    let measured = by_weight.filter(|&feature| features.kind(feature) == FeatureKind::Continuous);
+    let robust = RobustDistances::of(sample.matrix(), &measured.take(MOST_FEATURES).collect::<Vec<_>>());
+    let all = robust.distances.iter().enumerate().map(|(row, &distance)| FarRow { row, distance });
+    let mut far: Vec<FarRow> = all.filter(|far| far.distance > robust.limit).collect();
+    let outlier_count = far.len();
+    keep_farthest(&mut far);
 
-    let (misclassified_count, misclassified) = misclassified(fitted)?;
+    let outlier = |&FarRow { row, distance }: &FarRow| {
+        let pull = |(feature, strength)| Pull { column: features.column_of(feature), strength };
+        describe(
+            fitted,
+            sample.rows[row],
+            distance,
+            robust.contributions(row).into_iter().map(pull).collect(),
+        )
+    };
     Ok(RowView {
-        outliers: outliers.collect::<Result<_>>()?,
+        outliers: far.iter().map(outlier).collect::<Result<_>>()?,
         outlier_count,
         outlier_limit: robust.limit,
-        misclassified,
-        misclassified_count,
+        misclassified: explain_errors(fitted, &surest_errors(fitted))?,
+        misclassified_count: fitted.scores.held_out.as_ref().map_or(0, |figures| figures.confusion.errors()),
     })
 }
 
-/// How many rows there are, and the ones to list.
-fn largest(mut rows: Vec<(usize, f64)>) -> (usize, Vec<(usize, f64)>) {
-    let (count, order) =
-        (rows.len(), |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    if count > MOST_LISTED {
+/// Leaves the rows to list, the farthest first.
+fn keep_farthest(rows: &mut Vec<FarRow>) {
+    let order = |a: &FarRow, b: &FarRow| b.distance.total_cmp(&a.distance).then(a.row.cmp(&b.row));
+    if rows.len() > MOST_LISTED {
         rows.select_nth_unstable_by(MOST_LISTED, order);
         rows.truncate(MOST_LISTED);
     }
     rows.sort_by(order);
-    (count, rows)
 }
 
-fn misclassified(fitted: &Fitted) -> Result<(usize, Vec<OddRow>)> {
-    let (scored, path) = (&fitted.scores, fitted.path());
-    // Only a row as sure as the least sure on the list so far can join it.
-    let (mut surest, mut least, threshold) = (Vec::new(), 0.0, scored.threshold.unwrap_or(0.0));
-    for (row, score) in scored.by_row.iter().enumerate() {
-        let (distance, predicted) = ((score - threshold).abs(), scored.predicted[row]);
-        if (distance >= least) & (predicted != fitted.assignment().class[row]) & (predicted != NO_CLASS) {
-            surest.push((row, distance));
-            if surest.len() == 20 * MOST_LISTED {
-                surest = largest(surest).1;
-                least = surest[MOST_LISTED - 1].1;
+/// The misclassified rows that lie farthest past the boundary.
+fn surest_errors(fitted: &Fitted) -> Vec<FarRow> {
+    let (scores, classes) = (&fitted.scores, &fitted.assignment().class);
+    // The list is thinned now and then, and only a row as far as the nearest one left can join it.
+    let (mut surest, mut least, threshold) = (Vec::new(), 0.0, scores.threshold.unwrap_or(0.0));
+    for (row, score) in scores.by_row.iter().enumerate() {
+        let (distance, predicted) = ((score - threshold).abs(), scores.predicted[row]);
+        if distance >= least && predicted != classes[row] && predicted != NO_CLASS {
+            surest.push(FarRow { row, distance });
+            if surest.len() == MOST_LISTED * MOST_LISTED {
+                keep_farthest(&mut surest);
+                least = surest[MOST_LISTED - 1].distance;
             }
         }
     }
-    let surest = largest(surest).1;
-    let count = scored.held_out.as_ref().map_or(0, |figures| figures.confusion.errors());
-    let mut rows: Vec<usize> = surest.iter().map(|row| row.0).collect();
-    rows.sort_unstable();
-    let (x, (weights, _)): (Mat<f64>, _) = (fitted.dataset.gather(&rows)?, path.linear(fitted.fits.chosen));
-
-    // A feature pulls a row from its own class's mean towards the class that it was taken for.
-    let listed = surest.iter().map(|&(row, distance)| {
-        let (at, class, predicted) = (
-            rows.partition_point(|&other| other < row),
-            fitted.assignment().class[row],
-            scored.predicted[row],
-        );
-        let weight =
-            |feature: usize, class| if class == 0 { 0.0 } else { weights[(feature, usize::from(class) - 1)] };
-        let pull = |feature: usize| {
-            (weight(feature, predicted) - weight(feature, class))
-                * (x[(at, feature)] - path.marginals.class_means[(feature, usize::from(class))])
-        };
-        describe(
-            fitted,
-            row,
-            distance,
-            fitted.dataset.features.columns.iter().map(|own| (own.start, own.clone().map(pull).sum())),
-        )
-    });
-    Ok((count, listed.collect::<Result<_>>()?))
+    keep_farthest(&mut surest);
+    surest
 }
 
-/// `pulls` are features, one for each column at most, with how much each adds to the distance.
-fn describe(
-    fitted: &Fitted,
-    row: usize,
-    distance: f64,
-    pulls: impl IntoIterator<Item = (usize, f64)>,
-) -> Result<OddRow> {
-    let mut strongest = [(0, 0.0); 4];
-    for pull in pulls {
-        if pull.1 > strongest[2].1 {
-            strongest[3] = pull;
-            strongest.sort_by(|a, b| b.1.total_cmp(&a.1));
-        }
-    }
-    let cause = |&(feature, _): &(usize, f64)| {
-        let column = fitted.dataset.columns()[fitted.dataset.features.column_of(feature)];
+/// A feature pulls a row from its own class's mean towards the class that it was taken for.
+fn explain_errors(fitted: &Fitted, errors: &[FarRow]) -> Result<Vec<OddRow>> {
+    let x = fitted.dataset.gather(&errors.iter().map(|error| error.row).collect::<Vec<_>>())?;
+    let (means, (weights, _)) =
+        (&fitted.path().marginals.class_means, fitted.path().linear(fitted.fits.chosen));
+    let weight = |feature: usize, class: usize| if class == 0 { 0.0 } else { weights[(feature, class - 1)] };
+    let explain = |(at, &FarRow { row, distance }): (usize, &FarRow)| {
+        let class = usize::from(fitted.assignment().class[row]);
+        let predicted = usize::from(fitted.scores.predicted[row]);
+        let of_feature = |feature: usize| {
+            (weight(feature, predicted) - weight(feature, class))
+                * (x[(at, feature)] - means[(feature, class)])
+        };
+        let columns = fitted.dataset.features.columns.iter().cloned().enumerate();
+        let pulls =
+            columns.map(|(column, features)| Pull { column, strength: features.map(of_feature).sum() });
+        describe(fitted, row, distance, pulls.collect())
+    };
+    errors.iter().enumerate().map(explain).collect()
+}
+
+fn describe(fitted: &Fitted, row: usize, distance: f64, mut pulls: Vec<Pull>) -> Result<OddRow> {
+    let strongest = pulls.iter().map(|pull| pull.strength).fold(0.0, f64::max);
+    pulls.retain(|pull| pull.strength > WEAKEST_CAUSE * strongest);
+    pulls.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    let cause = |pull: &Pull| {
+        let column = fitted.dataset.columns()[pull.column];
         let cell = fitted.dataset.cohort.read_at(column, &[row], String::new(), texts_at)?.concat();
         Ok(Cause {
             column: fitted.table().columns[column].name.clone(),
             value: if cell.is_empty() { Level::Missing.name().into() } else { cell },
         })
     };
-    let causes = strongest[..3]
-        .iter()
-        .filter(|pull| pull.1 > 0.2 * strongest[0].1)
-        .map(cause)
-        .collect::<Result<_>>()?;
-    let super::fitted::RowPlace { line, file, row: own } = fitted.place(row);
-    let predicted = Some(fitted.scores.predicted[row]).filter(|&class| class != NO_CLASS).map(usize::from);
+    let (place, predicted) = (fitted.place(row), fitted.scores.predicted[row]);
     Ok(OddRow {
-        row: own,
-        line,
-        file: file.map(String::from),
+        row: place.row,
+        line: place.line,
+        file: place.file.map(String::from),
         class: usize::from(fitted.assignment().class[row]),
-        predicted,
+        predicted: (predicted != NO_CLASS).then_some(usize::from(predicted)),
         distance,
-        causes,
+        causes: pulls.iter().take(MOST_CAUSES).map(cause).collect::<Result<_>>()?,
     })
 }

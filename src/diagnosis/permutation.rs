@@ -10,6 +10,11 @@ use crate::matrix::Class;
 use crate::metrics::Distribution;
 use crate::{Result, Task};
 
+/// The AUC "by chance" is the one that this share of the shuffles stay under.
+const CHANCE_LEVEL: f64 = 0.95;
+/// A shuffle whose AUC falls short of the true one by no more than rounding error is as good.
+const TIED_AUC: f64 = 1e-12;
+
 pub(super) fn test(fitted: &Fitted, permutations: usize, task: &Task) -> Result<Option<Permutation>> {
     let sample = fitted.sample()?;
     let (test, labels) = (PermutationTest::prepare(sample.matrix(), task)?, &sample.assignment.class);
@@ -35,15 +40,14 @@ pub(super) fn test(fitted: &Fitted, permutations: usize, task: &Task) -> Result<
         for units in units.chunk_by(exchangeable) {
             let mut classes: Vec<Class> = units.iter().map(|unit| labels[unit[0]]).collect();
             rng.shuffle(&mut classes);
-            units
-                .iter()
-                .zip(classes)
-                .for_each(|(unit, class)| unit.iter().for_each(|&row| shuffled[row] = class));
+            for (unit, class) in units.iter().zip(classes) {
+                unit.iter().for_each(|&row| shuffled[row] = class);
+            }
         }
         Ok(test.auc(&shuffled).unwrap_or(0.5))
     };
     let chance =
         Distribution::of((0..permutations).into_par_iter().map(shuffled_auc).collect::<Result<_>>()?);
-    let p_value = (1 + chance.above(auc - 1e-12)) as f64 / (1 + permutations) as f64;
-    Ok(Some(Permutation { permutations, auc, chance_auc: chance.quantile(0.95), p_value }))
+    let p_value = (1 + chance.above(auc - TIED_AUC)) as f64 / (1 + permutations) as f64;
+    Ok(Some(Permutation { permutations, auc, chance_auc: chance.quantile(CHANCE_LEVEL), p_value }))
 }

@@ -4,23 +4,27 @@ use rayon::prelude::*;
 
 use super::explored::ConditioningRemedy;
 use super::fitted::{Fitted, QuickFigures};
-use crate::fisher::{CONDITION_LIMIT, FitSettings, NestedFits, Reduction, RidgePath, assess};
+use crate::fisher::{
+    Assessment, CONDITION_LIMIT, LambdaIndex, Marginals, NestedFits, RidgePath, TrainingSet,
+};
 use crate::matrix::Split;
-use crate::spec::{Priors, Remedy};
+use crate::spec::Remedy;
 use crate::text::{counted, number};
 use crate::{Result, Task};
 
 /// A sound matrix with more features than this is not worth five more eigendecompositions.
 const CHEAP_FEATURES: usize = 100;
+/// The usual share of the variance for principal components to keep.
 const VARIANCE_KEPT: f64 = 0.95;
+/// On a wide table that share would take nearly as many components as rows.
 const MOST_COMPONENTS_WHEN_WIDE: usize = 10;
+/// A covariance needs at least this many rows for each component to be estimated at all well.
+const ROWS_PER_COMPONENT: usize = 3;
 
-/// The position of the λ in use if it is sound and above 0, or else of the smallest that is.
-pub(super) fn mending_lambda(fits: &NestedFits) -> usize {
-    let mends = |&at: &usize| {
-        fits.lambda(at) > 0.0 && fits.final_path().condition(fits.lambda(at)) <= CONDITION_LIMIT
-    };
-    std::iter::once(fits.chosen).chain(0..fits.settings.lambdas.len()).find(mends).unwrap_or(fits.chosen)
+/// The λ in use if it is sound and above 0, or else the smallest that is.
+pub(super) fn mending_lambda(fits: &NestedFits) -> LambdaIndex {
+    let mends = |&lambda: &LambdaIndex| fits.lambda(lambda) > 0.0 && fits.is_sound(fits.training, lambda);
+    std::iter::once(fits.chosen).chain(fits.settings.indices()).find(mends).unwrap_or(fits.chosen)
 }
 
 /// Enough components for most of the variance, and few enough for the rows.
@@ -30,7 +34,7 @@ pub(super) fn components(fits: &NestedFits) -> usize {
     let before_each = values.iter().scan(0.0, |sum, value| Some(std::mem::replace(sum, *sum + value)));
     let enough = before_each.take_while(|&sum| sum < wanted).count();
     let most = if training.is_wide() { MOST_COMPONENTS_WHEN_WIDE } else { usize::MAX };
-    enough.min(most).min(training.freedom / 3).max(1)
+    enough.min(most).min(training.freedom / ROWS_PER_COMPONENT).max(1)
 }
 
 pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRemedy>> {
@@ -39,33 +43,28 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
     if spectrum.size < 2 || (spectrum.size > CHEAP_FEATURES && spectrum.condition(0.0) <= CONDITION_LIMIT) {
         return Ok(Vec::new());
     }
-    let components =
-        if let Reduction::Pca(asked) = fitted.fits.settings.reduction { asked } else { components(&fits) };
-    let settings = FitSettings { reduction: Reduction::Pca(components), ..FitSettings::among(vec![0.0]) };
+    let components = fitted.fits.settings.reduction.components().unwrap_or_else(|| components(&fits));
     let with_pca = |split: &Split| {
         task.check()?;
+        let marginals = Marginals::of(&fitted.moments, split.train);
+        let training = TrainingSet::whole(&fitted.moments, &marginals);
         let (path, fold) =
-            (RidgePath::fit(&fitted.moments, split.train, &settings, true)?, &folds[split.test]);
-        Ok(assess(&path, 0, Priors::Equal, fold.x, &fold.runs))
+            (RidgePath::fit(marginals, training, &[0.0], Some(components))?, &folds[split.test]);
+        Ok(Assessment::of(&path, LambdaIndex::SMALLEST, fold.x, &fold.runs))
     };
-    let pca = QuickFigures::over(fits.tuning.par_iter().map(with_pca).collect::<Result<_>>()?);
-    let ridge = mending_lambda(&fits);
-    let rows = [
-        (
-            format!("ridge, λ = {}", number(fits.lambda(ridge))),
-            fitted.quick_figures(&fits, ridge)?,
-            Remedy::Lambda(vec![fits.lambda(ridge)]),
-        ),
-        ("pseudo-inverse".into(), fitted.quick_figures(&fits, 0)?, Remedy::Lambda(vec![0.0])),
-        (format!("PCA, {}", counted(components, "component")), pca, Remedy::Pca(components)),
+    let pca = QuickFigures::over(fits.tuning.par_iter().map(with_pca).collect::<Result<Vec<_>>>()?.iter());
+    let mending = mending_lambda(&fits);
+    let (ridge, lambda) = (fitted.quick_figures(&fits, mending)?, fits.lambda(mending));
+    let pseudo_inverse = fitted.quick_figures(&fits, LambdaIndex::SMALLEST)?;
+
+    let scored = |name: String, figures: Option<QuickFigures>, remedy: Remedy| {
+        let QuickFigures { auc, balanced_accuracy } = figures?;
+        Some(ConditioningRemedy { name, auc, balanced_accuracy, remedy })
+    };
+    let remedies = [
+        scored(format!("ridge, λ = {}", number(lambda)), ridge, Remedy::Lambda(vec![lambda])),
+        scored("pseudo-inverse".into(), pseudo_inverse, Remedy::Lambda(vec![0.0])),
+        scored(format!("PCA, {}", counted(components, "component")), pca, Remedy::Pca(components)),
     ];
-    let scored = |(name, figures, remedy): (String, Option<QuickFigures>, Remedy)| {
-        figures.map(|QuickFigures { auc, balanced_accuracy }| ConditioningRemedy {
-            name,
-            auc,
-            balanced_accuracy,
-            remedy,
-        })
-    };
-    Ok(rows.into_iter().filter_map(scored).collect())
+    Ok(remedies.into_iter().flatten().collect())
 }

@@ -5,15 +5,25 @@ use rayon::prelude::*;
 use super::explored::{SelectedColumn, Selection, SelectionPoint};
 use super::fitted::{QuickFigures, pick_columns};
 use super::result::{Diagnosis, Separability};
-use crate::fisher::{ForwardSelection, Marginals, RidgePath, TrainingSet, assess};
+use crate::fisher::{Assessment, ForwardSelection, LambdaIndex, Marginals, RidgePath, TrainingSet};
 use crate::matrix::Split;
-use crate::spec::{Priors, Select};
+use crate::spec::Select;
 use crate::{Result, Task};
 
 /// Sound for any few columns, and too small to cost anything.
 const LAMBDA: f64 = 1e-3;
 /// Fewer columns are enough when their AUC comes this near that of all.
 const NEAR: f64 = 0.01;
+/// The curve ends here, since nobody reads a longer list of columns.
+const MOST_COLUMNS: usize = 30;
+/// The numbers of columns that the curve tries, besides its last.
+const SIZES: [usize; 14] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25];
+
+/// What selection took in one fold's training rows, and how each number of columns did on the fold.
+struct FoldCurve {
+    chosen: ForwardSelection,
+    by_size: Vec<Assessment>,
+}
 
 pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selection>> {
     let fitted = &*diagnosis.fitted;
@@ -23,9 +33,8 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
     let Some(all) = fitted.quick_figures(&unreduced, unreduced.chosen)?.filter(|_| all_columns > 1) else {
         return Ok(None);
     };
-    let most = all_columns.min(30).min(fitted.path().marginals.freedom() / 2).max(1);
-    let sizes: Vec<usize> =
-        (1..=most).filter(|&size| size <= 10 || size == 12 || size % 5 == 0 || size == most).collect();
+    let most = all_columns.min(MOST_COLUMNS).min(fitted.path().marginals.freedom() / 2).max(1);
+    let sizes: Vec<usize> = SIZES.into_iter().filter(|&size| size < most).chain([most]).collect();
 
     let select = |marginals: &Marginals| {
         ForwardSelection::run(moments, marginals, &features.columns, Select::Count(most))
@@ -34,20 +43,16 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
         task.check()?;
         let chosen = select(&unreduced.path(split.train).marginals);
         // In the order taken, so that each size is a prefix.
-        let taken: Vec<usize> =
-            chosen.steps.iter().flat_map(|step| features.columns[step.0].clone()).collect();
+        let taken = chosen.features(&features.columns, most);
         let (narrow, fold) = (moments.subset(&taken), &folds[split.test]);
         let (marginals, x) = (Marginals::of(&narrow, split.train), pick_columns(fold.x, &taken));
         let of_size = |&size: &usize| {
-            let training = TrainingSet::of(
-                &narrow,
-                &marginals,
-                (0..chosen.features(&features.columns, size).len()).collect(),
-            );
-            let path = RidgePath::of(marginals.clone(), training, &[LAMBDA], None, true)?;
-            Ok(assess(&path, 0, Priors::Equal, x.as_ref(), &fold.runs))
+            let prefix = (0..chosen.features(&features.columns, size).len()).collect();
+            let training = TrainingSet::of(&narrow, &marginals, prefix);
+            let path = RidgePath::fit(marginals.clone(), training, &[LAMBDA], None)?;
+            Ok(Assessment::of(&path, LambdaIndex::SMALLEST, x.as_ref(), &fold.runs))
         };
-        Ok((sizes.iter().map(of_size).collect::<Result<Vec<_>>>()?, chosen))
+        Ok(FoldCurve { by_size: sizes.iter().map(of_size).collect::<Result<_>>()?, chosen })
     };
     let (whole, by_fold) = rayon::join(
         || select(&fitted.path().marginals),
@@ -57,17 +62,20 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
 
     let point = |(at, &columns): (usize, &usize)| {
         let QuickFigures { auc, balanced_accuracy } =
-            QuickFigures::over(by_fold.iter().map(|fold| fold.0[at].clone()).collect())?;
+            QuickFigures::over(by_fold.iter().map(|fold| &fold.by_size[at]))?;
         Some(SelectionPoint { columns, auc, balanced_accuracy })
     };
     let curve: Vec<_> = sizes.iter().enumerate().filter_map(point).collect();
     let times_chosen = |column: usize, size: usize| {
-        by_fold.iter().filter(|fold| fold.1.steps.iter().take(size).any(|step| step.0 == column)).count()
+        by_fold
+            .iter()
+            .filter(|fold| fold.chosen.steps.iter().take(size).any(|step| step.column == column))
+            .count()
     };
-    let order = whole.steps.iter().map(|&(column, wilks_lambda)| SelectedColumn {
-        name: features.column_names[column].clone(),
-        wilks_lambda,
-        chosen: curve.iter().map(|point| times_chosen(column, point.columns)).collect(),
+    let order = whole.steps.iter().map(|step| SelectedColumn {
+        name: features.column_names[step.column].clone(),
+        wilks_lambda: step.wilks_lambda,
+        chosen: curve.iter().map(|point| times_chosen(step.column, point.columns)).collect(),
     });
     let separates = diagnosis.verdict.separability >= Separability::Weak;
     let enough =

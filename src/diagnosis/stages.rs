@@ -11,7 +11,15 @@ use crate::matrix::{EXACT_ROWS, Sample};
 use crate::probes::{self, Comparison};
 use crate::{Result, Task};
 
+/// What a stage found, ready to be stored in the diagnosis.
 type Change = Box<dyn FnOnce(&mut Diagnosis) + Send>;
+
+impl Stage {
+    /// Views are quick and only read the diagnosis, so they run side by side and are published together.
+    fn is_view(self) -> bool {
+        !matches!(self, Self::Findings | Self::Permutation | Self::Models)
+    }
+}
 
 impl Session {
     /// Runs the pending stages, calling `update` as their figures come in.
@@ -21,8 +29,7 @@ impl Session {
         task: &Task,
         update: &mut (dyn FnMut(&Diagnosis) + Send),
     ) -> Result<()> {
-        let views = [Stage::Classes, Stage::Segments, Stage::Rows, Stage::Selection, Stage::Remedies];
-        for batch in [&[Stage::Findings][..], &views, &[Stage::Permutation], &[Stage::Models]] {
+        for batch in Stage::ALL.chunk_by(|a, b| a.is_view() && b.is_view()) {
             let due: Vec<Stage> =
                 batch.iter().copied().filter(|stage| diagnosis.pending.contains(stage)).collect();
             match due[..] {
@@ -43,7 +50,6 @@ impl Session {
     }
 }
 
-/// These stages only read the diagnosis, so they can run side by side.
 fn explore(stage: Stage, diagnosis: &Diagnosis, task: &Task) -> Result<Change> {
     fn change<T: Send + 'static>(found: T, store: fn(&mut Diagnosis, T)) -> Change {
         Box::new(move |diagnosis| store(diagnosis, found))

@@ -1,17 +1,20 @@
 //! The table of λ, and the thresholds with their heat map.
 
-use faer::Mat;
 use rayon::prelude::*;
 
 use super::fitted::Fitted;
 use super::result::{MetricGrid, SweepRow, Thresholds};
 use crate::Result;
-use crate::fisher::{NestedFits, SweepScore, nearest};
+use crate::fisher::{LambdaIndex, NestedFits, SweepScore, nearest};
 use crate::metrics::{Confusion, round_for_ties};
 use crate::spec::Metric;
 
 /// Thresholds on each side of 0.
 const HEAT_STEPS: i32 = 20;
+/// The heat map reaches this many times as far as the threshold in use.
+const HEAT_MARGIN: f64 = 1.25;
+/// It reaches at least this far, which is twice as far as the class means.
+const LEAST_HEAT_REACH: f64 = 2.0;
 
 /// What the moments alone tell.
 pub(super) fn unscored(fits: &NestedFits) -> Vec<SweepRow> {
@@ -44,42 +47,36 @@ pub(super) fn scored(fitted: &Fitted, metric: Metric) -> Vec<SweepRow> {
 pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
     let (path, settings, sample) = (fitted.path(), &fitted.fits.settings, fitted.sample()?);
     let (classes, priors) = (path.classes(), settings.decision.priors);
-    let closeness: Mat<f64> = path.closeness_at_every_lambda(sample.x.as_ref());
-    let at_lambda = |at: usize| {
-        let own = closeness.subcols(at * (classes - 1), classes - 1);
+    let closeness = path.closeness_at_every_lambda(sample.x.as_ref());
+    let at_lambda = |lambda: LambdaIndex| {
+        let own = closeness.subcols(lambda.get() * (classes - 1), classes - 1);
         let predicted = if classes == 2 {
-            let threshold = fitted
-                .scores
-                .sweep
-                .get(at)
-                .and_then(|score| score.threshold)
-                .unwrap_or(path.midpoint(at, priors));
-            own.col(0)
-                .iter()
-                .map(|value| usize::from(round_for_ties(value * path.score_scale(at, 0, 1)) > threshold))
-                .collect()
+            let searched = fitted.scores.sweep.get(lambda.get()).and_then(|score| score.threshold);
+            let (threshold, scale) =
+                (searched.unwrap_or(path.midpoint(lambda, priors)), path.score_scale(lambda, 0, 1));
+            own.col(0).iter().map(|value| usize::from(round_for_ties(value * scale) > threshold)).collect()
         } else {
             nearest(own, &path.log_priors(priors))
         };
-        let trained = sample.assignment.used().filter(|row| fitted.fits.training.contains(row.2));
-        let mut confusion = Confusion::of(classes, trained.map(|row| (row.1, predicted[row.0])));
+        let trained = sample.assignment.used().filter(|&(_, _, fold)| fitted.fits.training.contains(fold));
+        let mut confusion = Confusion::of(classes, trained.map(|(row, class, _)| (class, predicted[row])));
         for (counts, weight) in confusion.0.iter_mut().zip(&sample.class_weights) {
             counts.iter_mut().for_each(|count| *count = (*count as f64 * weight).round() as usize);
         }
         confusion.metric(settings.decision.metric)
     };
-    Ok((0..settings.lambdas.len()).into_par_iter().map(at_lambda).collect())
+    Ok(settings.indices().collect::<Vec<_>>().into_par_iter().map(at_lambda).collect())
 }
 
 pub(super) fn thresholds(fitted: &Fitted, metric: Metric) -> Option<Thresholds> {
     let scored = &fitted.scores;
-    let chosen = scored.sweep.get(fitted.fits.chosen);
+    let chosen = scored.sweep.get(fitted.fits.chosen.get());
     let reach = chosen.and_then(|score| score.threshold).unwrap_or(0.0).abs().max(scored.threshold?.abs());
     Some(Thresholds {
         ranking: chosen.map_or(&scored.training_ranking, |score| &score.ranking).clone(),
         training: scored.training_ranking.clone(),
         rules: scored.rules.clone(),
-        heat_map: heat_map(&scored.sweep, metric, (1.25 * reach).ceil().max(2.0)),
+        heat_map: heat_map(&scored.sweep, metric, (HEAT_MARGIN * reach).ceil().max(LEAST_HEAT_REACH)),
     })
 }
 

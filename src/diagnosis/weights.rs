@@ -7,19 +7,21 @@ use super::fitted::Fitted;
 use super::result::{Diagnosis, Importance};
 use crate::Result;
 use crate::dataset::Dataset;
-use crate::fisher::{CONDITION_LIMIT, Influence, NestedFits, RidgePath};
+use crate::fisher::{Influence, LambdaIndex, NestedFits, RidgePath};
 
 /// A column whose loss takes less than this share of the separation costs nothing to drop.
 const NO_COST: f64 = 0.005;
+/// A weight under this share of the typical weight hovers about 0, and has no sign to flip.
+const FAINT_WEIGHT: f64 = 0.05;
 
 /// The weights of the first discriminant, largest first. Other folds and other λ are given the same
 /// contrast of classes, which keeps their directions comparable.
 pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Importance>> {
     let path = fits.final_path();
     let contrast = path.discriminants(fits.chosen)?.contrasts.swap_remove(0);
-    let direction = |path: &RidgePath, at: usize| path.direction(&path.axis(at, &contrast));
-    let by_lambda: Vec<_> =
-        (0..fits.settings.lambdas.len()).into_par_iter().map(|at| direction(path, at)).collect();
+    let direction = |path: &RidgePath, lambda| path.direction(&path.axis(lambda, &contrast));
+    let lambdas: Vec<LambdaIndex> = fits.settings.indices().collect();
+    let by_lambda: Vec<_> = lambdas.par_iter().map(|&lambda| direction(path, lambda)).collect();
     let complete = fits
         .tuning
         .iter()
@@ -29,20 +31,15 @@ pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Imp
     let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[fits.chosen][feature]).collect();
     let structure = fits.final_fit.structure(&weights);
 
-    let sound: Vec<_> =
-        (0..by_lambda.len()).filter(|&at| path.condition(fits.lambda(at)) <= CONDITION_LIMIT).collect();
-    // A weight that hovers about 0 has no sign to flip.
-    let faint = 0.05 / (weights.len() as f64).sqrt();
-    let range = |values: &mut dyn Iterator<Item = f64>| {
-        values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-    };
+    let sound: Vec<_> = lambdas.into_iter().filter(|&lambda| fits.is_sound(fits.training, lambda)).collect();
+    let faint = FAINT_WEIGHT / (weights.len() as f64).sqrt();
     let flips =
         |range: Option<[f64; 2]>, faint: f64| range.is_some_and(|[low, high]| low < -faint && high > faint);
     let mut order: Vec<usize> = (0..weights.len()).collect();
     order.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
     let entry = |at: usize| {
         let feature = path.features[at];
-        let fold_range = range(&mut by_fold.iter().map(|fold| fold[feature]));
+        let fold_range = range(by_fold.iter().map(|fold| fold[feature]));
         Importance {
             feature: dataset.features.name(feature).into(),
             column: dataset.columns()[dataset.features.column_of(feature)],
@@ -54,11 +51,15 @@ pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Imp
             inflation: None,
             fold_range,
             flips_across_folds: flips(fold_range, 0.0),
-            flips_across_lambda: flips(range(&mut sound.iter().map(|&at| by_lambda[at][feature])), faint),
+            flips_across_lambda: flips(range(sound.iter().map(|&lambda| by_lambda[lambda][feature])), faint),
             path: by_lambda.iter().map(|weights| weights[feature] as f32).collect(),
         }
     };
     Ok(order.into_par_iter().map(entry).collect())
+}
+
+fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    values.map(|value| [value; 2]).reduce(|[low, high], [next, _]| [low.min(next), high.max(next)])
 }
 
 pub(super) fn by_column(fitted: &Fitted, importance: &[Importance]) -> Vec<ColumnImportance> {

@@ -9,9 +9,10 @@ use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch};
 
 use faer::{Accum, Mat, MatMut, MatRef, Par, Scale};
 
-use super::spectrum::RANK_TOLERANCE;
+use super::spectrum::{Extremes, RANK_TOLERANCE};
 use crate::linear::{add_product, cholesky, product, solve_upper, whiten};
 
+/// The side of a block: wide enough for matrix products to run at full speed.
 const WIDTH: usize = 48;
 
 /// I − V·T·Vᵀ, acting on the last rows.
@@ -114,28 +115,31 @@ impl Banded {
     }
 
     /// The smallest and largest eigenvalue, to six digits, by bisecting on where B − xI is definite.
-    pub fn extremes(&self) -> [f64; 2] {
-        let trace: f64 = self.blocks.iter().map(|block| block.0.diagonal().column_vector().sum()).sum();
+    pub fn extremes(&self) -> Extremes {
+        let trace: f64 = self.blocks.iter().map(|(block, _)| block.diagonal().column_vector().sum()).sum();
         let bisect = |mut under: f64, mut over: f64, is_under: &dyn Fn(f64) -> bool| {
             if !is_under(under) {
                 return 0.0;
             }
             while over > under * (1.0 + 1e-6) {
                 let middle = (under * over).sqrt();
-                *(if is_under(middle) { &mut under } else { &mut over }) = middle;
+                if is_under(middle) { under = middle } else { over = middle }
             }
             under
         };
         let high = bisect(RANK_TOLERANCE, trace, &|x| self.factor(-1.0, x).is_none());
-        [bisect(RANK_TOLERANCE * high.max(1.0), high, &|x| self.factor(1.0, -x).is_some()), high]
+        Extremes {
+            low: bisect(RANK_TOLERANCE * high.max(1.0), high, &|x| self.factor(1.0, -x).is_some()),
+            high,
+        }
     }
 
-    /// (Σ + λI)⁻¹·right for each λ, side by side; zeros for a λ under `least`.
-    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64], least: f64) -> Mat<f64> {
+    /// (Σ + λI)⁻¹·right for each λ, side by side.
+    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
         let (mut turned, width) = (right.to_owned(), right.ncols());
         self.reflections.iter().for_each(|own| own.apply(own.factor.transpose(), &mut turned));
         let mut solved = Mat::zeros(right.nrows(), width * lambdas.len());
-        for (at, &lambda) in lambdas.iter().enumerate().filter(|lambda| *lambda.1 >= least) {
+        for (at, &lambda) in lambdas.iter().enumerate() {
             let Some(factors) = self.factor(1.0, lambda) else { continue };
             let mut x = solved.subcols_mut(at * width, width);
             x.copy_from(&turned);
@@ -183,13 +187,11 @@ mod tests {
             let matrix = gram(Mat::from_fn(rows, side, cell).as_ref());
             let right = Mat::from_fn(side, 2, |_, _| rng.f64());
             let (banded, tridiagonal) = (Banded::of(matrix.clone()), Tridiagonal::of(matrix));
-            let lambdas = [0.0, 1e-3, 2.0];
-            let gap = banded.solve(right.as_ref(), &lambdas, 1e-9)
-                - tridiagonal.solve(right.as_ref(), &lambdas, 1e-9);
-            assert!(gap.norm_l2() < 1e-5, "{}", gap.norm_l2());
-            assert!(
-                banded.extremes().iter().zip(tridiagonal.extremes()).all(|(a, b)| (a - b).abs() <= 2e-6 * b)
-            );
+            let lambdas = [1e-3, 2.0];
+            let error = banded.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
+            assert!(error.norm_l2() < 1e-5, "{}", error.norm_l2());
+            let (a, b) = (banded.extremes(), tridiagonal.extremes());
+            assert!((a.low - b.low).abs() <= 2e-6 * b.low && (a.high - b.high).abs() <= 2e-6 * b.high);
         }
     }
 }

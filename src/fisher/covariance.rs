@@ -9,6 +9,8 @@ use crate::linear::{add_lower_gram, add_product, gram, mirror, product, vectoris
 
 /// Cells of R that are made at a time; they stay in cache.
 const SLAB_CELLS: usize = 40_000;
+/// A slab has at least this many features, or its products would be too thin to run at full speed.
+const LEAST_SLAB_HEIGHT: usize = 250;
 
 #[derive(Debug, Clone)]
 pub(super) enum Covariance {
@@ -20,7 +22,7 @@ pub(super) enum Covariance {
 /// set shares the folds' own residuals, and shifts and scales a slab of features when it needs them.
 #[derive(Debug, Clone)]
 pub(super) struct Residuals {
-    runs: Arc<[Run]>,
+    runs: Arc<[ResidualRun]>,
     scales: Arc<[f64]>,
     /// Further columns, as they are.
     appended: Mat<f64>,
@@ -28,7 +30,7 @@ pub(super) struct Residuals {
 
 /// One class's columns of a fold's residuals.
 #[derive(Debug)]
-pub(super) struct Run {
+pub(super) struct ResidualRun {
     pub residuals: Arc<Mat<f64>>,
     pub columns: Range<usize>,
     /// From the fold's class mean to the training set's.
@@ -36,7 +38,7 @@ pub(super) struct Run {
 }
 
 impl Residuals {
-    pub fn new(runs: Vec<Run>, scales: Vec<f64>) -> Self {
+    pub fn new(runs: Vec<ResidualRun>, scales: Vec<f64>) -> Self {
         Self { appended: Mat::zeros(scales.len(), 0), runs: runs.into(), scales: scales.into() }
     }
 
@@ -78,7 +80,7 @@ impl Residuals {
     }
 
     fn each_slab(&self, mut visit: impl FnMut(Range<usize>, MatRef<'_, f64>)) {
-        let height = (SLAB_CELLS / self.rows().max(1)).max(250).min(self.features());
+        let height = (SLAB_CELLS / self.rows().max(1)).max(LEAST_SLAB_HEIGHT).min(self.features());
         let mut slab = Mat::zeros(height, self.rows());
         for first in (0..self.features()).step_by(height) {
             let features = first..self.features().min(first + height);

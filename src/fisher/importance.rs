@@ -5,15 +5,23 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::solved::FinalFit;
+use super::nested::FinalFit;
 use super::spectrum::inverse;
 use crate::Result;
 use crate::linear::{apply, dot, eigen, gram, product};
 
 /// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
 const NULL_LOADING: f64 = 1e-8;
+/// Features whose loadings are made at a time.
 const SLAB: usize = 250;
+/// The eigenvectors of Σ among which the principal components are sought.
 const LEADING_VECTORS: usize = 12;
+/// A direction that is this much shorter, squared, than the longest is rounding error and spans nothing.
+const NO_LENGTH: f64 = 1e-12;
+/// This faint ridge stands in for the pseudo-inverse, and so lets a dependent column be dropped at no cost.
+const FAINT_RIDGE: f64 = 1e-9;
+/// An eigenvalue of a column's block of A that is under this share of the largest is rounding error.
+const BLOCK_TOLERANCE: f64 = 1e-14;
 
 impl FinalFit {
     /// The first two principal components as columns, with each one's share of the variance.
@@ -25,7 +33,7 @@ impl FinalFit {
         let leading = self.spectrum.leading(self.spectrum.values.len().min(LEADING_VECTORS));
         let span = faer::concat![[leading, between, covariance.times(between.as_ref())]];
         let (lengths, axes) = eigen(gram(span.as_ref()).as_ref())?;
-        let rank = lengths.iter().filter(|&&length| length > 1e-12 * lengths[0]).count();
+        let rank = lengths.iter().filter(|&&length| length > NO_LENGTH * lengths[0]).count();
         let basis = product(
             span.as_ref(),
             Mat::from_fn(axes.nrows(), rank, |i, j| axes[(i, j)] / lengths[j].sqrt()).as_ref(),
@@ -58,16 +66,23 @@ impl FinalFit {
 pub struct Influence<'a> {
     final_fit: &'a FinalFit,
     lambda: f64,
-
     /// A·B, with B·Bᵀ the between-class covariance.
     solved: Mat<f64>,
     /// The sum of the eigenvalues: tr(BᵀAB).
     total: f64,
-    diagonal: Vec<f64>,
-    /// How much of each feature lies where Σ is 0.
-    null: Vec<f64>,
+    diagonal: Vec<Diagonal>,
     /// Each feature's variance inflation within classes.
     pub inflation: Vec<f64>,
+}
+
+/// One feature's entry on the diagonal of three matrices.
+struct Diagonal {
+    /// Of the projection on the null space of Σ.
+    null: f64,
+    /// Of (Σ + λI)⁺.
+    ridged: f64,
+    /// Of Σ⁺.
+    plain: f64,
 }
 
 impl<'a> Influence<'a> {
@@ -77,7 +92,7 @@ impl<'a> Influence<'a> {
         let solved = spectrum.solve(between.as_ref(), &[lambda]);
         let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
 
-        // For each feature, its squared loadings summed under three weights of the eigenvalues above 0.
+        // Each feature's squared loadings are summed over the eigenvalues e above 0, under three weights.
         let weights = Mat::from_fn(spectrum.rank(), 3, |j, kind| {
             [1.0, inverse(spectrum.values[j], lambda), spectrum.values[j].recip()][kind]
         });
@@ -85,48 +100,44 @@ impl<'a> Influence<'a> {
             let loadings = spectrum.loadings(first..size.min(first + SLAB));
             let squares = Mat::from_fn(loadings.nrows(), loadings.ncols(), |i, j| loadings[(i, j)].powi(2));
             let sums = product(squares.subcols(0, weights.nrows()), weights.as_ref());
-            let null = |i: usize| {
-                if spectrum.is_partial() {
+            let of_feature = |i: usize| {
+                let null = if spectrum.is_partial() {
                     (1.0 - sums[(i, 0)]).max(0.0)
                 } else {
                     squares.get(i, weights.nrows()..).sum()
-                }
+                };
+                Diagonal { null, ridged: sums[(i, 1)] + null * inverse(0.0, lambda), plain: sums[(i, 2)] }
             };
-            (0..sums.nrows()).map(|i| [null(i), sums[(i, 1)], sums[(i, 2)]]).collect::<Vec<_>>()
+            (0..sums.nrows()).map(of_feature).collect::<Vec<_>>()
         };
-        let sums: Vec<[f64; 3]> = (0..size).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
-        let null: Vec<f64> = sums.iter().map(|sums| sums[0]).collect();
-        let diagonal = sums.iter().map(|[null, inside, _]| inside + null * inverse(0.0, lambda)).collect();
+        let diagonal: Vec<Diagonal> =
+            (0..size).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
+
         let mut inflation = Vec::new();
         if !final_fit.training.is_wide() && spectrum.size == size {
-            let figures =
-                sums.iter().map(|sums| sums[2]).zip(final_fit.training.covariance.diagonal()).zip(&null);
-            inflation.extend(figures.map(
-                |((inverse, own), &null)| if null > NULL_LOADING { f64::INFINITY } else { inverse * own },
-            ));
+            for (own, variance) in diagonal.iter().zip(final_fit.training.covariance.diagonal()) {
+                inflation.push(if own.null > NULL_LOADING { f64::INFINITY } else { own.plain * variance });
+            }
         }
-        Self { final_fit, lambda, solved, total, diagonal, null, inflation }
+        Self { final_fit, lambda, solved, total, diagonal, inflation }
     }
 
     /// The share of the eigenvalues' sum lost without features g: tr(C_gᵀ·(A_gg)⁻¹·C_g) / total, with C = A·B.
     pub fn drop_loss(&self, features: Range<usize>) -> f64 {
-        let own = self.solved.get(features.clone(), ..);
+        let (own, diagonal) = (self.solved.get(features.clone(), ..), &self.diagonal[features.start]);
         let lost = if features.len() > 1 {
             self.block_loss(features, own)
-        } else if self.diagonal[features.start] <= 0.0
-            || (self.lambda == 0.0 && self.null[features.start] > NULL_LOADING)
-        {
+        } else if diagonal.ridged <= 0.0 || (self.lambda == 0.0 && diagonal.null > NULL_LOADING) {
             // Under the pseudo-inverse, the rest of an exact dependency takes over.
             0.0
         } else {
-            own.squared_norm_l2() / self.diagonal[features.start]
+            own.squared_norm_l2() / diagonal.ridged
         };
         if self.total > 0.0 { (lost / self.total).clamp(0.0, 1.0) } else { 0.0 }
     }
 
     fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
-        // A faint ridge stands in for the pseudo-inverse, and so leaves dependencies at no cost.
-        let (spectrum, lambda) = (&self.final_fit.spectrum, self.lambda.max(1e-9));
+        let (spectrum, lambda) = (&self.final_fit.spectrum, self.lambda.max(FAINT_RIDGE));
         let vectors = spectrum.loadings(features.clone());
         let weighted = Mat::from_fn(spectrum.values.len(), features.len(), |j, i| {
             vectors[(i, j)] * inverse(spectrum.values[j], lambda).sqrt()
@@ -138,7 +149,7 @@ impl<'a> Influence<'a> {
         }
         let Ok((values, axes)) = eigen(block.as_ref()) else { return 0.0 };
         let turned = product(axes.transpose(), own);
-        let kept = values.iter().enumerate().filter(|value| *value.1 > 1e-14 * values[0]);
+        let kept = values.iter().enumerate().filter(|&(_, &value)| value > BLOCK_TOLERANCE * values[0]);
         kept.map(|(i, value)| turned.row(i).squared_norm_l2() / value).sum()
     }
 }

@@ -5,262 +5,194 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::closeness::{AucMethod, SortedRows, add_to_confusion, aucs, nearest};
+use super::nested::NestedFits;
 use super::path::RidgePath;
-use super::scoring::{FitKey, NestedScores, Scorer, Stripe, SweepScore, extend_with_gaps, own_models};
-use super::solved::NestedFits;
+use super::scorer::{FitKey, Scorer, Stripe};
+use super::scores::{NestedScores, SweepScore};
+use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
-use crate::linear::{argmax, vectorised};
-use crate::matrix::{Assignment, Class, EXACT_ROWS, FoldBlock, RowSource, column};
-use crate::metrics::{
-    Confusion, PairAucs, ScoreTally, exact_auc, pair_aucs_by, pairs, quick_auc, round_for_ties,
-};
-use crate::spec::Priors;
+use crate::linear::argmax;
+use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource};
+use crate::metrics::{Confusion, PairAucs, ScoreTally, pairs};
 use crate::{Result, Task};
 
-/// Closeness within this is a tie, which goes to the earlier class.
-const TIE: f64 = 1e-11;
+/// The bytes that the scores of one λ take.
+pub fn score_bytes(assignment: &Assignment) -> usize {
+    binned_bytes(assignment).unwrap_or(whole_bytes(assignment))
+}
 
-/// Each pair's AUC, and the confusion matrix.
-type Assessment = (Vec<Option<f64>>, Confusion);
+fn whole_bytes(assignment: &Assignment) -> usize {
+    size_of::<f64>() * (assignment.classes - 1) * assignment.rows_used()
+}
 
-/// One fold's rows within a block, under every model of the round.
-struct Piece {
+/// `None` unless bins pay, which they do once a fold has more rows of a class than there are bins.
+fn binned_bytes(assignment: &Assignment) -> Option<usize> {
+    let (classes, folds) = (assignment.classes, assignment.counts.len());
+    let bytes = 2 * ScoreTally::BYTES * classes * (classes - 1) * folds;
+    (assignment.rows_used() > EXACT_ROWS && bytes < whole_bytes(assignment)).then_some(bytes)
+}
+
+/// Scores in rounds, each of as many λ as fit in memory.
+pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<NestedScores> {
+    let (assignment, classes) = (rows.assignment(), rows.assignment().classes);
+    let swept = if fits.tuning.is_empty() { 0 } else { fits.settings.lambdas.len() };
+    // The first round also has the held-out fits and the final one.
+    let per_round = (fits.settings.score_memory / score_bytes(assignment)).saturating_sub(2).max(1);
+    let pilot = binned_bytes(assignment).map(|_| Binnings::pilot(rows)).transpose()?;
+    let mut scores = NestedScores::blank(assignment.class.len());
+
+    for first in (0..swept.max(1)).step_by(per_round) {
+        let lambdas = first..swept.min(first + per_round);
+        let scorer = |fold| {
+            let own = if first == 0 {
+                [FitKey::held_out(fits, fold), FitKey::trained_on(fits, fold)]
+            } else {
+                [None, None]
+            };
+            Scorer::new(fits, fold, lambdas.clone(), own.into_iter().flatten())
+        };
+        let scorers: Vec<_> = (0..assignment.counts.len()).map(scorer).collect();
+        let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
+        let round = Round::gather(rows, fits, &scorers, binnings.as_ref(), &mut scores, task)?;
+
+        let at_lambda = |lambda: LambdaIndex| {
+            let tested: Vec<_> =
+                fits.tuning.iter().map(|split| (split.test, FitKey { train: split.train, lambda })).collect();
+            let confusion =
+                Confusion::sum(classes, tested.iter().map(|&(fold, key)| round.confusion(fold, key)));
+            Ok(SweepScore { auc: round.aucs(&tested, task)?.mean(), confusion, ..SweepScore::default() })
+        };
+        scores
+            .sweep
+            .extend(lambdas.into_par_iter().map(LambdaIndex).map(at_lambda).collect::<Result<Vec<_>>>()?);
+        if first == 0 {
+            let held: Vec<_> =
+                (0..scorers.len()).filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
+            scores.hold_out(assignment, round.aucs(&held, task)?, None);
+            let trained = fits.training.folds().map(|fold| round.confusion(fold, FitKey::final_fit(fits)));
+            scores.training_confusion = Confusion::sum(classes, trained);
+        }
+    }
+    Ok(scores)
+}
+
+/// One fold's rows within a block, under every fit of the round.
+struct ScoredBlock {
     fold: usize,
     runs: Vec<Range<usize>>,
     closeness: Mat<f64>,
 }
 
-/// What a pass gathered: pieces, or else tallies.
-#[derive(Default)]
-struct Gathered {
-    pieces: Vec<Piece>,
+/// What one pass over the rows gathered: whole blocks of scores, or else each stripe's tallies.
+struct Round<'a> {
+    assignment: &'a Assignment,
+    scorers: &'a [Scorer<'a>],
+    blocks: Vec<ScoredBlock>,
     tallies: Vec<PairTallies>,
-    /// By stripe, fold and model.
+    /// By stripe, fold and slot.
     confusions: Vec<Vec<Vec<Confusion>>>,
 }
 
-/// Whether scores go into bins, which pays once a fold has more rows of a class than there are bins,
-/// and the bytes that one λ then takes.
-pub fn score_bytes(assignment: &Assignment) -> (bool, usize) {
-    let (classes, folds, rows) = (assignment.classes, assignment.counts.len(), assignment.rows_used());
-    let (kept, binned) = (8 * (classes - 1) * rows, ScoreTally::BYTES * classes * (classes - 1) * folds);
-    if rows > EXACT_ROWS && 2 * binned < kept { (true, 2 * binned) } else { (false, kept) }
-}
-
-pub(super) fn score(
-    rows: &dyn RowSource,
-    solved: &NestedFits,
-    mut scored: NestedScores,
-    task: &Task,
-) -> Result<NestedScores> {
-    let (assignment, settings) = (rows.assignment(), &solved.settings);
-    let swept = if solved.tuning.is_empty() { 0 } else { settings.lambdas.len() };
-    let (binned, bytes) = score_bytes(assignment);
-    let per_round = (settings.score_memory / bytes).saturating_sub(2).max(1);
-    let pilot = binned.then(|| Binnings::pilot(rows)).transpose()?;
-
-    // The first round also gives each fold its own models.
-    for first in (0..swept.max(1)).step_by(per_round) {
-        let (lambdas, folds) = (first..swept.min(first + per_round), 0..assignment.counts.len());
-        let own = |fold: usize| own_models(solved, fold).map(|model| model.filter(|_| first == 0));
-        let scorer = |fold| Scorer::new(solved, fold, lambdas.clone(), own(fold).into_iter().flatten());
-        let scorers: Vec<_> = folds.clone().map(scorer).collect();
-        let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
-        let held: Vec<_> = folds.map(|fold| own(fold)[0]).collect();
-        let gathered = pass(rows, solved, &scorers, &held, binnings.as_ref(), &mut scored, task)?;
-
-        let confusion = |fold: usize, model: FitKey| {
-            let (slot, mut sum) =
-                (scorers[fold].slot(model).unwrap_or(0), Confusion::new(assignment.classes));
-            gathered.confusions.iter().for_each(|stripe| sum.add(&stripe[fold][slot]));
-            sum
-        };
-        let assess_fold = |fold: usize, model: FitKey| -> Result<Assessment> {
-            task.check()?;
-            Ok((gathered.areas(assignment, solved, &scorers[fold], fold, model), confusion(fold, model)))
-        };
-        let sweep = lambdas.into_par_iter().map(|at| {
-            let folds = solved.tuning.par_iter().map(|split| assess_fold(split.test, (split.train, at)));
-            let (areas, confusion) = over_folds(assignment.classes, folds.collect::<Result<_>>()?);
-            Ok(SweepScore { auc: areas.mean(), confusion, ..SweepScore::default() })
-        });
-        scored.sweep.extend(sweep.collect::<Result<Vec<_>>>()?);
-        if first == 0 {
-            let folds = solved
-                .nested
-                .par_iter()
-                .map(|&super::OuterFit { split, lambda: at }| assess_fold(split.test, (split.train, at)));
-            scored.hold_out(
-                assignment,
-                over_folds(assignment.classes, folds.collect::<Result<_>>()?).0,
-                None,
-            );
-            let trained = solved
-                .training
-                .folds()
-                .map(|fold| (Vec::new(), confusion(fold, (solved.training, solved.chosen))));
-            scored.training_confusion = over_folds(assignment.classes, trained.collect()).1;
-        }
-    }
-    Ok(scored)
-}
-
-pub fn over_folds(classes: usize, folds: Vec<Assessment>) -> (PairAucs, Confusion) {
-    let mut confusion = Confusion::new(classes);
-    folds.iter().for_each(|fold| confusion.add(&fold.1));
-    (PairAucs::over_folds(folds.into_iter().map(|fold| fold.0)), confusion)
-}
-
-impl Gathered {
-    fn areas(
-        &self,
-        assignment: &Assignment,
-        solved: &NestedFits,
-        scorer: &Scorer<'_>,
-        fold: usize,
-        model: FitKey,
-    ) -> Vec<Option<f64>> {
-        let (path, slot, width) =
-            (solved.path(model.0), scorer.slot(model).unwrap_or(0), assignment.classes - 1);
-        if !self.tallies.is_empty() {
-            let area = |(pair, (a, b))| {
-                PairTallies::ranking(&self.tallies, fold, slot, pair)
-                    .auc()
-                    .filter(|_| path.knows(a) && path.knows(b))
-            };
-            return pairs(assignment.classes).enumerate().map(area).collect();
-        }
-        let own = self.pieces.iter().filter(|piece| piece.fold == fold);
-        let own: Vec<_> =
-            own.map(|piece| (piece.closeness.subcols(slot * width, width), &piece.runs[..])).collect();
-        areas(path, model.1, &own, assignment.rows_used() <= EXACT_ROWS)
-    }
-}
-
-/// Scores every row. Where `held` names a fold's held-out model, its rows' classes go to `scored`.
-fn pass(
-    rows: &dyn RowSource,
-    solved: &NestedFits,
-    scorers: &[Scorer<'_>],
-    held: &[Option<FitKey>],
-    binnings: Option<&Binnings>,
-    scored: &mut NestedScores,
-    task: &Task,
-) -> Result<Gathered> {
-    let (classes, priors) = (rows.assignment().classes, solved.settings.decision.priors);
-    let stripes = Stripe::all(rows);
-    let outputs =
-        Stripe::share(&stripes, &mut scored.by_row).zip(Stripe::share(&stripes, &mut scored.predicted));
-    let by_stripe = stripes.par_iter().zip(outputs).map(|(stripe, (leads, predicted))| {
-        let (mut pieces, mut tallies) = (Vec::new(), binnings.map(Binnings::tallies));
-        let mut confusions: Vec<_> =
-            scorers.iter().map(|scorer| vec![Confusion::new(classes); scorer.models.len()]).collect();
-        stripe.score(rows, scorers, task, |part, closeness| {
-            for (slot, &(set, at)) in scorers[part.fold].models.iter().enumerate() {
-                let (path, own) = (solved.path(set), closeness.subcols(slot * (classes - 1), classes - 1));
-                let priors = path.log_priors(priors);
-                let nearest = nearest(own, &priors);
-                count(&mut confusions[part.fold][slot], &nearest, &part.runs);
-                if held[part.fold] == Some((set, at)) {
-                    for ((&row, lead), nearest) in
-                        part.rows.iter().zip(self::leads(path, at, &priors, own, part)).zip(nearest)
-                    {
-                        let row = row as usize - stripe.rows.start;
-                        (leads[row], predicted[row]) = (lead, nearest as Class);
+impl<'a> Round<'a> {
+    /// Scores every row. If the round has a fold's held-out fit, its predictions go to `scores`.
+    fn gather(
+        rows: &'a dyn RowSource,
+        fits: &NestedFits,
+        scorers: &'a [Scorer<'a>],
+        binnings: Option<&Binnings>,
+        scores: &mut NestedScores,
+        task: &Task,
+    ) -> Result<Self> {
+        let (assignment, stripes) = (rows.assignment(), Stripe::all(rows));
+        let outputs =
+            Stripe::share(&stripes, &mut scores.by_row).zip(Stripe::share(&stripes, &mut scores.predicted));
+        let by_stripe = stripes.par_iter().zip(outputs).map(|(stripe, (row_leads, row_classes))| {
+            let (mut blocks, mut tallies) = (Vec::new(), binnings.map(Binnings::tallies));
+            let blank = |scorer: &Scorer<'_>| vec![Confusion::new(assignment.classes); scorer.keys.len()];
+            let mut confusions: Vec<_> = scorers.iter().map(blank).collect();
+            stripe.score(rows, scorers, task, |block, closeness| {
+                let scorer = &scorers[block.fold];
+                for (slot, (path, &key)) in scorer.paths.iter().zip(&scorer.keys).enumerate() {
+                    let own = scorer.of_slot(&closeness, slot);
+                    let log_priors = path.log_priors(fits.settings.decision.priors);
+                    let predicted = nearest(own, &log_priors);
+                    add_to_confusion(&mut confusions[block.fold][slot], &predicted, &block.runs);
+                    if FitKey::held_out(fits, block.fold) == Some(key) {
+                        let leads = leads(path, key.lambda, &log_priors, own, &block.runs);
+                        for (at, &row) in block.rows.iter().enumerate() {
+                            row_leads[row as usize - stripe.rows.start] = leads[at];
+                            row_classes[row as usize - stripe.rows.start] = predicted[at] as Class;
+                        }
                     }
                 }
-            }
-            match &mut tallies {
-                Some(tallies) => tallies.add(&scorers[part.fold], part, &closeness),
-                None => pieces.push(Piece { fold: part.fold, runs: part.runs.clone(), closeness }),
-            }
-        })?;
-        Ok((pieces, tallies, confusions))
-    });
-    let mut gathered = Gathered::default();
-    for (pieces, tallies, confusions) in by_stripe.collect::<Result<Vec<_>>>()? {
-        gathered.pieces.extend(pieces);
-        gathered.tallies.extend(tallies);
-        gathered.confusions.push(confusions);
+                match &mut tallies {
+                    Some(tallies) => tallies.add(scorer, block, &closeness),
+                    None => {
+                        blocks.push(ScoredBlock { fold: block.fold, runs: block.runs.clone(), closeness })
+                    }
+                }
+            })?;
+            Ok((blocks, tallies, confusions))
+        });
+        let mut round =
+            Self { assignment, scorers, blocks: Vec::new(), tallies: Vec::new(), confusions: Vec::new() };
+        for (blocks, tallies, confusions) in by_stripe.collect::<Result<Vec<_>>>()? {
+            round.blocks.extend(blocks);
+            round.tallies.extend(tallies);
+            round.confusions.push(confusions);
+        }
+        Ok(round)
     }
-    Ok(gathered)
+
+    fn slot(&self, fold: usize, key: FitKey) -> usize {
+        self.scorers[fold].slot(key).expect("a round is asked only about its own fits")
+    }
+
+    fn confusion(&self, fold: usize, key: FitKey) -> Confusion {
+        let slot = self.slot(fold, key);
+        Confusion::sum(self.assignment.classes, self.confusions.iter().map(|stripe| &stripe[fold][slot]))
+    }
+
+    /// Over some folds, each with the fit that scores it.
+    fn aucs(&self, tested: &[(usize, FitKey)], task: &Task) -> Result<PairAucs> {
+        let of_fold = |&(fold, key): &(usize, FitKey)| task.check().map(|()| self.fold_aucs(fold, key));
+        Ok(PairAucs::over_folds(tested.par_iter().map(of_fold).collect::<Result<Vec<_>>>()?))
+    }
+
+    fn fold_aucs(&self, fold: usize, key: FitKey) -> Vec<Option<f64>> {
+        let (scorer, slot) = (&self.scorers[fold], self.slot(fold, key));
+        let path = scorer.paths[slot];
+        if !self.tallies.is_empty() {
+            let of_pair = |(pair, (a, b))| {
+                let auc = PairTallies::ranking(&self.tallies, fold, slot, pair).auc();
+                auc.filter(|_| path.knows(a) && path.knows(b))
+            };
+            return pairs(path.classes()).enumerate().map(of_pair).collect();
+        }
+        let blocks = self.blocks.iter().filter(|block| block.fold == fold);
+        let blocks: Vec<_> = blocks
+            .map(|block| SortedRows { closeness: scorer.of_slot(&block.closeness, slot), runs: &block.runs })
+            .collect();
+        let method =
+            if self.assignment.rows_used() <= EXACT_ROWS { AucMethod::Exact } else { AucMethod::Quick };
+        aucs(path, key.lambda, &blocks, method)
+    }
 }
 
-/// Each row's lead over the best other class, where the two centroids lie 1 from their boundary.
+/// Each row's lead over the best other class, on a scale where the two centroids lie 1 from their boundary.
 fn leads(
     path: &RidgePath,
-    at: usize,
+    lambda: LambdaIndex,
     log_priors: &[f64],
     closeness: MatRef<'_, f64>,
-    part: &FoldBlock<'_>,
+    runs: &[Range<usize>],
 ) -> Vec<f64> {
     let lead = |row: usize, class: usize| {
         let to = |k: usize| log_priors[k] + if k == 0 { 0.0 } else { closeness[(row, k - 1)] };
         let rival = argmax((0..path.classes()).map(|k| if k == class { f64::NEG_INFINITY } else { to(k) }));
-        Some((to(class) - to(rival)) * path.score_scale(at, class, rival))
-            .filter(|lead| lead.is_finite())
-            .unwrap_or(0.0)
+        let lead = (to(class) - to(rival)) * path.score_scale(lambda, class, rival);
+        if lead.is_finite() { lead } else { 0.0 }
     };
-    let rows = part.runs.iter().enumerate().flat_map(|(class, run)| run.clone().map(move |row| (row, class)));
-    rows.map(|(row, class)| lead(row, class)).collect()
-}
-
-fn count(confusion: &mut Confusion, nearest: &[usize], runs: &[Range<usize>]) {
-    for (counts, run) in confusion.0.iter_mut().zip(runs) {
-        nearest[run.clone()].iter().for_each(|&class| counts[class] += 1);
-    }
-}
-
-/// Each row's nearest class, from its closeness to each class but the first.
-pub fn nearest(closeness: MatRef<'_, f64>, log_priors: &[f64]) -> Vec<usize> {
-    let (mut best, mut class) = (vec![log_priors[0]; closeness.nrows()], vec![0; closeness.nrows()]);
-    vectorised(
-        #[inline(always)]
-        || {
-            for (k, prior) in log_priors.iter().enumerate().skip(1) {
-                for ((best, class), value) in best.iter_mut().zip(&mut class).zip(column(closeness, k - 1)) {
-                    let nearer = value + prior > *best + TIE;
-                    (*best, *class) = if nearer { (value + prior, k) } else { (*best, *class) };
-                }
-            }
-        },
-    );
-    class
-}
-
-/// How one model does on rows `x`, which are sorted into one run for each class. Two classes are cut at the midpoint.
-pub fn assess(
-    path: &RidgePath,
-    at: usize,
-    priors: Priors,
-    x: MatRef<'_, f64>,
-    runs: &[Range<usize>],
-) -> Assessment {
-    let (closeness, mut confusion) = (path.closeness(at, x), Confusion::new(runs.len()));
-    let closeness = closeness.subcols(1, runs.len() - 1);
-    count(&mut confusion, &nearest(closeness, &path.log_priors(priors)), runs);
-    (areas(path, at, &[(closeness, runs)], true), confusion)
-}
-
-fn areas(
-    path: &RidgePath,
-    at: usize,
-    pieces: &[(MatRef<'_, f64>, &[Range<usize>])],
-    exact: bool,
-) -> Vec<Option<f64>> {
-    pair_aucs_by(path.classes(), if exact { exact_auc } else { quick_auc }, |(a, b), class, scores| {
-        if !path.knows(class) {
-            return;
-        }
-        let scale = path.score_scale(at, a, b);
-        for (closeness, runs) in pieces {
-            extend_with_gaps(scores, *closeness, (a, b), runs[class].clone(), scale);
-        }
-        if exact {
-            vectorised(
-                #[inline(always)]
-                || scores.iter_mut().for_each(|score| *score = round_for_ties(*score)),
-            );
-        }
-    })
+    runs.iter().enumerate().flat_map(|(class, run)| run.clone().map(move |row| lead(row, class))).collect()
 }

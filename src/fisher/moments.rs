@@ -13,6 +13,11 @@ use crate::{Result, Task};
 
 /// Bytes of partial scatters that the stripes of a pass may hold.
 const STRIPE_MEMORY: usize = 48 << 20;
+/// Sums of squares and means beyond these would overflow once folds are merged.
+const LARGEST_SQUARES: f64 = 1e300;
+const LARGEST_MEAN: f64 = 1e145;
+/// Features that are transposed at a time, so that they stay in cache.
+const SLAB: usize = 64;
 
 /// A fold's scatter S, whole or as its factor.
 #[derive(Debug, Clone)]
@@ -72,18 +77,21 @@ pub(super) struct Moments {
 
 /// The moments of every training fold. Any training set is a merge of them.
 #[derive(Debug, Clone)]
-pub struct FoldMoments(pub(super) Vec<Moments>);
+pub struct FoldMoments {
+    pub(super) folds: Vec<Moments>,
+}
 
 impl FoldMoments {
     pub fn of(rows: &dyn RowSource, task: &Task) -> Result<Self> {
         let assignment = rows.assignment();
-        let sums =
+        let folds =
             if Self::is_dual(rows.features(), assignment.class_counts(assignment.training()).iter().sum()) {
-                (0..assignment.plan.folds).into_par_iter().map(|fold| residuals(rows, fold, task)).collect()
+                let folds = (0..assignment.plan.folds).into_par_iter();
+                folds.map(|fold| residuals(rows, fold, task)).collect::<Result<_>>()?
             } else {
-                scatters(rows, task)
+                scatters(rows, task)?
             };
-        sums.map(Self)
+        Ok(Self { folds })
     }
 
     /// Whether the moments are kept as rows and not as a matrix.
@@ -92,84 +100,84 @@ impl FoldMoments {
     }
 
     pub fn features(&self) -> usize {
-        self.0[0].means.nrows()
+        self.folds[0].means.nrows()
     }
 
     /// Dropping columns takes a submatrix.
     pub fn subset(&self, features: &[usize]) -> Self {
-        let narrowed = self.0.par_iter().map(|fold| Moments {
+        let narrowed = self.folds.par_iter().map(|fold| Moments {
             counts: fold.counts.clone(),
             means: pick_rows(&fold.means, features),
             scatter: fold.scatter.subset(features),
             diagonal: features.iter().map(|&feature| fold.diagonal[feature]).collect(),
         });
-        Self(narrowed.collect())
+        Self { folds: narrowed.collect() }
     }
 
     /// A feature whose values are too large to square.
     pub fn overflow(&self) -> Option<usize> {
         let too_large = |fold: &Moments, j: usize| {
-            !(fold.diagonal[j] < 1e300 && fold.means.row(j).iter().all(|m| m.abs() < 1e145))
+            !(fold.diagonal[j] < LARGEST_SQUARES && fold.means.row(j).iter().all(|m| m.abs() < LARGEST_MEAN))
         };
-        (0..self.features()).find(|&feature| self.0.iter().any(|fold| too_large(fold, feature)))
+        (0..self.features()).find(|&feature| self.folds.iter().any(|fold| too_large(fold, feature)))
     }
 }
 
 /// Counts and means so far, with the lower triangle of the scatter.
-struct Running {
+struct RunningMoments {
     counts: Vec<usize>,
     means: Mat<f64>,
     lower: Mat<f64>,
 }
 
-impl Running {
+impl RunningMoments {
     fn new(features: usize, classes: usize, side: usize) -> Self {
         Self { counts: vec![0; classes], means: Mat::zeros(features, classes), lower: Mat::zeros(side, side) }
     }
 
-    /// Takes the part into the means and centres it in place, so that its Gram matrix is what the scatter gains.
+    /// Takes the block into the means and centres it in place, so that its Gram matrix is what the scatter gains.
     ///
-    /// Merging b rows into a rows adds S_b + ab/(a + b)·δδᵀ, with δ the gap between their means. Centring the
+    /// Merging b rows into a rows adds S_b + ab/(a + b)·δδᵀ, with δ the difference of their means. Centring the
     /// new rows √(a/(a + b))·δ short of their own mean folds that second term into the first.
-    fn centre(&mut self, part: &mut FoldBlock<'_>) {
+    fn centre(&mut self, block: &mut FoldBlock<'_>) {
         let weights = |(run, &before): (&Range<usize>, &usize)| {
             let share = run.len() as f64 / (before + run.len()) as f64;
             (share, (1.0 - share).sqrt())
         };
-        let weights: Vec<(f64, f64)> = part.runs.iter().zip(&self.counts).map(weights).collect();
+        let weights: Vec<(f64, f64)> = block.runs.iter().zip(&self.counts).map(weights).collect();
         vectorised(
             #[inline(always)]
             || {
-                for feature in 0..part.x.ncols() {
-                    let column = column_mut(&mut part.x, feature);
-                    for (class, run) in part.runs.iter().enumerate().filter(|run| !run.1.is_empty()) {
+                for feature in 0..block.x.ncols() {
+                    let column = column_mut(&mut block.x, feature);
+                    for (class, run) in block.runs.iter().enumerate().filter(|(_, run)| !run.is_empty()) {
                         let (values, (share, shortfall)) = (&mut column[run.clone()], weights[class]);
                         let mean = mean(values);
-                        let gap = mean - self.means[(feature, class)];
-                        self.means[(feature, class)] += share * gap;
-                        let centre = mean - shortfall * gap;
+                        let shift = mean - self.means[(feature, class)];
+                        self.means[(feature, class)] += share * shift;
+                        let centre = mean - shortfall * shift;
                         values.iter_mut().for_each(|value| *value -= centre);
                     }
                 }
             },
         );
-        self.counts.iter_mut().zip(&part.runs).for_each(|(count, run)| *count += run.len());
+        self.counts.iter_mut().zip(&block.runs).for_each(|(count, run)| *count += run.len());
     }
 
     fn merge(mut self, other: Self) -> Self {
-        let mut gaps = Mat::zeros(self.counts.len(), self.means.nrows());
-        for (class, &added) in other.counts.iter().enumerate().filter(|class| *class.1 > 0) {
+        let mut shifts = Mat::zeros(self.counts.len(), self.means.nrows());
+        for (class, &added) in other.counts.iter().enumerate().filter(|&(_, &added)| added > 0) {
             let share = added as f64 / (self.counts[class] + added) as f64;
             let weight = (self.counts[class] as f64 * share).sqrt();
             for feature in 0..self.means.nrows() {
-                let gap = other.means[(feature, class)] - self.means[(feature, class)];
-                self.means[(feature, class)] += share * gap;
-                gaps[(class, feature)] = weight * gap;
+                let shift = other.means[(feature, class)] - self.means[(feature, class)];
+                self.means[(feature, class)] += share * shift;
+                shifts[(class, feature)] = weight * shift;
             }
             self.counts[class] += added;
         }
         self.lower += &other.lower;
-        add_lower_gram(self.lower.as_mut(), gaps.as_ref());
+        add_lower_gram(self.lower.as_mut(), shifts.as_ref());
         self
     }
 
@@ -197,9 +205,10 @@ fn mean(values: &[f64]) -> f64 {
 fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
     let (assignment, features) = (rows.assignment(), rows.features());
     let folds = assignment.plan.folds;
-    let block = (4 * features).clamp(1024, 4096);
+    // A block has several rows for each feature, or adding to the scatter would cost more than the product.
+    let block_rows = (4 * features).clamp(1024, 4096);
     let affordable = STRIPE_MEMORY / (8 * folds * features * (features + assignment.classes)).max(1);
-    let stripes = stripes(assignment.class.len(), block, 1 << affordable.clamp(1, 32).ilog2());
+    let stripes = stripes(assignment.class.len(), block_rows, 1 << affordable.clamp(1, 32).ilog2());
     // With few stripes the folds are shared out too, though each then skims the same rows.
     let together = if stripes.len() < 4 && features > 64 { 1 } else { folds };
     let jobs: Vec<_> = stripes
@@ -209,34 +218,34 @@ fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
 
     let sums = jobs.par_iter().with_max_len(1).map(|&(stripe, first)| {
         let mut sums: Vec<_> =
-            (0..together).map(|_| Running::new(features, assignment.classes, features)).collect();
-        scan(rows, stripe.clone(), block, first..first + together, task, |mut part| {
-            let sum = &mut sums[part.fold - first];
-            sum.centre(&mut part);
-            add_lower_gram(sum.lower.as_mut(), part.x.as_ref());
+            (0..together).map(|_| RunningMoments::new(features, assignment.classes, features)).collect();
+        scan(rows, stripe.clone(), block_rows, first..first + together, task, |mut block| {
+            let sum = &mut sums[block.fold - first];
+            sum.centre(&mut block);
+            add_lower_gram(sum.lower.as_mut(), block.x.as_ref());
         })?;
         Ok(sums)
     });
-    let mut by_fold: Vec<Vec<Running>> = (0..folds).map(|_| Vec::new()).collect();
+    let mut by_fold: Vec<Vec<RunningMoments>> = (0..folds).map(|_| Vec::new()).collect();
     for (at, sum) in sums.collect::<Result<Vec<_>>>()?.into_iter().flatten().enumerate() {
         by_fold[at % folds].push(sum);
     }
     Ok(by_fold
         .into_par_iter()
-        .filter_map(|sums| Some(sums.into_iter().reduce(Running::merge)?.finish(None)))
+        .filter_map(|sums| Some(sums.into_iter().reduce(RunningMoments::merge)?.finish(None)))
         .collect())
 }
 
 fn residuals(rows: &dyn RowSource, fold: usize, task: &Task) -> Result<Moments> {
     let (assignment, features) = (rows.assignment(), rows.features());
-    let (mut sum, mut residuals) = (Running::new(features, assignment.classes, 0), Mat::zeros(features, 0));
-    scan(rows, 0..assignment.class.len(), assignment.class.len(), fold..fold + 1, task, |mut part| {
-        sum.centre(&mut part);
-        residuals = Mat::zeros(features, part.x.nrows());
-        // In slabs that stay in cache.
-        for first in (0..features).step_by(64) {
-            let slab = first..features.min(first + 64);
-            residuals.get_mut(slab.clone(), ..).copy_from(part.x.as_ref().get(.., slab).transpose());
+    let (mut sum, mut residuals) =
+        (RunningMoments::new(features, assignment.classes, 0), Mat::zeros(features, 0));
+    scan(rows, 0..assignment.class.len(), assignment.class.len(), fold..fold + 1, task, |mut block| {
+        sum.centre(&mut block);
+        residuals = Mat::zeros(features, block.x.nrows());
+        for first in (0..features).step_by(SLAB) {
+            let slab = first..features.min(first + SLAB);
+            residuals.get_mut(slab.clone(), ..).copy_from(block.x.as_ref().get(.., slab).transpose());
         }
     })?;
     Ok(sum.finish(Some(residuals)))

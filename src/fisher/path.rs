@@ -1,48 +1,41 @@
 //! One training set's discriminant at every λ, from one factorisation.
+//!
+//! A row's *closeness* to class k is how much nearer it is to k's centroid than to the first class's: half the
+//! drop in squared Mahalanobis distance under Σ + λI. It is linear in the row, and 0 for the first class.
 
 use faer::{Mat, MatRef};
 
+use super::axis::Axis;
 use super::banded::Banded;
 use super::covariance::Covariance;
-use super::moments::FoldMoments;
-use super::selection::ForwardSelection;
-use super::spectrum::{RANK_TOLERANCE, Spectrum, condition};
+use super::settings::LambdaIndex;
+use super::spectrum::{Extremes, Spectrum};
 use super::training::{Marginals, TrainingSet};
 use super::tridiagonal::Tridiagonal;
-use super::{FitSettings, Reduction};
 use crate::Result;
 use crate::linear::{apply, dot, eigen, product, unit};
-use crate::matrix::FoldSet;
 use crate::spec::Priors;
 
 /// From this many features, a covariance no longer fits in cache.
 const BANDED_FROM: usize = 1400;
+/// Two centroids whose squared distance is less than this coincide, and give no score.
+const SAME_CENTROID: f64 = 1e-20;
+/// A discriminant whose eigenvalue is less than this share of the first is rounding error.
+const NO_DISCRIMINANT: f64 = 1e-13;
 
-/// A row's *closeness* to class k is how much nearer it is to k's centroid than to the first class's:
-/// half the drop in squared Mahalanobis distance. It is linear in the row, and 0 for the first class.
 #[derive(Debug, Clone)]
 pub struct RidgePath {
     pub marginals: Marginals,
     /// The features that selection kept, or all.
     pub features: Vec<usize>,
-    /// The smallest and largest eigenvalue of Σ.
-    extremes: [f64; 2],
+    extremes: Extremes,
     /// In original units: for each λ, a column for each class but the first.
     pub(super) weights: Mat<f64>,
     offsets: Vec<f64>,
     /// For each λ, the inner products of the centroids under (Σ + λI)⁺, the first class at the origin.
     products: Vec<Mat<f64>>,
-    /// The position of its first λ among those of the sweep.
-    pub(super) first: usize,
-}
-
-/// A linear function of the features, in original units.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Axis {
-    pub weights: Vec<f64>,
-    pub offset: f64,
-    /// Its value at each class's centroid.
-    pub centroids: Vec<f64>,
+    /// An inner fit is solved only from this λ on.
+    first: LambdaIndex,
 }
 
 /// The eigenvalues of Sb against Sw + (n − K)λI, each with the contrast of classes that gives its direction.
@@ -52,81 +45,37 @@ pub struct Discriminants {
     pub contrasts: Vec<Vec<f64>>,
 }
 
-impl TrainingSet {
-    /// The training set of `set`, narrowed by selection if the settings ask for it.
-    pub(super) fn reduced(moments: &FoldMoments, set: FoldSet, settings: &FitSettings) -> (Marginals, Self) {
-        let marginals = Marginals::of(moments, set);
-        let training = match &settings.reduction {
-            Reduction::Select(select, columns) => {
-                let chosen = ForwardSelection::run(moments, &marginals, columns, *select);
-                Self::of(moments, &marginals, chosen.features(columns, usize::MAX))
-            }
-            _ => Self::whole(moments, &marginals),
-        };
-        (marginals, training)
-    }
-
-    /// Each centroid less that of the first class present.
-    fn differences(&self) -> Mat<f64> {
-        let base = self.counts.iter().position(|&rows| rows > 0).unwrap_or(0);
-        Mat::from_fn(self.features.len(), self.counts.len() - 1, |i, k| {
-            self.centroids[(i, k + 1)] - self.centroids[(i, base)]
-        })
-    }
-}
-
-impl Reduction {
-    pub(super) fn components(&self) -> Option<usize> {
-        if let Self::Pca(components) = self { Some(*components) } else { None }
-    }
-}
-
 impl RidgePath {
-    /// Without `pseudo_inverse`, a λ that leaves Σ singular gets zeros, which saves an eigendecomposition.
+    /// The fit at each of `lambdas`, within the first `components` principal components if there is a number.
     pub fn fit(
-        moments: &FoldMoments,
-        set: FoldSet,
-        settings: &FitSettings,
-        pseudo_inverse: bool,
-    ) -> Result<Self> {
-        let (marginals, training) = TrainingSet::reduced(moments, set, settings);
-        Self::of(marginals, training, &settings.lambdas, settings.reduction.components(), pseudo_inverse)
-    }
-
-    pub fn of(
         marginals: Marginals,
         training: TrainingSet,
         lambdas: &[f64],
-        pca: Option<usize>,
-        pseudo_inverse: bool,
+        components: Option<usize>,
     ) -> Result<Self> {
-        let differences = training.differences();
-        if let Covariance::Matrix(matrix) = &training.covariance
+        if components.is_none()
+            && let Covariance::Matrix(matrix) = &training.covariance
             && matrix.nrows() > 2
-            && pca.is_none()
         {
-            // A λ that leaves Σ singular needs the eigenvectors, if it is wanted at all.
-            let least = |[low, high]: [f64; 2]| {
-                let least = if low > 0.0 { 0.0 } else { RANK_TOLERANCE * high.max(1.0) };
-                (!pseudo_inverse || lambdas.iter().all(|&lambda| lambda >= least)).then_some(least)
-            };
-            let (extremes, solved) = if matrix.nrows() < BANDED_FROM {
+            // These forms are cheaper than eigenvectors, but cannot give the pseudo-inverse of a singular matrix.
+            let differences = training.differences();
+            if matrix.nrows() < BANDED_FROM {
                 let form = Tridiagonal::of(matrix.clone());
                 let extremes = form.extremes();
-                (extremes, least(extremes).map(|least| form.solve(differences.as_ref(), lambdas, least)))
+                if extremes.is_invertible_at(lambdas[0]) {
+                    let solutions = form.solve(differences.as_ref(), lambdas);
+                    return Ok(Self::assemble(marginals, &training, extremes, solutions));
+                }
             } else {
                 let form = Banded::of(matrix.clone());
                 let extremes = form.extremes();
-                (extremes, least(extremes).map(|least| form.solve(differences.as_ref(), lambdas, least)))
-            };
-            if let Some(solved) = solved {
-                return Ok(Self::assemble(marginals, training.features, extremes, &differences, solved));
+                if extremes.is_invertible_at(lambdas[0]) {
+                    let solutions = form.solve(differences.as_ref(), lambdas);
+                    return Ok(Self::assemble(marginals, &training, extremes, solutions));
+                }
             }
         }
-        let spectrum =
-            if pca.is_some() { training.spectrum(pca)? } else { Spectrum::of(training.covariance)? };
-        let solved = spectrum.solve(differences.as_ref(), lambdas);
-        Ok(Self::assemble(marginals, training.features, spectrum.extremes(), &differences, solved))
+        Ok(Self::from_spectrum(marginals, &training, &training.spectrum(components)?, lambdas))
     }
 
     pub(super) fn from_spectrum(
@@ -135,73 +84,75 @@ impl RidgePath {
         spectrum: &Spectrum,
         lambdas: &[f64],
     ) -> Self {
-        let differences = training.differences();
-        let solved = spectrum.solve(differences.as_ref(), lambdas);
-        Self::assemble(marginals, training.features.clone(), spectrum.extremes(), &differences, solved)
+        let solutions = spectrum.solve(training.differences().as_ref(), lambdas);
+        Self::assemble(marginals, training, spectrum.extremes(), solutions)
     }
 
+    /// From (Σ + λI)⁺ times the differences of the centroids, for each λ side by side.
     fn assemble(
         marginals: Marginals,
-        features: Vec<usize>,
-        extremes: [f64; 2],
-        differences: &Mat<f64>,
-        solved: Mat<f64>,
+        training: &TrainingSet,
+        extremes: Extremes,
+        solutions: Mat<f64>,
     ) -> Self {
-        let width = differences.ncols();
-        let inner = product(differences.transpose(), solved.as_ref());
-        let padded = |first: usize| {
+        let (features, width) = (training.features.clone(), training.counts.len() - 1);
+        let inner = product(training.differences().transpose(), solutions.as_ref());
+        let with_first_class = |first: usize| {
             Mat::from_fn(width + 1, width + 1, |a, b| {
                 if a.min(b) == 0 { 0.0 } else { inner[(a - 1, first + b - 1)] }
             })
         };
-        let products = (0..solved.ncols()).step_by(width).map(padded).collect();
+        let products = (0..solutions.ncols()).step_by(width).map(with_first_class).collect();
 
         let scales: Vec<f64> = features.iter().map(|&feature| marginals.scale(feature)).collect();
-        let mut weights = Mat::zeros(marginals.mean.len(), solved.ncols());
-        for j in 0..solved.ncols() {
-            let raw = weights.col_as_slice_mut(j);
-            features
-                .iter()
-                .zip(&scales)
-                .zip(solved.col_as_slice(j))
-                .for_each(|((&at, scale), weight)| raw[at] = weight * scale);
+        let origin = marginals.class_means.col_as_slice(training.first_class());
+        let (mut weights, mut offsets) = (Mat::zeros(origin.len(), solutions.ncols()), Vec::new());
+        for column in 0..solutions.ncols() {
+            let raw = weights.col_as_slice_mut(column);
+            for ((&feature, scale), weight) in
+                features.iter().zip(&scales).zip(solutions.col_as_slice(column))
+            {
+                raw[feature] = weight * scale;
+            }
+            offsets.push(-dot(raw, origin) - inner[(column % width, column)] / 2.0);
         }
-        let base = marginals
-            .class_means
-            .col_as_slice(marginals.counts.iter().position(|&rows| rows > 0).unwrap_or(0));
-        let offsets = (0..solved.ncols())
-            .map(|j| -dot(weights.col_as_slice(j), base) - inner[(j % width, j)] / 2.0)
-            .collect();
-        Self { marginals, features, extremes, weights, offsets, products, first: 0 }
+        Self { marginals, features, extremes, weights, offsets, products, first: LambdaIndex::SMALLEST }
     }
 
-    /// As an inner fit, whose λ start at position `first` and which is only ever scored.
-    pub(super) fn into_inner(self, first: usize) -> Self {
+    /// This path as an inner fit, whose values of λ start at `first` and which is only ever scored.
+    pub(super) fn into_inner(self, first: LambdaIndex) -> Self {
         Self { marginals: self.marginals.counts_only(), first, ..self }
+    }
+
+    /// Where a λ stands among those that this path was solved for.
+    pub(super) fn position(&self, lambda: LambdaIndex) -> usize {
+        lambda.get() - self.first.get()
     }
 
     pub fn classes(&self) -> usize {
         self.marginals.counts.len()
     }
 
+    /// The condition number of Σ + λI.
     pub fn condition(&self, lambda: f64) -> f64 {
-        condition(self.extremes, lambda)
+        self.extremes.condition(lambda)
     }
 
+    /// Whether the training rows held the class.
     pub fn knows(&self, class: usize) -> bool {
         self.marginals.counts[class] > 0
     }
 
-    /// The weights and offsets of closeness to each class but the first, at the λ in position `at`.
-    pub fn linear(&self, at: usize) -> (MatRef<'_, f64>, &[f64]) {
+    /// The weights and the offsets of closeness to each class but the first.
+    pub fn linear(&self, lambda: LambdaIndex) -> (MatRef<'_, f64>, &[f64]) {
         let width = self.classes() - 1;
-        let start = (at - self.first) * width;
+        let start = self.position(lambda) * width;
         (self.weights.subcols(start, width), &self.offsets[start..][..width])
     }
 
     /// Rows by classes.
-    pub fn closeness(&self, at: usize, x: MatRef<'_, f64>) -> Mat<f64> {
-        let (weights, offsets) = self.linear(at);
+    pub fn closeness(&self, lambda: LambdaIndex, x: MatRef<'_, f64>) -> Mat<f64> {
+        let (weights, offsets) = self.linear(lambda);
         let projected = product(x, weights);
         Mat::from_fn(x.nrows(), self.classes(), |row, k| {
             if k == 0 { 0.0 } else { projected[(row, k - 1)] + offsets[k - 1] }
@@ -218,54 +169,52 @@ impl RidgePath {
     }
 
     /// The squared Mahalanobis distance between two centroids.
-    pub fn squared_distance(&self, at: usize, a: usize, b: usize) -> f64 {
-        let products = &self.products[at - self.first];
+    pub fn squared_distance(&self, lambda: LambdaIndex, a: usize, b: usize) -> f64 {
+        let products = &self.products[self.position(lambda)];
         products[(a, a)] + products[(b, b)] - products[(a, b)] - products[(b, a)]
     }
 
     /// What turns a difference in closeness into a score with the two centroids at −1 and +1.
-    pub fn score_scale(&self, at: usize, a: usize, b: usize) -> f64 {
-        let gap = self.squared_distance(at, a, b);
-        if gap > 1e-20 { 2.0 / gap } else { 0.0 }
+    pub fn score_scale(&self, lambda: LambdaIndex, a: usize, b: usize) -> f64 {
+        let distance = self.squared_distance(lambda, a, b);
+        if distance > SAME_CENTROID { 2.0 / distance } else { 0.0 }
     }
 
     /// What priors add to each closeness; −∞ for a class that was absent, which is never predicted.
     pub fn log_priors(&self, priors: Priors) -> Vec<f64> {
-        let weight = |&rows: &usize| if priors == Priors::Data { rows as f64 } else { rows.min(1) as f64 };
-        self.marginals.counts.iter().map(|rows| weight(rows).ln()).collect()
+        let weight = |rows: usize| if priors == Priors::Data { rows } else { rows.min(1) };
+        self.marginals.counts.iter().map(|&rows| (weight(rows) as f64).ln()).collect()
     }
 
-    /// For two classes: 0, moved by the log prior ratio.
-    pub fn midpoint(&self, at: usize, priors: Priors) -> f64 {
+    /// For two classes, the threshold of textbook LDA: 0, moved by the log prior ratio.
+    pub fn midpoint(&self, lambda: LambdaIndex, priors: Priors) -> f64 {
         let priors = self.log_priors(priors);
-        (priors[0] - priors[1]) * self.score_scale(at, 0, 1) + 0.0
+        // Adding 0 turns −0 into 0.
+        (priors[0] - priors[1]) * self.score_scale(lambda, 0, 1) + 0.0
     }
 
-    /// For two classes: the score.
-    pub fn score(&self, at: usize) -> Axis {
-        let (scale, (_, offsets)) = (self.score_scale(at, 0, 1), self.linear(at));
-        let weights =
-            self.weights.col_as_slice(at - self.first).iter().map(|weight| weight * scale).collect();
+    /// For two classes, the score.
+    pub fn score(&self, lambda: LambdaIndex) -> Axis {
+        let (scale, (weights, offsets)) = (self.score_scale(lambda, 0, 1), self.linear(lambda));
+        let weights = weights.col(0).iter().map(|weight| weight * scale).collect();
         Axis { weights, offset: offsets[0] * scale, centroids: vec![-1.0, 1.0] }
     }
 
     /// The eigenproblem has rank K − 1 at most, so it is solved among the centroids.
-    pub fn discriminants(&self, at: usize) -> Result<Discriminants> {
+    pub fn discriminants(&self, lambda: LambdaIndex) -> Result<Discriminants> {
         let (classes, counts) = (self.classes(), &self.marginals.counts);
+        let products = self.products[self.position(lambda)].as_ref();
         let share = |k: usize| counts[k] as f64 / self.marginals.rows() as f64;
         let centring =
             Mat::from_fn(classes, classes, |k, j| (f64::from(k == j) - share(k)) * (counts[j] as f64).sqrt());
-        let between = product(
-            centring.transpose(),
-            product(self.products[at - self.first].as_ref(), centring.as_ref()).as_ref(),
-        );
+        let between = product(centring.transpose(), product(products, centring.as_ref()).as_ref());
         let (values, vectors) = eigen(between.as_ref())?;
         let count =
-            values.iter().take(classes - 1).filter(|&&value| value > 1e-13 * values[0]).count().max(1);
+            values[..classes - 1].partition_point(|&value| value > NO_DISCRIMINANT * values[0]).max(1);
         let contrast = |j: usize| {
             let contrast = apply(centring.as_ref(), vectors.col_as_slice(j));
             // The last class lies above the first, and the pooled spread along the axis is about 1.
-            let rise = apply(self.products[at - self.first].as_ref(), &contrast)[classes - 1];
+            let rise = apply(products, &contrast)[classes - 1];
             let scale = if values[j] > 0.0 { values[j].sqrt().recip().copysign(rise + 0.0) } else { 0.0 };
             contrast.iter().map(|weight| weight * scale).collect()
         };
@@ -274,51 +223,15 @@ impl RidgePath {
         Ok(Discriminants { eigenvalues, contrasts: (0..count).map(contrast).collect() })
     }
 
-    /// (Σ + λI)⁺ times a contrast of the centroids, with the training rows' mean at 0.
-    pub fn axis(&self, at: usize, contrast: &[f64]) -> Axis {
-        let weights = apply(self.linear(at).0, &contrast[1..]);
-        let offset = -dot(&weights, &self.marginals.mean);
-        let centroids = apply(self.marginals.class_means.transpose(), &weights)
-            .iter()
-            .map(|value| value + offset)
-            .collect();
-        Axis { weights, offset, centroids }
+    /// (Σ + λI)⁺ times a contrast of the centroids.
+    pub fn axis(&self, lambda: LambdaIndex, contrast: &[f64]) -> Axis {
+        let (weights, _) = self.linear(lambda);
+        Axis::centred(apply(weights, &contrast[1..]), &self.marginals)
     }
 
     /// An axis as a unit vector on z-scores.
     pub fn direction(&self, axis: &Axis) -> Vec<f64> {
-        unit(
-            axis.weights
-                .iter()
-                .zip(&self.marginals.deviation)
-                .map(|(weight, deviation)| weight * deviation)
-                .collect(),
-        )
-    }
-}
-
-impl Axis {
-    pub fn of_rows(&self, x: MatRef<'_, f64>) -> Vec<f64> {
-        apply(x, &self.weights).iter().map(|value| value + self.offset).collect()
-    }
-
-    /// Shifted and stretched, by least squares over the classes in `counts`, to put its centroids at `target`'s.
-    pub fn matched_to(&self, target: &Self, counts: &[usize]) -> Self {
-        let counts: Vec<f64> = counts.iter().map(|&rows| rows as f64).collect();
-        let mean = |values: &[f64]| dot(values, &counts) / counts.iter().sum::<f64>();
-        let (from, to) = (mean(&self.centroids), mean(&target.centroids));
-        let moment = |other: &[f64], centre: f64| {
-            (0..counts.len())
-                .map(|k| counts[k] * (self.centroids[k] - from) * (other[k] - centre))
-                .sum::<f64>()
-        };
-        let slope = moment(&target.centroids, to) / moment(&self.centroids, from).max(f64::MIN_POSITIVE);
-        let moved = |value: f64| (value - from) * slope + to;
-        let weights = self.weights.iter().map(|weight| weight * slope).collect();
-        Self {
-            weights,
-            offset: moved(self.offset),
-            centroids: self.centroids.iter().copied().map(moved).collect(),
-        }
+        let pairs = axis.weights.iter().zip(&self.marginals.deviation);
+        unit(pairs.map(|(weight, deviation)| weight * deviation).collect())
     }
 }

@@ -4,8 +4,8 @@
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::CONDITION_LIMIT;
 use super::moments::FoldMoments;
+use super::settings::{CONDITION_LIMIT, WIDE_LAMBDA};
 use super::spectrum::{Spectrum, inverse};
 use super::training::{Marginals, TrainingSet};
 use crate::linear::{gram, product, solve};
@@ -15,8 +15,13 @@ use crate::{Result, Task};
 
 /// A split's rows, in coordinates in which the training rows' ridged total scatter is the identity.
 struct Whitened {
-    train: (Vec<usize>, Mat<f64>),
-    test: (Vec<usize>, Mat<f64>),
+    train: WhitenedRows,
+    test: WhitenedRows,
+}
+
+struct WhitenedRows {
+    rows: Vec<usize>,
+    x: Mat<f64>,
 }
 
 pub struct PermutationTest {
@@ -25,7 +30,7 @@ pub struct PermutationTest {
 }
 
 impl PermutationTest {
-    /// λ is set without the label: the least that is sound, or 0.1 on a wide table.
+    /// λ is set without the label: the least that is sound, or [`WIDE_LAMBDA`] on a wide table.
     pub fn prepare(rows: Matrix<'_>, task: &Task) -> Result<Self> {
         let (assignment, moments) = (rows.assignment, FoldMoments::of(&rows, task)?);
         let splits = assignment.outer().into_par_iter().map(|split| {
@@ -33,7 +38,8 @@ impl PermutationTest {
             let marginals = Marginals::of(&moments, split.train);
             let training = TrainingSet::whole(&moments, &marginals);
             let spectrum = Spectrum::of(training.total())?;
-            let lambda = if training.is_wide() { 0.1 } else { spectrum.extremes()[1] / CONDITION_LIMIT };
+            let lambda =
+                if training.is_wide() { WIDE_LAMBDA } else { spectrum.extremes().high / CONDITION_LIMIT };
             let vectors = spectrum.leading(spectrum.rank());
             let stretch: Vec<f64> = spectrum
                 .values
@@ -45,12 +51,12 @@ impl PermutationTest {
             });
             let whiten = |wanted: &dyn Fn(usize) -> bool| -> Result<_> {
                 let members: Vec<usize> =
-                    assignment.used().filter(|row| wanted(row.2)).map(|row| row.0).collect();
+                    assignment.used().filter(|&(_, _, fold)| wanted(fold)).map(|(row, ..)| row).collect();
                 let mut x = rows.gather(&members)?;
-                (0..x.ncols()).for_each(|j| {
-                    x.col_as_slice_mut(j).iter_mut().for_each(|value| *value -= marginals.mean[j])
-                });
-                Ok((members, product(x.as_ref(), whitener.as_ref())))
+                for (feature, mean) in marginals.mean.iter().enumerate() {
+                    x.col_as_slice_mut(feature).iter_mut().for_each(|value| *value -= mean);
+                }
+                Ok(WhitenedRows { rows: members, x: product(x.as_ref(), whitener.as_ref()) })
             };
             Ok(Whitened {
                 train: whiten(&|fold| split.train.contains(fold))?,
@@ -62,12 +68,13 @@ impl PermutationTest {
 
     /// Of these labels, by row.
     pub fn auc(&self, labels: &[Class]) -> Option<f64> {
-        PairAucs::over_folds(self.splits.iter().filter_map(|split| self.areas(split, labels))).mean()
+        PairAucs::over_folds(self.splits.iter().filter_map(|split| self.aucs(split, labels))).mean()
     }
 
     /// Here Sw = I − B·Bᵀ, with B the centroids times √n, so by Woodbury Sw⁻¹B = B·(I − BᵀB)⁻¹.
-    fn areas(&self, split: &Whitened, labels: &[Class]) -> Option<Vec<Option<f64>>> {
-        let ((train, x), (test, held)) = (&split.train, &split.test);
+    fn aucs(&self, split: &Whitened, labels: &[Class]) -> Option<Vec<Option<f64>>> {
+        let Whitened { train: WhitenedRows { rows: train, x }, test: WhitenedRows { rows: test, x: held } } =
+            split;
         let mut counts = vec![0.0f64; self.classes];
         train.iter().for_each(|&row| counts[usize::from(labels[row])] += 1.0);
         let weights: Vec<f64> = counts.iter().map(|rows| rows.max(1.0).sqrt().recip()).collect();

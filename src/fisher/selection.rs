@@ -6,6 +6,7 @@ use faer::Mat;
 
 use super::covariance::Covariance;
 use super::moments::FoldMoments;
+use super::settings::Reduction;
 use super::training::{Marginals, TrainingSet};
 use crate::linear::{argmax, cholesky, product, whiten};
 use crate::matrix::consecutive;
@@ -18,10 +19,26 @@ const AUTO_LIMIT: usize = 100;
 /// Added to both diagonals: a perfect separator then wins, and a redundant column gains nothing.
 const RIDGE: f64 = 1e-8;
 
+/// The training set that a reduction leaves to the fit.
+pub(super) fn selected(moments: &FoldMoments, marginals: &Marginals, reduction: &Reduction) -> TrainingSet {
+    let Reduction::Select(select, columns) = reduction else { return TrainingSet::whole(moments, marginals) };
+    let mut features =
+        ForwardSelection::run(moments, marginals, columns, *select).features(columns, usize::MAX);
+    features.sort_unstable();
+    TrainingSet::of(moments, marginals, features)
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ForwardSelection {
-    /// In the order taken, each with Wilks' lambda so far.
-    pub steps: Vec<(usize, f64)>,
+    /// In the order taken.
+    pub steps: Vec<SelectionStep>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SelectionStep {
+    pub column: usize,
+    /// Of this column and those before it.
+    pub wilks_lambda: f64,
 }
 
 /// A covariance with the chosen columns swept out, as a partial Cholesky factor.
@@ -125,18 +142,15 @@ impl ForwardSelection {
                 break;
             }
             wilks *= (-gain).exp();
-            steps.push((column, wilks));
+            steps.push(SelectionStep { column, wilks_lambda: wilks });
             within.take(features.clone());
             total.take(features);
         }
         Self { steps }
     }
 
-    /// The features of the first `count` columns taken, ascending.
+    /// The features of the first `count` columns, in the order taken.
     pub fn features(&self, columns: &[Range<usize>], count: usize) -> Vec<usize> {
-        let mut features: Vec<usize> =
-            self.steps.iter().take(count).flat_map(|step| columns[step.0].clone()).collect();
-        features.sort_unstable();
-        features
+        self.steps.iter().take(count).flat_map(|step| columns[step.column].clone()).collect()
     }
 }

@@ -7,11 +7,21 @@ use rayon::prelude::*;
 
 use super::moments::{FoldMoments, Moments};
 use super::path::RidgePath;
+use super::settings::LambdaIndex;
 use crate::linear::vectorised;
 use crate::metrics::{normal_cdf, normal_quantile, pairs};
 
+/// The d′ of one pair is kept within these, beyond which its error rate rounds to 1 or to 0.
+const D_PRIME_RANGE: (f64, f64) = (-10.0, 40.0);
+/// Scores that spread less than this are tied, as in [`round_for_ties`](crate::metrics::round_for_ties).
+const LEAST_SPREAD: f64 = 1e-9;
+/// Keeps the log odds of classes without any spread finite.
+const MOST_CALIBRATION: f64 = 1e6;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Separation {
+    pub lambda: LambdaIndex,
+    /// The distance between the class means of the scores, over their pooled spread.
     pub d_prime: f64,
     /// What closeness must be multiplied by to be the log odds of these rows; near 1 for a fit that holds.
     pub calibration: f64,
@@ -40,8 +50,8 @@ impl<'a> Projected<'a> {
 
     /// The scatter of a pair's score, with its mean in each class written to `means`.
     #[inline(always)]
-    fn score(&self, at: usize, (a, b): (usize, usize), means: &mut [f64]) -> f64 {
-        let (scale, at) = (self.path.score_scale(at, a, b), at - self.path.first);
+    fn score(&self, lambda: LambdaIndex, (a, b): (usize, usize), means: &mut [f64]) -> f64 {
+        let (scale, at) = (self.path.score_scale(lambda, a, b), self.path.position(lambda));
         let scatter = &self.scatters[at];
         let closeness = |class: usize| self.means.col_as_slice(at * scatter.ncols() + class - 1);
         means.iter_mut().zip(closeness(b)).for_each(|(mean, to_b)| *mean = scale * to_b);
@@ -61,51 +71,50 @@ pub(super) fn separation(
     lambdas: Range<usize>,
 ) -> Option<Vec<Separation>> {
     let folds: Vec<_> =
-        splits.par_iter().map(|&(path, fold)| Projected::of(path, &moments.0[fold])).collect();
-    let at_lambda = |at| {
+        splits.par_iter().map(|&(path, fold)| Projected::of(path, &moments.folds[fold])).collect();
+    let of_lambda = |lambda| {
         vectorised(
             #[inline(always)]
-            || at_lambda(&folds, at),
+            || at_lambda(&folds, lambda),
         )
     };
-    lambdas.into_par_iter().map(at_lambda).collect()
+    lambdas.into_par_iter().map(LambdaIndex).map(of_lambda).collect()
 }
 
 /// Pairs are averaged as Gaussian error rates, so the worst ones count.
 #[inline(always)]
-fn at_lambda(folds: &[Projected<'_>], at: usize) -> Option<Separation> {
+fn at_lambda(folds: &[Projected<'_>], lambda: LambdaIndex) -> Option<Separation> {
     let classes = folds.first()?.counts.len();
-    let (mut errors, mut scored, mut gained, mut claimed) = (0.0, 0, 0.0, 0.0);
-    // By true class: rows, the score's mean, and its scatter between folds.
+    let (mut errors, mut scored_pairs, mut found, mut claimed) = (0.0, 0, 0.0, 0.0);
+    // By true class: the rows so far, the score's mean, and its scatter between folds.
     let [mut rows, mut means, mut between, mut fold_means] = [(); 4].map(|()| vec![0.0f64; classes]);
     for (a, b) in pairs(classes) {
         [&mut rows, &mut means, &mut between].into_iter().for_each(|sums| sums.fill(0.0));
-        let (mut squares, mut half_gap) = (0.0, 0.0);
+        let (mut squares, mut half_distance) = (0.0, 0.0);
         for fold in folds.iter().filter(|fold| fold.path.knows(a) && fold.path.knows(b)) {
-            squares += fold.score(at, (a, b), &mut fold_means);
-            half_gap = fold.path.squared_distance(at, a, b) / 2.0;
+            squares += fold.score(lambda, (a, b), &mut fold_means);
+            half_distance = fold.path.squared_distance(lambda, a, b) / 2.0;
             let sums = rows.iter_mut().zip(&mut means).zip(&mut between);
             for (((rows, mean), between), (fold_mean, added)) in sums.zip(fold_means.iter().zip(&fold.counts))
             {
-                let (share, gap) = (added / (*rows + added).max(1.0), fold_mean - *mean);
-                *between += *rows * share * gap * gap;
-                *mean += share * gap;
+                let (share, shift) = (added / (*rows + added).max(1.0), fold_mean - *mean);
+                *between += *rows * share * shift * shift;
+                *mean += share * shift;
                 *rows += added;
             }
         }
         squares += between.iter().sum::<f64>();
         if rows[a] > 0.0 && rows[b] > 0.0 {
             let variance = squares / rows.iter().map(|rows| (rows - 1.0).max(0.0)).sum::<f64>().max(1.0);
-            let gap = means[b] - means[a];
-            errors += normal_cdf(-(gap / variance.sqrt().max(1e-9)).clamp(-10.0, 40.0) / 2.0);
-            scored += 1;
-            gained += gap;
-            claimed += variance * half_gap;
+            let distance = means[b] - means[a];
+            let d_prime = distance / variance.sqrt().max(LEAST_SPREAD);
+            errors += normal_cdf(-d_prime.clamp(D_PRIME_RANGE.0, D_PRIME_RANGE.1) / 2.0);
+            scored_pairs += 1;
+            found += distance;
+            claimed += variance * half_distance;
         }
     }
-    let calibration = if claimed > 0.0 { (gained / claimed).clamp(0.0, 1e6) } else { 1.0 };
-    (scored > 0).then(|| Separation {
-        d_prime: -2.0 * normal_quantile(errors / f64::from(scored)) + 0.0,
-        calibration,
-    })
+    let calibration = if claimed > 0.0 { (found / claimed).clamp(0.0, MOST_CALIBRATION) } else { 1.0 };
+    let d_prime = || -2.0 * normal_quantile(errors / f64::from(scored_pairs)) + 0.0;
+    (scored_pairs > 0).then(|| Separation { lambda, d_prime: d_prime(), calibration })
 }

@@ -30,9 +30,22 @@ enum Vectors {
     },
 }
 
-/// (high + λ) / (low + λ); infinite when singular.
-pub(super) fn condition([low, high]: [f64; 2], lambda: f64) -> f64 {
-    if low + lambda > 0.0 { (high + lambda) / (low + lambda) } else { f64::INFINITY }
+/// The smallest and the largest eigenvalue of Σ.
+#[derive(Debug, Clone, Copy)]
+pub struct Extremes {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Extremes {
+    /// The condition number of Σ + λI; infinite when it is singular.
+    pub fn condition(self, lambda: f64) -> f64 {
+        if self.low + lambda > 0.0 { (self.high + lambda) / (self.low + lambda) } else { f64::INFINITY }
+    }
+
+    pub(super) fn is_invertible_at(self, lambda: f64) -> bool {
+        self.low > 0.0 || lambda >= RANK_TOLERANCE * self.high.max(1.0)
+    }
 }
 
 /// 1 / (value + λ), or 0 where the pseudo-inverse drops the direction.
@@ -74,14 +87,13 @@ impl Spectrum {
         self.values.len() < self.size
     }
 
-    /// The smallest and largest eigenvalue.
-    pub fn extremes(&self) -> [f64; 2] {
-        let lowest = if self.is_partial() { None } else { self.values.last() };
-        [lowest, self.values.first()].map(|value| value.copied().unwrap_or(0.0))
+    pub fn extremes(&self) -> Extremes {
+        let low = if self.is_partial() { None } else { self.values.last() };
+        Extremes { low: low.copied().unwrap_or(0.0), high: self.values.first().copied().unwrap_or(0.0) }
     }
 
     pub fn condition(&self, lambda: f64) -> f64 {
-        condition(self.extremes(), lambda)
+        self.extremes().condition(lambda)
     }
 
     /// The first `count` eigenvectors, as columns.
@@ -109,7 +121,8 @@ impl Spectrum {
             Vectors::Explicit(vectors) => product(vectors.transpose(), right),
             Vectors::Dual { residuals, mix } => product(mix.transpose(), residuals.project(right).as_ref()),
         };
-        // What lies outside the span is kept at 1/λ: right/λ is added whole below, so take its inside part off here.
+        // Directions outside the span of the vectors get 1/λ. All of right/λ is added at the end, so the
+        // directions inside the span have that much taken off first.
         let outside = |lambda: f64| if self.is_partial() { inverse(0.0, lambda) } else { 0.0 };
         let scaled = Mat::from_fn(self.values.len(), width * lambdas.len(), |i, j| {
             let lambda = lambdas[j / width];

@@ -1,9 +1,9 @@
-//! The scores of every pair of classes, under each model of each fold, gathered as rows go by.
+//! The scores of every pair of classes, under each fit of each fold, gathered as rows go by.
 
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::scoring::Scorer;
+use super::scorer::Scorer;
 use crate::Result;
 use crate::linear::vectorised;
 use crate::matrix::{FoldBlock, FoldSet, RowSource, Sample, consecutive};
@@ -12,7 +12,7 @@ use crate::metrics::{Binning, Ranking, ScoreTally, pairs};
 /// Rows of each class whose scores place the bins.
 const PILOT_ROWS: usize = 200;
 
-/// By fold, then by model and pair.
+/// By fold, then by fit and pair.
 #[derive(Clone)]
 pub(super) struct PairTallies {
     classes: usize,
@@ -27,7 +27,7 @@ pub(super) struct Binnings {
 
 impl Binnings {
     pub fn whole(classes: usize, scorers: &[Scorer<'_>]) -> Self {
-        let of_fold = |scorer: &Scorer<'_>| vec![None; scorer.models.len() * pairs(classes).count()];
+        let of_fold = |scorer: &Scorer<'_>| vec![None; scorer.keys.len() * pairs(classes).count()];
         Self { classes, by_fold: scorers.iter().map(of_fold).collect() }
     }
 
@@ -54,13 +54,12 @@ impl Binnings {
             let scores = scorer.scores(pilot.x.as_ref());
             let of_pair = |slot: usize, (a, b): (usize, usize)| {
                 let mut own = Vec::new();
-                [a, b].iter().for_each(|&class| {
-                    scorer.pair_scores(&scores, slot, (a, b), runs[class].clone(), &mut own)
-                });
+                for class in [a, b] {
+                    scorer.pair_scores(&scores, slot, (a, b), runs[class].clone(), &mut own);
+                }
                 Some(Binning::around(own))
             };
-            let cells =
-                (0..scorer.models.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
+            let cells = (0..scorer.keys.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
             cells.map(|(slot, pair)| of_pair(slot, pair)).collect()
         };
         Self { classes, by_fold: scorers.par_iter().map(of_fold).collect() }
@@ -75,16 +74,16 @@ impl Binnings {
 }
 
 impl PairTallies {
-    pub fn add(&mut self, scorer: &Scorer<'_>, part: &FoldBlock<'_>, scores: &Mat<f64>) {
+    pub fn add(&mut self, scorer: &Scorer<'_>, block: &FoldBlock<'_>, scores: &Mat<f64>) {
         let (classes, mut own) = (self.classes, Vec::with_capacity(scores.nrows()));
-        let cells = (0..scorer.models.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
+        let cells = (0..scorer.keys.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
         vectorised(
             #[inline(always)]
             || {
-                for (sides, (slot, (a, b))) in self.by_fold[part.fold].iter_mut().zip(cells) {
+                for (sides, (slot, (a, b))) in self.by_fold[block.fold].iter_mut().zip(cells) {
                     for (tally, class) in sides.iter_mut().zip([a, b]) {
                         own.clear();
-                        scorer.pair_scores(scores, slot, (a, b), part.runs[class].clone(), &mut own);
+                        scorer.pair_scores(scores, slot, (a, b), block.runs[class].clone(), &mut own);
                         tally.add(&own);
                     }
                 }

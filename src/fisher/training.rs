@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use super::covariance::{Covariance, Residuals, Run};
+use super::covariance::{Covariance, ResidualRun, Residuals};
 use super::moments::{FoldMoments, Moments, Scatter, pick_rows};
 use super::spectrum::Spectrum;
 use crate::Result;
@@ -28,13 +28,13 @@ fn blend(mean: &mut [f64], other: &[f64], share: f64) {
     mean.iter_mut().zip(other).for_each(|(mean, other)| *mean += share * (other - *mean));
 }
 
-fn add_squared_gaps(sums: &mut [f64], a: &[f64], b: &[f64], rows: usize) {
+fn add_squared_differences(sums: &mut [f64], a: &[f64], b: &[f64], rows: usize) {
     sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += rows as f64 * (a - b) * (a - b));
 }
 
 /// Each class that has rows in each fold of the set.
 fn cells(moments: &FoldMoments, set: FoldSet) -> impl Iterator<Item = (&Moments, usize)> {
-    let folds = set.folds().map(|fold| &moments.0[fold]);
+    let folds = set.folds().map(|fold| &moments.folds[fold]);
     folds.flat_map(|fold| {
         (0..fold.counts.len()).filter(|&class| fold.counts[class] > 0).map(move |class| (fold, class))
     })
@@ -42,7 +42,7 @@ fn cells(moments: &FoldMoments, set: FoldSet) -> impl Iterator<Item = (&Moments,
 
 impl Marginals {
     pub fn of(moments: &FoldMoments, set: FoldSet) -> Self {
-        let (features, classes) = moments.0[0].means.shape();
+        let (features, classes) = moments.folds[0].means.shape();
         let (mut counts, mut class_means) = (vec![0; classes], Mat::zeros(features, classes));
         for (fold, class) in cells(moments, set) {
             counts[class] += fold.counts[class];
@@ -56,15 +56,15 @@ impl Marginals {
         }
 
         let mut between = vec![0.0; features];
-        (0..classes).for_each(|class| {
-            add_squared_gaps(&mut between, class_means.col_as_slice(class), &mean, counts[class])
-        });
+        for (class, &rows) in counts.iter().enumerate() {
+            add_squared_differences(&mut between, class_means.col_as_slice(class), &mean, rows);
+        }
         let mut total = between.clone();
         for fold in set.folds() {
-            total.iter_mut().zip(&moments.0[fold].diagonal).for_each(|(sum, square)| *sum += square);
+            total.iter_mut().zip(&moments.folds[fold].diagonal).for_each(|(sum, square)| *sum += square);
         }
         for (fold, class) in cells(moments, set) {
-            add_squared_gaps(
+            add_squared_differences(
                 &mut total,
                 fold.means.col_as_slice(class),
                 class_means.col_as_slice(class),
@@ -81,12 +81,13 @@ impl Marginals {
         self.counts.iter().sum()
     }
 
+    /// Frees all but the counts.
     pub(super) fn counts_only(self) -> Self {
         let (mean, deviation, between_share) = Default::default();
         Self { class_means: Mat::new(), mean, deviation, between_share, ..self }
     }
 
-    /// n − K.
+    /// The degrees of freedom within classes, n − K.
     pub fn freedom(&self) -> usize {
         (self.rows() - self.counts.iter().filter(|&&rows| rows > 0).count()).max(1)
     }
@@ -127,7 +128,7 @@ impl TrainingSet {
         let freedom = marginals.freedom();
         let scales: Vec<f64> =
             features.iter().map(|&feature| marginals.scale(feature) / (freedom as f64).sqrt()).collect();
-        let covariance = match moments.0[0].scatter {
+        let covariance = match moments.folds[0].scatter {
             Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, marginals.set, &means, &scales)),
             Scatter::Residuals(_) => match Residuals::new(runs(moments, marginals.set, &means), scales) {
                 all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
@@ -144,6 +145,19 @@ impl TrainingSet {
     /// More features than the rows can fill a covariance for: p > n − K.
     pub fn is_wide(&self) -> bool {
         self.features.len() > self.freedom
+    }
+
+    /// The first class that has rows.
+    pub(super) fn first_class(&self) -> usize {
+        self.counts.iter().position(|&rows| rows > 0).unwrap_or(0)
+    }
+
+    /// For each class but the first, its centroid less that of the first class that has rows.
+    pub(super) fn differences(&self) -> Mat<f64> {
+        let origin = self.first_class();
+        Mat::from_fn(self.features.len(), self.counts.len() - 1, |i, k| {
+            self.centroids[(i, k + 1)] - self.centroids[(i, origin)]
+        })
     }
 
     /// B, with B·Bᵀ = Sb / (n − K). Then Σ + B·Bᵀ is the total covariance, n / (n − K) times the correlations.
@@ -171,16 +185,16 @@ impl TrainingSet {
 /// The folds' scatters, plus that of their class means about the set's.
 fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: &[f64]) -> Mat<f64> {
     let cells: Vec<_> = cells(moments, set).collect();
-    let gaps = Mat::from_fn(cells.len(), scales.len(), |cell, feature| {
+    let shifts = Mat::from_fn(cells.len(), scales.len(), |cell, feature| {
         let (fold, class) = cells[cell];
         (fold.counts[class] as f64).sqrt() * (fold.means[(feature, class)] - means[(feature, class)])
     });
     let mut sum = Mat::zeros(scales.len(), scales.len());
-    add_lower_gram(sum.as_mut(), gaps.as_ref());
+    add_lower_gram(sum.as_mut(), shifts.as_ref());
     for (j, scale) in scales.iter().enumerate() {
         let lower = &mut sum.col_as_slice_mut(j)[j..];
         for fold in set.folds() {
-            let scatter = moments.0[fold].scatter.stored();
+            let scatter = moments.folds[fold].scatter.stored();
             lower.iter_mut().zip(&scatter.col_as_slice(j)[j..]).for_each(|(sum, value)| *sum += value);
         }
         lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
@@ -190,13 +204,13 @@ fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: 
 }
 
 /// The folds' residuals, with what moves them to be about the set's class means.
-fn runs(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>) -> Vec<Run> {
+fn runs(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>) -> Vec<ResidualRun> {
     let run = |(fold, class): (&Moments, usize)| {
         let Scatter::Residuals(residuals) = &fold.scatter else { return None };
         let first: usize = fold.counts[..class].iter().sum();
         let shift =
             fold.means.col_as_slice(class).iter().zip(means.col_as_slice(class)).map(|(own, all)| own - all);
-        Some(Run {
+        Some(ResidualRun {
             residuals: residuals.clone(),
             columns: first..first + fold.counts[class],
             shift: shift.collect(),

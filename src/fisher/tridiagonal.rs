@@ -10,10 +10,14 @@ use faer::linalg::householder::{
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::{Conj, Mat, MatRef, Par};
 
-use super::spectrum::RANK_TOLERANCE;
+use super::spectrum::{Extremes, RANK_TOLERANCE};
 use crate::linear::clear_wide_registers;
 
-const PROBES: usize = 8;
+/// Points that are tried at once in the search for an eigenvalue.
+const POINTS: usize = 8;
+/// Rounds of that search, each nine times finer. The smallest eigenvalue lies further below the trace.
+const ROUNDS_FOR_SMALLEST: usize = 17;
+const ROUNDS_FOR_LARGEST: usize = 12;
 
 pub(super) struct Tridiagonal {
     reflectors: Mat<f64>,
@@ -52,8 +56,8 @@ impl Tridiagonal {
 
     /// How many eigenvalues lie below each x: T − xI has a negative pivot for each. Several at once cost no
     /// more than one, since each pivot waits for a division.
-    fn below_each(&self, points: [f64; PROBES]) -> [usize; PROBES] {
-        let (mut pivots, mut counts) = ([1.0f64; PROBES], [0; PROBES]);
+    fn below_each(&self, points: [f64; POINTS]) -> [usize; POINTS] {
+        let (mut pivots, mut counts) = ([1.0f64; POINTS], [0; POINTS]);
         for (diagonal, below) in self.diagonal.iter().zip(&self.below) {
             for ((pivot, count), point) in pivots.iter_mut().zip(&mut counts).zip(points) {
                 let next = diagonal - point - below * below / *pivot;
@@ -65,22 +69,26 @@ impl Tridiagonal {
     }
 
     /// The smallest and largest eigenvalue, by narrowing in on where that count changes.
-    pub fn extremes(&self) -> [f64; 2] {
+    pub fn extremes(&self) -> Extremes {
         let trace: f64 = self.diagonal.iter().sum();
-        let [low, high] = [(1, 17), (self.diagonal.len(), 12)].map(|(rank, rounds)| {
+        let eigenvalue = |rank: usize, rounds: usize| {
+            // No eigenvalue exceeds the trace, so the search starts just above it.
             let (mut under, mut step) = (0.0, trace.max(0.0) * 1.001);
             for _ in 0..rounds {
-                step /= (PROBES + 1) as f64;
+                step /= (POINTS + 1) as f64;
                 let counts = self.below_each(std::array::from_fn(|at| under + step * (at + 1) as f64));
                 under += step * counts.iter().filter(|&&count| count < rank).count() as f64;
             }
             under
-        });
-        [low, high].map(|value| if value < RANK_TOLERANCE * high.max(1.0) { 0.0 } else { value })
+        };
+        let (low, high) =
+            (eigenvalue(1, ROUNDS_FOR_SMALLEST), eigenvalue(self.diagonal.len(), ROUNDS_FOR_LARGEST));
+        let cleaned = |value: f64| if value < RANK_TOLERANCE * high.max(1.0) { 0.0 } else { value };
+        Extremes { low: cleaned(low), high: cleaned(high) }
     }
 
-    /// (Σ + λI)⁻¹·right for each λ, side by side; zeros for a λ under `least`.
-    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64], least: f64) -> Mat<f64> {
+    /// (Σ + λI)⁻¹·right for each λ, side by side.
+    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
         let (side, width) = right.shape();
         let basis = self.reflectors.submatrix(1, 0, side - 1, side - 1);
         let mut scratch =
@@ -97,7 +105,7 @@ impl Tridiagonal {
         );
 
         let mut solved = Mat::zeros(side, width * lambdas.len());
-        for (at, &lambda) in lambdas.iter().enumerate().filter(|lambda| *lambda.1 >= least) {
+        for (at, &lambda) in lambdas.iter().enumerate() {
             let inverses: Vec<f64> = self.pivots(lambda).map(f64::recip).collect();
             let ratios: Vec<f64> =
                 self.below[1..].iter().zip(&inverses).map(|(below, inverse)| below * inverse).collect();
@@ -117,7 +125,7 @@ impl Tridiagonal {
 
 #[cfg(test)]
 mod tests {
-    use super::super::covariance::{Covariance, Residuals, Run};
+    use super::super::covariance::{Covariance, ResidualRun, Residuals};
     use super::super::spectrum::Spectrum;
     use super::*;
     use crate::linear::gram;
@@ -130,21 +138,16 @@ mod tests {
             let right = Mat::from_fn(12, 2, |_, _| rng.f64());
             let matrix = gram(residuals.transpose());
             let (lambdas, tridiagonal) = ([1e-3, 2.0], Tridiagonal::of(matrix.clone()));
-            let run = Run { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; 12] };
+            let run = ResidualRun { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; 12] };
             for covariance in
                 [Covariance::Matrix(matrix), Covariance::Residuals(Residuals::new(vec![run], vec![1.0; 12]))]
             {
                 let spectrum = Spectrum::of(covariance).unwrap();
-                let gap = spectrum.solve(right.as_ref(), &lambdas)
-                    - tridiagonal.solve(right.as_ref(), &lambdas, 0.0);
-                assert!(gap.norm_max() < 1e-8);
-                assert!(
-                    spectrum
-                        .extremes()
-                        .iter()
-                        .zip(tridiagonal.extremes())
-                        .all(|(a, b)| (a - b).abs() < 1e-10)
-                );
+                let error =
+                    spectrum.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
+                assert!(error.norm_max() < 1e-8);
+                let (a, b) = (spectrum.extremes(), tridiagonal.extremes());
+                assert!((a.low - b.low).abs() < 1e-10 && (a.high - b.high).abs() < 1e-10);
             }
         }
     }

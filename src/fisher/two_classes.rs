@@ -1,9 +1,11 @@
-//! Scoring two classes: a ranking for each fold and model, and the thresholds that follow from them.
+//! Scoring two classes: a ranking for each fold and fit, and the thresholds that follow from them.
 
 use rayon::prelude::*;
 
-use super::scoring::{FitKey, NestedScores, Scorer, Stripe, SweepScore, own_models};
-use super::solved::NestedFits;
+use super::nested::NestedFits;
+use super::scorer::{FitKey, Scorer, Stripe};
+use super::scores::{NestedScores, RuleOutcome, SweepScore};
+use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
 use crate::linear::vectorised;
 use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource, Split};
@@ -11,175 +13,167 @@ use crate::metrics::{Confusion, Decision, PairAucs, Ranking, round_for_ties};
 use crate::spec::ThresholdRule;
 use crate::{Result, Task};
 
-/// The ranking of each fold under each of its models.
+/// The rules whose outcomes are shown side by side.
+const COMPARED_RULES: [ThresholdRule; 3] =
+    [ThresholdRule::Search, ThresholdRule::Midpoint, ThresholdRule::Bayes];
+
+/// The ranking of each fold under each of its fits.
 struct Rankings<'a> {
     scorers: Vec<Scorer<'a>>,
     by_fold: Vec<Vec<Ranking>>,
 }
 
 impl Rankings<'_> {
-    fn get(&self, fold: usize, model: FitKey) -> Option<&Ranking> {
-        Some(&self.by_fold[fold][self.scorers[fold].slot(model)?])
+    fn get(&self, fold: usize, key: FitKey) -> Option<&Ranking> {
+        Some(&self.by_fold[fold][self.scorers[fold].slot(key)?])
     }
 
-    fn of_splits<'a>(&'a self, splits: &'a [Split], at: usize) -> impl Iterator<Item = &'a Ranking> + Clone {
-        splits.iter().filter_map(move |split| self.get(split.test, (split.train, at)))
+    fn of_splits(&self, splits: &[Split], lambda: LambdaIndex) -> Vec<&Ranking> {
+        splits
+            .iter()
+            .filter_map(|split| self.get(split.test, FitKey { train: split.train, lambda }))
+            .collect()
     }
 }
 
-fn areas<'a>(folds: impl Iterator<Item = &'a Ranking>) -> PairAucs {
-    PairAucs::over_folds(folds.map(|ranking| [ranking.auc()]))
+/// One fit's threshold under the rule in use, and under each of [`COMPARED_RULES`].
+struct Cuts {
+    in_use: f64,
+    compared: [f64; 3],
 }
 
-pub(super) fn score(
-    rows: &dyn RowSource,
-    solved: &NestedFits,
-    mut scored: NestedScores,
-    task: &Task,
-) -> Result<NestedScores> {
-    let (assignment, decision) = (rows.assignment(), solved.settings.decision);
+fn mean_auc(folds: &[&Ranking]) -> PairAucs {
+    PairAucs::over_folds(folds.iter().map(|ranking| [ranking.auc()]))
+}
+
+pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<NestedScores> {
+    let assignment = rows.assignment();
+    let mut scores = NestedScores::blank(assignment.class.len());
     let mut training_scores = vec![0.0; assignment.class.len()];
-    let rankings = rank(rows, solved, [&mut scored.by_row, &mut training_scores], task)?;
+    let rankings = rank(rows, fits, &mut scores.by_row, &mut training_scores, task)?;
 
-    let swept = if solved.tuning.is_empty() { 0 } else { solved.settings.lambdas.len() };
-    let sweep = (0..swept).into_par_iter().map(|at| {
-        let folds = rankings.of_splits(&solved.tuning, at);
-        let ranking = Ranking::pooled(folds.clone());
-        let threshold = ranking.best_cut(decision.metric);
-        SweepScore {
-            auc: areas(folds).mean(),
-            threshold: Some(threshold),
-            confusion: ranking.confusion(threshold),
-            ranking,
-        }
+    let swept = if fits.tuning.is_empty() { 0 } else { fits.settings.lambdas.len() };
+    let sweep = (0..swept).into_par_iter().map(LambdaIndex).map(|lambda| {
+        let folds = rankings.of_splits(&fits.tuning, lambda);
+        let ranking = Ranking::pooled(folds.iter().copied());
+        let threshold = ranking.best_cut(fits.settings.decision.metric);
+        let (auc, confusion) = (mean_auc(&folds).mean(), ranking.confusion(threshold));
+        SweepScore { auc, threshold: Some(threshold), confusion, ranking }
     });
-    let decide = || decide(assignment, solved, &rankings, &training_scores, scored);
-    let (sweep, scored) = rayon::join(|| sweep.collect(), decide);
-    Ok(NestedScores { sweep, ..scored })
+    let (sweep, ()) = rayon::join(
+        || sweep.collect(),
+        || decide(assignment, fits, &rankings, &training_scores, &mut scores),
+    );
+    Ok(NestedScores { sweep, ..scores })
 }
 
-/// Chooses each model's threshold, and counts what it makes of the training and the held-out rows.
+/// Chooses each fit's threshold, and counts what it makes of the training and the held-out rows.
 fn decide(
     assignment: &Assignment,
-    solved: &NestedFits,
+    fits: &NestedFits,
     rankings: &Rankings<'_>,
     training_scores: &[f64],
-    mut scored: NestedScores,
-) -> NestedScores {
-    let decision = solved.settings.decision;
-
-    // The rule in use comes first, and then the three to compare.
-    let rules = [decision.rule, ThresholdRule::Search, ThresholdRule::Midpoint, ThresholdRule::Bayes];
-    let thresholds = |(set, at): FitKey| {
-        let out_of_fold = Ranking::pooled(rankings.of_splits(&assignment.tuning(set), at));
-        let midpoint = solved.path(set).midpoint(at, decision.priors);
-        rules.map(|rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint))
+    scores: &mut NestedScores,
+) {
+    let (decision, final_fit) = (fits.settings.decision, FitKey::final_fit(fits));
+    let cuts_of = |FitKey { train, lambda }: FitKey| {
+        let out_of_fold = Ranking::pooled(rankings.of_splits(&assignment.tuning(train), lambda).into_iter());
+        let midpoint = fits.path(train).midpoint(lambda, decision.priors);
+        let cut = |rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint);
+        Cuts { in_use: cut(decision.rule), compared: COMPARED_RULES.map(cut) }
     };
-    let final_model = (solved.training, solved.chosen);
-    let models: Vec<FitKey> = solved
-        .nested
-        .iter()
-        .map(|&super::OuterFit { split, lambda: at }| (split.train, at))
-        .chain([final_model])
-        .collect();
-    let cuts: Vec<[f64; 4]> = models.into_par_iter().map(thresholds).collect();
-    let final_cuts = cuts[solved.nested.len()];
+    let folds = 0..assignment.counts.len();
+    let of_fold = |fold| FitKey::held_out(fits, fold).map(cuts_of);
+    let (final_cuts, fold_cuts): (_, Vec<_>) =
+        rayon::join(|| cuts_of(final_fit), || folds.clone().into_par_iter().map(of_fold).collect());
 
-    let mut fold_cuts = vec![None; assignment.counts.len()];
-    solved.nested.iter().zip(&cuts).for_each(|(outer, cuts)| fold_cuts[outer.split.test] = Some(cuts[0]));
     let mut training = [[0; 2]; 2];
     for (row, class, fold) in assignment.used() {
-        training[class][usize::from(training_scores[row] > final_cuts[0])] +=
-            usize::from(solved.training.contains(fold));
-        if let Some(cut) = fold_cuts[fold] {
-            scored.predicted[row] = Class::from(scored.by_row[row] > cut);
+        if fits.training.contains(fold) {
+            training[class][usize::from(training_scores[row] > final_cuts.in_use)] += 1;
+        }
+        if let Some(cuts) = &fold_cuts[fold] {
+            scores.predicted[row] = Class::from(scores.by_row[row] > cuts.in_use);
         }
     }
-    scored.threshold = Some(final_cuts[0]);
-    scored.training_confusion = Confusion(training.map(Vec::from).into());
-    scored.training_ranking =
-        Ranking::pooled(solved.training.folds().filter_map(|fold| rankings.get(fold, final_model)));
+    scores.threshold = Some(final_cuts.in_use);
+    scores.training_confusion = Confusion(training.map(Vec::from).into());
+    scores.training_ranking =
+        Ranking::pooled(fits.training.folds().filter_map(|fold| rankings.get(fold, final_fit)));
 
-    let held = solved
-        .nested
-        .iter()
-        .filter_map(|&super::OuterFit { split, lambda: at }| rankings.get(split.test, (split.train, at)));
-    scored.hold_out(assignment, areas(held.clone()), Ranking::pooled(held.clone()).average_precision(1.0));
-    if let Some(held_out) = &scored.held_out {
-        for (at, &rule) in rules.iter().enumerate().skip(1) {
-            let mut confusion = Confusion::new(2);
-            held.clone().zip(&cuts).for_each(|(ranking, cuts)| confusion.add(&ranking.confusion(cuts[at])));
-            let exact = (rule == decision.rule).then(|| held_out.confusion.clone());
-            scored.rules.push(super::RuleOutcome {
-                rule,
-                threshold: final_cuts[at],
-                confusion: exact.unwrap_or(confusion),
-            });
-        }
+    let held: Vec<_> = folds.filter_map(|fold| rankings.get(fold, FitKey::held_out(fits, fold)?)).collect();
+    scores.hold_out(
+        assignment,
+        mean_auc(&held),
+        Ranking::pooled(held.iter().copied()).average_precision(1.0),
+    );
+    let Some(held_out) = &scores.held_out else { return };
+    for (at, rule) in COMPARED_RULES.into_iter().enumerate() {
+        let by_fold = held.iter().zip(fold_cuts.iter().flatten());
+        // Rankings of many rows are binned, so the rule in use takes the exact counts.
+        let confusion = if rule == decision.rule {
+            held_out.confusion.clone()
+        } else {
+            Confusion::sum(2, by_fold.map(|(ranking, cuts)| ranking.confusion(cuts.compared[at])))
+        };
+        scores.rules.push(RuleOutcome { rule, threshold: final_cuts.compared[at], confusion });
     }
-    scored
 }
 
-/// Besides the sweep's models: those by which other folds choose their thresholds, and the fold's own.
-fn scorer<'a>(rows: &dyn RowSource, solved: &'a NestedFits, fold: usize) -> Scorer<'a> {
-    let inner = solved.nested.iter().filter_map(|&super::OuterFit { split: outer, lambda: at }| {
-        rows.assignment()
-            .tuning(outer.train)
-            .iter()
-            .find(|split| split.test == fold)
-            .map(|split| (split.train, at))
+/// A fold is scored by the sweep, by the inner fits that choose other folds' thresholds, and by its own fits.
+fn scorer<'a>(assignment: &Assignment, fits: &'a NestedFits, fold: usize) -> Scorer<'a> {
+    let inner = fits.nested.iter().filter_map(|outer| {
+        let split = assignment.tuning(outer.split.train).into_iter().find(|split| split.test == fold)?;
+        Some(FitKey { train: split.train, lambda: outer.lambda })
     });
-    Scorer::new(
-        solved,
-        fold,
-        0..solved.settings.lambdas.len(),
-        inner.chain(own_models(solved, fold).into_iter().flatten()),
-    )
+    let others = inner.chain(FitKey::held_out(fits, fold)).chain(FitKey::trained_on(fits, fold));
+    Scorer::new(fits, fold, 0..fits.settings.lambdas.len(), others)
 }
 
-/// The pass. Each row's held-out and training score go to `by_row`, in the order of [`own_models`].
+/// The pass over the rows. It also writes each row's `held_out` and `training` score.
 fn rank<'a>(
     rows: &dyn RowSource,
-    solved: &'a NestedFits,
-    by_row: [&mut [f64]; 2],
+    fits: &'a NestedFits,
+    held_out: &mut [f64],
+    training: &mut [f64],
     task: &Task,
 ) -> Result<Rankings<'a>> {
     let folds = 0..rows.assignment().counts.len();
-    let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows, solved, fold)).collect();
-    let own: Vec<_> =
-        folds.clone().map(|fold| own_models(solved, fold).map(|model| scorers[fold].slot(model?))).collect();
-    let binnings = match rows.assignment().rows_used() {
-        ..=EXACT_ROWS => Binnings::whole(2, &scorers),
-        _ => Binnings::around(&Binnings::pilot(rows)?, &scorers),
+    let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows.assignment(), fits, fold)).collect();
+    let binnings = if rows.assignment().rows_used() <= EXACT_ROWS {
+        Binnings::whole(2, &scorers)
+    } else {
+        Binnings::around(&Binnings::pilot(rows)?, &scorers)
     };
 
     let stripes = Stripe::all(rows);
-    let [held, training] = by_row.map(|scores| Stripe::share(&stripes, scores));
-    let tallies = stripes.par_iter().zip(held.zip(training)).map(|(stripe, (held, training))| {
+    let outputs = Stripe::share(&stripes, held_out).zip(Stripe::share(&stripes, training));
+    let tallies = stripes.par_iter().zip(outputs).map(|(stripe, (held_out, training))| {
         let mut tallies = binnings.tallies();
-        stripe.score(rows, &scorers, task, |part, scores| {
-            tallies.add(&scorers[part.fold], part, &scores);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (out, slot) in [&mut *held, &mut *training].into_iter().zip(own[part.fold]) {
-                        let scores = slot.map_or(&[][..], |slot| scores.col_as_slice(slot));
-                        for (&row, &score) in part.rows.iter().zip(scores) {
+        stripe.score(rows, &scorers, task, |block, scores| {
+            let scorer = &scorers[block.fold];
+            tallies.add(scorer, block, &scores);
+            let keep = |key: Option<FitKey>, out: &mut [f64]| {
+                let Some(slot) = key.and_then(|key| scorer.slot(key)) else { return };
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (&row, &score) in block.rows.iter().zip(scores.col_as_slice(slot)) {
                             out[row as usize - stripe.rows.start] = round_for_ties(score);
                         }
-                    }
-                },
-            );
+                    },
+                );
+            };
+            keep(FitKey::held_out(fits, block.fold), held_out);
+            keep(FitKey::trained_on(fits, block.fold), training);
         })?;
         Ok(tallies)
     });
     let tallies = tallies.collect::<Result<Vec<_>>>()?;
 
     let of_fold = |fold: usize| {
-        (0..scorers[fold].models.len())
-            .into_par_iter()
-            .map(|model| PairTallies::ranking(&tallies, fold, model, 0))
-            .collect()
+        let slots = (0..scorers[fold].keys.len()).into_par_iter();
+        slots.map(|slot| PairTallies::ranking(&tallies, fold, slot, 0)).collect()
     };
     Ok(Rankings { by_fold: folds.into_par_iter().map(of_fold).collect(), scorers })
 }

@@ -4,23 +4,31 @@ use crate::linear::vectorised;
 
 /// Up to this many pairs of rows, comparing them all beats sorting.
 const COMPARED_PAIRS: usize = 20_000;
+/// The even bins of [`quick_auc`].
+const BINS: usize = 2048;
+/// [`quick_auc`] sorts after all if more than this share of the pairs of rows fall into the same bin.
+const MOST_TIED: f64 = 0.001;
+/// The normal deviations that cover 95%.
+const Z_95: f64 = 1.96;
 
 /// Every pair of classes, in the order (0, 1), (0, 2), …, (1, 2), ….
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
 }
 
-fn span(scores: &[f64]) -> (f64, f64) {
-    let widen =
-        |(low, high): (f64, f64), &s: &f64| (if s < low { s } else { low }, if s > high { s } else { high });
-    scores.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+fn lowest(scores: &[f64]) -> f64 {
+    scores.iter().fold(f64::INFINITY, |low, &score| if score < low { score } else { low })
+}
+
+fn highest(scores: &[f64]) -> f64 {
+    scores.iter().fold(f64::NEG_INFINITY, |high, &score| if score > high { score } else { high })
 }
 
 /// The chance that a positive outscores a negative, ties counting half. Leaves the scores in disarray.
 pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     let all = negative.len() as f64 * positive.len() as f64;
     // Only the overlap needs sorting: every other pair is a win.
-    let (highest_negative, lowest_positive) = (span(negative).1, span(positive).0);
+    let (highest_negative, lowest_positive) = (highest(negative), lowest(positive));
     negative.retain(|&score| score >= lowest_positive);
     positive.retain(|&score| score <= highest_negative);
     if negative.len() * positive.len() <= COMPARED_PAIRS {
@@ -51,8 +59,7 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
 
 /// [`exact_auc`] to within 0.0005, in linear time where even bins are fine enough to promise that.
 pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
-    const BINS: usize = 2048;
-    let (low, high) = (span(positive).0, span(negative).1);
+    let (low, high) = (lowest(positive), highest(negative));
     if negative.len() + positive.len() < BINS / 4 || high <= low {
         return exact_auc(negative, positive);
     }
@@ -72,7 +79,7 @@ pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     }
     // A pair that shares a bin counts half, and so is wrong by half at most.
     let all = negative.len() as f64 * positive.len() as f64;
-    if ties as f64 > 0.001 * all {
+    if ties as f64 > MOST_TIED * all {
         exact_auc(negative, positive)
     } else {
         (wins as f64 + ties as f64 / 2.0) / all
@@ -116,23 +123,28 @@ pub fn pair_aucs_by(
 
 /// Each class pair's AUC, averaged over the folds that hold both classes.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct PairAucs(Vec<(f64, usize)>);
+pub struct PairAucs(Vec<Option<f64>>);
 
 impl PairAucs {
-    /// From each fold's areas, in the order of [`pairs`].
+    /// From each fold's AUCs, in the order of [`pairs`].
     pub fn over_folds<F: IntoIterator<Item = Option<f64>>>(folds: impl IntoIterator<Item = F>) -> Self {
-        let mut sums = Vec::new();
-        for (pair, area) in folds.into_iter().flat_map(|fold| fold.into_iter().enumerate()) {
-            sums.resize(sums.len().max(pair + 1), (0.0, 0));
-            if let Some(area) = area {
-                sums[pair] = (sums[pair].0 + area, sums[pair].1 + 1);
+        let (mut sums, mut counts) = (Vec::new(), Vec::new());
+        for (pair, auc) in folds.into_iter().flat_map(|fold| fold.into_iter().enumerate()) {
+            if pair == sums.len() {
+                sums.push(0.0);
+                counts.push(0.0);
+            }
+            if let Some(auc) = auc {
+                sums[pair] += auc;
+                counts[pair] += 1.0;
             }
         }
-        Self(sums)
+        Self(sums.iter().zip(counts).map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect())
     }
 
+    /// In the order of [`pairs`].
     pub fn each(&self) -> impl Iterator<Item = Option<f64>> {
-        self.0.iter().map(|&(sum, folds)| (folds > 0).then(|| sum / folds as f64))
+        self.0.iter().copied()
     }
 
     /// `None` if no fold holds two classes.
@@ -144,16 +156,18 @@ impl PairAucs {
 
 /// Newcombe's score interval at 95%, widened by √2 because folds share rows.
 pub fn auc_interval(auc: f64, counts: &[usize]) -> [f64; 2] {
+    // The rows of each class in a balanced table that would be as informative.
     let m = (counts.len() as f64).powi(2) / counts.iter().map(|&rows| 1.0 / rows as f64).sum::<f64>() / 2.0;
     let covers = |t: f64| {
         let variance = t * (1.0 - t) * (1.0 + (m - 1.0) * ((1.0 - t) / (2.0 - t) + t / (1.0 + t))) / (m * m);
-        (auc - t).abs() <= 1.96 * (2.0 * variance).sqrt()
+        (auc - t).abs() <= Z_95 * (2.0 * variance).sqrt()
     };
+    // Each end is found by bisection, to the precision of an f64.
     [0.0, 1.0].map(|mut outside| {
         let mut inside = auc;
         for _ in 0..50 {
             let middle = f64::midpoint(inside, outside);
-            *(if covers(middle) { &mut inside } else { &mut outside }) = middle;
+            if covers(middle) { inside = middle } else { outside = middle }
         }
         inside
     })
@@ -165,7 +179,7 @@ mod tests {
     use crate::metrics::Ranking;
 
     #[test]
-    fn every_way_to_the_area_agrees_on_ties_and_heavy_tails() {
+    fn every_way_to_the_auc_agrees_on_ties_and_heavy_tails() {
         let mut rng = fastrand::Rng::with_seed(0);
         let shapes: [fn(f64) -> f64; 3] = [|x| x, |x| (4.0 * x).round(), |x| (30.0 * x).exp()];
         for (shape, rows) in shapes.into_iter().flat_map(|shape| [(shape, 90), (shape, 3000)]) {
@@ -178,7 +192,7 @@ mod tests {
     }
 
     #[test]
-    fn a_perfect_area_from_few_rows_is_still_uncertain() {
+    fn a_perfect_auc_from_few_rows_is_still_uncertain() {
         let [low, high] = auc_interval(1.0, &[5, 5]);
         assert!((0.4..0.7).contains(&low) && high == 1.0, "{low}");
     }

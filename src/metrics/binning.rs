@@ -1,11 +1,14 @@
 //! Collects one class's scores: whole when rows are few, into mergeable bins when they are many.
 
-use super::{Distribution, round_for_ties};
+use super::distribution::{Distribution, round_for_ties};
 
 const ONE: u32 = 1f32.to_bits();
 /// The top 16 bits of an f32 leave 128 bins to each doubling.
 const SHIFT: u32 = 16;
+/// Bins on each side of the centre, which cover 24 doublings.
 const SIDE: usize = 24 * 128;
+/// The finest scale of the bins, for scores that are nearly all tied.
+const LEAST_UNIT: f64 = 1e-6;
 
 /// Bins that are even near the median and widen with distance, so that a heavy tail cannot crowd them.
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +25,7 @@ impl Binning {
         // By the nearer quartile, since a one-sided tail leaves the other side crowded.
         let halves = [0.25, 0.75].map(|share| (pilot.quantile(share) - centre).abs());
         let nearer = halves.into_iter().filter(|&half| half > 0.0).reduce(f64::min).unwrap_or(0.0);
-        Self { centre, unit: (nearer / 2.0).max(1e-6) }
+        Self { centre, unit: (nearer / 2.0).max(LEAST_UNIT) }
     }
 
     #[inline(always)]
@@ -48,6 +51,7 @@ pub enum ScoreTally {
 impl ScoreTally {
     /// The size of one that is binned.
     pub const BYTES: usize = 2 * SIDE * size_of::<u32>();
+
     pub fn new(binning: Option<Binning>) -> Self {
         binning.map_or(Self::Whole(Vec::new()), |binning| Self::Binned(binning, vec![0; 2 * SIDE]))
     }

@@ -1,9 +1,14 @@
 //! The confusion matrix and the figures that follow from it.
 
+use std::borrow::Borrow;
+
 use serde::Serialize;
 
-use super::auc_interval;
+use super::auc::auc_interval;
 use crate::spec::Metric;
+
+/// A recall that misses its floor by less than this is rounding error.
+const RECALL_TOLERANCE: f64 = 1e-12;
 
 /// Rows are true classes and columns predicted ones.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -14,6 +19,7 @@ fn ratio(part: usize, whole: usize) -> f64 {
 }
 
 impl Confusion {
+    /// A matrix of zeros.
     pub fn new(classes: usize) -> Self {
         Self(vec![vec![0; classes]; classes])
     }
@@ -25,22 +31,34 @@ impl Confusion {
         confusion
     }
 
+    /// Adds another matrix, cell by cell.
     pub fn add(&mut self, other: &Self) {
         self.0.iter_mut().flatten().zip(other.0.iter().flatten()).for_each(|(sum, count)| *sum += count);
     }
 
+    /// The sum of some matrices, cell by cell.
+    pub fn sum(classes: usize, parts: impl IntoIterator<Item = impl Borrow<Self>>) -> Self {
+        let mut sum = Self::new(classes);
+        parts.into_iter().for_each(|part| sum.add(part.borrow()));
+        sum
+    }
+
+    /// The rows that truly are of a class.
     pub fn actual(&self, class: usize) -> usize {
         self.0[class].iter().sum()
     }
 
+    /// The rows that were taken for a class.
     pub fn predicted(&self, class: usize) -> usize {
         self.0.iter().map(|row| row[class]).sum()
     }
 
+    /// All rows.
     pub fn rows(&self) -> usize {
         self.0.iter().flatten().sum()
     }
 
+    /// The rows that were taken for another class.
     pub fn errors(&self) -> usize {
         self.rows() - (0..self.0.len()).map(|class| self.0[class][class]).sum::<usize>()
     }
@@ -50,18 +68,22 @@ impl Confusion {
         (0..self.0.len()).filter(|&class| self.actual(class) > 0)
     }
 
+    /// The share of a class's rows that were found.
     pub fn recall(&self, class: usize) -> f64 {
         ratio(self.0[class][class], self.actual(class))
     }
 
+    /// The share of the rows taken for a class that are of it.
     pub fn precision(&self, class: usize) -> f64 {
         ratio(self.0[class][class], self.predicted(class))
     }
 
+    /// The share of rows that are right.
     pub fn accuracy(&self) -> f64 {
         ratio(self.rows() - self.errors(), self.rows())
     }
 
+    /// The mean recall of the classes that have rows.
     pub fn balanced_accuracy(&self) -> f64 {
         self.mean_over_classes(|class| self.recall(class))
     }
@@ -111,7 +133,7 @@ impl Confusion {
             Metric::F1 if positive == 1 => self.f1(positive),
             Metric::F1 => self.mean_over_classes(|class| self.f1(class)),
             Metric::Mcc => self.mcc(),
-            Metric::Recall(wanted) if self.recall(positive) < wanted - 1e-12 => 0.0,
+            Metric::Recall(wanted) if self.recall(positive) < wanted - RECALL_TOLERANCE => 0.0,
             Metric::Recall(_) => self.precision(positive),
             Metric::Cost { miss, false_alarm } => {
                 (miss * self.0[positive][0] as f64 + false_alarm * self.0[0][positive] as f64)
@@ -129,14 +151,21 @@ impl Confusion {
 /// Figures from rows whose labels touched nothing that scored them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct HeldOut {
+    /// The mean over folds and pairs of classes.
     pub auc: f64,
+    /// Its 95% interval.
     pub auc_interval: [f64; 2],
+    /// The share of rows that are right.
     pub accuracy: f64,
+    /// The mean recall of the classes that have rows.
     pub balanced_accuracy: f64,
+    /// By class.
     pub precision: Vec<f64>,
+    /// By class.
     pub recall: Vec<f64>,
     /// For two classes.
     pub average_precision: Option<f64>,
+    /// The counts behind the other figures.
     pub confusion: Confusion,
 }
 

@@ -1,5 +1,21 @@
 //! The values of one class, sorted and counted, for quantiles, histograms and counts past a cut.
 
+/// The interquartile range of a normal distribution, in standard deviations.
+const NORMAL_QUARTILE_RANGE: f64 = 1.349;
+/// A plot leaves out at most this share of a class at each end, unless those rows are outliers.
+const PLOT_TAIL: f64 = 0.001;
+/// A plot reaches at most this many interquartile ranges beyond the quartiles.
+const PLOT_REACH: f64 = 2.0;
+/// The empty share of a plot at each end.
+const PLOT_MARGIN: f64 = 0.03;
+
+/// A score to nine decimal places, so that rounding errors do not break ties.
+#[inline]
+pub fn round_for_ties(score: f64) -> f64 {
+    (score * 1e9).round_ties_even() / 1e9 + 0.0
+}
+
+/// A set of values, sorted and counted.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Distribution {
     /// Distinct and ascending.
@@ -20,7 +36,7 @@ impl Distribution {
     pub fn from_sorted(counted: impl Iterator<Item = (f64, usize)>) -> Self {
         let (room, mut total) = (counted.size_hint().0, 0);
         let mut result = Self { values: Vec::with_capacity(room), through: Vec::with_capacity(room) };
-        for (value, count) in counted.filter(|entry| entry.1 > 0) {
+        for (value, count) in counted.filter(|&(_, count)| count > 0) {
             total += count;
             match result.through.last_mut() {
                 Some(through) if result.values.last() == Some(&value) => *through = total,
@@ -33,11 +49,12 @@ impl Distribution {
         result
     }
 
+    /// The values of all the parts together.
     pub fn pooled<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut counted = Vec::new();
         parts.into_iter().for_each(|part| counted.extend(part.iter()));
         // The stable sort merges the runs that are already there.
-        counted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        counted.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         Self::from_sorted(counted.into_iter())
     }
 
@@ -50,18 +67,22 @@ impl Distribution {
             .map(|(&value, (end, start))| (value, end - start))
     }
 
+    /// How many values there are.
     pub fn rows(&self) -> usize {
         self.through.last().copied().unwrap_or(0)
     }
 
+    /// The distinct values, ascending.
     pub fn distinct(&self) -> &[f64] {
         &self.values
     }
 
+    /// How many values are at or below `cut`.
     pub fn at_or_below(&self, cut: f64) -> usize {
         self.values.partition_point(|&value| value <= cut).checked_sub(1).map_or(0, |last| self.through[last])
     }
 
+    /// How many values are above `cut`.
     pub fn above(&self, cut: f64) -> usize {
         self.rows() - self.at_or_below(cut)
     }
@@ -72,6 +93,7 @@ impl Distribution {
         self.values.get(self.through.partition_point(|&through| through < rank)).copied().unwrap_or(f64::NAN)
     }
 
+    /// The mean of the values.
     pub fn mean(&self) -> f64 {
         self.iter().map(|(value, count)| value * count as f64).sum::<f64>() / self.rows() as f64
     }
@@ -85,7 +107,7 @@ impl Distribution {
 
     /// The deviation of a normal distribution with the same quartiles.
     pub fn robust_deviation(&self) -> f64 {
-        (self.quantile(0.75) - self.quantile(0.25)) / 1.349
+        (self.quantile(0.75) - self.quantile(0.25)) / NORMAL_QUARTILE_RANGE
     }
 
     /// Counts in even bins. Rows beyond the range fall into the end bins, so none is lost.
@@ -103,16 +125,18 @@ impl Distribution {
         let filled = || classes.iter().filter(|class| class.rows() > 0);
         let lowest = |share| filled().map(|class| class.quantile(share)).fold(f64::INFINITY, f64::min);
         let highest = |share| filled().map(|class| class.quantile(share)).fold(f64::NEG_INFINITY, f64::max);
-        let reach = match 2.0 * (highest(0.75) - lowest(0.25)) {
+        let reach = match PLOT_REACH * (highest(0.75) - lowest(0.25)) {
             0.0 => f64::INFINITY,
             reach => reach,
         };
-        let [low, high] =
-            [lowest(0.001).max(lowest(0.25) - reach), highest(0.999).min(highest(0.75) + reach)];
+        let [low, high] = [
+            lowest(PLOT_TAIL).max(lowest(0.25) - reach),
+            highest(1.0 - PLOT_TAIL).min(highest(0.75) + reach),
+        ];
         if !(high - low).is_finite() {
             return [-1.0, 1.0];
         }
-        let margin = if high > low { 0.03 * (high - low) } else { low.abs().max(1.0) };
+        let margin = if high > low { PLOT_MARGIN * (high - low) } else { low.abs().max(1.0) };
         [low - margin, high + margin]
     }
 }

@@ -11,13 +11,7 @@ mod threshold;
 pub use auc::{PairAucs, auc_interval, exact_auc, pair_aucs, pair_aucs_by, pairs, quick_auc};
 pub use binning::{Binning, ScoreTally};
 pub use confusion::{Confusion, HeldOut};
-pub use distribution::Distribution;
+pub use distribution::{Distribution, round_for_ties};
 pub use normal::{normal_cdf, normal_quantile, wilson_interval};
 pub use ranking::{CurvePoint, Ranking};
 pub use threshold::Decision;
-
-/// A score with ties judged at 1e-9.
-#[inline]
-pub fn round_for_ties(score: f64) -> f64 {
-    (score * 1e9).round_ties_even() / 1e9 + 0.0
-}

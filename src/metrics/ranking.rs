@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Confusion, Distribution};
+use super::confusion::Confusion;
+use super::distribution::Distribution;
 
+/// The scores of two classes.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ranking {
     /// Negative, then positive.
@@ -13,13 +15,18 @@ pub struct Ranking {
 /// One cut on the ROC and precision-recall curves.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct CurvePoint {
+    /// Rows above this score are called positive.
     pub threshold: f64,
+    /// The share of negative rows called positive.
     pub false_alarm_rate: f64,
+    /// The share of positive rows called positive.
     pub recall: f64,
+    /// The share of the rows called positive that are.
     pub precision: f64,
 }
 
 impl Ranking {
+    /// From the scores of each class.
     pub fn of(negative: Vec<f64>, positive: Vec<f64>) -> Self {
         Self { classes: [Distribution::of(negative), Distribution::of(positive)] }
     }
@@ -31,12 +38,14 @@ impl Ranking {
         Self { classes: sides.map(Distribution::of) }
     }
 
+    /// The scores of all the parts together.
     pub fn pooled<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
         Self {
             classes: [0, 1].map(|side| Distribution::pooled(parts.clone().map(|part| &part.classes[side]))),
         }
     }
 
+    /// The negative and the positive rows.
     pub fn rows(&self) -> [usize; 2] {
         [self.classes[0].rows(), self.classes[1].rows()]
     }
@@ -85,6 +94,7 @@ impl Ranking {
         )
     }
 
+    /// The rates at one threshold.
     pub fn point(&self, threshold: f64) -> CurvePoint {
         let [false_alarms, hits] = [0, 1].map(|side| self.classes[side].above(threshold) as f64);
         let [negatives, positives] = self.rows().map(|rows| rows.max(1) as f64);
@@ -113,7 +123,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn areas_of_a_small_ranking() {
+    fn figures_of_a_small_ranking() {
         let ranking = Ranking::of(vec![0.1, 0.4], vec![0.35, 0.8]);
         assert_eq!(ranking.auc(), Some(0.75));
         assert!((ranking.average_precision(1.0).unwrap() - 5.0 / 6.0).abs() < 1e-12);

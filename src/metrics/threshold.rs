@@ -1,8 +1,17 @@
 //! Where to cut a score: by search, at the midpoint, or where two fitted Gaussians cross.
 
-use super::{Confusion, Ranking};
+use super::confusion::Confusion;
+use super::ranking::Ranking;
 use crate::spec::{Metric, Priors, ThresholdRule};
 
+/// Two cuts whose merits differ by less than this are tied.
+const TIED_MERIT: f64 = 1e-13;
+/// How far below the lowest score a cut lies that calls every row positive.
+const BELOW_ALL: f64 = 1e-6;
+/// A class whose scores are all tied gets this deviation, so that it has a density.
+const LEAST_DEVIATION: f64 = 1e-6;
+
+/// How a threshold is chosen.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Decision {
     pub rule: ThresholdRule,
@@ -34,7 +43,7 @@ impl Ranking {
             let cut = match previous {
                 Some(previous) => Some(f64::midpoint(previous, score)),
                 // A recall may be out of reach unless every row is called positive.
-                None if matches!(metric, Metric::Recall(_)) => Some(score - 1e-6),
+                None if matches!(metric, Metric::Recall(_)) => Some(score - BELOW_ALL),
                 None => {
                     best = score;
                     None
@@ -45,7 +54,9 @@ impl Ranking {
             let is_end = best_merit == f64::NEG_INFINITY || steps.peek().is_none();
             if let Some(cut) = cut.filter(|_| is_end || (follows_negative && counts[1] > 0)) {
                 let merit = confusion.merit(metric);
-                if merit > best_merit + 1e-13 || (merit >= best_merit - 1e-13 && cut.abs() < best.abs()) {
+                if merit > best_merit + TIED_MERIT
+                    || (merit >= best_merit - TIED_MERIT && cut.abs() < best.abs())
+                {
                     (best, best_merit) = (cut, merit);
                 }
             }
@@ -60,7 +71,7 @@ impl Ranking {
     /// The root nearest 0 of π₊·N(t; m₊, s₊) = π₋·N(t; m₋, s₋).
     fn gaussian_crossing(&self, priors: Priors) -> Option<f64> {
         let [(m0, s0), (m1, s1)] =
-            self.classes.each_ref().map(|class| (class.mean(), class.deviation().max(1e-6)));
+            self.classes.each_ref().map(|class| (class.mean(), class.deviation().max(LEAST_DEVIATION)));
         let [negatives, positives] = self.rows();
         let odds = if priors == Priors::Data { positives as f64 / negatives as f64 } else { 1.0 };
         let a = (s0.powi(-2) - s1.powi(-2)) / 2.0;

@@ -1,7 +1,9 @@
 //! Selection, classes, rows and segments.
 
 use crate::diagnosis::ColumnView;
+use crate::features::Level;
 use crate::spec::{Select, Spec};
+use crate::table::NaRule;
 
 use super::made_up::{auc, gaussians};
 
@@ -61,4 +63,19 @@ fn a_wide_table_plots_held_out_rows_and_the_worst_pair_comes_first() {
     assert!(view.discriminants.held_out && view.discriminants.points.iter().all(|class| class.len() == 20));
     assert!(view.pairs[0].auc <= view.pairs[2].auc && view.pairs[2].classes == [1, 2]);
     assert!((view.shares.iter().sum::<f64>() - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn segments_merge_spellings_and_honour_missing_codes() {
+    let table = gaussians(&[60, 60], 2, 2.0, 0)
+        .with("site", |row, _| ["north", "North", "north", "south"][row % 4])
+        .with("dose", |row, _| row % 3);
+    let segments = |by: &str| {
+        let mut spec = Spec { by: Some(by.into()), ..Spec::default() };
+        spec.reading.na.push(NaRule { column: Some("dose".into()), value: "0".into() });
+        let found = table.diagnose(spec).segments.unwrap().segments;
+        found.into_iter().map(|segment| (segment.name, segment.rows)).collect::<Vec<_>>()
+    };
+    assert_eq!(segments("site"), [("north".into(), 90), ("south".into(), 30)]);
+    assert_eq!(segments("dose"), [("1".into(), 40), ("2".into(), 40), (Level::Missing.name().into(), 40)]);
 }

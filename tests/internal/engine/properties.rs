@@ -75,10 +75,10 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn binned_scores_of_many_classes_agree_with_whole_ones() {
-    use crate::fisher::{FitSettings, NestedFits, NestedScores, assess, score_bytes};
+    use crate::fisher::{Assessment, FitSettings, NestedFits, NestedScores, score_bytes};
     use crate::matrix::Matrix;
     use crate::matrix::{Assignment, FoldPlan};
-    use crate::spec::Priors;
+    use crate::metrics::{Confusion, PairAucs};
 
     // In runs of one class, as a sorted file has them, and with a heavy tail.
     let (each, mut rng) = (14_000, fastrand::Rng::with_seed(0));
@@ -88,18 +88,21 @@ fn binned_scores_of_many_classes_agree_with_whole_ones() {
     let x = faer::Mat::from_fn(6 * each, 2, |row, j| {
         (normal(&mut rng) + f64::from(row / each % 3 == j)).sinh().powi(3)
     });
-    assert!(score_bytes(&assignment).0);
+    assert!(score_bytes(&assignment) < 2 * size_of::<f64>() * x.nrows(), "the scores are binned");
     let settings = FitSettings { score_memory: 0, ..FitSettings::among(vec![0.0, 1.0]) };
     let (rows, task) = (Matrix { x: &x, assignment: &assignment }, Task::default());
     let solved = NestedFits::of(&rows, &settings, &task).unwrap();
     let scored = NestedScores::of(&rows, &solved, &task).unwrap();
 
     let runs = [0, 1, 2].map(|class| class * each..(class + 1) * each);
-    let whole = solved.tuning.iter().map(|split| {
-        assess(solved.path(split.train), 1, Priors::Equal, x.subrows(split.test * 3 * each, 3 * each), &runs)
-    });
-    let (areas, confusion) = crate::fisher::over_folds(3, whole.collect());
-    assert_close(&[scored.sweep[1].auc.unwrap()], &[areas.mean().unwrap()], 5e-4);
+    let lambda = settings.indices().last().unwrap();
+    let of_split = |split: &crate::matrix::Split| {
+        Assessment::of(solved.path(split.train), lambda, x.subrows(split.test * 3 * each, 3 * each), &runs)
+    };
+    let whole: Vec<_> = solved.tuning.iter().map(of_split).collect();
+    let aucs = PairAucs::over_folds(whole.iter().map(|fold| fold.pair_aucs.clone()));
+    let confusion = Confusion::sum(3, whole.iter().map(|fold| &fold.confusion));
+    assert_close(&[scored.sweep[1].auc.unwrap()], &[aucs.mean().unwrap()], 5e-4);
     assert_eq!(scored.sweep[1].confusion, confusion);
 }
 

@@ -1,0 +1,174 @@
+//! Every score that a fold needs, in one matrix product for each block of rows.
+
+use std::ops::Range;
+
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+use super::closeness::extend_with_pair_scores;
+use super::nested::NestedFits;
+use super::path::RidgePath;
+use super::settings::LambdaIndex;
+use crate::linear::{vectorised, write_product};
+use crate::matrix::{FoldBlock, FoldSet, RowSource, scan, stripes};
+use crate::{Result, Task};
+
+/// Cells in a block of rows, which should stay in cache while it is scored.
+const BLOCK_CELLS: usize = 1 << 19;
+/// Each stripe has tallies of its own, so more than this would cost more memory than they save time.
+const MOST_STRIPES: usize = 16;
+
+/// One training set's fit at one λ.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct FitKey {
+    pub train: FoldSet,
+    pub lambda: LambdaIndex,
+}
+
+impl FitKey {
+    /// The fit that gives a fold its held-out scores.
+    pub fn held_out(fits: &NestedFits, fold: usize) -> Option<Self> {
+        let outer = fits.nested.iter().find(|outer| outer.split.test == fold)?;
+        Some(Self { train: outer.split.train, lambda: outer.lambda })
+    }
+
+    pub fn final_fit(fits: &NestedFits) -> Self {
+        Self { train: fits.training, lambda: fits.chosen }
+    }
+
+    /// The final fit, if the fold trains it.
+    pub fn trained_on(fits: &NestedFits, fold: usize) -> Option<Self> {
+        fits.training.contains(fold).then(|| Self::final_fit(fits))
+    }
+}
+
+/// The fits that score one fold, side by side. Two classes get their score, and more their closeness.
+pub(super) struct Scorer<'a> {
+    /// A fit's position here is its *slot*.
+    pub keys: Vec<FitKey>,
+    pub paths: Vec<&'a RidgePath>,
+    /// The columns that each fit has: one fewer than the classes.
+    width: usize,
+    /// The sweep's weights, which lie side by side already.
+    swept: MatRef<'a, f64>,
+    /// A copy of the other fits' weights.
+    others: Mat<f64>,
+}
+
+impl<'a> Scorer<'a> {
+    /// The sweep's fits at `lambdas`, if the sweep tests this fold, and then `others`.
+    pub fn new(
+        fits: &'a NestedFits,
+        fold: usize,
+        lambdas: Range<usize>,
+        others: impl IntoIterator<Item = FitKey>,
+    ) -> Self {
+        let width = fits.final_path().classes() - 1;
+        let tested = fits.tuning.iter().find(|split| split.test == fold);
+        let (train, lambdas) = tested.map_or((fits.training, 0..0), |split| (split.train, lambdas));
+        let swept = fits.path(train).weights.subcols(lambdas.start * width, lambdas.len() * width);
+        let mut keys: Vec<_> = lambdas.clone().map(|at| FitKey { train, lambda: LambdaIndex(at) }).collect();
+        for key in others {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+
+        let mut others = Mat::zeros(swept.nrows(), (keys.len() - lambdas.len()) * width);
+        for (slot, key) in keys[lambdas.len()..].iter().enumerate() {
+            let (weights, _) = fits.path(key.train).linear(key.lambda);
+            others.subcols_mut(slot * width, width).copy_from(weights);
+        }
+        let paths = keys.iter().map(|key| fits.path(key.train)).collect();
+        Self { keys, paths, width, swept, others }
+    }
+
+    pub fn slot(&self, key: FitKey) -> Option<usize> {
+        self.keys.iter().position(|&own| own == key)
+    }
+
+    /// Rows by the columns of every fit.
+    pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+        let mut scores = Mat::zeros(x.nrows(), self.keys.len() * self.width);
+        let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
+        write_product(swept, x, self.swept);
+        write_product(others, x, self.others.as_ref());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (slot, (path, key)) in self.paths.iter().zip(&self.keys).enumerate() {
+                    let scale = if self.width == 1 { path.score_scale(key.lambda, 0, 1) } else { 1.0 };
+                    let (_, offsets) = path.linear(key.lambda);
+                    for (class, offset) in offsets.iter().enumerate() {
+                        for score in scores.col_as_slice_mut(slot * self.width + class) {
+                            *score = (*score + offset) * scale;
+                        }
+                    }
+                }
+            },
+        );
+        scores
+    }
+
+    /// One fit's columns of what [`Scorer::scores`] gave.
+    #[inline(always)]
+    pub fn of_slot<'b>(&self, scores: &'b Mat<f64>, slot: usize) -> MatRef<'b, f64> {
+        scores.subcols(slot * self.width, self.width)
+    }
+
+    /// Appends a pair's score under one fit, for some rows of what [`Scorer::scores`] gave.
+    #[inline(always)]
+    pub fn pair_scores(
+        &self,
+        scores: &Mat<f64>,
+        slot: usize,
+        (a, b): (usize, usize),
+        rows: Range<usize>,
+        out: &mut Vec<f64>,
+    ) {
+        let scale =
+            if self.width == 1 { 1.0 } else { self.paths[slot].score_scale(self.keys[slot].lambda, a, b) };
+        extend_with_pair_scores(out, self.of_slot(scores, slot), (a, b), rows, scale);
+    }
+}
+
+/// A thread's share of a pass over the rows.
+pub(super) struct Stripe {
+    pub rows: Range<usize>,
+    block: usize,
+}
+
+impl Stripe {
+    /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
+    pub fn all(rows: &dyn RowSource) -> Vec<Self> {
+        let block = (BLOCK_CELLS / rows.features().max(1)).clamp(32, 1024);
+        let count = rayon::current_num_threads().min(MOST_STRIPES);
+        stripes(rows.assignment().class.len(), block, count)
+            .into_iter()
+            .map(|rows| Self { rows, block })
+            .collect()
+    }
+
+    /// Each stripe's own slice of an array that has an entry for every row.
+    pub fn share<'a, T: Send>(
+        stripes: &[Self],
+        mut by_row: &'a mut [T],
+    ) -> impl IndexedParallelIterator<Item = &'a mut [T]> + use<'a, T> {
+        let slices: Vec<_> =
+            stripes.iter().filter_map(|stripe| by_row.split_off_mut(..stripe.rows.len())).collect();
+        slices.into_par_iter()
+    }
+
+    /// Visits each fold's rows, block by block, with what the fold's scorer makes of them.
+    pub fn score(
+        &self,
+        rows: &dyn RowSource,
+        scorers: &[Scorer<'_>],
+        task: &Task,
+        mut visit: impl FnMut(&FoldBlock<'_>, Mat<f64>),
+    ) -> Result<()> {
+        scan(rows, self.rows.clone(), self.block, 0..scorers.len(), task, |block| {
+            visit(&block, scorers[block.fold].scores(block.x.as_ref()));
+        })
+    }
+}
