@@ -25,6 +25,7 @@ pub enum OffReason {
     Identifier,
     Date,
     FreeText,
+    Vector,
     Constant,
     Empty,
 }
@@ -35,6 +36,7 @@ impl Display for OffReason {
             Self::Identifier => "identifier",
             Self::Date => "date",
             Self::FreeText => "free text",
+            Self::Vector => "vector",
             Self::Constant => "constant",
             Self::Empty => "empty",
         })
@@ -80,6 +82,8 @@ pub fn off_reason(table: &Table, at: usize) -> Option<OffReason> {
         _ if profile.filled == 0 => Some(OffReason::Empty),
         Kind::Empty => Some(OffReason::Empty),
         Kind::Date => Some(OffReason::Date),
+        Kind::Vector => Some(OffReason::Vector),
+        _ if table.reading.index_columns.contains(&column.name) => Some(OffReason::Identifier),
         Kind::Number if profile.min == profile.max => few_missing.then_some(OffReason::Constant),
         Kind::Number if profile.whole && profile.filled > 2 => {
             let counts_rows = profile.unit_steps as f64 >= COUNTING_SHARE * (filled - 1.0);

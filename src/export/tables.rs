@@ -71,16 +71,18 @@ pub fn write_reduced(
         let chunk = task.check().and_then(|()| table.chunk_of(index, &kept)).map_err(io::Error::other)?;
         let rows = used.within(range);
         let places = || rows.iter().map(|(row, _)| row - range.start);
-        let values = kept.iter().map(|&column| match chunk.cells(column) {
-            Cells::Numbers(numbers) => OutputCells::Numbers(places().map(|at| numbers[at]).collect()),
-            Cells::Text { codes, levels } => OutputCells::Text(
+        let cells_of = |&column: &usize| match chunk.cells(column) {
+            Cells::Numbers(numbers) => Ok(OutputCells::Numbers(places().map(|at| numbers[at]).collect())),
+            Cells::Text { codes, levels } => Ok(OutputCells::Text(
                 places().map(|at| (codes[at] != MISSING).then(|| levels.get(codes[at]))).collect(),
-            ),
-        });
-        sheet.append(
-            &values.chain([class_names(diagnosis, rows.iter().map(|row| row.1))]).collect::<Vec<_>>(),
-        )?;
+            )),
+            Cells::Vectors { .. } => Err(io::Error::other("a column of vectors cannot be exported")),
+        };
+        let mut values = kept.iter().map(cells_of).collect::<io::Result<Vec<_>>>()?;
+        values.push(class_names(diagnosis, rows.iter().map(|row| row.1)));
+        sheet.append(&values)?;
     }
+
     sheet.finish()
 }
 

@@ -213,6 +213,7 @@ impl LevelFiller {
         match cells {
             Cells::Numbers(values) => self.lookup.by_number(values[row]),
             Cells::Text { codes, .. } => self.in_text.get(chunk, codes[row]).unwrap_or(self.lookup.missing),
+            Cells::Vectors { .. } => Slot::Unseen,
         }
     }
 }
@@ -228,10 +229,6 @@ impl Filler for LevelFiller {
     }
 
     fn unseen(&self, chunk: usize, cells: Cells<'_>) -> Vec<usize> {
-        let rows = match cells {
-            Cells::Numbers(values) => values.len(),
-            Cells::Text { codes, .. } => codes.len(),
-        };
-        (0..rows).filter(|&row| self.slot(chunk, cells, row) == Slot::Unseen).collect()
+        (0..cells.rows()).filter(|&row| self.slot(chunk, cells, row) == Slot::Unseen).collect()
     }
 }

@@ -166,6 +166,7 @@ impl NumberFiller {
         match cells {
             Cells::Numbers(values) => values[row],
             Cells::Text { codes, .. } => self.in_text.get(chunk, codes[row]).unwrap_or(f64::NAN),
+            Cells::Vectors { .. } => f64::NAN,
         }
     }
 }

@@ -9,6 +9,9 @@ use super::cell::number;
 /// The code of a missing value in [`Cells::Text`].
 pub const MISSING: u32 = u32::MAX;
 
+/// The elements that stand for a vector when it is shown as text.
+const ELEMENTS_SHOWN: usize = 3;
+
 /// Some consecutive rows of every column.
 #[derive(Debug, Clone, Default)]
 pub struct Chunk {
@@ -21,6 +24,9 @@ pub enum Cells<'a> {
     Numbers(&'a [f64]),
     /// Codes index the chunk's own `levels`, which are trimmed; [`MISSING`] is a missing value.
     Text { codes: &'a [u32], levels: &'a Levels },
+    /// `width` elements for each row, row after row. Any element may be NaN, and all of a missing vector's are.
+    /// There are no infinities.
+    Vectors { width: usize, values: &'a [f32] },
 }
 
 /// The distinct cells of one text column in one chunk.
@@ -38,6 +44,10 @@ pub(super) enum ColumnChunk {
     Absent,
     Numbers(Buffer<f64>),
     Text(Arc<CodedText>),
+    Vectors {
+        width: usize,
+        values: Buffer<f32>,
+    },
 }
 
 #[derive(Debug)]
@@ -51,12 +61,34 @@ impl Chunk {
         self.columns[column].cells()
     }
 
-    /// A cell as text, empty for a missing value. `row` counts from the start of the chunk.
+    /// A cell as text, empty if it is missing. `row` counts from the start of the chunk.
     pub fn text(&self, column: usize, row: usize) -> String {
-        match self.cells(column) {
-            Cells::Numbers(values) => number::spell(values[row]),
-            Cells::Text { codes, .. } if codes[row] == MISSING => String::new(),
-            Cells::Text { codes, levels } => levels.get(codes[row]).into(),
+        self.cells(column).text(row)
+    }
+}
+
+impl Cells<'_> {
+    pub fn rows(self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Text { codes, .. } => codes.len(),
+            Self::Vectors { width, values } => values.len() / width,
+        }
+    }
+    /// A cell as text, empty if it is missing. Of a long vector it gives only the start.
+    pub fn text(self, row: usize) -> String {
+        match self {
+            Self::Numbers(values) => number::spell(values[row]),
+            Self::Text { codes, .. } if codes[row] == MISSING => String::new(),
+            Self::Text { codes, levels } => levels.get(codes[row]).into(),
+            Self::Vectors { width, values } => {
+                let vector = &values[row * width..][..width];
+                if vector.iter().all(|element| element.is_nan()) {
+                    return String::new();
+                }
+                let shown: Vec<String> = vector.iter().take(ELEMENTS_SHOWN).map(f32::to_string).collect();
+                format!("[{}{}]", shown.join(", "), if width > ELEMENTS_SHOWN { ", ..." } else { "" })
+            }
         }
     }
 }
@@ -71,7 +103,8 @@ impl Levels {
         (0..self.ends.len() as u32).map(|code| self.get(code))
     }
 
-    pub(super) fn push(&mut self, level: &str) -> u32 {
+    /// Adds a level, and gives its code.
+    pub fn push(&mut self, level: &str) -> u32 {
         self.text.push_str(level);
         self.ends.push(self.text.len());
         self.ends.len() as u32 - 1
@@ -108,6 +141,7 @@ impl ColumnChunk {
             Self::Absent => Cells::Numbers(&[]),
             Self::Numbers(values) => Cells::Numbers(values),
             Self::Text(text) => Cells::Text { codes: &text.codes, levels: &text.levels },
+            Self::Vectors { width, values } => Cells::Vectors { width: *width, values },
         }
     }
 }

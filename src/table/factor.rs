@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::spelling::level_key;
 use super::{Cells, MISSING, Table};
 use crate::Result;
+use crate::error::refuse;
 
 /// A column's distinct values, and which one each row has.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -23,6 +24,13 @@ impl Factor {
         for index in 0..table.chunk_rows().len() {
             match table.chunk_of(index, &[column])?.cells(column) {
                 Cells::Numbers(values) => factor.add_numbers(values, &mut by_bits),
+                Cells::Vectors { .. } => {
+                    refuse!(
+                        Data,
+                        "column '{}' holds vectors, which have no levels",
+                        table.columns[column].name
+                    )
+                }
                 Cells::Text { codes, levels } => {
                     let code_of = |level: &str| match by_text.get(level) {
                         Some(&code) => code,

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::limits;
+use super::temporary::{disk_error, temporary_file};
 use crate::error::refuse;
 use crate::message::message;
 use crate::text::harmless;
@@ -98,7 +99,7 @@ impl Input {
     }
 
     fn spool(name: String, mut from: impl Read, copied: impl Fn(u64) -> Result<()>) -> Result<Self> {
-        let mut file = tempfile::tempfile().map_err(disk_error)?;
+        let mut file = temporary_file().map_err(disk_error)?;
         let (mut block, mut size) = (Vec::new(), 0);
         loop {
             block.clear();
@@ -235,13 +236,6 @@ pub fn open_error(path: &Path, error: &io::Error) -> Error {
 pub fn read_error(name: &str, error: impl ToString) -> Error {
     let cause = harmless(error.to_string().lines().next().unwrap_or_default()).to_string();
     Error::Table(message!["cannot read {name}: {cause}"])
-}
-
-pub fn disk_error(error: io::Error) -> Error {
-    let (folder, cause) = (std::env::temp_dir().display().to_string(), error.kind());
-    Error::File(message![
-        "cannot keep a temporary file in {folder} ({cause}); free some space, or point TMPDIR at another folder"
-    ])
 }
 
 #[cfg(test)]

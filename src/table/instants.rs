@@ -14,6 +14,7 @@ impl Table {
         for index in 0..self.chunk_rows.len() {
             match self.chunk_of(index, &[column])?.cells(column) {
                 Cells::Numbers(values) => day_first.extend_from_slice(values),
+                Cells::Vectors { .. } => refuse!(Data, "column '{name}' holds vectors, not dates"),
                 Cells::Text { codes, levels } => {
                     let mut instants = Vec::new();
                     for level in levels.iter() {

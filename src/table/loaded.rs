@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::batch::ChunkLines;
 use super::chunk::{Cells, Chunk};
-use super::profile::{NumberSummary, Profile, TextSummary};
+use super::profile::{DistinctNumbers, NumberSummary, Profile, TextSummary};
 use super::store::Store;
 use super::{ReadAs, Reading};
 use crate::Result;
@@ -39,16 +39,35 @@ pub struct Column {
     pub other_unit: Option<String>,
 }
 
-/// Numbers are stored as [`Cells::Numbers`], all other kinds as [`Cells::Text`]. Booleans are text.
+/// Numbers are stored as [`Cells::Numbers`], vectors as [`Cells::Vectors`], and all other kinds as [`Cells::Text`]. Booleans are text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Number,
     Text,
     Date,
+    Vector,
     Empty,
 }
 
 impl Column {
+    /// A column that no file holds, as it is before its cells have been profiled.
+    pub(super) fn made(name: &str, kind: Kind) -> Self {
+        let read_as = if kind == Kind::Number {
+            ReadAs::Number { unit: None }
+        } else {
+            ReadAs::Text { keeps_na: true }
+        };
+        let profile = Profile::default();
+        Self {
+            name: name.into(),
+            unnamed: false,
+            kind,
+            profile,
+            read_as,
+            loses_spellings: false,
+            other_unit: None,
+        }
+    }
     /// It holds numbers, even if they are being kept as codes.
     pub fn is_numeric(&self) -> bool {
         self.kind == Kind::Number || self.read_as == ReadAs::Codes
@@ -84,12 +103,36 @@ impl Table {
         let (mut numbers, mut text) = (NumberSummary::default(), None::<TextSummary>);
         for (index, rows) in self.chunk_rows.iter().enumerate() {
             let keep = &keep[rows.clone()];
-            match self.chunk_of(index, &[column])?.cells(column) {
+            match self.store.column_chunk(index, column)?.cells() {
                 Cells::Numbers(values) => numbers.merge(&NumberSummary::of(&kept(values, keep))),
                 Cells::Text { codes, levels } => text.get_or_insert_default().add(&kept(codes, keep), levels),
+                Cells::Vectors { width, values } => {
+                    for (vector, _) in values.chunks_exact(width).zip(keep).filter(|(_, keep)| **keep) {
+                        numbers.merge(&NumberSummary::of_vector(vector));
+                    }
+                }
             }
         }
         Ok(text.map_or_else(|| numbers.profile(), |text| text.profile()))
+    }
+
+    /// The number of distinct cells: exact up to many thousands, and good to about 1% beyond. For a column of
+    /// numbers the first call reads its rows, and later calls are free.
+    pub fn distinct(&self, column: usize) -> Result<usize> {
+        let Column { kind, profile, .. } = &self.columns[column];
+        if *kind != Kind::Number {
+            return Ok(profile.distinct);
+        }
+        if let Some(&distinct) = profile.distinct_numbers.get() {
+            return Ok(distinct);
+        }
+        let mut distinct = DistinctNumbers::default();
+        for index in 0..self.chunk_rows.len() {
+            if let Cells::Numbers(values) = self.store.column_chunk(index, column)?.cells() {
+                distinct.add(values);
+            }
+        }
+        Ok(*profile.distinct_numbers.get_or_init(|| distinct.count().min(profile.filled)))
     }
 
     /// Where a row stands in its file, from 1: its line, its sheet row, or its place in a binary file.

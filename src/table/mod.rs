@@ -33,10 +33,12 @@ mod skipped;
 mod spelling;
 mod stats;
 mod store;
+mod temporary;
+mod vector;
 mod view;
 
 pub(crate) use cell::{parse_instant, parse_number, parse_truth};
-pub(crate) use chunk::{Cells, Chunk, MISSING};
+pub(crate) use chunk::{Cells, Chunk, Levels, MISSING};
 pub(crate) use factor::Factor;
 pub use limits::default_memory;
 #[cfg(test)]

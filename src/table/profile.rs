@@ -1,9 +1,12 @@
 //! Summaries of a column, made chunk by chunk and merged in row order.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
+use std::iter::Sum;
+use std::ops::AddAssign;
+use std::sync::OnceLock;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::cell::number::EXACT;
 use super::chunk::Levels;
@@ -34,6 +37,10 @@ pub struct Profile {
     pub distinct: usize,
     /// Of text: the mean number of words in a cell.
     pub mean_words: f64,
+    /// Of vectors: their length. `min`, `max` and `mean` are then over all elements, and `filled` counts vectors.
+    pub width: usize,
+    /// Of numbers: what [`Table::distinct`](super::Table::distinct) found, once it has been asked.
+    pub distinct_numbers: OnceLock<usize>,
 }
 
 /// A run of numbers. Whatever is not finite counts as missing.
@@ -48,6 +55,8 @@ pub struct NumberSummary {
     unit_steps: usize,
     first: f64,
     last: f64,
+    /// The length of the vectors, if it sums up vectors.
+    width: usize,
 }
 
 impl NumberSummary {
@@ -66,7 +75,30 @@ impl NumberSummary {
         let fractional = finite().any(|value| value.abs() < EXACT && value as i64 as f64 != value);
         let steps = values.iter().zip(&values[1..]).filter(|&(before, value)| value - before == 1.0);
         let unit_steps = if fractional { 0 } else { steps.count() };
-        Self { filled, missing: values.len() - filled, min, max, fractional, mean, unit_steps, first, last }
+        Self {
+            filled,
+            missing: values.len() - filled,
+            min,
+            max,
+            fractional,
+            mean,
+            unit_steps,
+            first,
+            last,
+            width: 0,
+        }
+    }
+
+    /// One vector without infinities, as a run of one cell.
+    pub fn of_vector(vector: &[f32]) -> Self {
+        let (min, max, sum) = extent(vector);
+        let mut mean = f64::from(sum) / vector.len() as f64;
+        if !mean.is_finite() {
+            mean = Self::of(&vector.iter().map(|&element| element.into()).collect::<Vec<f64>>()).mean;
+        }
+        let filled = usize::from(min <= max);
+        let (min, max, width) = (min.into(), max.into(), vector.len());
+        Self { filled, missing: 1 - filled, min, max, mean, width, fractional: true, ..Self::default() }
     }
 
     /// Appends the run that follows this one.
@@ -88,31 +120,61 @@ impl NumberSummary {
     }
 
     pub fn profile(&self) -> Profile {
-        let Self { filled, missing, min, max, .. } = *self;
+        let Self { filled, missing, min, max, width, .. } = *self;
         if filled == 0 {
-            return Profile { missing, ..Profile::default() };
+            return Profile { missing, width, ..Profile::default() };
         }
         let (mean, whole) = (self.mean.clamp(min, max), !self.fractional);
         let unit_steps = if whole { self.unit_steps } else { 0 };
-        Profile { filled, missing, min, max, mean, whole, unit_steps, ..Profile::default() }
+        Profile { filled, missing, min, max, mean, whole, unit_steps, width, ..Profile::default() }
     }
 }
 
-/// Minimum, maximum and sum, in independent lanes so that the loop is vectorised.
-fn extent(values: &[f64]) -> (f64, f64, f64) {
+/// Minimum, maximum and sum, in independent lanes so that the loop is vectorised. A NaN spoils only the sum.
+fn extent<T>(values: &[T]) -> (T, T, T)
+where
+    T: Copy + PartialOrd + AddAssign + Sum + From<f32>,
+{
     const LANES: usize = 8;
-    let (mut min, mut max, mut sum) = ([f64::MAX; LANES], [f64::MIN; LANES], [0.0; LANES]);
-    let mut add = |values: &[f64]| {
+    let lesser = |a: T, b: T| if b < a { b } else { a };
+    let greater = |a: T, b: T| if b > a { b } else { a };
+    let [top, bottom, zero] = [f32::INFINITY, f32::NEG_INFINITY, 0.0].map(T::from);
+    let (mut min, mut max, mut sum) = ([top; LANES], [bottom; LANES], [zero; LANES]);
+    let mut add = |values: &[T]| {
         for (lane, &value) in values.iter().enumerate() {
-            min[lane] = if min[lane] < value { min[lane] } else { value };
-            max[lane] = if max[lane] > value { max[lane] } else { value };
+            min[lane] = lesser(min[lane], value);
+            max[lane] = greater(max[lane], value);
             sum[lane] += value;
         }
     };
     let (groups, rest) = values.as_chunks::<LANES>();
     groups.iter().for_each(|group| add(group));
     add(rest);
-    (min.into_iter().fold(f64::MAX, f64::min), max.into_iter().fold(f64::MIN, f64::max), sum.iter().sum())
+    (min.into_iter().fold(top, lesser), max.into_iter().fold(bottom, greater), sum.into_iter().sum())
+}
+
+/// Counts distinct numbers: exactly up to many thousands, and by an estimate beyond.
+#[derive(Debug, Default)]
+pub struct DistinctNumbers {
+    counted: HashSet<u64>,
+    uncounted: Option<Box<DistinctCount>>,
+}
+
+impl DistinctNumbers {
+    pub fn add(&mut self, values: &[f64]) {
+        // Adding zero turns −0 into 0.
+        for bits in values.iter().filter(|value| !value.is_nan()).map(|value| (value + 0.0).to_bits()) {
+            if self.counted.len() < LEVELS_COUNTED {
+                self.counted.insert(bits);
+            } else if !self.counted.contains(&bits) {
+                self.uncounted.get_or_insert_with(DistinctCount::new).add(bits);
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.counted.len() + self.uncounted.as_ref().map_or(0, |uncounted| uncounted.estimate())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -137,7 +199,7 @@ impl TextSummary {
             } else if self.counts.len() < room {
                 self.counts.insert(level.into(), count);
             } else {
-                self.uncounted.get_or_insert_with(|| Box::new(DistinctCount([0; REGISTERS]))).add(level);
+                self.uncounted.get_or_insert_with(DistinctCount::new).add(level);
             }
         }
         self.filled += filled;
@@ -168,8 +230,12 @@ const BIAS_CORRECTION: f64 = 0.7213;
 struct DistinctCount([u8; REGISTERS]);
 
 impl DistinctCount {
-    fn add(&mut self, level: &str) {
-        let hash = FixedState::default().hash_one(level);
+    fn new() -> Box<Self> {
+        Box::new(Self([0; REGISTERS]))
+    }
+
+    fn add(&mut self, value: impl Hash) {
+        let hash = FixedState::default().hash_one(value);
         let register = &mut self.0[hash as usize % REGISTERS];
         *register = (*register).max(hash.leading_zeros() as u8 + 1);
     }

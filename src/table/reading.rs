@@ -12,6 +12,8 @@ pub struct Reading {
     pub resolved: ReadOptions,
     /// The workbook's sheets that hold a table.
     pub sheets: Vec<String>,
+    /// The columns that the file declares to be the names of its rows, as pandas does for its index.
+    pub index_columns: Vec<String>,
     /// For each record that gave no row, being broken or all empty fields, how many rows come before it.
     pub broken: Vec<usize>,
     /// Lines and cells that were set aside or reinterpreted.

@@ -1,10 +1,12 @@
 //! A table with the user's missing codes applied, or with columns added. It shares all other cells with the
 //! table that it came from, so making one reads no file.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::chunk::{Cells, ColumnChunk, MISSING};
-use super::{Kind, NaRule, Table, parse_number};
+use super::{Column, Kind, NaRule, Table, parse_number, vector};
+use crate::error::refuse;
 use crate::{Result, names};
 
 impl NaRule {
@@ -22,21 +24,53 @@ impl Table {
         for (name, code) in rules.iter().filter_map(NaRule::missing_code) {
             // A test set need not have every column.
             let Some(column) = names::position(self.names(), name) else { continue };
-            let masked = |index| Ok(without_code(&view.chunk_of(index, &[column])?.columns[column], code));
+            let masked = |index| Ok(without_code(&view.store.column_chunk(index, column)?, code));
             let cells = (0..self.chunk_rows.len()).map(masked).collect::<Result<_>>()?;
-            Arc::make_mut(&mut view).set_cells(column, cells)?;
+            let table = Arc::make_mut(&mut view);
+            table.store.replace(column, cells);
+            table.update_profile(column)?;
         }
         Ok(view)
     }
 
-    /// Gives a column new cells, a run for each chunk.
-    fn set_cells(&mut self, column: usize, cells: Vec<ColumnChunk>) -> Result<()> {
-        self.store.replace(column, cells);
+    /// This table and one more column, which has a cell for each row.
+    pub fn with_column(&self, name: &str, cells: Cells<'_>) -> Result<Self> {
+        if self.names().any(|taken| taken == name) {
+            refuse!(Data, "{} already has a column '{name}'", self.name);
+        }
+        let kind = match cells {
+            Cells::Numbers(_) => Kind::Number,
+            Cells::Text { .. } => Kind::Text,
+            Cells::Vectors { .. } => Kind::Vector,
+        };
+        let mut table = self.clone();
+        table.columns.push(Column::made(name, kind));
+        table.store.add_column(self.chunk_rows.iter().map(|rows| copy(cells, rows.clone())).collect());
+        table.update_profile(self.columns.len())?;
+        Ok(table)
+    }
+
+    /// Profiles a column whose cells have changed.
+    pub(super) fn update_profile(&mut self, column: usize) -> Result<()> {
         let profile = self.profile(column, &vec![true; self.rows()])?;
         let own = &mut self.columns[column];
-        own.kind = if profile.filled == 0 && own.kind != Kind::Number { Kind::Empty } else { own.kind };
+        if profile.filled == 0 && matches!(own.kind, Kind::Text | Kind::Date) {
+            own.kind = Kind::Empty;
+        }
         own.profile = profile;
         Ok(())
+    }
+}
+
+fn copy(cells: Cells<'_>, rows: Range<usize>) -> ColumnChunk {
+    match cells {
+        Cells::Numbers(values) => ColumnChunk::Numbers(
+            values[rows].iter().map(|&value| if value.is_finite() { value } else { f64::NAN }).collect(),
+        ),
+        Cells::Text { codes, levels } => ColumnChunk::text(codes[rows].to_vec(), levels.clone()),
+        Cells::Vectors { width, values } => {
+            vector::parsed(width, values[rows.start * width..rows.end * width].to_vec()).values
+        }
     }
 }
 
@@ -45,6 +79,10 @@ fn without_code(values: &ColumnChunk, code: f64) -> ColumnChunk {
         Cells::Numbers(numbers) => ColumnChunk::Numbers(
             numbers.iter().map(|&value| if value == code { f64::NAN } else { value }).collect(),
         ),
+        Cells::Vectors { width, values } => {
+            let masked = |&element: &f32| if element == code as f32 { f32::NAN } else { element };
+            ColumnChunk::Vectors { width, values: values.iter().map(masked).collect() }
+        }
         Cells::Text { codes, levels } => {
             let is_code: Vec<bool> = levels.iter().map(|level| parse_number(level) == Some(code)).collect();
             let masked = |&own: &u32| if is_code.get(own as usize) == Some(&true) { MISSING } else { own };

@@ -40,6 +40,7 @@ pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
         (Kind::Number, Treatment::Plain) => "num",
         (Kind::Number, Treatment::Log) => "log",
         (Kind::Number, Treatment::Rank) => "rank",
+        (Kind::Vector, _) => "vec",
         (_, Treatment::Categorical) => "cat",
         (Kind::Text, _) => "text",
         (Kind::Date, _) => "date",
@@ -59,6 +60,7 @@ pub fn profile(column: &Column) -> String {
             format!("{}{gaps}: {such}{common}", counted(profile.distinct, "level"))
         }
         Kind::Date => format!("dates{gaps}"),
+        Kind::Vector => format!("vectors of {}{gaps}", counted(profile.width, "number")),
         Kind::Empty => "empty".into(),
     }
 }

@@ -1,0 +1,102 @@
+//! Columns in which each cell is a vector of the same length, such as an embedding.
+
+use foldhash::HashMap;
+
+use super::builder::ParsedColumn;
+use super::chunk::ColumnChunk;
+use super::parser::CellStats;
+use super::profile::NumberSummary;
+use crate::Result;
+use crate::error::refuse;
+use crate::text::count;
+
+/// The width of a column's vectors, from the `lengths` of its first lists of numbers; `None` if they are no vectors.
+///
+/// Fractions are a vector if one length holds for at least half of the lists, so that a damaged row is found and
+/// refused. Lists of `whole` numbers are often tags or tokens, so they are a vector only if all are equally long.
+pub fn common_width(lengths: &[usize], whole: bool) -> Option<usize> {
+    let mut counts: HashMap<usize, usize> = HashMap::default();
+    for &length in lengths.iter().filter(|&&length| length > 0) {
+        *counts.entry(length).or_default() += 1;
+    }
+    let filled: usize = counts.values().sum();
+    let (width, lists) = counts.into_iter().max_by_key(|&(length, lists)| (lists, length))?;
+    let agree = if whole { lists == filled && width > 1 } else { 2 * lists >= filled };
+    agree.then_some(width)
+}
+
+/// A vector whose length is not its column's.
+#[derive(Debug, Clone, Copy)]
+pub struct WrongLength {
+    line: usize,
+    length: usize,
+    width: usize,
+}
+
+impl WrongLength {
+    pub fn refuse(self, file: &str, column: &str) -> Result<()> {
+        let (line, length, width) = (self.line, count(self.length), count(self.width));
+        refuse!(
+            Table,
+            "{file}, row {line}: the vector in '{column}' has length {length} where {width} is expected; all vectors of a column must be equally long"
+        )
+    }
+}
+
+/// Gathers one chunk of a vector column.
+pub struct VectorBuilder {
+    width: usize,
+    values: Vec<f32>,
+    wrong_length: Option<WrongLength>,
+}
+
+impl VectorBuilder {
+    pub fn new(width: usize, rows: usize) -> Self {
+        Self { width, values: Vec::with_capacity(rows * width), wrong_length: None }
+    }
+
+    /// Adds a row. An empty vector is a missing one.
+    pub fn push(&mut self, vector: &[f32], line: usize) {
+        if vector.len() == self.width {
+            return self.values.extend_from_slice(vector);
+        }
+        if !vector.is_empty() {
+            self.wrong_length.get_or_insert(WrongLength { line, length: vector.len(), width: self.width });
+        }
+        self.values.resize(self.values.len() + self.width, f32::NAN);
+    }
+
+    /// The chunk, and the first of its vectors that did not fit.
+    pub fn finish(self) -> (ParsedColumn, Option<WrongLength>) {
+        (parsed(self.width, self.values), self.wrong_length)
+    }
+}
+
+/// The chunk that holds `values`, row after row. Infinite elements become missing.
+pub fn parsed(width: usize, mut values: Vec<f32>) -> ParsedColumn {
+    values.shrink_to_fit();
+    let mut stats = CellStats::default();
+    for vector in values.chunks_exact_mut(width) {
+        // Looking at all of them first lets the search be vectorised.
+        if vector.iter().fold(false, |found, element| found | element.is_infinite()) {
+            vector.iter_mut().filter(|element| element.is_infinite()).for_each(|element| *element = f32::NAN);
+        }
+        stats.summary.merge(&NumberSummary::of_vector(vector));
+    }
+    ParsedColumn { values: ColumnChunk::Vectors { width, values: values.into() }, stats }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_are_vectors_if_their_lengths_agree() {
+        assert_eq!(common_width(&[4, 0, 4, 3, 5], false), Some(4));
+        assert_eq!(common_width(&[4, 4, 2, 3, 5], false), None);
+        assert_eq!(common_width(&[4, 0, 4], true), Some(4));
+        assert_eq!(common_width(&[4, 4, 3], true), None);
+        assert_eq!(common_width(&[1, 1], true), None);
+        assert_eq!(common_width(&[0], false), None);
+    }
+}
