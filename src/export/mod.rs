@@ -20,6 +20,9 @@ use crate::store::{self, Access};
 use crate::table::Source;
 use crate::{Result, Task};
 
+/// Even in three-byte letters, a file name with this many stays under the usual limit of 255 bytes.
+const LONGEST_STEM: usize = 60;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Export {
     Report(Format),
@@ -67,8 +70,11 @@ impl Export {
     /// The table's name with an ending that says what the file holds: `iris-scores.csv`.
     pub fn default_file_name(self, diagnosis: &Diagnosis) -> String {
         let stem = diagnosis.data.table.split('.').find(|part| !part.is_empty()).unwrap_or("table");
-        let stem: String =
-            stem.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
+        let stem: String = stem
+            .chars()
+            .take(LONGEST_STEM)
+            .map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' })
+            .collect();
         let (what, extension) = match self {
             Self::Report(format) => ("report", format.extension()),
             Self::Model => ("model", "json"),
@@ -91,13 +97,13 @@ pub fn write(
     task: &Task,
 ) -> Result<()> {
     check_destination(path, &inputs(sources, &diagnosis.spec))?;
-    let sheet = TableFormat::for_path(path);
+    let format = TableFormat::for_path(path);
     store::write_atomically(path, Access::Shared, |out| match export {
         Export::Report(format) => report::write(diagnosis, sources, format, TextStyle::default(), out),
         Export::Model => write_model(diagnosis, sources, out),
-        Export::Scores => tables::write_scores(diagnosis, sheet, task, out),
-        Export::Reduced => tables::write_reduced(diagnosis, sheet, task, out),
-        Export::Projected => tables::write_projected(diagnosis, sheet, task, out),
+        Export::Scores => tables::write_scores(diagnosis, format, task, out),
+        Export::Reduced => tables::write_reduced(diagnosis, format, task, out),
+        Export::Projected => tables::write_projected(diagnosis, format, task, out),
         Export::Columns => tables::write_column_names(diagnosis, out),
         Export::Command => writeln!(out, "{}", command_line(sources, &diagnosis.spec)),
     })

@@ -32,7 +32,7 @@ impl<'w> ParquetWriter<'w> {
         };
         let schema: ArrowSchema = fields
             .iter()
-            .map(|(name, kind)| ArrowField::new(name.as_str().into(), arrow_type(*kind), true))
+            .map(|OutputColumn { name, kind }| ArrowField::new(name.as_str().into(), arrow_type(*kind), true))
             .collect();
         let options = WriteOptions {
             statistics: StatisticsOptions::default(),
@@ -41,7 +41,7 @@ impl<'w> ParquetWriter<'w> {
             data_page_size: None,
         };
         let file = FileWriter::try_new(out, schema, options).map_err(io::Error::other)?;
-        let kinds = fields.iter().map(|field| field.1).collect();
+        let kinds = fields.iter().map(|field| field.kind).collect();
         Ok(Self { file, kinds, waiting: vec![Vec::new(); fields.len()], waiting_rows: 0 })
     }
 

@@ -17,10 +17,11 @@ pub fn write_predictions(
     out: &mut dyn Write,
 ) -> io::Result<Vec<Unseen>> {
     let probabilities = model.classes.iter().map(|class| format!("p_{class}"));
-    let figures = model.score_names().into_iter().chain(probabilities).map(|name| (name, OutputKind::Number));
-    let mut sheet = TableWriter::new(
+    let figures =
+        model.score_names().into_iter().chain(probabilities).map(|name| OutputKind::Number.named(name));
+    let mut writer = TableWriter::new(
         format,
-        [("predicted".into(), OutputKind::Text)].into_iter().chain(figures).collect(),
+        [OutputKind::Text.named("predicted")].into_iter().chain(figures).collect(),
         out,
     )?;
     let mut broken = table.reading.broken.iter().peekable();
@@ -40,9 +41,9 @@ pub fn write_predictions(
                 places.iter().map(|place| place.map_or(f64::NAN, |at| figures[at])).collect(),
             ));
         }
-        sheet.append(&columns)
+        writer.append(&columns)
     })?;
-    sheet.finish()?;
+    writer.finish()?;
     Ok(unseen)
 }
 

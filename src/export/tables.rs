@@ -20,19 +20,19 @@ pub fn write_scores(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     if diagnosis.held_out.is_none() {
-        return Err(io::Error::other(Error::File(
+        return Err(io::Error::other(Error::Data(
             "no row was held out, so there are no scores to export".into(),
         )));
     }
     let in_parts = diagnosis.fitted.scored_rows().any(|row| row.file.is_some());
     let mut fields = place_fields(in_parts);
     fields.extend([
-        ("fold".into(), OutputKind::Integer),
-        (diagnosis.data.label.clone(), OutputKind::Text),
-        ("predicted".into(), OutputKind::Text),
-        (if diagnosis.data.classes.len() == 2 { "score" } else { "margin" }.into(), OutputKind::Number),
+        OutputKind::Integer.named("fold"),
+        OutputKind::Text.named(&diagnosis.data.label),
+        OutputKind::Text.named("predicted"),
+        OutputKind::Number.named(if diagnosis.data.classes.len() == 2 { "score" } else { "margin" }),
     ]);
-    let mut sheet = TableWriter::new(format, fields, out)?;
+    let mut writer = TableWriter::new(format, fields, out)?;
     let mut scored = diagnosis.fitted.scored_rows().peekable();
     while scored.peek().is_some() {
         task.check().map_err(io::Error::other)?;
@@ -44,9 +44,9 @@ pub fn write_scores(
             class_names(diagnosis, rows.iter().map(|row| row.predicted)),
             OutputCells::Numbers(rows.iter().map(|row| row.score).collect()),
         ]);
-        sheet.append(&columns)?;
+        writer.append(&columns)?;
     }
-    sheet.finish()
+    writer.finish()
 }
 
 /// Columns that steer the validation stay, so that the next model can be judged in the same way.
@@ -62,9 +62,9 @@ pub fn write_reduced(
         (0..table.columns.len()).filter(|&column| diagnosis.data.columns[column].role == Role::Validation),
     );
     let fields = kept.iter().map(|&column| field_of(&table.columns[column]));
-    let mut sheet = TableWriter::new(
+    let mut writer = TableWriter::new(
         format,
-        fields.chain([(diagnosis.data.label.clone(), OutputKind::Text)]).collect(),
+        fields.chain([OutputKind::Text.named(&diagnosis.data.label)]).collect(),
         out,
     )?;
     for (index, range) in table.chunk_rows().iter().enumerate() {
@@ -80,10 +80,10 @@ pub fn write_reduced(
         };
         let mut values = kept.iter().map(cells_of).collect::<io::Result<Vec<_>>>()?;
         values.push(class_names(diagnosis, rows.iter().map(|row| row.1)));
-        sheet.append(&values)?;
+        writer.append(&values)?;
     }
 
-    sheet.finish()
+    writer.finish()
 }
 
 pub fn write_projected(
@@ -95,9 +95,9 @@ pub fn write_projected(
     let (table, used, model) = (diagnosis.fitted.table(), UsedRows::of(diagnosis), diagnosis.model());
     let in_parts = table.part(0).is_some();
     let mut fields = place_fields(in_parts);
-    fields.push((diagnosis.data.label.clone(), OutputKind::Text));
-    fields.extend(model.score_names().into_iter().map(|name| (name, OutputKind::Number)));
-    let mut sheet = TableWriter::new(format, fields, out)?;
+    fields.push(OutputKind::Text.named(&diagnosis.data.label));
+    fields.extend(model.score_names().into_iter().map(|name| OutputKind::Number.named(name)));
+    let mut writer = TableWriter::new(format, fields, out)?;
     for_each_block(&model, table, task, |block| {
         let rows = used.within(&block.rows);
         let mut columns =
@@ -108,9 +108,9 @@ pub fn write_projected(
                 rows.iter().map(|(row, _)| scores[row - block.rows.start]).collect(),
             ));
         }
-        sheet.append(&columns)
+        writer.append(&columns)
     })?;
-    sheet.finish()
+    writer.finish()
 }
 
 pub fn write_column_names(diagnosis: &Diagnosis, out: &mut dyn Write) -> io::Result<()> {
@@ -144,11 +144,13 @@ impl UsedRows {
 fn field_of(column: &Column) -> OutputColumn {
     let profile = &column.profile;
     let kind = match column.kind {
-        Kind::Number if profile.whole && profile.max.max(-profile.min) < 1e18 => OutputKind::Integer,
+        Kind::Number if profile.whole && profile.max.max(-profile.min) < i64::MAX as f64 => {
+            OutputKind::Integer
+        }
         Kind::Number => OutputKind::Number,
         _ => OutputKind::Text,
     };
-    (column.name.clone(), kind)
+    kind.named(&column.name)
 }
 
 fn class_names(diagnosis: &Diagnosis, classes: impl Iterator<Item = usize>) -> OutputCells<'_> {
@@ -157,11 +159,8 @@ fn class_names(diagnosis: &Diagnosis, classes: impl Iterator<Item = usize>) -> O
 
 /// Where a row came from: its file, when there are several, and its line.
 fn place_fields(in_parts: bool) -> Vec<OutputColumn> {
-    in_parts
-        .then(|| ("file".into(), OutputKind::Text))
-        .into_iter()
-        .chain([("line".into(), OutputKind::Integer)])
-        .collect()
+    let line = OutputKind::Integer.named("line");
+    if in_parts { vec![OutputKind::Text.named("file"), line] } else { vec![line] }
 }
 
 fn place_values<'a>(
@@ -169,5 +168,6 @@ fn place_values<'a>(
     places: impl Iterator<Item = (Option<&'a str>, usize)>,
 ) -> Vec<OutputCells<'a>> {
     let (files, lines) = places.map(|(file, line)| (file, line as f64)).unzip();
-    in_parts.then_some(OutputCells::Text(files)).into_iter().chain([OutputCells::Numbers(lines)]).collect()
+    let lines = OutputCells::Numbers(lines);
+    if in_parts { vec![OutputCells::Text(files), lines] } else { vec![lines] }
 }

@@ -30,7 +30,16 @@ pub enum OutputKind {
     Text,
 }
 
-pub type OutputColumn = (String, OutputKind);
+pub struct OutputColumn {
+    pub name: String,
+    pub kind: OutputKind,
+}
+
+impl OutputKind {
+    pub fn named(self, name: impl Into<String>) -> OutputColumn {
+        OutputColumn { name: name.into(), kind: self }
+    }
+}
 
 /// Some rows of one column.
 pub enum OutputCells<'a> {
@@ -66,7 +75,7 @@ impl<'w> TableWriter<'w> {
             _ => Self::Csv {
                 writer: Box::new(csv::Writer::from_writer(out)),
                 on_screen: format == TableFormat::Screen,
-                header: Some(fields.into_iter().map(|field| field.0).collect()),
+                header: Some(fields.into_iter().map(|field| field.name).collect()),
             },
         })
     }
@@ -123,7 +132,7 @@ fn io_error(error: csv::Error) -> io::Error {
 /// A user's column may be called `line` or `score`, like one of ours.
 fn make_names_distinct(fields: &mut [OutputColumn]) {
     let mut taken = HashSet::new();
-    for (name, _) in fields {
+    for OutputColumn { name, .. } in fields {
         while !taken.insert(name.clone()) {
             name.push('_');
         }
@@ -146,13 +155,13 @@ mod tests {
     #[test]
     fn text_stays_text_and_missing_cells_stay_empty() {
         let mut out = Vec::new();
-        let fields = vec![("=a".into(), OutputKind::Text), ("=a".into(), OutputKind::Number)];
-        let mut sheet = TableWriter::new(TableFormat::Csv, fields, &mut out).unwrap();
+        let fields = vec![OutputKind::Text.named("=a"), OutputKind::Number.named("=a")];
+        let mut writer = TableWriter::new(TableFormat::Csv, fields, &mut out).unwrap();
         let cells = vec![Some("=1+1"), Some("-1"), Some("+"), Some("\t@x, y"), None];
-        sheet
+        writer
             .append(&[OutputCells::Text(cells), OutputCells::Numbers(vec![10.0, -0.5, 1e-9, f64::NAN, 0.0])])
             .unwrap();
-        sheet.finish().unwrap();
+        writer.finish().unwrap();
         assert_eq!(
             String::from_utf8(out).unwrap(),
             "'=a,'=a_\n'=1+1,10\n-1,-0.5\n+,1e-9\n\"'\t@x, y\",\n,0\n"

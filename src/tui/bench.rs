@@ -32,9 +32,9 @@ pub struct OpenTable {
     pub history: History,
     /// The label, if it was guessed.
     pub guess: Option<String>,
-    /// The choices were restored and have not yet given an answer.
+    /// The choices were restored from a workspace and have not yet given an answer.
     pub on_trial: bool,
-    /// Why they were put aside for fresh ones.
+    /// Why restored choices were put aside for fresh ones.
     pub put_aside: Option<Error>,
     /// The choices from which a pair or a class was opened.
     pub parent: Option<Spec>,

@@ -20,11 +20,23 @@ pub struct Try {
     classes: Vec<String>,
 }
 
+/// Choices that were left, and the change that left them.
+#[derive(Debug)]
+struct Departure {
+    spec: Spec,
+    what: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rewind {
+    Undo,
+    Redo,
+}
+
 #[derive(Debug, Default)]
 pub struct History {
-    /// Each with the change that left it.
-    past: Vec<(Spec, String)>,
-    future: Vec<(Spec, String)>,
+    past: Vec<Departure>,
+    future: Vec<Departure>,
     /// The changes since the last answer.
     unanswered: Vec<String>,
     pub tries: Vec<Try>,
@@ -44,7 +56,7 @@ impl Try {
             None => format!("{name} {}", figure(now)),
         };
         let mut parts = vec![
-            both("AUC", &|figures| format!("{:.3}", figures.auc)),
+            both("AUC", &|figures| crate::text::auc(figures.auc)),
             both("balanced accuracy", &|figures| format!("{:.1}%", 100.0 * figures.balanced_accuracy)),
         ];
         let metric = self.spec.metric;
@@ -58,7 +70,7 @@ impl Try {
 impl History {
     pub fn leave(&mut self, spec: Spec, what: String) {
         self.future.clear();
-        self.past.push((spec, what.clone()));
+        self.past.push(Departure { spec, what: what.clone() });
         self.unanswered.push(what);
     }
 
@@ -67,14 +79,14 @@ impl History {
     }
 
     /// Undoes or redoes one change of `spec`; false if there is none.
-    pub fn step(&mut self, spec: &mut Spec, back: bool) -> bool {
-        let (from, to, verb) = match back {
-            true => (&mut self.past, &mut self.future, "undo"),
-            false => (&mut self.future, &mut self.past, "redo"),
+    pub fn step(&mut self, spec: &mut Spec, way: Rewind) -> bool {
+        let (from, to, verb) = match way {
+            Rewind::Undo => (&mut self.past, &mut self.future, "undo"),
+            Rewind::Redo => (&mut self.future, &mut self.past, "redo"),
         };
-        let Some((other, what)) = from.pop() else { return false };
+        let Some(Departure { spec: other, what }) = from.pop() else { return false };
         self.unanswered.push(format!("{verb} ({what})"));
-        to.push((mem::replace(spec, other), what));
+        to.push(Departure { spec: mem::replace(spec, other), what });
         true
     }
 
@@ -92,7 +104,9 @@ impl History {
         let outcome = before.map(|before| format!("{}: {}", now.what, now.against(before)));
         let known = self.tries.iter().position(|tried| tried.spec == now.spec);
         self.current = known.or(Some(self.tries.len()));
-        self.tries.extend(known.is_none().then_some(now));
+        if known.is_none() {
+            self.tries.push(now);
+        }
         outcome
     }
 

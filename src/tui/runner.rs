@@ -14,6 +14,7 @@ use crate::Result;
 /// Held keys share a frame, and so do results that come in a burst.
 const BETWEEN_FRAMES: Duration = Duration::from_millis(8);
 const RESULTS_SETTLE: Duration = Duration::from_millis(25);
+/// The reader sends no events, so its progress is looked at this often.
 const PROGRESS_STEP: Duration = Duration::from_millis(100);
 
 pub struct Runner {

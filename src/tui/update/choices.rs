@@ -8,6 +8,7 @@ use crate::table::Source;
 use crate::text::number;
 use crate::tui::app::{App, Tone};
 use crate::tui::bench::{OpenTable, Work};
+use crate::tui::history::Rewind;
 use crate::tui::keys::Action;
 use crate::tui::worker::{Request, WorkerJob};
 use crate::{dataset, fisher, samples};
@@ -98,10 +99,11 @@ impl App {
         self.request();
     }
 
-    pub fn step(&mut self, back: bool) {
-        match self.bench.history.step(&mut self.bench.spec, back) {
-            true => self.changed(),
-            false => self.say(if back { "Nothing to undo" } else { "Nothing to redo" }),
+    pub fn step(&mut self, way: Rewind) {
+        if self.bench.history.step(&mut self.bench.spec, way) {
+            self.changed();
+        } else {
+            self.say(if way == Rewind::Undo { "Nothing to undo" } else { "Nothing to redo" });
         }
     }
 

@@ -10,10 +10,14 @@ use ratatui::layout::Position;
 use super::app::{App, Effect, Event, Focus, Tone};
 use super::bench::Work;
 use super::draw::{self, Regions};
+use super::history::Rewind;
 use super::keys::{Action, Key};
 use super::menus::{export, help, history, label, open, options, reading};
 use super::screens::{self, SCREENS};
 use crate::setting::Setting;
+
+/// A view's title, its introduction and its table's heading. A page is what is left.
+const LINES_AROUND_A_LIST: usize = 4;
 
 /// Where a movement leaves a cursor among `len` rows; `None` for any other action.
 fn moved(action: Action, cursor: usize, len: usize, page: usize) -> Option<usize> {
@@ -85,7 +89,8 @@ impl App {
             Action::Open => open::picker(self),
             Action::Reading => reading::menu(self),
             Action::Explain => help::explain(self),
-            Action::Undo | Action::Redo => self.step(action == Action::Undo),
+            Action::Undo => self.step(Rewind::Undo),
+            Action::Redo => self.step(Rewind::Redo),
             Action::NextScreen => self.show_screen((self.screen + 1) % SCREENS.len()),
             Action::PreviousScreen => self.show_screen((self.screen + SCREENS.len() - 1) % SCREENS.len()),
             _ => match SCREENS.iter().position(|screen| screen.action == action) {
@@ -130,15 +135,19 @@ impl App {
 
     fn act_in_view(&mut self, action: Action) {
         let (view, regions) = (self.view(), Regions::of(self));
-        let (len, page) = (view.list.rows(self), usize::from(regions.screen.height).saturating_sub(4).max(1));
+        let (len, page) = (
+            view.list.rows(self),
+            usize::from(regions.screen.height).saturating_sub(LINES_AROUND_A_LIST).max(1),
+        );
         // Where the view has nothing to move through, the arrows serve the column list.
         let in_columns = self.focus != Focus::Screen || (len == 0 && !regions.columns.is_empty());
         let columns = &self.bench.columns;
         match moved(action, columns.cursor, columns.shown.len(), page) {
             Some(cursor) if in_columns => self.bench.columns.cursor = cursor,
             Some(_) => {
-                let cursor = moved(action, self.cursor(), len, page);
-                self.bench.cursors.extend(cursor.map(|cursor| (view.list.name, cursor)));
+                if let Some(cursor) = moved(action, self.cursor(), len, page) {
+                    self.bench.cursors.insert(view.list.name, cursor);
+                }
                 self.bench.weights.anchor = None;
             }
             // What is under the cursor belongs to choices that have since changed.

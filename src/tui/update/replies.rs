@@ -6,6 +6,7 @@ use crate::diagnosis::{Diagnosis, Session};
 use crate::tui::app::{App, Tone};
 use crate::tui::bench::Work;
 use crate::tui::columns::ColumnList;
+use crate::tui::history::Rewind;
 use crate::tui::menus::label;
 use crate::tui::worker::{Reply, WorkerJob};
 use crate::{Error, store};
@@ -82,13 +83,15 @@ impl App {
             bench.work = Work::Stopped;
             return self.complain(cause);
         }
-        if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, true) {
+        if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, Rewind::Undo) {
             bench.put_aside = Some(error.clone());
             self.complain(format!("Your earlier choices no longer fit and were put aside: {cause}"));
             return self.request();
         }
         // Fresh choices fail alike, so the fault is in the command line or the file.
-        if bench.put_aside.take().as_ref() == Some(&error) && bench.history.step(&mut bench.spec, false) {
+        if bench.put_aside.take().as_ref() == Some(&error)
+            && bench.history.step(&mut bench.spec, Rewind::Redo)
+        {
             self.notice = None;
         }
         (bench.work, bench.diagnosis, bench.preview, bench.failure) = (Work::Idle, None, None, Some(error));
