@@ -137,7 +137,9 @@ impl Spec {
     /// Forgets the choices that `newer` ones outdate without replacing them.
     pub(crate) fn make_room_for(&mut self, newer: &Self) {
         let other_label = newer.label.is_some() && newer.label != self.label;
-        if other_label || !newer.classes.is_empty() || newer.positive.is_some() {
+        let other_classes = other_label || !newer.classes.is_empty() || newer.positive.is_some();
+        // Choices that were made without a label, as the config's are, are meant for any classes.
+        if other_classes && self.label.is_some() {
             self.set_classes(Vec::new(), None);
         }
         if !newer.features.is_empty() {
@@ -158,6 +160,10 @@ impl Spec {
     pub(crate) fn set_classes(&mut self, classes: Vec<String>, positive: Option<String>) {
         self.classes = classes;
         self.positive = positive;
+        self.forget_two_class_choices();
+    }
+
+    pub(crate) fn forget_two_class_choices(&mut self) {
         if self.threshold.needs_two_classes() {
             self.threshold = ThresholdRule::default();
         }

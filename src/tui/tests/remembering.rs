@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::{Driver, Launch, launch};
 use crate::options::{Given, Overrides, declaration};
 use crate::setting::Setting;
-use crate::spec::Metric;
+use crate::spec::{Metric, ThresholdRule};
 use crate::table::Source;
 
 const IRIS: &str = include_str!("../../../sample-data/iris.csv");
@@ -84,4 +84,16 @@ fn the_picker_lists_the_file_last_opened() {
     let home = Home::used();
     let mut driver = Driver::at_home(launch(Vec::new()), Some(&home.0.path().join("state")));
     driver.shows("> flowers.csv").press("enter").shows("restored");
+}
+
+#[test]
+fn the_configs_two_class_threshold_holds_wherever_it_can() {
+    for (name, label, threshold) in
+        [("leaky", "churned", ThresholdRule::Bayes), ("iris", "species", ThresholdRule::Search)]
+    {
+        let mut launch = super::sample(name);
+        launch.config.defaults.threshold = ThresholdRule::Bayes;
+        launch.overrides.add(declaration(Setting::Label).unwrap(), Given::each([label])).unwrap();
+        assert_eq!(Driver::new(launch).shows("AUC").spec().threshold, threshold);
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnosis::{Diagnosis, Session};
+use crate::spec::Spec;
 use crate::tui::app::{App, Tone};
 use crate::tui::bench::Work;
 use crate::tui::columns::ColumnList;
@@ -75,6 +76,17 @@ impl App {
         self.reweigh();
     }
 
+    /// The config's threshold and metric may need two classes, and must not keep a table with more from opening.
+    fn drop_two_class_defaults(&mut self) -> bool {
+        let (defaults, spec) = (&self.launch.config.defaults, &mut self.bench.spec);
+        let rule = |spec: &Spec| (spec.threshold, spec.metric);
+        if rule(spec) != rule(defaults) || !self.bench.history.tries.is_empty() {
+            return false;
+        }
+        spec.forget_two_class_choices();
+        rule(spec) != rule(defaults)
+    }
+
     fn failed(&mut self, error: Error) {
         let cause = self.worded(&error.message());
         let bench = &mut self.bench;
@@ -83,6 +95,10 @@ impl App {
             bench.work = Work::Stopped;
             return self.complain(cause);
         }
+        if matches!(error, Error::Usage(_)) && self.drop_two_class_defaults() {
+            return self.request();
+        }
+        let bench = &mut self.bench;
         if std::mem::take(&mut bench.on_trial) && bench.history.step(&mut bench.spec, Rewind::Undo) {
             bench.put_aside = Some(error.clone());
             self.complain(format!("Your earlier choices no longer fit and were put aside: {cause}"));
