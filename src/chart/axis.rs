@@ -1,5 +1,7 @@
 //! Scales, round ticks and the axes that the charts share.
 
+use std::ops::Range;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
@@ -10,6 +12,18 @@ use crate::text::significant;
 /// The cell, of `cells`, that holds a value. Values beyond the range fall into the end cells.
 pub(super) fn cell(value: f64, [low, high]: [f64; 2], cells: usize) -> usize {
     (((value - low) / (high - low) * cells as f64) as usize).min(cells.saturating_sub(1))
+}
+
+/// The column and row of a point in a plot that is not empty.
+pub(super) fn point([x, y]: [f64; 2], [across, up]: [[f64; 2]; 2], plot: Rect) -> (usize, usize) {
+    let rows = usize::from(plot.height);
+    (cell(x, across, plot.width.into()), rows - 1 - cell(y, up, rows))
+}
+
+/// The rows in view. They turn by the page, so that a step of the cursor redraws two lines and not all.
+pub fn window(cursor: usize, len: usize, height: usize) -> Range<usize> {
+    let first = (cursor - cursor % height.max(1)).min(len.saturating_sub(height));
+    first..len.min(first + height)
 }
 
 /// At most about `most` round values within the range, with their labels.
@@ -49,17 +63,9 @@ pub(super) fn ruler(look: &Look, buffer: &mut Buffer, area: Rect, row: usize, ra
     }
 }
 
-/// Draws both axes with their titles, and returns the area left for the plot.
-pub(super) fn frame(
-    look: &Look,
-    buffer: &mut Buffer,
-    area: Rect,
-    titles: [&str; 2],
-    ranges: [[f64; 2]; 2],
-) -> Rect {
-    let [above, below] = [titles[1], titles[0]].map(|title| Constraint::Length((!title.is_empty()).into()));
-    let [top, body, rule, bottom] =
-        Layout::vertical([above, Constraint::Fill(1), Constraint::Length(1), below]).areas(area);
+/// Draws both axes, and returns the area left for the plot, if there is any.
+pub(super) fn frame(look: &Look, buffer: &mut Buffer, area: Rect, ranges: [[f64; 2]; 2]) -> Option<Rect> {
+    let [body, rule] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
     let (rows, faint) = (usize::from(body.height), look.theme.faint);
     let labels = ticks(ranges[1], (rows / 2).clamp(2, 6));
     let [names, plot] = gutter(look, body, labels.iter().map(|tick| tick.1.as_str()));
@@ -71,8 +77,5 @@ pub(super) fn frame(
     }
     set(buffer, rule, (edge, 0), look.glyphs.corner, faint);
     ruler(look, buffer, Rect { x: plot.x, width: plot.width, ..rule }, 0, ranges[0]);
-    look.put(buffer, top, (0, 0), titles[1], faint);
-    let indent = usize::from(bottom.width).saturating_sub(width(&look.text(titles[0])));
-    look.put(buffer, bottom, (indent, 0), titles[0], faint);
-    plot
+    (!plot.is_empty()).then_some(plot)
 }

@@ -2,6 +2,7 @@
 
 use super::Look;
 use super::axis::cell;
+use crate::present::Bar;
 
 /// How many eighths of each cell a share fills. Anything above 0 shows.
 pub(super) fn eighths(share: f64, cells: usize) -> impl DoubleEndedIterator<Item = usize> {
@@ -11,37 +12,28 @@ pub(super) fn eighths(share: f64, cells: usize) -> impl DoubleEndedIterator<Item
 }
 
 impl Look {
-    /// A bar for a share from 0 to 1.
-    pub fn bar(&self, share: f64, cells: usize) -> String {
-        eighths(share, cells).map(|filled| self.glyphs.widening[filled]).collect()
-    }
-
-    /// A bar to the left or right of a centre line, for a value from −1 to 1.
-    pub fn signed_bar(&self, value: f64, cells: usize) -> String {
-        let half = cells.saturating_sub(1) / 2;
-        let left = eighths(-value, half).rev().map(|filled| self.glyphs.widening_left[filled]);
-        let right = self.bar(value, half);
-        left.chain([self.glyphs.vertical]).chain(right.chars()).chain([' ']).take(cells).collect()
-    }
-
-    /// A point within its interval, on a scale over `range`, against an optional line of reference.
-    pub fn interval_bar(
-        &self,
-        value: f64,
-        interval: [f64; 2],
-        reference: Option<f64>,
-        range: [f64; 2],
-        cells: usize,
-    ) -> String {
-        let at = |value| cell(value, range, cells);
-        let glyph = |x| match x {
-            _ if x == at(value) => self.glyphs.point,
-            _ if Some(x) == reference.map(at) => self.glyphs.cut,
-            _ if x == at(interval[0]) => self.glyphs.ends[0],
-            _ if x == at(interval[1]) => self.glyphs.ends[1],
-            _ if (at(interval[0])..at(interval[1])).contains(&x) => self.glyphs.horizontal,
-            _ => ' ',
-        };
-        (0..cells).map(glyph).collect()
+    pub fn bar(&self, bar: Bar, cells: usize) -> String {
+        let glyphs = self.glyphs;
+        match bar {
+            Bar::Share(share) => eighths(share, cells).map(|filled| glyphs.widening[filled]).collect(),
+            Bar::Signed(value) => {
+                let half = cells.saturating_sub(1) / 2;
+                let left = eighths(-value, half).rev().map(|filled| glyphs.widening_left[filled]);
+                let right = self.bar(Bar::Share(value), half);
+                left.chain([glyphs.vertical]).chain(right.chars()).chain([' ']).take(cells).collect()
+            }
+            Bar::Interval { value, interval: [low, high], reference, range } => {
+                let at = |value| cell(value, range, cells);
+                let glyph = |x| match x {
+                    _ if x == at(value) => glyphs.point,
+                    _ if Some(x) == reference.map(at) => glyphs.cut,
+                    _ if x == at(low) => glyphs.ends[0],
+                    _ if x == at(high) => glyphs.ends[1],
+                    _ if (at(low)..at(high)).contains(&x) => glyphs.horizontal,
+                    _ => ' ',
+                };
+                (0..cells).map(glyph).collect()
+            }
+        }
     }
 }

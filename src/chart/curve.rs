@@ -8,70 +8,38 @@ use ratatui::widgets::Widget;
 use ratatui::widgets::canvas::{Canvas, Line};
 
 use super::Look;
-use super::axis::{cell, frame};
+use super::axis::{frame, point};
 use super::look::set;
+use super::scatter::class_mark;
+use crate::present::{Stroke, Trace};
 
-#[derive(Debug, Clone)]
-pub struct Trace<'a> {
-    /// Joined in order. A single point shows only its mark.
-    pub points: &'a [[f64; 2]],
-    pub style: Style,
-    /// Drawn on each point, to tell traces apart without colour.
-    pub mark: Option<char>,
-}
-
-/// Later traces cover earlier ones.
-#[derive(Debug, Clone)]
-pub struct Curve<'a> {
-    pub look: &'a Look,
-    pub traces: &'a [Trace<'a>],
-    /// Horizontal, then vertical; an empty title takes no row.
-    pub titles: [&'a str; 2],
-    pub ranges: [[f64; 2]; 2],
-}
-
-impl Curve<'_> {
-    /// A range that holds the values, and is at least `least` long.
-    pub fn span(values: impl Iterator<Item = f64>, least: f64) -> [f64; 2] {
-        let ends = values.filter(|value| value.is_finite()).map(|value| [value; 2]);
-        let [low, high] = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, 1.0]);
-        [low.min(high - least), high]
+/// A trace's mark and style. Lines get marks only where there are several to tell apart without colour.
+pub(super) fn pen(look: &Look, trace: &Trace, all: &[Trace]) -> (Option<char>, Style) {
+    let lines = all.iter().filter(|other| matches!(other.stroke, Stroke::Series(_))).count();
+    match trace.stroke {
+        Stroke::Series(series) => ((lines > 1).then(|| class_mark(series, lines)), look.theme.class(series)),
+        Stroke::Reference => (None, look.theme.faint),
+        Stroke::Here => (Some('X'), look.theme.cursor),
     }
 }
 
-impl Widget for Curve<'_> {
-    fn render(self, area: Rect, buffer: &mut Buffer) {
-        let (look, [across, up]) = (self.look, self.ranges);
-        let plot = frame(look, buffer, area, self.titles, self.ranges);
-        if plot.is_empty() {
-            return;
-        }
-        let (cells, rows) = (usize::from(plot.width), usize::from(plot.height));
-        for trace in self.traces {
-            let finite = trace.points.iter().filter(|[x, y]| (x + y).is_finite());
-            let points: Vec<_> =
-                finite.map(|&[x, y]| [x.max(across[0]).min(across[1]), y.max(up[0]).min(up[1])]).collect();
-            let stands_out = trace.style == look.theme.accent && trace.mark.is_none();
-            let marker =
-                if look.ascii { Marker::Custom(if stands_out { '*' } else { '.' }) } else { Marker::Braille };
-            let color = trace.style.fg.unwrap_or_default();
-            let canvas = Canvas::default().marker(marker).x_bounds(across).y_bounds(up).paint(|context| {
-                for pair in points.windows(2) {
-                    context.draw(&Line::new(pair[0][0], pair[0][1], pair[1][0], pair[1][1], color));
-                }
-            });
-            canvas.render(plot, buffer);
-            if let Some(mark) = trace.mark {
-                for &[x, y] in &points {
-                    set(
-                        buffer,
-                        plot,
-                        (cell(x, across, cells), rows - 1 - cell(y, up, rows)),
-                        mark,
-                        trace.style,
-                    );
-                }
+pub(super) fn draw(look: &Look, traces: &[Trace], ranges: [[f64; 2]; 2], area: Rect, buffer: &mut Buffer) {
+    let Some(plot) = frame(look, buffer, area, ranges) else { return };
+    for trace in traces {
+        let (mark, style) = pen(look, trace, traces);
+        let marker = match trace.stroke {
+            _ if !look.ascii => Marker::Braille,
+            Stroke::Series(_) if mark.is_none() => Marker::Custom('*'),
+            _ => Marker::Custom('.'),
+        };
+        let canvas = Canvas::default().marker(marker).x_bounds(ranges[0]).y_bounds(ranges[1]).paint(|context| {
+            for (&[x1, y1], &[x2, y2]) in trace.points.iter().zip(trace.points.iter().skip(1)) {
+                context.draw(&Line::new(x1, y1, x2, y2, style.fg.unwrap_or_default()));
             }
+        });
+        canvas.render(plot, buffer);
+        if let Some(mark) = mark {
+            trace.points.iter().for_each(|&at| set(buffer, plot, point(at, ranges, plot), mark, style));
         }
     }
 }

@@ -2,79 +2,50 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::widgets::Widget;
 
 use super::Look;
 use super::axis::{cell, gutter, ruler};
 use super::bars::eighths;
 use super::look::set;
+use crate::metrics::Distribution;
+use crate::present::ShownClass;
 
-#[derive(Debug, Clone, Default)]
-pub struct Series<'a> {
-    pub name: &'a str,
-    /// Picks the colour.
-    pub class: usize,
-    /// Even bins over the range, stretched to the plot; [`Histogram::bins`] says how many suit.
-    pub counts: Vec<usize>,
-    /// Values for a strip of marks under the bars; may be empty.
-    pub marks: &'a [f64],
-}
+/// Up to this many rows, each gets a mark under its class's bars.
+const MARKED_ROWS: usize = 200;
 
-/// Each class is scaled to its own peak, so that a rare one stays visible. The last row is the axis.
-#[derive(Debug, Clone)]
-pub struct Histogram<'a> {
-    pub look: &'a Look,
-    /// From the top.
-    pub series: &'a [Series<'a>],
-    pub range: [f64; 2],
-    pub threshold: Option<f64>,
-}
+pub(super) fn draw(look: &Look, classes: &[ShownClass], values: &[Distribution], threshold: Option<f64>, area: Rect, buffer: &mut Buffer) {
+    let [names, plot] = gutter(look, area, classes.iter().map(|class| &*class.name));
+    let (cells, lines) = (usize::from(plot.width), usize::from(plot.height).saturating_sub(1));
+    let (band, shown) = ((lines / classes.len().max(1)).max(1), classes.len().min(lines));
+    let (range, rows) = (Distribution::plot_range(values), values.iter().map(Distribution::rows).sum::<usize>());
+    // Few rows get wide bins, each a whole number of cells.
+    let bins = (cells / cells.div_ceil(3 * rows.isqrt() + 1).max(1)).max(1);
+    let height = band - usize::from(band > 2 && rows <= MARKED_ROWS);
+    // A blank row keeps a tall class from touching the one above.
+    let tallest = if height > 3 { height - 1 } else { height };
 
-impl Histogram<'_> {
-    /// How many bins suit a chart of this width with these names, for a table of `rows`.
-    pub fn bins<'a>(look: &Look, width: u16, names: impl Iterator<Item = &'a str>, rows: usize) -> usize {
-        let cells = usize::from(gutter(look, Rect::new(0, 0, width, 1), names)[1].width);
-        let smooth = 3 * rows.isqrt() + 1;
-        (cells / cells.div_ceil(smooth).max(1)).max(1)
-    }
-}
-
-impl Widget for Histogram<'_> {
-    fn render(self, area: Rect, buffer: &mut Buffer) {
-        let look = self.look;
-        let [names, plot] = gutter(look, area, self.series.iter().map(|series| series.name));
-        let (cells, rows) = (usize::from(plot.width), usize::from(plot.height).saturating_sub(1));
-        let band = (rows / self.series.len().max(1)).max(1);
-        let shown = self.series.len().min(rows);
-
-        for (at, series) in self.series.iter().take(shown).enumerate() {
-            let (top, style) = (at * band, look.theme.class(series.class));
-            let height = band - usize::from(band > 2 && !series.marks.is_empty());
-            let peak = series.counts.iter().copied().max().unwrap_or(0).max(1) as f64;
-            // A blank row keeps a tall class from touching the one above.
-            let tallest = if height > 3 { height - 1 } else { height };
-            look.put(buffer, names, (0, top + height - 1), series.name, style.bold());
-            for x in 0..cells {
-                let count =
-                    series.counts.get((2 * x + 1) * series.counts.len() / (2 * cells)).copied().unwrap_or(0);
-                for (up, filled) in eighths(count as f64 / peak, tallest).enumerate() {
-                    set(buffer, plot, (x, top + height - 1 - up), look.glyphs.rising[filled], style);
-                }
-            }
-            for &mark in series.marks.iter().filter(|_| height < band) {
-                set(buffer, plot, (cell(mark, self.range, cells), top + height), '\'', style);
+    for (place, at) in (0..shown).rev().enumerate() {
+        let (floor, style, own) = (place * band + height - 1, look.theme.class(at), &values[classes[at].index]);
+        let counts = own.histogram(range, bins);
+        let peak = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
+        look.put(buffer, names, (0, floor), &classes[at].name, style.bold());
+        for x in 0..cells {
+            for (up, filled) in eighths(counts[(2 * x + 1) * bins / (2 * cells)] as f64 / peak, tallest).enumerate() {
+                set(buffer, plot, (x, floor - up), look.glyphs.rising[filled], style);
             }
         }
-        if let Some(threshold) = self.threshold {
-            // One that lies off the plot is pointed at from the edge.
-            let glyph = match self.range {
-                [low, _] if threshold < low => '<',
-                [_, high] if threshold > high => '>',
-                _ => look.glyphs.cut,
-            };
-            let x = cell(threshold, self.range, cells);
-            (0..shown * band).for_each(|y| set(buffer, plot, (x, y), glyph, look.theme.strong));
+        if height < band {
+            own.distinct().iter().for_each(|&mark| set(buffer, plot, (cell(mark, range, cells), floor + 1), '\'', style));
         }
-        ruler(look, buffer, plot, shown * band, self.range);
     }
+    if let Some(threshold) = threshold {
+        // One that lies off the plot is pointed at from the edge.
+        let glyph = match range {
+            [low, _] if threshold < low => '<',
+            [_, high] if threshold > high => '>',
+            _ => look.glyphs.cut,
+        };
+        (0..shown * band).for_each(|y| set(buffer, plot, (cell(threshold, range, cells), y), glyph, look.theme.strong));
+    }
+    ruler(look, buffer, plot, shown * band, range);
 }

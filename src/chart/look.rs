@@ -101,6 +101,12 @@ pub fn width(text: &str) -> usize {
     text.width()
 }
 
+/// Folds text and breaks it at blanks only, so that an option or a negative number stays whole.
+pub fn wrap(look: &Look, text: &str, cells: usize) -> Vec<String> {
+    let options = textwrap::Options::new(cells.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&look.text(text), options).into_iter().map(String::from).collect()
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Look {
     pub ascii: bool,

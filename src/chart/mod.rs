@@ -1,4 +1,4 @@
-//! Charts in character cells, as ratatui widgets and bar strings. They take plain slices and know no statistics.
+//! Plots and bars in character cells, for the workbench and the text report alike. They know no statistics.
 
 mod axis;
 mod bars;
@@ -6,17 +6,14 @@ mod box_plot;
 mod curve;
 mod heat_map;
 mod histogram;
+mod layout;
 mod look;
 mod scatter;
 mod theme;
 
-pub use axis::ticks;
-pub use box_plot::{BoxPlot, BoxRow};
-pub use curve::{Curve, Trace};
-pub use heat_map::HeatMap;
-pub use histogram::{Histogram, Series};
-pub use look::{Glyphs, Look, fold, width};
-pub use scatter::{Scatter, class_mark};
+pub use axis::{ticks, window};
+pub use layout::{draw, heights};
+pub use look::{Look, fold, width, wrap};
 pub use theme::{Theme, ThemeName};
 
 #[cfg(test)]

@@ -2,55 +2,39 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::widgets::Widget;
 
 use super::Look;
-use super::axis::{cell, frame};
+use super::axis::{frame, point};
 use super::look::set;
+use crate::diagnosis::ScatterPoints;
+use crate::present::ShownClass;
 
 /// The mark of a class among `classes`, which tells it apart without colour.
-pub fn class_mark(class: usize, classes: usize) -> char {
-    let marks: &[u8] = if classes <= 3 { b"ox+" } else { b"abcdefghijklmnopqrstuvwxyz0123456789" };
+pub(super) fn class_mark(class: usize, classes: usize) -> char {
+    let marks: &[u8] = if classes <= 3 { b"ov+" } else { b"abcdefghijkl" };
     marks[class % marks.len()].into()
 }
 
 /// A centroid is its class's mark in capitals, reversed.
-#[derive(Debug, Clone)]
-pub struct Scatter<'a> {
-    pub look: &'a Look,
-    /// By class.
-    pub points: &'a [Vec<[f64; 2]>],
-    pub centroids: &'a [[f64; 2]],
-    /// Horizontal, then vertical; an empty title takes no row.
-    pub titles: [&'a str; 2],
-    pub ranges: [[f64; 2]; 2],
-}
-
-impl Widget for Scatter<'_> {
-    fn render(self, area: Rect, buffer: &mut Buffer) {
-        let plot = frame(self.look, buffer, area, self.titles, self.ranges);
-        if plot.is_empty() {
-            return;
-        }
-        let (cells, rows, classes) = (usize::from(plot.width), usize::from(plot.height), self.points.len());
-        let place =
-            |[x, y]: [f64; 2]| (cell(x, self.ranges[0], cells), rows - 1 - cell(y, self.ranges[1], rows));
-        // A shared cell goes to the class with the largest share of its own points there, so a rare one shows.
-        let mut claims = vec![0.0; cells * rows];
-        for (class, points) in self.points.iter().enumerate() {
-            let mut shares = vec![0.0; cells * rows];
-            for (x, y) in points.iter().copied().map(place) {
-                let at = y * cells + x;
-                shares[at] += 1.0 / points.len() as f64;
-                if shares[at] > claims[at] {
-                    claims[at] = shares[at];
-                    set(buffer, plot, (x, y), class_mark(class, classes), self.look.theme.class(class));
-                }
+pub(super) fn draw(look: &Look, classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2], area: Rect, buffer: &mut Buffer) {
+    let Some(plot) = frame(look, buffer, area, ranges) else { return };
+    // A shared cell goes to the class with the largest share of its own points there, so a rare one shows.
+    let mut claims = vec![0.0; plot.area() as usize];
+    for (at, class) in classes.iter().enumerate() {
+        let (points, mut shares) = (&scatter.points[class.index], vec![0.0; claims.len()]);
+        for (x, y) in points.iter().map(|&place| point(place, ranges, plot)) {
+            let cell = y * usize::from(plot.width) + x;
+            shares[cell] += 1.0 / points.len() as f64;
+            if shares[cell] > claims[cell] {
+                claims[cell] = shares[cell];
+                set(buffer, plot, (x, y), class_mark(at, classes.len()), look.theme.class(at));
             }
         }
-        for (class, &centroid) in self.centroids.iter().enumerate().filter(|(_, at)| !at[0].is_nan()) {
-            let style = self.look.theme.class(class).reversed().bold();
-            set(buffer, plot, place(centroid), class_mark(class, classes).to_ascii_uppercase(), style);
+    }
+    for (at, centroid) in classes.iter().map(|class| scatter.centroids[class.index]).enumerate() {
+        if !centroid[0].is_nan() {
+            let mark = class_mark(at, classes.len()).to_ascii_uppercase();
+            set(buffer, plot, point(centroid, ranges, plot), mark, look.theme.class(at).reversed().bold());
         }
     }
 }

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use ratatui::style::{Color, Style};
 use serde::{Deserialize, Serialize};
 
+use crate::present::Emphasis;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ThemeName {
@@ -83,6 +85,19 @@ impl Theme {
             bad: plain.fg(bad),
             classes,
             ..mono
+        }
+    }
+
+    pub fn style(&self, emphasis: Emphasis) -> Style {
+        match emphasis {
+            Emphasis::Plain => self.plain,
+            Emphasis::Strong => self.strong,
+            Emphasis::Faint => self.faint,
+            Emphasis::Accent => self.accent,
+            Emphasis::Good => self.good,
+            Emphasis::Warning => self.warning,
+            Emphasis::Bad => self.bad,
+            Emphasis::Class(class) => self.class(class),
         }
     }
 

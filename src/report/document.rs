@@ -1,202 +1,138 @@
-//! What a report says, apart from how it looks. All text here is raw: each format makes it safe.
+//! What a report holds, and in which order: the verdict, the findings, then the evidence, topic by topic.
 
-use crate::diagnosis::{Finding, MetricGrid, ScatterPoints, Separability};
-use crate::metrics::Distribution;
+use super::Origin;
+use crate::Result;
+use crate::diagnosis::{ColumnView, Data, Diagnosis};
+use crate::message::message;
+use crate::present::{
+    self, Element, Emphasis, Fact, Pointer, Topic, classes, conditioning, models, one_column, overview, rows, scores,
+    selection, sweep, verdict, weights,
+};
+use crate::setting::Setting;
+use crate::text::{count, counted, list};
 
-pub struct Document<'a> {
+/// A report shows the values of this many of the leading columns.
+const VIEWED_COLUMNS: usize = 3;
+
+pub struct ReportDocument<'a> {
     pub title: &'a str,
     pub subtitle: String,
-    pub verdict: Banner<'a>,
+    pub headline: (&'static str, Emphasis),
+    pub summary: String,
     pub sections: Vec<Section<'a>>,
-}
-
-pub struct Banner<'a> {
-    pub separability: Separability,
-    /// `Good separation`.
-    pub headline: &'static str,
-    pub caveat: Option<&'a str>,
-    /// The few figures to remember, each after its name.
-    pub figures: Vec<(&'static str, String)>,
-    pub summary: &'a str,
 }
 
 pub struct Section<'a> {
     pub title: &'static str,
-    pub blocks: Vec<Block<'a>>,
+    pub elements: Vec<Element<'a>>,
 }
 
-pub enum Block<'a> {
-    Heading(String),
-    Paragraph(String),
-    /// How to read what stands above it.
-    Note(String),
-    /// Names with their values.
-    Facts(Vec<(String, String)>),
-    Finding(&'a Finding),
-    Table(Table),
-    /// Two abreast where there is room.
-    Figures(Vec<Figure<'a>>),
-    /// Lines to copy, which are never broken.
-    Code(Vec<String>),
+/// The leading columns, each with its values by class.
+pub fn column_views(diagnosis: &Diagnosis) -> Result<Vec<(usize, ColumnView)>> {
+    let leading = diagnosis.column_importance.iter().take(VIEWED_COLUMNS).map(|leading| leading.column);
+    leading.map(|column| Ok((column, diagnosis.fitted.column_view(column)?))).collect()
 }
 
-pub struct Table {
-    pub header: Vec<String>,
-    pub rows: Vec<Row>,
-}
-
-pub struct Row {
-    pub cells: Vec<Cell>,
-    /// It is the one in use, or the best.
-    pub stressed: bool,
-}
-
-pub enum Cell {
-    Words(String),
-    /// Words that belong to the row above, such as a column's level.
-    Indented(String),
-    Number(String),
-    /// A number on a shade from 0 to 1, where a format has shades.
-    Shaded(String, f64),
-    Bar(Bar),
-}
-
-/// Repeats a number in its row, so a format may leave it out.
-#[derive(Clone, Copy)]
-pub enum Bar {
-    /// From 0 to 1.
-    Share(f64),
-    /// From −1 to 1.
-    Signed(f64),
-    Interval {
-        value: f64,
-        interval: [f64; 2],
-        reference: Option<f64>,
-        range: [f64; 2],
-    },
-}
-
-pub struct Figure<'a> {
-    pub title: String,
-    pub plot: Plot<'a>,
-}
-
-pub enum Plot<'a> {
-    /// One for each class, named in order.
-    Histograms {
-        names: Vec<&'a str>,
-        classes: &'a [Distribution],
-        threshold: Option<f64>,
-    },
-    /// Each class's 5th, 25th, 50th, 75th and 95th percentile.
-    Boxes {
-        names: Vec<&'a str>,
-        fives: Vec<[f64; 5]>,
-        range: [f64; 2],
-    },
-    /// `scale` runs from the worst value to the start of the band near the best.
-    HeatMap {
-        labels: Vec<String>,
-        map: &'a MetricGrid,
-        scale: [f64; 2],
-    },
-    Scatter {
-        names: Vec<&'a str>,
-        scatter: &'a ScatterPoints,
-    },
-    Lines {
-        axes: [&'static str; 2],
-        ranges: [[f64; 2]; 2],
-        traces: Vec<Trace>,
-    },
-}
-
-pub struct Trace {
-    /// For the legend; may be empty.
-    pub name: String,
-    pub points: Vec<[f64; 2]>,
-    pub stroke: Stroke,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stroke {
-    /// The nth line of its plot.
-    Series(usize),
-    /// A faint line to compare with.
-    Reference,
-    /// A single point: the setting in use.
-    Here,
-}
-
-impl Table {
-    pub fn new(
-        header: impl IntoIterator<Item = impl Into<String>>,
-        rows: impl IntoIterator<Item = impl Into<Row>>,
-    ) -> Self {
-        Self {
-            header: header.into_iter().map(Into::into).collect(),
-            rows: rows.into_iter().map(Into::into).collect(),
-        }
+pub fn compose<'a>(diagnosis: &'a Diagnosis, views: &'a [(usize, ColumnView)], origin: &Origin) -> ReportDocument<'a> {
+    let topics = |topics: &[&Topic]| -> Vec<Element<'a>> {
+        topics.iter().flat_map(|topic| framed(topic, (topic.build)(diagnosis, Pointer::default()))).collect()
+    };
+    let scores = if diagnosis.held_out.is_some() { &scores::HELD_OUT } else { &scores::TRAINING };
+    let mut separation = topics(&[&overview::FIGURES, scores, &classes::EACH_CLASS, &classes::CONFUSION, &classes::PAIRS]);
+    if diagnosis.data.features.len() > 1 {
+        separation.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
     }
+    let values = views.iter().flat_map(|(column, view)| one_column::values(diagnosis, *column, view));
+    let mut columns = topics(&[&weights::WEIGHTS]);
+    columns.extend(framed(&one_column::VALUES, values.collect()));
+    columns.extend(topics(&[&selection::CURVE, &overview::RULE]));
+    let mut failures = topics(&[&rows::SEGMENTS, &rows::MISCLASSIFIED, &rows::OUTLIERS]);
+    if diagnosis.rows.is_some() && !failures.is_empty() {
+        let how = message!["A line is a place in the file. To leave rows out, give their row numbers to ", Setting::SetAside, "."];
+        failures.push(Element::aside(how));
+    }
+    let matrix = [&conditioning::SPECTRUM, &conditioning::RELATIONS, &conditioning::INFLATION, &sweep::TABLE, &weights::PATH];
+    let sections = [
+        ("Findings", findings(diagnosis)),
+        ("Do the classes separate?", separation),
+        ("Which columns do the work?", columns),
+        ("Would a bigger model do better?", topics(&[&models::PROBES, &models::LEARNING])),
+        ("Where does it fail?", failures),
+        ("Where to cut?", topics(&[&scores::CURVES, &sweep::MAP])),
+        ("Is the matrix sound?", topics(&matrix)),
+        ("How this was made", provenance(diagnosis, origin)),
+    ];
+    let filled = sections.into_iter().filter(|(_, elements)| !elements.is_empty());
+    ReportDocument {
+        title: &diagnosis.data.table,
+        subtitle: subtitle(&diagnosis.data),
+        headline: verdict::headline(diagnosis),
+        summary: present::summary(diagnosis),
+        sections: filled.map(|(title, elements)| Section { title, elements }).collect(),
+    }
+}
 
-    /// Leaves out the columns in which no row says anything.
-    pub fn without_empty_columns(mut self) -> Self {
-        for column in (0..self.header.len()).rev() {
-            if self.column(column).all(|cell| cell.text() == Some("")) {
-                self.header.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.cells.remove(column)));
+/// A topic's elements between its heading and its explanation. A listing that is cut short says so.
+fn framed<'a>(topic: &Topic, elements: Vec<Element<'a>>) -> Vec<Element<'a>> {
+    if elements.is_empty() {
+        return elements;
+    }
+    let mut framed = Vec::from_iter((!topic.heading.is_empty()).then(|| Element::Heading(topic.heading.into())));
+    for element in elements {
+        let cut_short = match &element {
+            Element::Listing(listing) if listing.len > listing.reported => {
+                Some(Element::aside(format!("These are the first {} of {}.", listing.reported, count(listing.len))))
             }
-        }
-        self
+            _ => None,
+        };
+        framed.extend([element].into_iter().chain(cut_short));
     }
-
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {
-        self.rows.iter().map(move |row| &row.cells[column])
-    }
-
-    pub fn holds_numbers(&self, column: usize) -> bool {
-        self.column(column).any(|cell| matches!(cell, Cell::Number(_) | Cell::Shaded(..)))
-    }
-
-    pub fn holds_bars(&self, column: usize) -> bool {
-        self.column(column).any(|cell| matches!(cell, Cell::Bar(_)))
-    }
+    framed.push(Element::aside(topic.explanation));
+    framed
 }
 
-impl Row {
-    pub fn stressed_if(stressed: bool, cells: Vec<Cell>) -> Self {
-        Self { cells, stressed }
-    }
+fn subtitle(data: &Data) -> String {
+    let classes = list(data.classes.iter().map(|class| format!("{} ({})", class.name, count(class.count))), 6);
+    let guessed = if data.label_guessed { message![" (guessed; ", Setting::Label, " names another)"] } else { "".into() };
+    let (rows, features) = (counted(data.rows_used, "row"), counted(data.features.len(), "feature"));
+    format!("{rows} · {features} · label {}{guessed}: {classes}", data.label)
 }
 
-impl From<Vec<Cell>> for Row {
-    fn from(cells: Vec<Cell>) -> Self {
-        Self { cells, stressed: false }
+fn findings(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
+    let mut elements: Vec<_> = diagnosis.findings.iter().map(Element::Finding).collect();
+    if !diagnosis.pending.is_empty() {
+        let unfinished = "This report was written before every check had finished. The command at its end gives the whole.";
+        elements.insert(0, Element::plain(unfinished));
+    } else if elements.is_empty() {
+        elements.push(Element::plain("None of the checks found anything to report."));
     }
+    elements
 }
 
-impl Cell {
-    /// `None` for a bar.
-    pub fn text(&self) -> Option<&str> {
-        match self {
-            Self::Words(text) | Self::Indented(text) | Self::Number(text) | Self::Shaded(text, _) => {
-                Some(text)
-            }
-            Self::Bar(_) => None,
+fn provenance(diagnosis: &Diagnosis, origin: &Origin) -> Vec<Element<'static>> {
+    let data = &diagnosis.data;
+    let reading = diagnosis.fitted.table().reading.facts.iter().map(|(name, value)| format!("{name}: {value}"));
+    let mut rows = format!("{} read, {} used", count(data.rows_read), count(data.rows_used));
+    for (number, what) in [(data.test_rows, "of those in the test set"), (data.rows_set_aside, "set aside")] {
+        if number > 0 {
+            rows += &format!(", {} {what}", count(number));
         }
     }
-}
-
-impl Plot<'_> {
-    /// It takes the full width, and never stands beside another.
-    pub fn is_wide(&self) -> bool {
-        matches!(self, Self::Histograms { .. } | Self::HeatMap { .. })
+    let mut facts = vec![
+        Fact::new("input", list(&origin.inputs, 5)),
+        Fact::new("read as", reading.collect::<Vec<_>>().join("; ")),
+        Fact::new("rows", rows),
+    ];
+    let mut excluded: Vec<_> = data.excluded.iter().collect();
+    excluded.sort_by_key(|column| &column.reason);
+    for group in excluded.chunk_by(|a, b| a.reason == b.reason) {
+        let columns = list(group.iter().map(|column| &column.column), 8);
+        facts.push(Fact::new("left out", format!("{columns} ({})", group[0].reason)));
     }
-}
-
-impl Trace {
-    pub fn new(name: impl Into<String>, stroke: Stroke, points: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        let points = points.into_iter().filter(|[x, y]| x.is_finite() && y.is_finite()).collect();
-        Self { name: name.into(), points, stroke }
+    if let Some(rows) = data.sample_rows.map(count) {
+        let how = format!("every row is fitted; single columns, scatters and outliers use a seeded sample of {rows}");
+        facts.push(Fact::new("sample", how));
     }
+    facts.push(Fact::new("version", format!("sepscope {}", origin.sepscope)));
+    vec![Element::Facts(facts), Element::Code(origin.command.clone())]
 }

@@ -8,11 +8,12 @@ use super::Origin;
 use super::command::remedy_options;
 use crate::diagnosis::{
     ClassView, Code, ColumnImportance, Conditioning, Data, Diagnosis, Finding, Fit, Importance, OddRow,
-    Permutation, RowView, RuleOutcome, Segment, Selection, Severity, SweepRow, Verdict,
+    Permutation, RowView, RuleOutcome, Segment, Selection, Severity, Separability, SweepRow,
 };
 use crate::message::Message;
 use crate::metrics::{CurvePoint, HeldOut};
-use crate::probes::{Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
+use crate::present::{self, Fact};
+use crate::probes::{BiggerModel, Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
 
 const SCHEMA: u32 = 1;
 const CURVE_POINTS: usize = 100;
@@ -22,16 +23,16 @@ const READABLE_FEATURES: usize = 2000;
 
 /// Borrows everything, so that 20,000 features are written without being copied.
 #[derive(Serialize)]
-struct Report<'a> {
+struct JsonReport<'a> {
     schema: u32,
     #[serde(flatten)]
     origin: &'a Origin,
     complete: bool,
-    verdict: &'a Verdict,
+    verdict: VerdictEntry,
     findings: Vec<FindingEntry<'a>>,
     held_out: &'a Option<HeldOut>,
     data: &'a Data,
-    reading: Vec<Fact<'a>>,
+    reading: Vec<Fact>,
     fit: &'a Fit,
     importance: &'a [Importance],
     columns: &'a [ColumnImportance],
@@ -42,12 +43,12 @@ struct Report<'a> {
     thresholds: &'a [RuleOutcome],
     curve: Vec<CurvePoint>,
     classes: Option<&'a ClassView>,
-    rows: Option<Rows<'a>>,
+    rows: Option<RowsEntry<'a>>,
     segments_by: Option<&'a str>,
     segments: &'a [Segment],
     permutation: Option<Permutation>,
     models: Vec<ProbeEntry<'a>>,
-    comparison: Option<Probing<'a>>,
+    comparison: Option<ComparisonEntry<'a>>,
 }
 
 #[derive(Serialize)]
@@ -61,9 +62,11 @@ struct FindingEntry<'a> {
 }
 
 #[derive(Serialize)]
-struct Fact<'a> {
-    name: &'a str,
-    value: &'a str,
+struct VerdictEntry {
+    separability: Separability,
+    bigger_model: Option<BiggerModel>,
+    summary: String,
+    caveat: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -73,16 +76,16 @@ struct WeightPath<'a> {
 }
 
 #[derive(Serialize)]
-struct Rows<'a> {
+struct RowsEntry<'a> {
     outlier_count: usize,
     outlier_limit: f64,
-    outliers: Vec<Row<'a>>,
+    outliers: Vec<RowEntry<'a>>,
     misclassified_count: usize,
-    misclassified: Vec<Row<'a>>,
+    misclassified: Vec<RowEntry<'a>>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct RowEntry<'a> {
     /// From 1, as `--set-aside` takes it.
     row: Option<usize>,
     #[serde(flatten)]
@@ -97,16 +100,16 @@ struct ProbeEntry<'a> {
 }
 
 #[derive(Serialize)]
-struct Probing<'a> {
+struct ComparisonEntry<'a> {
     rows: usize,
     sampled: bool,
     forecast: &'a Option<Forecast>,
-    skipped: Vec<Skipped<'a>>,
+    skipped: Vec<SkippedEntry<'a>>,
     learning_curve: &'a Option<LearningCurve>,
 }
 
 #[derive(Serialize)]
-struct Skipped<'a> {
+struct SkippedEntry<'a> {
     name: ProbeKind,
     reason: &'a crate::probes::SkipReason,
 }
@@ -114,7 +117,7 @@ struct Skipped<'a> {
 pub fn write(diagnosis: &Diagnosis, origin: &Origin, out: &mut dyn Write) -> io::Result<()> {
     // serde writes a few bytes at a time, which is slow through a trait object.
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    let report = Report::of(diagnosis, origin);
+    let report = JsonReport::of(diagnosis, origin);
     match diagnosis.importance.len() {
         ..=READABLE_FEATURES => serde_json::to_writer_pretty(&mut out, &report)?,
         _ => serde_json::to_writer(&mut out, &report)?,
@@ -123,7 +126,7 @@ pub fn write(diagnosis: &Diagnosis, origin: &Origin, out: &mut dyn Write) -> io:
     out.flush()
 }
 
-impl<'a> Report<'a> {
+impl<'a> JsonReport<'a> {
     fn of(diagnosis: &'a Diagnosis, origin: &'a Origin) -> Self {
         let thresholds = diagnosis.thresholds.as_deref().filter(|_| diagnosis.held_out.is_some());
         let segments = diagnosis.segments.as_ref();
@@ -132,11 +135,16 @@ impl<'a> Report<'a> {
             schema: SCHEMA,
             origin,
             complete: diagnosis.pending.is_empty(),
-            verdict: &diagnosis.verdict,
+            verdict: VerdictEntry {
+                separability: diagnosis.verdict.separability,
+                bigger_model: diagnosis.verdict.bigger_model,
+                summary: present::summary(diagnosis),
+                caveat: present::caveat(diagnosis),
+            },
             findings: diagnosis.findings.iter().map(FindingEntry::of).collect(),
             held_out: &diagnosis.held_out,
             data: &diagnosis.data,
-            reading: facts.iter().map(|(name, value)| Fact { name, value }).collect(),
+            reading: facts.iter().map(|(name, value)| Fact::new(*name, value)).collect(),
             fit: &diagnosis.fit,
             importance: &diagnosis.importance,
             columns: &diagnosis.column_importance,
@@ -152,12 +160,12 @@ impl<'a> Report<'a> {
             thresholds: thresholds.map_or(&[], |thresholds| &thresholds.rules),
             curve: thresholds.map_or(Vec::new(), |thresholds| thresholds.ranking.curve(CURVE_POINTS)),
             classes: diagnosis.classes.as_deref(),
-            rows: diagnosis.rows.as_deref().map(Rows::of),
+            rows: diagnosis.rows.as_deref().map(RowsEntry::of),
             segments_by: segments.map(|segments| &*segments.column),
             segments: segments.map_or(&[], |segments| &segments.segments),
             permutation: diagnosis.permutation,
             models: diagnosis.comparison.iter().flat_map(ProbeEntry::finished).collect(),
-            comparison: diagnosis.comparison.as_ref().map(Probing::of),
+            comparison: diagnosis.comparison.as_ref().map(ComparisonEntry::of),
         }
     }
 }
@@ -177,10 +185,10 @@ impl<'a> WeightPath<'a> {
     }
 }
 
-impl<'a> Rows<'a> {
+impl<'a> RowsEntry<'a> {
     fn of(view: &'a RowView) -> Self {
         let numbered = |rows: &'a [OddRow]| {
-            rows.iter().map(|odd| Row { row: odd.row.map(|row| row + 1), odd }).collect()
+            rows.iter().map(|odd| RowEntry { row: odd.row.map(|row| row + 1), odd }).collect()
         };
         Self {
             outlier_count: view.outlier_count,
@@ -201,10 +209,10 @@ impl<'a> ProbeEntry<'a> {
     }
 }
 
-impl<'a> Probing<'a> {
+impl<'a> ComparisonEntry<'a> {
     fn of(comparison: &'a Comparison) -> Self {
         let skipped = comparison.probes.iter().filter_map(|probe| match &probe.outcome {
-            Outcome::Skipped(reason) => Some(Skipped { name: probe.kind, reason }),
+            Outcome::Skipped(reason) => Some(SkippedEntry { name: probe.kind, reason }),
             _ => None,
         });
         Self {

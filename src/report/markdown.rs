@@ -1,77 +1,64 @@
 //! A document as GitHub-flavoured Markdown, with the text report's charts in code blocks.
 
-use super::document::{Block, Cell, Document, Table};
-use super::text::{figures, print};
+use super::document::ReportDocument;
+use super::text::{charts, print};
 use crate::chart::{Look, ThemeName};
 use crate::diagnosis::Severity;
+use crate::present::{Alignment, Element, Emphasis, ListingPage};
 use crate::text::harmless;
 
 const CHART_WIDTH: usize = 92;
 
-pub fn render(document: &Document) -> String {
-    let verdict = &document.verdict;
-    let caveat = verdict.caveat.map(|caveat| format!(" ({})", inline(caveat))).unwrap_or_default();
+pub fn render(document: &ReportDocument) -> String {
     let mut parts = vec![
         format!("# {}", inline(document.title)),
         paragraph(&document.subtitle),
-        format!("## {}{caveat}", verdict.headline),
-        paragraph(verdict.summary),
-        bullets(verdict.figures.iter().map(|(name, value)| (*name, &**value))),
+        format!("## {}", document.headline.0),
+        paragraph(&document.summary),
     ];
     for section in &document.sections {
         parts.push(format!("## {}", section.title));
-        parts.extend(section.blocks.iter().map(block));
+        parts.extend(section.elements.iter().map(element));
     }
     parts.join("\n\n") + "\n"
 }
 
-fn block(block: &Block) -> String {
-    match block {
-        Block::Heading(text) => format!("### {}", inline(text)),
-        Block::Paragraph(text) => paragraph(text),
-        Block::Note(text) => format!("*{}*", inline(text)),
-        Block::Facts(facts) => bullets(facts.iter().map(|(name, value)| (&**name, &**value))),
-        Block::Finding(finding) => {
+fn element(element: &Element) -> String {
+    match element {
+        Element::Heading(text) => format!("### {}", inline(text)),
+        Element::Text(text, Emphasis::Faint) => format!("*{}*", inline(&text.to_string())),
+        Element::Text(text, _) => paragraph(&text.to_string()),
+        Element::Facts(facts) => {
+            let bullets = facts.iter().map(|fact| format!("- **{}:** {}", inline(&fact.name), inline(&fact.value)));
+            bullets.collect::<Vec<_>>().join("\n")
+        }
+        Element::Finding(finding) => {
             let severity = if finding.severity == Severity::Warning { "Warning" } else { "Note" };
             let (message, advice) = (inline(&finding.message), paragraph(&finding.advice.to_string()));
             format!("- **{severity}: {}.** {message}\n\n  {advice}", finding.code.name())
         }
-        Block::Table(rows) => table(rows),
-        Block::Figures(row) => {
-            fenced(&print(&figures::lines(&Look::new(false, ThemeName::Mono), row, CHART_WIDTH), false))
-        }
-        Block::Code(lines) => {
-            fenced(&lines.iter().map(|line| format!("{}\n", harmless(line))).collect::<String>())
-        }
+        Element::Listing(listing) => table(&listing.reported_page()),
+        Element::Charts(row) => fenced(&print(&charts::lines(&Look::new(false, ThemeName::Mono), row, CHART_WIDTH), false)),
+        Element::Code(line) => fenced(&format!("{}\n", harmless(line))),
     }
 }
 
-fn bullets<'a>(facts: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    facts
-        .map(|(name, value)| format!("- **{}:** {}", inline(name), inline(value)))
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-fn table(table: &Table) -> String {
+fn table(page: &ListingPage) -> String {
     let line = |cell: &dyn Fn(usize) -> String| {
-        let columns = (0..table.header.len()).filter(|&column| !table.holds_bars(column));
+        let columns = (0..page.heads.len()).filter(|&column| page.heads[column].alignment != Alignment::Bars);
         format!("| {} |", columns.map(cell).collect::<Vec<_>>().join(" | "))
     };
     let mut lines = vec![
-        line(&|column| inline(&table.header[column])),
-        line(&|column| if table.holds_numbers(column) { "--:" } else { "---" }.into()),
+        line(&|column| inline(&page.heads[column].title)),
+        line(&|column| if page.heads[column].alignment == Alignment::Figures { "--:" } else { "---" }.into()),
     ];
-    lines.extend(table.rows.iter().map(|row| {
-        line(
-            &|column| match (&row.cells[column], inline(row.cells[column].text().unwrap_or_default().trim()))
-            {
-                (Cell::Indented(_), text) => format!("&emsp;{text}"),
-                (_, text) if row.stressed && !text.is_empty() => format!("**{text}**"),
-                (_, text) => text,
-            },
-        )
-    }));
+    for (at, row) in page.rows.iter().enumerate() {
+        lines.push(line(&|column| match row[column].text().unwrap_or_default() {
+            text if text.starts_with(' ') => format!("&emsp;{}", inline(text.trim())),
+            text if page.stressed == Some(at) && !text.is_empty() => format!("**{}**", inline(text.trim())),
+            text => inline(text),
+        }));
+    }
     lines.join("\n")
 }
 

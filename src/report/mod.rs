@@ -1,14 +1,12 @@
 //! A [`Diagnosis`] as text, JSON, Markdown or HTML. Does not know how a figure is computed.
 //!
-//! The three formats for people share one `Document`: `sections` decides what is said, and each format
-//! only how it looks.
+//! The three formats for people share one document of `present`'s topics, and each format decides only how it looks.
 
 mod command;
 mod document;
 mod html;
 mod json;
 mod markdown;
-mod sections;
 mod text;
 
 use std::io::{self, Write};
@@ -100,12 +98,13 @@ pub fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let origin = Origin::new(diagnosis, sources, format);
-    let document = || sections::compose(diagnosis, &origin).map_err(io::Error::other);
-    let page = match format {
+    let render: &dyn Fn(&document::ReportDocument) -> String = match format {
         Format::Json => return json::write(diagnosis, &origin, out),
-        Format::Text => text::render(&document()?, style),
-        Format::Markdown => markdown::render(&document()?),
-        Format::Html => html::render(&document()?),
+        Format::Text => &|document| text::render(document, style),
+        Format::Markdown => &markdown::render,
+        Format::Html => &html::render,
     };
+    let views = document::column_views(diagnosis).map_err(io::Error::other)?;
+    let page = render(&document::compose(diagnosis, &views, &origin));
     out.write_all(page.as_bytes())
 }

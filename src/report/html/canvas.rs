@@ -19,7 +19,7 @@ pub struct Canvas {
 
 impl Canvas {
     /// A plot with a numbered axis on each side.
-    pub fn with_axes(size: [f64; 2], ranges: [[f64; 2]; 2], [across, up]: [&str; 2]) -> Self {
+    pub fn with_axes(size: [f64; 2], ranges: [[f64; 2]; 2], [across, up]: &[String; 2]) -> Self {
         let edges = [[48.0, size[0] - 14.0], [size[1] - 38.0, 24.0]];
         let mut canvas = Self { markup: String::new(), size, edges, ranges };
         let [left, right] = edges[0];

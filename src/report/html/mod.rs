@@ -3,22 +3,23 @@
 mod canvas;
 mod plots;
 
-use super::document::{Banner, Bar, Block, Cell, Document, Figure, Table};
+use super::document::ReportDocument;
 use crate::diagnosis::{Finding, Severity};
+use crate::present::{Alignment, Bar, Chart, Content, Element, Emphasis, ListingCell, ListingPage};
 use crate::text::harmless;
 
 const STYLE: &str = include_str!("style.css");
 
-pub fn render(document: &Document) -> String {
+pub fn render(document: &ReportDocument) -> String {
     let (title, subtitle, verdict) =
-        (escaped(document.title), escaped(&document.subtitle), banner(&document.verdict));
+        (escaped(document.title), escaped(&document.subtitle), banner(document));
     let sections = || document.sections.iter().enumerate();
     let links = each(sections(), |(at, section)| format!("<a href=\"#s{at}\">{}</a>", section.title));
     let body = each(sections(), |(at, section)| {
         format!(
             "<section id=\"s{at}\">\n<h2>{}</h2>\n{}</section>\n",
             section.title,
-            each(&section.blocks, |one| block(one) + "\n")
+            each(&section.elements, |one| element(one) + "\n")
         )
     });
     format!(
@@ -40,35 +41,35 @@ fn each<T>(items: impl IntoIterator<Item = T>, markup: impl FnMut(T) -> String) 
     items.into_iter().map(markup).collect()
 }
 
-fn banner(banner: &Banner) -> String {
-    let doubted = if banner.caveat.is_some() { " doubted" } else { "" };
-    format!(
-        "<div class=\"verdict {}{doubted}\"><h2>{}{}</h2><p>{}</p><dl>{}</dl></div>",
-        banner.separability.word(),
-        banner.headline,
-        each(banner.caveat, |caveat| format!(" <small>{}</small>", escaped(caveat))),
-        escaped(banner.summary),
-        each(&banner.figures, |(name, value)| format!(
-            "<div><dt>{name}</dt><dd>{}</dd></div>",
-            escaped(value)
-        )),
-    )
+/// The class of the style sheet that shows an emphasis.
+fn class(emphasis: Emphasis) -> &'static str {
+    match emphasis {
+        Emphasis::Plain | Emphasis::Accent | Emphasis::Class(_) => "plain",
+        Emphasis::Strong => "strong",
+        Emphasis::Faint => "note",
+        Emphasis::Good => "good",
+        Emphasis::Warning => "warning",
+        Emphasis::Bad => "bad",
+    }
 }
 
-fn block(block: &Block) -> String {
-    match block {
-        Block::Heading(text) => format!("<h3>{}</h3>", escaped(text)),
-        Block::Paragraph(text) => format!("<p>{}</p>", escaped(text)),
-        Block::Note(text) => format!("<p class=\"note\">{}</p>", escaped(text)),
-        Block::Facts(facts) => {
-            let facts =
-                each(facts, |(name, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(name), escaped(value)));
+fn banner(document: &ReportDocument) -> String {
+    let ((headline, emphasis), summary) = (document.headline, escaped(&document.summary));
+    format!("<div class=\"verdict {}\"><h2>{headline}</h2><p>{summary}</p></div>", class(emphasis))
+}
+
+fn element(element: &Element) -> String {
+    match element {
+        Element::Heading(text) => format!("<h3>{}</h3>", escaped(text)),
+        Element::Text(text, emphasis) => format!("<p class=\"{}\">{}</p>", class(*emphasis), escaped(&text.to_string())),
+        Element::Facts(facts) => {
+            let facts = each(facts, |fact| format!("<dt>{}</dt><dd>{}</dd>", escaped(&fact.name), escaped(&fact.value)));
             format!("<dl class=\"facts\">{facts}</dl>")
         }
-        Block::Finding(found) => finding(found),
-        Block::Table(rows) => table(rows),
-        Block::Figures(figures) => format!("<div class=\"figures\">{}</div>", each(figures, figure)),
-        Block::Code(lines) => format!("<pre>{}</pre>", each(lines, |line| escaped(line) + "\n").trim_end()),
+        Element::Finding(found) => finding(found),
+        Element::Listing(listing) => table(&listing.reported_page()),
+        Element::Charts(charts) => format!("<div class=\"figures\">{}</div>", each(charts, figure)),
+        Element::Code(line) => format!("<pre>{}</pre>", escaped(line)),
     }
 }
 
@@ -84,36 +85,24 @@ fn finding(finding: &Finding) -> String {
     )
 }
 
-fn table(table: &Table) -> String {
-    let header = each(table.header.iter().enumerate(), |(column, name)| {
-        format!("<th{}>{}</th>", if table.holds_numbers(column) { " class=\"n\"" } else { "" }, escaped(name))
+fn table(page: &ListingPage) -> String {
+    let side = |column: usize| if page.heads[column].alignment == Alignment::Figures { "n" } else { "w" };
+    let header = each(0..page.heads.len(), |column| format!("<th class=\"{}\">{}</th>", side(column), escaped(&page.heads[column].title)));
+    let rows = each(page.rows.iter().enumerate(), |(at, row)| {
+        let stressed = if page.stressed == Some(at) { " class=\"stressed\"" } else { "" };
+        format!("<tr{stressed}>{}</tr>\n", each(0..row.len(), |column| cell(&row[column], side(column))))
     });
-    let rows = each(&table.rows, |row| {
-        format!(
-            "<tr{}>{}</tr>\n",
-            if row.stressed { " class=\"stressed\"" } else { "" },
-            each(&row.cells, cell)
-        )
-    });
-    format!(
-        "<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>"
-    )
+    format!("<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>")
 }
 
-fn cell(cell: &Cell) -> String {
-    match cell {
-        Cell::Words(text) => format!("<td>{}</td>", escaped(text)),
-        Cell::Indented(text) => format!("<td class=\"level\">{}</td>", escaped(text)),
-        Cell::Number(text) => format!("<td class=\"n\">{}</td>", escaped(text)),
-        Cell::Shaded(text, shade) => {
-            // The square root lets a few mistakes show beside a full diagonal.
-            format!(
-                "<td class=\"n shaded\" style=\"--shade:{:.2}\">{}</td>",
-                shade.clamp(0.0, 1.0).sqrt(),
-                escaped(text)
-            )
+fn cell(cell: &ListingCell, side: &str) -> String {
+    match &cell.content {
+        Content::Bar(bar) => format!("<td>{}</td>", inline_bar(*bar)),
+        // The square root lets a few mistakes show beside a full diagonal.
+        Content::Text(text) if cell.shade > 0.0 => {
+            format!("<td class=\"n shaded\" style=\"--shade:{:.2}\">{}</td>", cell.shade.sqrt(), escaped(text))
         }
-        Cell::Bar(bar) => format!("<td>{}</td>", inline_bar(*bar)),
+        Content::Text(text) => format!("<td class=\"{side} {}\">{}</td>", class(cell.emphasis), escaped(text)),
     }
 }
 
@@ -141,8 +130,8 @@ fn inline_bar(bar: Bar) -> String {
     format!("<svg class=\"bar\" width=\"{width}\" height=\"14\" aria-hidden=\"true\">{shapes}</svg>")
 }
 
-fn figure(figure: &Figure) -> String {
-    let class = if figure.plot.is_wide() { " class=\"wide\"" } else { "" };
-    let (svg, legend) = (plots::draw(&figure.plot).finish(&figure.title), plots::legend(&figure.plot));
-    format!("<figure{class}><figcaption>{}</figcaption>{svg}{legend}</figure>", escaped(&figure.title))
+fn figure(chart: &Chart) -> String {
+    let class = if chart.is_wide() { " class=\"wide\"" } else { "" };
+    let (svg, legend) = (plots::draw(&chart.plot).finish(&chart.title), plots::legend(&chart.plot));
+    format!("<figure{class}><figcaption>{}</figcaption>{svg}{legend}</figure>", escaped(&chart.title))
 }

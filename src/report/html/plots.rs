@@ -2,10 +2,9 @@
 
 use super::canvas::Canvas;
 use super::{each, escaped};
-use crate::chart::Curve;
 use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
-use crate::report::document::{Plot, Stroke, Trace};
+use crate::present::{Plot, ShownClass, Stroke, Trace, span};
 
 const WIDE: f64 = 900.0;
 const HALF: f64 = 436.0;
@@ -22,11 +21,11 @@ const SHAPES: [&str; 5] = [
 
 pub fn draw(plot: &Plot) -> Canvas {
     match plot {
-        Plot::Histograms { names, classes, threshold } => histograms(names, classes, *threshold),
-        Plot::Boxes { names, fives, range } => boxes(names, fives, *range),
-        Plot::HeatMap { labels, map, scale } => heat_map(labels, map, *scale),
-        Plot::Scatter { scatter, .. } => points(scatter),
-        Plot::Lines { axes, ranges, traces } => lines(*axes, *ranges, traces),
+        Plot::Histograms { classes, values, threshold } => histograms(classes, values, *threshold),
+        Plot::Boxes { classes, percentiles, range } => boxes(classes, percentiles, *range),
+        Plot::HeatMap { labels, map, worst, .. } => heat_map(labels, map, *worst),
+        Plot::Scatter { classes, scatter, ranges } => points(classes, scatter, *ranges),
+        Plot::Lines { axes, ranges, traces } => lines(axes, *ranges, traces),
     }
 }
 
@@ -38,7 +37,7 @@ pub fn legend(plot: &Plot) -> String {
         )
     };
     let entries = match plot {
-        Plot::Scatter { names, .. } => each(names.iter().enumerate(), |(class, name)| {
+        Plot::Scatter { classes, .. } => each(classes.iter().enumerate(), |(class, ShownClass { name, .. })| {
             entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
         }),
         Plot::Lines { traces, .. } => each(traces.iter().filter(|trace| !trace.name.is_empty()), |trace| {
@@ -67,16 +66,15 @@ fn pen(stroke: Stroke) -> String {
     }
 }
 
-/// The last class is on top. Each is scaled to its own peak, so that a rare one stays visible.
-fn histograms(names: &[&str], classes: &[Distribution], threshold: Option<f64>) -> Canvas {
-    let range @ [low, high] = Distribution::plot_range(classes);
-    let rows_each = classes.iter().map(Distribution::rows).sum::<usize>() / classes.len().max(1);
+fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option<f64>) -> Canvas {
+    let range @ [low, high] = Distribution::plot_range(values);
+    let rows_each = values.iter().map(Distribution::rows).sum::<usize>() / values.len().max(1);
     let bins = (4 * rows_each.isqrt()).clamp(20, 100);
     let edge = |bin: f64| low + (high - low) * bin / bins as f64;
-    let from_top: Vec<_> = names.iter().rev().collect();
+    let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
     let mut canvas = Canvas::with_bands(WIDE, (220.0 / classes.len() as f64).max(34.0), range, &from_top);
-    for (band, (class, scores)) in classes.iter().enumerate().rev().enumerate() {
-        let (counts, floor) = (scores.histogram(range, bins), band as f64 + 1.0);
+    for (band, (class, shown)) in classes.iter().enumerate().rev().enumerate() {
+        let (counts, floor) = (values[shown.index].histogram(range, bins), band as f64 + 1.0);
         let peak = counts.iter().copied().max().unwrap_or(1) as f64;
         canvas.line("grid", canvas.place([low, floor]), canvas.place([high, floor]));
         for (bin, &count) in counts.iter().enumerate().filter(|bin| *bin.1 > 0) {
@@ -94,12 +92,11 @@ fn histograms(names: &[&str], classes: &[Distribution], threshold: Option<f64>) 
     canvas
 }
 
-fn boxes(names: &[&str], fives: &[[f64; 5]], range: [f64; 2]) -> Canvas {
-    let mut canvas = Canvas::with_bands(HALF, if names.len() > 5 { 16.0 } else { 24.0 }, range, names);
-    for (class, &[low, lower, median, upper, high]) in
-        fives.iter().enumerate().filter(|five| !five.1[2].is_nan())
-    {
-        let middle = class as f64 + 0.5;
+fn boxes(classes: &[ShownClass], percentiles: &[[f64; 5]], range: [f64; 2]) -> Canvas {
+    let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
+    let mut canvas = Canvas::with_bands(WIDE, 20.0, range, &from_top);
+    for (class, &[low, lower, median, upper, high]) in percentiles.iter().enumerate().filter(|(_, five)| !five[0].is_nan()) {
+        let middle = (classes.len() - class) as f64 - 0.5;
         canvas.rectangle(&colour(class), [low, middle - 0.04], [high, middle + 0.04]);
         canvas.rectangle(&colour(class), [lower, middle - 0.27], [upper, middle + 0.27]);
         canvas.line("median", canvas.place([median, middle - 0.36]), canvas.place([median, middle + 0.36]));
@@ -107,13 +104,13 @@ fn boxes(names: &[&str], fives: &[[f64; 5]], range: [f64; 2]) -> Canvas {
     canvas
 }
 
-fn heat_map(labels: &[String], map: &MetricGrid, [worst, near_best]: [f64; 2]) -> Canvas {
-    let [first, last] = Curve::span(map.thresholds.iter().copied(), 0.0);
+fn heat_map(labels: &[String], map: &MetricGrid, worst: f64) -> Canvas {
+    let [first, last] = span(map.thresholds.iter().copied(), 0.0);
     let step = (last - first) / (map.thresholds.len().max(2) - 1) as f64;
     let edge = |column: usize| first + step * (column as f64 - 0.5);
     let mut canvas = Canvas::with_bands(WIDE, 14.0, [edge(0), edge(map.thresholds.len())], labels);
     // Shades 0 to 5 rise towards the band near the best, which is 6.
-    let shade = |value: &f64| match (value - worst) / (near_best - worst) {
+    let shade = |value: &f64| match (value - worst) / (map.near_best - worst) {
         share if share < 1.0 => (6.0 * share * share) as usize,
         _ => 6,
     };
@@ -129,19 +126,19 @@ fn heat_map(labels: &[String], map: &MetricGrid, [worst, near_best]: [f64; 2]) -
     canvas
 }
 
-fn points(scatter: &ScatterPoints) -> Canvas {
-    let mut canvas =
-        Canvas::with_axes([HALF, 360.0], scatter.ranges, scatter.axes.each_ref().map(String::as_str));
+fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2]) -> Canvas {
+    let mut canvas = Canvas::with_axes([HALF, 360.0], ranges, &scatter.axes);
     // The largest class is drawn first, so that it hides no other.
-    let mut classes: Vec<_> = scatter.points.iter().enumerate().collect();
-    classes.sort_by_key(|class| std::cmp::Reverse(class.1.len()));
-    for (class, points) in classes {
+    let mut clouds: Vec<_> = classes.iter().map(|class| &scatter.points[class.index]).enumerate().collect();
+    clouds.sort_by_key(|(_, points)| std::cmp::Reverse(points.len()));
+    for (class, points) in clouds {
         let outlines = each(points.iter().map(|&point| canvas.place(point)), |[x, y]| {
             format!("M{x:.0} {y:.0}{}", shape(class))
         });
         canvas.add(format_args!("<path class=\"points {}\" d=\"{outlines}\"/>", colour(class)));
     }
-    for (class, &centroid) in scatter.centroids.iter().enumerate().filter(|centroid| !centroid.1[0].is_nan())
+    let centroids = classes.iter().map(|class| scatter.centroids[class.index]);
+    for (class, centroid) in centroids.enumerate().filter(|(_, [x, _])| !x.is_nan())
     {
         let ([x, y], colour, shape) = (canvas.place(centroid), colour(class), shape(class));
         canvas.add(format_args!(
@@ -152,7 +149,7 @@ fn points(scatter: &ScatterPoints) -> Canvas {
     canvas
 }
 
-fn lines(axes: [&str; 2], ranges: [[f64; 2]; 2], traces: &[Trace]) -> Canvas {
+fn lines(axes: &[String; 2], ranges: [[f64; 2]; 2], traces: &[Trace]) -> Canvas {
     let mut canvas = Canvas::with_axes([HALF, 270.0], ranges, axes);
     for trace in traces.iter().filter(|trace| !trace.points.is_empty()) {
         let path =

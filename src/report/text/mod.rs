@@ -1,6 +1,6 @@
 //! A document as lines for a terminal or a plain file.
 
-pub mod figures;
+pub mod charts;
 mod table;
 
 use std::fmt::Write;
@@ -10,30 +10,29 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::TextStyle;
-use super::document::{Banner, Block, Document};
-use crate::chart::{Look, ThemeName, width};
-use crate::diagnosis::{Finding, Separability, Severity};
+use super::document::ReportDocument;
+use crate::chart::{Look, ThemeName, width, wrap};
+use crate::diagnosis::{Finding, Severity};
+use crate::present::{Element, Fact};
 
 /// Prose is hard to read in longer lines.
 const WIDEST: u16 = 100;
 const NARROWEST: u16 = 40;
 
-pub fn render(document: &Document, style: TextStyle) -> String {
+pub fn render(document: &ReportDocument, style: TextStyle) -> String {
     let look = Look::new(style.ascii, style.theme.unwrap_or(ThemeName::Mono));
     let width = style.width.filter(|&width| width > 0).map_or(WIDEST, |width| width.clamp(NARROWEST, WIDEST));
-    let mut page = Page { look, width: width.into(), lines: Vec::new() };
+    let mut page = TextPage { look, width: width.into(), lines: Vec::new() };
     page.wrapped(document.title, look.theme.strong);
     page.wrapped(&document.subtitle, look.theme.plain);
-    page.headline(&document.verdict);
-    page.gap();
-    page.wrapped(document.verdict.summary, look.theme.plain);
+    page.verdict(document);
     for section in &document.sections {
         page.rule(section.title);
-        section.blocks.iter().for_each(|block| page.block(block));
+        section.elements.iter().for_each(|element| page.element(element));
     }
     // On a terminal the top has scrolled away by now.
     if style.width.is_some() {
-        page.headline(&document.verdict);
+        page.verdict(document);
     }
     print(&page.lines, style.theme.is_some())
 }
@@ -56,37 +55,28 @@ pub fn print(lines: &[Line], styled: bool) -> String {
     text
 }
 
-/// Breaks at blanks only, so that an option or a negative number stays whole.
-fn wrap(look: &Look, text: &str, cells: usize) -> Vec<String> {
-    let options = textwrap::Options::new(cells.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&look.text(text), options).into_iter().map(String::from).collect()
-}
-
-struct Page {
+struct TextPage {
     look: Look,
     width: usize,
     lines: Vec<Line<'static>>,
 }
 
-impl Page {
-    fn block(&mut self, block: &Block) {
-        let theme = self.look.theme;
-        self.gap();
-        match block {
-            Block::Heading(text) => self.wrapped(text, theme.strong),
-            Block::Paragraph(text) => self.wrapped(text, theme.plain),
-            Block::Note(text) => self.wrapped(text, theme.faint),
-            Block::Facts(facts) => self.facts(facts),
-            Block::Finding(finding) => self.finding(finding),
-            Block::Table(table) => self.lines.extend(table::lines(&self.look, table, self.width)),
-            Block::Figures(figures) => self.lines.extend(figures::lines(&self.look, figures, self.width)),
-            Block::Code(code) => {
-                self.lines.extend(code.iter().map(|line| format!("  {}", self.look.text(line)).into()))
-            }
+impl TextPage {
+    fn element(&mut self, element: &Element) {
+        let (look, theme) = (self.look, self.look.theme);
+        self.blank_line();
+        match element {
+            Element::Heading(text) => self.wrapped(text, theme.accent),
+            Element::Text(text, emphasis) => self.wrapped(&text.to_string(), theme.style(*emphasis)),
+            Element::Facts(facts) => self.facts(facts),
+            Element::Finding(finding) => self.finding(finding),
+            Element::Listing(listing) => self.lines.extend(table::lines(&look, &listing.reported_page(), self.width)),
+            Element::Charts(charts) => self.lines.extend(charts::lines(&look, charts, self.width)),
+            Element::Code(line) => self.lines.push(format!("  {}", look.text(line)).into()),
         }
     }
 
-    fn gap(&mut self) {
+    fn blank_line(&mut self) {
         self.lines.push(Line::default());
     }
 
@@ -107,7 +97,7 @@ impl Page {
     fn rule(&mut self, title: &str) {
         let (theme, dash) = (self.look.theme, self.look.glyphs.horizontal.to_string());
         let rest = dash.repeat(self.width.saturating_sub(title.len() + 4));
-        self.gap();
+        self.blank_line();
         self.lines.push(Line::from(vec![
             Span::styled(dash.repeat(2), theme.faint),
             Span::styled(format!(" {title} "), theme.accent.bold()),
@@ -115,25 +105,17 @@ impl Page {
         ]));
     }
 
-    fn headline(&mut self, banner: &Banner) {
-        let theme = self.look.theme;
-        let tone = match banner.separability {
-            Separability::Good | Separability::Clean if banner.caveat.is_none() => theme.good,
-            Separability::None | Separability::Weak => theme.bad,
-            _ => theme.warning,
-        };
-        let caveat = banner.caveat.map(|caveat| format!(" ({caveat})")).unwrap_or_default();
-        self.gap();
-        self.wrapped(&(banner.headline.to_uppercase() + &caveat), tone.bold());
-        self.facts(
-            &banner.figures.iter().map(|(name, value)| ((*name).into(), value.clone())).collect::<Vec<_>>(),
-        );
+    fn verdict(&mut self, document: &ReportDocument) {
+        let (headline, emphasis) = document.headline;
+        self.blank_line();
+        self.wrapped(&headline.to_uppercase(), self.look.theme.style(emphasis).bold());
+        self.wrapped(&document.summary, self.look.theme.plain);
     }
 
-    fn facts(&mut self, facts: &[(String, String)]) {
-        let names = facts.iter().map(|fact| width(&self.look.text(&fact.0)));
+    fn facts(&mut self, facts: &[Fact]) {
+        let names = facts.iter().map(|fact| width(&self.look.text(&fact.name)));
         let margin = names.max().unwrap_or(0).min(self.width / 2);
-        for (name, value) in facts {
+        for Fact { name, value } in facts {
             let label = Span::styled(format!("  {}", self.look.clip(name, margin)), self.look.theme.faint);
             self.hanging(label, margin + 4, value, self.look.theme.plain);
         }
@@ -147,14 +129,9 @@ impl Page {
         };
         self.wrapped(&format!("{severity}: {}", finding.code.name()), style);
         self.hanging(Span::default(), 2, &finding.message, theme.plain);
-        if !finding.advice.to_string().is_empty() {
-            let arrow = format!("  {} ", self.look.text("→"));
-            self.hanging(
-                Span::styled(arrow.clone(), theme.accent),
-                width(&arrow),
-                &finding.advice.to_string(),
-                theme.plain,
-            );
+        let (arrow, advice) = (format!("  {} ", self.look.text("→")), finding.advice.to_string());
+        if !advice.is_empty() {
+            self.hanging(Span::styled(arrow.clone(), theme.accent), width(&arrow), &advice, theme.plain);
         }
     }
 }

@@ -1,8 +1,10 @@
-//! The column list: a tick, the name, the kind, the gaps, and the weight or the reason for being off.
+//! The column list: a tick, the name, the kind, the missing values, and the weight or the reason for being off.
 
 use ratatui::layout::{Position, Rect};
 
-use super::{Pane, dialog, window, words};
+use super::{Pane, dialog, words};
+use crate::chart::window;
+use crate::present::{Bar, weights};
 use crate::dataset::Role;
 use crate::text::{count, percent};
 use crate::tui::app::{App, Focus};
@@ -55,17 +57,17 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
         let cells = if roomy { 7 } else { 4 };
         let weight = list.weights.get(index).filter(|_| state.role == Role::Feature).copied().unwrap_or(0.0);
         let trusted = app.bench.work != crate::tui::bench::Work::Fitting
-            && !crate::tui::screens::importance::is_noise(app);
+            && !app.diagnosis().is_some_and(weights::are_noise);
         line.right(cells, 1)
-            .write(&look.bar(weight, cells), if trusted { theme.accent } else { theme.faint });
+            .write(&look.bar(Bar::Share(weight), cells), if trusted { theme.accent } else { theme.faint });
         let kind = words::kind(column, Some(state));
         // Where room is short, only a kind other than the usual one is worth its cells.
         if roomy || kind != "num" {
             line.write_right(&format!("{kind:4}"), theme.faint);
         }
         if column.profile.missing > 0 {
-            let gaps = percent(column.profile.missing as f64 / table.rows() as f64);
-            line.write_right(&format!("{gaps} NA"), theme.warning);
+            let missing = percent(column.profile.missing as f64 / table.rows() as f64);
+            line.write_right(&format!("{missing} NA"), theme.warning);
         }
     }
     let style = if pointed && app.focus != Focus::Screen { theme.cursor } else { style };

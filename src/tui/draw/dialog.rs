@@ -4,8 +4,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::symbols::border;
 use ratatui::widgets::{Block, Clear};
 
-use super::pane::wrap;
-use super::{Cell, Head, Pane};
+use super::{Pane, RowCursor, wrap};
+use crate::present::{Emphasis, Listing};
 use crate::text::count;
 use crate::tui::app::App;
 use crate::tui::dialog::{Dialog, Field, Menu};
@@ -49,7 +49,6 @@ pub fn draw(room: &Pane, app: &App, dialog: &Dialog) {
 }
 
 fn items(pane: &mut Pane, menu: &Menu) {
-    let theme = pane.look.theme;
     if !menu.about.is_empty() {
         pane.aside(&menu.about);
     }
@@ -59,10 +58,10 @@ fn items(pane: &mut Pane, menu: &Menu) {
     if menu.shown.is_empty() {
         return pane.aside(if menu.waiting { "Looking…" } else { "Nothing matches." });
     }
-    pane.table(&[Head::Name(""), Head::Rest("")], menu.shown.len(), Some((menu.cursor, true)), |at| {
-        let item = &menu.items[menu.shown[at]];
-        vec![Cell::Text(item.name.clone(), theme.accent), Cell::plain(&item.detail)]
-    });
+    let items = Listing::of(menu.shown.iter().map(|&at| &menu.items[at]))
+        .words("", |item| Emphasis::Accent.on(&*item.name))
+        .words("", |item| &*item.detail);
+    pane.listing(&items.listing, Some(RowCursor { row: menu.cursor, active: true }));
 }
 
 /// Clears and frames a box, and returns its inside.

@@ -2,8 +2,7 @@
 
 use ratatui::style::Style;
 
-use super::Pane;
-use super::pane::wrap;
+use super::{Pane, wrap};
 use crate::diagnosis::Stage;
 use crate::tui::app::{App, Focus, Tone};
 use crate::tui::bench::Work;

@@ -3,7 +3,8 @@
 use ratatui::style::Style;
 
 use super::{Pane, words};
-use crate::diagnosis::{Diagnosis, Separability, Stage};
+use crate::diagnosis::{Diagnosis, Stage};
+use crate::present::{self, verdict};
 use crate::table::Source;
 use crate::text::{count, counted, list, percent};
 use crate::tui::app::App;
@@ -56,13 +57,8 @@ fn table_line(line: &mut Pane, app: &App) {
 }
 
 fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
-    let (theme, verdict) = (line.look.theme, &diagnosis.verdict);
-    let tone = match verdict.separability {
-        Separability::Good | Separability::Clean if verdict.caveat.is_none() => theme.good,
-        Separability::None | Separability::Weak => theme.bad,
-        _ => theme.warning,
-    };
-    let word = if verdict.separability == Separability::None { "no" } else { verdict.separability.word() };
+    let (theme, (headline, emphasis)) = (line.look.theme, verdict::headline(diagnosis));
+    let caveat = present::caveat(diagnosis).map(|caveat| line.look.clip(&caveat, line.width() * 2 / 5));
     let checks = match diagnosis.warnings() {
         _ if work == Work::Fitting => ("updating…".into(), theme.accent),
         _ if diagnosis.pending.contains(&Stage::Findings) => ("not yet checked".into(), theme.faint),
@@ -72,17 +68,13 @@ fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
     // Each level of brevity gives up the least needed words.
     let phrased = |brevity: usize| {
         let pick = |until: usize, long: &'static str| if brevity < until { long } else { "" };
-        let mut parts = vec![(format!("{}{}", word.to_uppercase(), pick(5, " separation")), tone.bold())];
-        let caveat = verdict.caveat.as_ref().map(|caveat| line.look.clip(caveat, line.width() * 2 / 5));
-        parts.extend(caveat.map(|caveat| (caveat, theme.warning.bold())));
+        let headline = if brevity < 5 { headline } else { headline.trim_end_matches(" separation") };
+        let mut parts = vec![(headline.to_owned(), theme.style(emphasis).bold())];
+        parts.extend(caveat.clone().map(|caveat| (caveat, theme.warning.bold())));
         match &diagnosis.held_out {
             Some(figures) => {
-                let [low, high] = figures.auc_interval;
-                let digits = if high < 0.995 { 2 } else { 3 };
-                let interval =
-                    if brevity < 4 { format!(" ({low:.digits$}–{high:.digits$})") } else { String::new() };
-                parts
-                    .push((format!("{}AUC {:.3}{interval}", pick(2, "held-out "), figures.auc), theme.plain));
+                let auc = if brevity < 4 { words::with_interval(figures.auc, figures.auc_interval) } else { words::figure(figures.auc) };
+                parts.push((format!("{}AUC {auc}", pick(2, "held-out ")), theme.plain));
                 let balanced =
                     format!("{} balanced{}", percent(figures.balanced_accuracy), pick(1, " accuracy"));
                 parts.extend((brevity < 3).then_some((balanced, theme.plain)));

@@ -5,23 +5,24 @@ mod dialog;
 mod footer;
 mod header;
 mod pane;
-pub mod plots;
 mod table;
-pub mod words;
+pub mod elements;
 
 use std::cell::RefCell;
 
 pub use column_list::column_at;
 pub use footer::activity;
 pub use header::tab_at;
-pub use pane::{Pane, wrap};
+pub use pane::Pane;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::style::Style;
-pub use table::{Cell, Head, window};
+pub use table::RowCursor;
 
 use super::app::{App, Focus};
 use super::screens;
+pub use crate::chart::wrap;
+pub use crate::present::words;
 
 const SMALLEST: (u16, u16) = (40, 12);
 /// From this width on, the column list stays in view.

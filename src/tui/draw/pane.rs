@@ -7,7 +7,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::widgets::Widget;
 
-use crate::chart::{Look, width};
+use crate::chart::{self, Look, width, wrap};
+use crate::present::Chart;
 
 #[derive(Clone)]
 pub struct Pane<'a> {
@@ -15,11 +16,6 @@ pub struct Pane<'a> {
     buffer: &'a RefCell<Buffer>,
     /// What is still free.
     pub area: Rect,
-}
-
-pub fn wrap(look: &Look, text: &str, cells: usize) -> Vec<String> {
-    let options = textwrap::Options::new(cells.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&look.text(text), options).into_iter().map(String::from).collect()
 }
 
 impl<'a> Pane<'a> {
@@ -57,16 +53,16 @@ impl<'a> Pane<'a> {
         std::mem::replace(self, rest)
     }
 
-    /// Splits off cells from the left, and drops a gap after them.
-    pub fn left(&mut self, cells: usize, gap: usize) -> Self {
+    /// Splits off cells from the left, and drops some blanks after them.
+    pub fn left(&mut self, cells: usize, spacing: usize) -> Self {
         let taken = self.within(Rect { width: cells.min(self.width()) as u16, ..self.area });
-        let used = (cells + gap).min(self.width()) as u16;
+        let used = (cells + spacing).min(self.width()) as u16;
         (self.area.x, self.area.width) = (self.area.x + used, self.area.width - used);
         taken
     }
 
-    pub fn right(&mut self, cells: usize, gap: usize) -> Self {
-        let rest = self.left(self.width().saturating_sub(cells + gap), gap);
+    pub fn right(&mut self, cells: usize, spacing: usize) -> Self {
+        let rest = self.left(self.width().saturating_sub(cells + spacing), spacing);
         std::mem::replace(self, rest)
     }
 
@@ -111,11 +107,6 @@ impl<'a> Pane<'a> {
         self.text(text, self.look.theme.faint);
     }
 
-    /// Splits off the bottom rows that a text needs, and writes it there.
-    pub fn caption(&mut self, text: &str, style: Style) {
-        self.bottom(self.wrap(text).len()).text(text, style);
-    }
-
     /// A faint name and its value, the values of several lines being aligned at `indent`.
     pub fn fact(&mut self, name: &str, indent: usize, value: &str, style: Style) {
         let mut rows = self.top(wrap(self.look, value, self.width().saturating_sub(indent + 1)).len());
@@ -137,6 +128,10 @@ impl<'a> Pane<'a> {
 
     pub fn paint(&self, style: Style) {
         self.buffer.borrow_mut().set_style(self.area, style);
+    }
+
+    pub fn charts(&self, charts: &[Chart]) {
+        chart::draw(self.look, charts, self.area, &mut self.buffer.borrow_mut());
     }
 
     pub fn widget(&self, widget: impl Widget) {

@@ -1,126 +1,85 @@
-//! Tables that fit their pane, and build only the rows in view.
-
-use std::ops::Range;
-
-use ratatui::style::Style;
+//! A listing that fits its pane.
 
 use super::Pane;
+use crate::chart::window;
+use crate::present::{Alignment, Content, Listing, ListingPage};
+use crate::text::count;
 
-/// A column's title and how it takes room.
-#[derive(Debug, Clone, Copy)]
-pub enum Head<'a> {
-    /// Aligned left, and clipped when room is short.
-    Name(&'a str),
-    /// Aligned right, and dropped from the end when room is short.
-    Figure(&'a str),
-    /// Takes what is left.
-    Rest(&'a str),
-}
-
-pub enum Cell<'a> {
-    Text(String, Style),
-    /// Made for the width that it gets.
-    Bar(Box<dyn Fn(usize) -> String + 'a>, Style),
-}
-
-impl<'a> Cell<'a> {
-    pub fn plain(text: impl ToString) -> Self {
-        Self::Text(text.to_string(), Style::new())
-    }
-
-    pub fn bar(style: Style, draw: impl Fn(usize) -> String + 'a) -> Self {
-        Self::Bar(Box::new(draw), style)
-    }
-}
-
-const MISSING: usize = 2;
-const NARROWEST_NAME: usize = 14;
-const NARROWEST_REST: usize = 9;
+const SPACING: usize = 2;
+const NARROWEST_WORDS: usize = 14;
+const NARROWEST_BAR: usize = 9;
 const WIDEST_BAR: usize = 41;
 
-/// The rows in view. They turn by the page, so that a step of the cursor redraws two lines and not all.
-pub fn window(cursor: usize, len: usize, height: usize) -> Range<usize> {
-    let first = (cursor - cursor % height.max(1)).min(len.saturating_sub(height));
-    first..len.min(first + height)
-}
-
-impl Head<'_> {
-    fn title(&self) -> &str {
-        let (Self::Name(title) | Self::Figure(title) | Self::Rest(title)) = self;
-        title
-    }
+#[derive(Clone, Copy)]
+pub struct RowCursor {
+    pub row: usize,
+    /// The keys move it, so it is reversed as well as marked.
+    pub active: bool,
 }
 
 impl Pane<'_> {
-    /// The cursor is a glyph as well as a style, and is reversed only when `active`.
-    pub fn table<'c>(
-        &mut self,
-        heads: &[Head],
-        len: usize,
-        cursor: Option<(usize, bool)>,
-        row: impl Fn(usize) -> Vec<Cell<'c>>,
-    ) {
+    pub fn listing(&mut self, listing: &Listing, cursor: Option<RowCursor>) {
         let theme = self.look.theme;
-        let titled = heads.iter().any(|head| !head.title().is_empty());
-        let room = self.height().saturating_sub(titled.into());
-        let cut_short = cursor.is_none() && len > room;
-        let shown = window(cursor.map_or(0, |cursor| cursor.0), len, room.saturating_sub(cut_short.into()));
-        let rows: Vec<_> = shown.clone().map(row).collect();
-        let margin = if cursor.is_some() { 2 } else { 0 };
-        let widths = self.widths(heads, &rows, self.width().saturating_sub(margin));
-        let titles = heads.iter().map(|head| Cell::Text(head.title().into(), theme.faint)).collect();
-        let lines = titled.then_some((None, titles)).into_iter().chain(shown.clone().map(Some).zip(rows));
-        for (at, cells) in lines {
+        let room = self.height().saturating_sub(listing.is_titled().into());
+        let cut_short = cursor.is_none() && listing.len > room;
+        let shown = window(cursor.map_or(0, |cursor| cursor.row), listing.len, room.saturating_sub(cut_short.into()));
+        let page = listing.page(shown.clone());
+        let margin = if cursor.is_some() || listing.stressed.is_some() { 2 } else { 0 };
+        let widths = self.widths(&page, self.width().saturating_sub(margin));
+        if listing.is_titled() {
             let mut line = self.top(1);
-            let pointed = cursor.filter(|cursor| Some(cursor.0) == at).map(|cursor| cursor.1);
-            line.left(margin, 0).write(if pointed.is_some() { ">" } else { "" }, theme.accent);
-            for (place, ((cell, head), &cells)) in cells.into_iter().zip(heads).zip(&widths).enumerate() {
-                let mut field = line.left(cells, MISSING);
-                let (text, style) = match cell {
-                    Cell::Text(text, style) => (text, style),
-                    Cell::Bar(draw, style) => (draw(cells), style),
-                };
-                let marked = place == 0 && pointed == Some(true);
-                if marked {
-                    field.paint(theme.cursor);
+            line.left(margin, 0);
+            for (head, &cells) in page.heads.iter().zip(&widths) {
+                line.left(cells, SPACING).align(&head.title, head.alignment, theme.faint);
+            }
+        }
+        for (at, row) in shown.clone().zip(&page.rows) {
+            let (mut line, pointed) = (self.top(1), cursor.filter(|cursor| cursor.row == at));
+            let (stress, base) = if listing.stressed == Some(at) { ('*', theme.strong) } else { (' ', theme.plain) };
+            line.left(margin, 0).write(&format!("{}{stress}", if pointed.is_some() { '>' } else { ' ' }), theme.accent);
+            for (place, ((cell, head), &cells)) in row.iter().zip(&page.heads).zip(&widths).enumerate() {
+                let (mut field, mut style) = (line.left(cells, SPACING), base.patch(theme.style(cell.emphasis)));
+                if place == 0 && pointed.is_some_and(|cursor| cursor.active) {
+                    style = theme.cursor;
+                    field.paint(style);
                 }
-                if let Head::Figure(_) = head {
-                    field.left(cells.saturating_sub(field.measure(&text)), 0);
+                match &cell.content {
+                    Content::Text(text) => field.align(text, head.alignment, style),
+                    Content::Bar(bar) => field.write(&self.look.bar(*bar, cells), style),
                 }
-                field.write(&text, if marked { theme.cursor } else { style });
             }
         }
         if cut_short {
-            self.aside(&format!("and {} more", crate::text::count(len - shown.end)));
+            self.aside(&format!("and {} more", count(listing.len - shown.end)));
         }
     }
 
-    fn widths(&self, heads: &[Head], rows: &[Vec<Cell>], room: usize) -> Vec<usize> {
+    pub fn align(&mut self, text: &str, alignment: Alignment, style: ratatui::style::Style) {
+        if alignment == Alignment::Figures {
+            self.left(self.width().saturating_sub(self.measure(text)), 0);
+        }
+        self.write(text, style);
+    }
+
+    /// Columns are dropped from the end until the rest fit. Spare room goes to words first, and half of it to bars.
+    fn widths(&self, page: &ListingPage, room: usize) -> Vec<usize> {
         let natural = |at: usize| {
-            let cells = rows.iter().filter_map(|row| row.get(at)).map(|cell| match cell {
-                Cell::Text(text, _) => self.measure(text),
-                Cell::Bar(..) => WIDEST_BAR,
-            });
-            cells.fold(self.measure(heads[at].title()), usize::max)
+            let cells = page.rows.iter().map(|row| row[at].text().map_or(WIDEST_BAR, |text| self.measure(text)));
+            cells.fold(self.measure(&page.heads[at].title), usize::max)
         };
-        let least = |at: usize| match heads[at] {
-            Head::Name(_) => natural(at).min(NARROWEST_NAME),
-            Head::Figure(_) => natural(at),
-            Head::Rest(_) => natural(at).min(NARROWEST_REST),
+        let least = |at: usize| match page.heads[at].alignment {
+            Alignment::Words => natural(at).min(NARROWEST_WORDS),
+            Alignment::Figures => natural(at),
+            Alignment::Bars => NARROWEST_BAR,
         };
-        let total = |widths: &[usize]| {
-            (widths.iter().sum::<usize>() + MISSING * widths.len()).saturating_sub(MISSING)
-        };
-        let mut widths: Vec<_> = (0..heads.len()).map(least).collect();
+        let total = |widths: &[usize]| (widths.iter().sum::<usize>() + SPACING * widths.len()).saturating_sub(SPACING);
+        let mut widths: Vec<_> = (0..page.heads.len()).map(least).collect();
         while widths.len() > 1 && total(&widths) > room {
             widths.pop();
         }
-        // Names grow first, but leave half of the spare room to a column that takes the rest.
-        let is_rest = |at: usize| matches!(heads[at], Head::Rest(_));
-        let (rest, names): (Vec<_>, Vec<_>) = (0..widths.len()).partition(|&at| is_rest(at));
-        for (columns, parts) in [(&names, 2), (&rest, 1), (&names, 1)] {
-            for &at in columns {
-                widths[at] = natural(at).min(widths[at] + room.saturating_sub(total(&widths)) / parts);
+        for (alignment, parts) in [(Alignment::Words, 2), (Alignment::Bars, 2), (Alignment::Words, 1), (Alignment::Bars, 1)] {
+            for at in (0..widths.len()).filter(|&at| page.heads[at].alignment == alignment) {
+                widths[at] = natural(at).min(widths[at] + room.saturating_sub(total(&widths)).div_ceil(parts));
             }
         }
         widths

@@ -2,63 +2,70 @@
 
 use std::ops::Range;
 
-use super::{Draw, List, View, rows, unanswered};
+use super::{Fetched, List, View, rows, unanswered};
 use crate::Result;
-use crate::chart::width;
+use crate::chart::{width, window};
 use crate::dataset::Role;
+use crate::present::{Alignment, words};
 use crate::table::{Kind, Table};
+use crate::text::counted;
 use crate::tui::app::{App, Focus};
-use crate::tui::draw::{Pane, Regions, window, words};
+use crate::tui::draw::{Pane, Regions};
 use crate::tui::keys::Action;
 
 const CELLS: List = List { name: "cells", len: |app| Some(app.table()?.rows()) };
 const WIDEST: usize = 22;
-const MISSING: usize = 2;
+const NARROWEST: usize = 4;
+const SPACING: usize = 2;
 /// The views' titles, the facts, the names, the kinds and the column's profile.
 const OTHER_LINES: usize = 5;
+/// More columns than any terminal shows at once are fetched on each side of the first in view.
+const COLUMN_REACH: usize = 64;
 
 pub const VIEWS: &[View] = &[
     View {
-        title: "Table",
-        explanation: "This is the table as it was read, with each column's kind under its name and each row's line in \
-            the file. A diagnosis of a misread table is worse than none, so check that names and numbers look right.",
         hints: &[
             (&[Action::Reading], "reading"),
             (&[Action::Toggle], "on/off"),
             (&[Action::Categorical], "levels"),
-            (&[Action::Gap], "gap"),
+            (&[Action::Gap], "missing"),
             (&[Action::Confirm], "set aside"),
         ],
         list: CELLS,
-        draw: Draw::Early(cells),
         act,
         column: |app| Some(app.bench.grid.column),
-        ..View::PLAIN
+        ..View::new(
+            "Table",
+            "This is the table as it was read, with each column's kind under its name and each row's line in the file. \
+             A diagnosis of a misread table is worse than none, so check that names and numbers look right.",
+            cells,
+        )
     },
     View {
-        title: "How it was read",
-        explanation: "These are the guesses that the reader made, and every line or cell that it set aside or \
-            reinterpreted. Each guess can be overridden.",
         hints: &[(&[Action::Reading], "correct it")],
         list: List { name: "notes", len: |app| Some(app.table()?.reading.notes.len()) },
-        draw: Draw::Early(reading),
-        ..View::PLAIN
+        ..View::new(
+            "How it was read",
+            "These are the guesses that the reader made, and every line or cell that it set aside or reinterpreted. \
+             Each guess can be overridden.",
+            reading,
+        )
     },
 ];
 
 #[derive(Default)]
-pub struct State {
+pub struct GridState {
+    /// The column under the cursor, and the first one in view.
     column: usize,
-    page: Option<Result<Page>>,
+    first: usize,
+    /// The texts of a region, by column.
+    texts: Fetched<Table, GridRegion, Vec<Vec<String>>>,
 }
 
-/// The cells in view.
-struct Page {
+#[derive(Clone, PartialEq)]
+struct GridRegion {
     rows: Range<usize>,
     columns: Range<usize>,
-    room: usize,
-    /// By column: its width and its cells.
-    cells: Vec<(usize, Vec<String>)>,
 }
 
 pub fn show_row(app: &mut App, row: usize) {
@@ -77,8 +84,9 @@ fn act(app: &mut App, action: Action) {
     }
 }
 
+/// The cells that the cursor and the line numbers take.
 fn margin(table: &Table) -> usize {
-    table.rows().checked_sub(1).map_or(0, |last| table.line(last).to_string().len()).max(4) + 2
+    table.rows().checked_sub(1).map_or(0, |last| table.line(last).to_string().len()).max(NARROWEST) + 2
 }
 
 pub fn prepare(app: &mut App) {
@@ -86,72 +94,65 @@ pub fn prepare(app: &mut App) {
     if let Some(column) = app.bench.columns.current().filter(|_| app.focus != Focus::Screen) {
         app.bench.grid.column = column;
     }
-    let area = Regions::of(app).screen;
-    let rows = window(app.cursor(), table.rows(), usize::from(area.height).saturating_sub(OTHER_LINES));
-    let (room, column) = (usize::from(area.width).saturating_sub(margin(&table)), app.bench.grid.column);
-    let shown = app.bench.grid.page.as_ref().and_then(|page| page.as_ref().ok());
-    if shown.is_some_and(|page| page.rows == rows && page.room == room && page.columns.contains(&column)) {
-        return;
+    let (area, column) = (Regions::of(app).screen, app.bench.grid.column);
+    // The view moves sideways only when the cursor leaves it.
+    let room = usize::from(area.width).saturating_sub(margin(&table) + SPACING);
+    if !in_view(app, &table, room).iter().any(|&(shown, ..)| shown == column) {
+        app.bench.grid.first = column;
     }
-    let first = shown.map_or(0, |page| page.columns.start);
-    let from = |columns: &mut dyn Iterator<Item = usize>| page(app, &table, rows.clone(), columns, room);
-    // The page turns only when the cursor leaves it: forwards it starts there, and backwards it ends there.
-    let kept =
-        if column < first { from(&mut (0..=column).rev()) } else { from(&mut (first..table.columns.len())) };
-    app.bench.grid.page = Some(match kept {
-        Ok(page) if column < first => from(&mut (page.columns.start..table.columns.len())),
-        Ok(page) if !page.columns.contains(&column) => from(&mut (column..table.columns.len())),
-        kept => kept,
+    let start = app.bench.grid.first / COLUMN_REACH * COLUMN_REACH;
+    let region = GridRegion {
+        rows: window(app.cursor(), table.rows(), usize::from(area.height).saturating_sub(OTHER_LINES)),
+        columns: start..table.columns.len().min(start + 2 * COLUMN_REACH),
+    };
+    Fetched::want(app, |app| &mut app.bench.grid.texts, table, region, |table, region| {
+        texts(table, region.rows.clone(), &Vec::from_iter(region.columns.clone()))
     });
 }
 
-/// Takes as many of the columns as fit.
-fn page(
-    app: &App,
-    table: &Table,
-    rows: Range<usize>,
-    columns: &mut dyn Iterator<Item = usize>,
-    room: usize,
-) -> Result<Page> {
-    let columns: Vec<_> = columns.take(room / (4 + MISSING) + 1).collect();
+/// The cells of some rows as text, by column. Only the worker may call it.
+pub(super) fn texts(table: &Table, rows: Range<usize>, columns: &[usize]) -> Result<Vec<Vec<String>>> {
     let mut texts = vec![Vec::new(); columns.len()];
-    for (index, held) in table
-        .chunk_rows()
-        .iter()
-        .enumerate()
-        .filter(|(_, held)| held.start < rows.end && rows.start < held.end)
-    {
-        let chunk = table.chunk_of(index, &columns)?;
-        for (texts, &column) in texts.iter_mut().zip(&columns) {
-            let within = rows.start.max(held.start)..rows.end.min(held.end);
-            texts.extend(within.map(|row| app.look.clip(&chunk.text(column, row - held.start), WIDEST)));
+    for (index, held) in table.chunk_rows().iter().enumerate() {
+        let within = rows.start.max(held.start)..rows.end.min(held.end);
+        if !within.is_empty() {
+            let chunk = table.chunk_of(index, columns)?;
+            for (texts, &column) in texts.iter_mut().zip(columns) {
+                texts.extend(within.clone().map(|row| chunk.text(column, row - held.start).to_string()));
+            }
         }
     }
-    let (mut cells, mut used) = (Vec::new(), 0);
-    for (texts, &column) in texts.into_iter().zip(&columns) {
-        let name = app.look.clip(&table.columns[column].name, WIDEST);
-        let widest = texts.iter().chain([&name]).map(|text| width(text)).fold(4, usize::max);
-        used += widest + MISSING;
-        if used > room && !cells.is_empty() {
+    Ok(texts)
+}
+
+/// The fetched columns that fit into `room`, each with its width and its cells.
+fn in_view<'a>(app: &'a App, table: &Table, room: usize) -> Vec<(usize, usize, &'a [String])> {
+    let Some((region, Ok(texts))) = app.bench.grid.texts.latest() else { return Vec::new() };
+    let (mut shown, mut used) = (Vec::new(), 0);
+    for (column, texts) in region.columns.clone().zip(texts).skip_while(|&(column, _)| column != app.bench.grid.first) {
+        let widths = texts.iter().chain([&table.columns[column].name]).map(|text| width(&app.look.text(text)));
+        let cells = widths.fold(NARROWEST, usize::max).min(WIDEST);
+        if used + cells > room && !shown.is_empty() {
             break;
         }
-        cells.push((widest, texts));
+        shown.push((column, cells, &texts[..]));
+        used += cells + SPACING;
     }
-    let first = columns[..cells.len()].iter().copied().min().unwrap_or(0);
-    Ok(Page { rows, columns: first..first + cells.len(), room, cells })
+    shown
 }
 
 fn cells(pane: &mut Pane, app: &App) {
     let (theme, state) = (app.look.theme, &app.bench.grid);
-    let (table, page) = match app.table().zip(state.page.as_ref()) {
-        Some((table, Ok(page))) => (table, page),
-        Some((_, Err(error))) => return pane.text(&error.to_string(), theme.bad),
-        None => return unanswered(pane, app),
+    let (table, rows) = match (app.table(), state.texts.latest()) {
+        (Some(table), Some((region, Ok(_)))) => (table, region.rows.clone()),
+        (Some(_), Some((_, Err(error)))) => return pane.text(&error.to_string(), theme.bad),
+        (Some(_), None) => return,
+        (None, _) => return unanswered(pane, app),
     };
     let facts: Vec<_> = table.reading.facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();
     let mut top = pane.top(1);
     if let notes @ 1.. = table.reading.notes.len() {
-        top.write_right(&crate::text::counted(notes, "note"), theme.warning);
+        top.write_right(&counted(notes, "note"), theme.warning);
     }
     top.write(&facts.join(" · "), theme.faint);
     if let Some(pointed) = table.columns.get(state.column) {
@@ -161,36 +162,25 @@ fn cells(pane: &mut Pane, app: &App) {
         line.write(&format!("  {}", words::profile(pointed)), theme.plain);
     }
     let (cursor, digits) = (app.cursor(), margin(table) - 2);
-    let mut lines = pane.left(margin(table), MISSING);
+    let mut lines = pane.left(margin(table), SPACING);
     lines.skip();
     lines.line(&format!("  {:>digits$}", "line"), theme.faint);
-    for row in page.rows.clone() {
-        let aside = app.bench.spec.set_aside.contains(&row);
-        let marks = format!("{}{}", if row == cursor { '>' } else { ' ' }, if aside { 'x' } else { ' ' });
-        lines.line(
-            &format!("{marks}{:>digits$}", table.line(row)),
-            if aside { theme.warning } else { theme.faint },
-        );
+    for row in rows.clone() {
+        let (aside, style) = if app.bench.spec.set_aside.contains(&row) { ('x', theme.warning) } else { (' ', theme.faint) };
+        lines.line(&format!("{}{aside}{:>digits$}", if row == cursor { '>' } else { ' ' }, table.line(row)), style);
     }
-    for (index, (cells, texts)) in page.columns.clone().zip(&page.cells) {
-        let (column, known, mut strip) =
-            (&table.columns[index], app.bench.columns.states.get(index), pane.left(*cells, MISSING));
+    for (index, cells, texts) in in_view(app, table, pane.width()) {
+        let (column, known, mut strip) = (&table.columns[index], app.bench.columns.states.get(index), pane.left(cells, SPACING));
         let style = match known.map(|known| &known.role) {
             Some(Role::Feature) => theme.plain,
             Some(Role::Label | Role::Validation) => theme.accent,
             _ => theme.faint,
         };
-        let mut put = |text: &str, style| {
-            let mut line = strip.top(1);
-            line.left(
-                if column.kind == Kind::Number { line.width().saturating_sub(line.measure(text)) } else { 0 },
-                0,
-            );
-            line.write(text, style);
-        };
+        let alignment = if column.kind == Kind::Number { Alignment::Figures } else { Alignment::Words };
+        let mut put = |text: &str, style| strip.top(1).align(text, alignment, style);
         put(&column.name, if index == state.column { style.bold().underlined() } else { style.bold() });
         put(words::kind(column, known), theme.faint);
-        for (row, text) in page.rows.clone().zip(texts) {
+        for (row, text) in rows.clone().zip(texts) {
             let (text, style) = if text.is_empty() { ("?", theme.warning) } else { (text.as_str(), style) };
             put(text, if (row, index) == (cursor, state.column) { theme.cursor } else { style });
         }
@@ -198,30 +188,24 @@ fn cells(pane: &mut Pane, app: &App) {
 }
 
 fn reading(pane: &mut Pane, app: &App) {
+    const NAME_CELLS: usize = 15;
     let Some(table) = app.table() else { return unanswered(pane, app) };
     let (theme, reading) = (app.look.theme, &table.reading);
-    let size = format!(
-        "{} by {}",
-        crate::text::counted(table.rows(), "row"),
-        crate::text::counted(table.columns.len(), "column")
-    );
+    let size = format!("{} by {}", counted(table.rows(), "row"), counted(table.columns.len(), "column"));
     let sheets = (reading.sheets.len() > 1).then(|| ("sheets", reading.sheets.join(", ")));
     for (name, value) in [("table", size)].into_iter().chain(reading.facts.iter().cloned()).chain(sheets) {
-        pane.fact(name, 15, &value, theme.plain);
+        pane.fact(name, NAME_CELLS, &value, theme.plain);
     }
     pane.skip();
     if reading.notes.is_empty() {
         pane.say("Every line was used, and no cell was reinterpreted.");
     }
     for note in reading.notes.iter().skip(app.cursor()) {
-        pane.fact(
-            if note.serious { "!" } else { "-" },
-            1,
-            &note.message,
-            if note.serious { theme.warning } else { theme.plain },
-        );
-        if !note.advice.to_string().is_empty() {
-            pane.fact("", 1, &note.advice.to_string(), theme.faint);
+        let (mark, style) = if note.serious { ("!", theme.warning) } else { ("-", theme.plain) };
+        pane.fact(mark, 1, &note.message, style);
+        let advice = app.worded(&note.advice);
+        if !advice.is_empty() {
+            pane.fact("", 1, &advice, theme.faint);
         }
     }
 }

@@ -1,25 +1,28 @@
-//! The nine screens. Each has a file, which declares its views: their drawing, keys and explanation.
+//! The nine screens. Each has a file, which declares its views: a topic of `present`, with a cursor and keys.
 
 pub mod classes;
 mod conditioning;
 pub mod data;
 pub mod importance;
-mod models;
-mod one_column;
+mod fetched;
 mod overview;
 mod projection;
 pub mod rows;
-mod selection;
 mod sweep;
 
 use bytesize::ByteSize;
+use fetched::Fetched;
 
 use super::app::{App, Focus};
 use super::bench::Work;
-use super::draw::{Pane, activity};
+use super::draw::{Pane, activity, elements};
 use super::keys::{Action, Hint};
 use crate::diagnosis::{Diagnosis, Stage};
+use crate::present::{Bar, Pointer, Topic, models};
 use crate::text::{count, percent};
+
+/// Under this width the line of screens has only short names, so the view's line repeats the full one.
+const ROOM_FOR_TITLES: u16 = 102;
 
 pub struct Screen {
     pub title: &'static str,
@@ -39,9 +42,18 @@ pub const SCREENS: [Screen; 9] = [
     screen("Conditioning", "Cond", Action::ShowConditioning, conditioning::VIEWS),
     screen("Sweep", "Sweep", Action::ShowSweep, sweep::VIEWS),
     screen("Classes", "Class", Action::ShowClasses, classes::VIEWS),
-    screen("Models", "Models", Action::ShowModels, models::VIEWS),
+    screen("Models", "Models", Action::ShowModels, MODELS),
     screen("Rows", "Rows", Action::ShowRows, rows::VIEWS),
     screen("Data", "Data", Action::ShowData, data::VIEWS),
+];
+
+const MODELS: &[View] = &[
+    View {
+        hints: &[(&[Action::Up, Action::Down], "probe")],
+        list: List { name: "probes", len: |app| Some(app.diagnosis()?.comparison.as_ref()?.probes.len()) },
+        ..View::of(&models::PROBES)
+    },
+    View::of(&models::LEARNING),
 ];
 
 pub struct View {
@@ -54,33 +66,35 @@ pub struct View {
     pub suits: fn(&Diagnosis) -> bool,
     /// What its cursor moves through.
     pub list: List,
-    pub draw: Draw,
+    topic: Option<&'static Topic>,
+    draw: fn(&mut Pane, &App),
     /// Takes the actions that mean something here only.
     pub act: fn(&mut App, Action),
     /// The table's column that it points at.
     pub column: fn(&App) -> Option<usize>,
 }
 
-pub enum Draw {
-    Fitted(fn(&mut Pane, &App, &Diagnosis)),
-    /// It has something to show before there is a diagnosis.
-    Early(fn(&mut Pane, &App)),
-}
-
 impl View {
-    const PLAIN: Self = Self {
-        title: "",
-        explanation: "",
-        hints: &[],
-        usable: |app, action| {
-            !matches!(action, Action::Up | Action::Right | Action::Confirm) || app.view().list.rows(app) > 0
-        },
-        suits: |_| true,
-        list: List::NONE,
-        draw: Draw::Early(|_, _| {}),
-        act: |_, _| {},
-        column: |_| None,
-    };
+    const fn new(title: &'static str, explanation: &'static str, draw: fn(&mut Pane, &App)) -> Self {
+        Self {
+            title,
+            explanation,
+            hints: &[],
+            usable: |app, action| {
+                !matches!(action, Action::Up | Action::Right | Action::Confirm) || app.view().list.rows(app) > 0
+            },
+            suits: |_| true,
+            list: List { name: "", len: |_| None },
+            topic: None,
+            draw,
+            act: |_, _| {},
+            column: |_| None,
+        }
+    }
+
+    const fn of(shown: &'static Topic) -> Self {
+        Self { topic: Some(shown), ..Self::new(shown.title, shown.explanation, topic) }
+    }
 }
 
 /// Views that name the same list share a cursor.
@@ -91,17 +105,14 @@ pub struct List {
 }
 
 impl List {
-    const NONE: Self = Self { name: "", len: |_| None };
-
     pub fn rows(&self, app: &App) -> usize {
         (self.len)(app).unwrap_or(0)
     }
 }
 
 impl App {
-    /// The cursor as a table takes it.
-    fn pointer(&self) -> Option<(usize, bool)> {
-        Some((self.cursor(), self.focus == Focus::Screen))
+    fn pointer(&self) -> Pointer {
+        Pointer { row: Some(self.cursor()), column: self.bench.map_column, threshold: self.bench.cut }
     }
 
     /// Puts the cursors where a new answer wants them.
@@ -117,16 +128,17 @@ impl App {
     }
 }
 
-fn has_two_classes(diagnosis: &Diagnosis) -> bool {
-    diagnosis.data.classes.len() == 2
-}
-
 pub fn draw(pane: &mut Pane, app: &App) {
     title(&mut pane.top(1), app);
-    match (&app.view().draw, app.diagnosis()) {
-        (Draw::Early(draw), _) => draw(pane, app),
-        (Draw::Fitted(draw), Some(diagnosis)) => draw(pane, app, diagnosis),
-        (Draw::Fitted(_), None) => unanswered(pane, app),
+    (app.view().draw)(pane, app);
+}
+
+/// Draws the topic of the view in front.
+fn topic(pane: &mut Pane, app: &App) {
+    let (Some(topic), Some(diagnosis)) = (app.view().topic, app.diagnosis()) else { return unanswered(pane, app) };
+    match &(topic.build)(diagnosis, app.pointer())[..] {
+        [] => absent(pane, app, topic.stage, topic.when_empty),
+        built => elements::draw(pane, app, built),
     }
 }
 
@@ -139,9 +151,8 @@ fn title(line: &mut Pane, app: &App) {
         line.write_right(&format!("{}/{}", count(app.cursor() + 1), count(len)), theme.faint);
     }
     let needed: usize = app.open_views().map(|(_, view)| line.measure(view.title) + 2).sum();
-    // The line of screens has room only for short names.
     let screen = SCREENS[app.screen].title;
-    if app.size.width < 102 && needed + screen.len() < line.width() {
+    if app.size.width < ROOM_FOR_TITLES && needed + screen.len() < line.width() {
         line.write(&format!("{screen} "), theme.strong);
     }
     let all_fit = needed <= line.width();
@@ -199,7 +210,7 @@ fn progress(pane: &mut Pane, app: &App) {
             pane.say(&format!("Reading: {}", percent(share)));
             let mut line = pane.top(1).left(60, 0);
             line.clone().rule();
-            line.write(app.look.bar(share, line.width()).trim_end(), app.look.theme.accent);
+            line.write(app.look.bar(Bar::Share(share), line.width()).trim_end(), app.look.theme.accent);
         }
         (0, None) => pane.say("Waiting for data…"),
         (done, None) => pane.say(&format!("Reading: {} so far", ByteSize(done))),
@@ -207,8 +218,8 @@ fn progress(pane: &mut Pane, app: &App) {
 }
 
 /// Says why the figures of a stage are not there.
-fn absent(pane: &mut Pane, app: &App, stage: Stage, otherwise: &str) {
-    let pending = app.diagnosis().is_some_and(|diagnosis| diagnosis.pending.contains(&stage));
+fn absent(pane: &mut Pane, app: &App, stage: Option<Stage>, otherwise: &str) {
+    let pending = app.diagnosis().zip(stage).is_some_and(|(diagnosis, stage)| diagnosis.pending.contains(&stage));
     match app.bench.work {
         Work::Stopped if pending => {
             pane.aside(&format!("Stopped. Press {} to go on.", app.keymap.key(Action::Stop)))
@@ -216,11 +227,4 @@ fn absent(pane: &mut Pane, app: &App, stage: Stage, otherwise: &str) {
         _ if pending => pane.aside("Working…"),
         _ => pane.say(otherwise),
     }
-}
-
-const NOTHING_HELD_OUT: &str = "Nothing could be held out, so there is nothing to show here.";
-
-/// The key and what it would do, for a line of its own.
-fn offer(app: &App, what: impl std::fmt::Display) -> String {
-    format!("{}: {what}", app.keymap.key(Action::Confirm))
 }

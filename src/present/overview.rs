@@ -1,0 +1,79 @@
+//! The held-out figures beside what chance would give, and the rule.
+
+use super::words::figure;
+use super::{Element, Fact, Listing, Topic};
+use crate::diagnosis::Diagnosis;
+use crate::text::{counted, number, percent, significant};
+
+/// With many classes, the rule shows this many discriminants.
+const DIRECTIONS: usize = 8;
+const MAIN_TERMS: usize = 15;
+
+pub const FIGURES: Topic = Topic {
+    title: "Figures",
+    heading: "The held-out figures",
+    explanation: "AUC is the chance that a row of one class outscores a row of the other, and balanced accuracy is \
+        the mean share found of each class. J(w) is the spread between the classes over that within them, and \
+        Wilks' Λ the share of the spread that the classes leave unexplained.",
+    stage: None,
+    when_empty: "",
+    build: |diagnosis, _| vec![Element::Facts(facts(diagnosis))],
+};
+
+pub const RULE: Topic = Topic {
+    title: "Rule",
+    heading: "The rule, in the columns' own units",
+    explanation: "These are the weights in the columns' own units, the main ones first, so you can apply them by \
+        hand. Their sizes depend on those units, so they do not say which columns matter.",
+    stage: None,
+    when_empty: "",
+    build: |diagnosis, _| rule(diagnosis),
+};
+
+fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
+    let (fit, classes, mut facts) = (&diagnosis.fit, &diagnosis.data.classes, Vec::new());
+    if let Some(held_out) = &diagnosis.held_out {
+        let (confusion, [low, high]) = (&held_out.confusion, held_out.auc_interval.map(figure));
+        let share = |class: usize| confusion.actual(class) as f64 / confusion.rows() as f64;
+        let over = if classes.len() > 2 { ", as the mean over pairs of classes" } else { "" };
+        let (balanced, accuracy) = (percent(held_out.balanced_accuracy), percent(held_out.accuracy));
+        let trained = percent(fit.training_confusion.balanced_accuracy());
+        let chance = percent(1.0 / confusion.present().count().max(2) as f64);
+        let largest = percent(confusion.present().map(share).fold(0.0, f64::max));
+        facts = vec![
+            Fact::new("held out by", &diagnosis.data.validation),
+            Fact::new("AUC", format!("{}{over}; 95% interval {low} to {high}", figure(held_out.auc))),
+            Fact::new("balanced accuracy", format!("{balanced}; {trained} on the training rows, {chance} by chance")),
+            Fact::new("accuracy", format!("{accuracy}; {largest} by always naming the largest class")),
+        ];
+        if let Some(precision) = held_out.average_precision.map(figure) {
+            let (positive, chance) = (&classes[1].name, figure(share(1)));
+            facts.push(Fact::new("average precision", format!("{precision} for {positive}; {chance} by chance")));
+        }
+    }
+    if let Some(test) = diagnosis.permutation {
+        let (p, shuffles) = (number(test.p_value), counted(test.permutations, "shuffle"));
+        let (auc, chance) = (figure(test.auc), figure(test.chance_auc));
+        let outcome = format!("p = {p}: an AUC of {auc}, where 95% of {shuffles} stay under {chance}");
+        facts.push(Fact::new("permutation test", outcome));
+    }
+    let (criterion, wilks) = (number(fit.eigenvalues.first().copied().unwrap_or(0.0)), number(fit.wilks_lambda));
+    facts.push(Fact::new("Fisher's J(w)", format!("{criterion} on the training rows; Wilks' Λ {wilks}")));
+    facts
+}
+
+fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
+    let (fit, data) = (&diagnosis.fit, &diagnosis.data);
+    let mut terms = Listing::of(diagnosis.importance.iter().map(|feature| feature.position)).reported(MAIN_TERMS);
+    if let Some(rule) = &fit.rule {
+        let (positive, start) = (&data.classes[1].name, significant(rule.intercept, 6));
+        let how = format!("Start from {start} and add each weight times its term. Above 0, call the row {positive}.");
+        let terms = terms.words("term", |at| &*rule.terms[at]).figures("weight", |at| significant(rule.weights[at], 6));
+        return vec![Element::plain(how), terms.done()];
+    }
+    terms = terms.words("term", |at| &*data.features[at]);
+    for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
+        terms = terms.figures(&format!("LD{number}"), |at| significant(direction[at], 5));
+    }
+    vec![Element::plain("Project a row on these directions, and call it by the nearest class centroid."), terms.done()]
+}

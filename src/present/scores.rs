@@ -1,0 +1,125 @@
+//! The scores by class, and what a threshold on them gives.
+
+use super::classes::{featured, featured_note};
+use super::words::{figure, signed};
+use super::{Chart, Element, Listing, NOTHING_HELD_OUT, Plot, Pointer, Stroke, Topic, Trace};
+use crate::diagnosis::{Diagnosis, Stage};
+use crate::metrics::{CurvePoint, Distribution, Ranking};
+use crate::text::{count, number, percent};
+
+const CURVE_POINTS: usize = 200;
+
+pub const HELD_OUT: Topic = Topic {
+    title: "Held out",
+    heading: "The scores",
+    explanation: "Each row is scored by a fit that never saw it, and each class is drawn to its own height. Where \
+        the classes overlap, no threshold can get every row right.",
+    stage: Some(Stage::Classes),
+    when_empty: NOTHING_HELD_OUT,
+    build: |diagnosis, pointer| {
+        let ranking = diagnosis.thresholds.as_ref().map(|thresholds| &thresholds.ranking);
+        let scores = diagnosis.projection.as_ref().map(|projection| &*projection.out_of_fold);
+        by_class(diagnosis, pointer, "Held-out", scores.unwrap_or_default(), ranking)
+    },
+};
+
+pub const TRAINING: Topic = Topic {
+    title: "Training",
+    explanation: "These are the scores of the rows that the fit was made on, so they flatter it. If they part much \
+        better than the held-out scores, the fit has learnt noise.",
+    build: |diagnosis, pointer| {
+        let ranking = diagnosis.thresholds.as_ref().map(|thresholds| &thresholds.training);
+        let scores = diagnosis.projection.as_ref().map(|projection| &*projection.training);
+        by_class(diagnosis, pointer, "Training", scores.unwrap_or_default(), ranking)
+    },
+    ..HELD_OUT
+};
+
+pub const CURVES: Topic = Topic {
+    title: "Curves",
+    heading: "What each threshold gives",
+    explanation: "Each curve shows what every threshold would give, and the table compares ways of choosing one. \
+        With a rare class trust the precision curve, since few false alarms in a hundred can still outnumber the hits.",
+    stage: None,
+    build: curves_and_rules,
+    ..HELD_OUT
+};
+
+/// The threshold that is being tried, or else the one in use.
+pub fn threshold(diagnosis: &Diagnosis, pointer: Pointer) -> Option<f64> {
+    pointer.threshold.or(diagnosis.fit.threshold)
+}
+
+fn by_class<'a>(
+    diagnosis: &Diagnosis,
+    pointer: Pointer,
+    rows: &str,
+    scores: &'a [Distribution],
+    ranking: Option<&Ranking>,
+) -> Vec<Element<'a>> {
+    if scores.is_empty() {
+        return Vec::new();
+    }
+    let threshold = threshold(diagnosis, pointer);
+    let title = format!("{rows} scores{}", if threshold.is_some() { "" } else { " on the first discriminant" });
+    let plot = Plot::Histograms { classes: featured(diagnosis, pointer), values: scores.into(), threshold };
+    let mut elements = Vec::from_iter(featured_note(diagnosis, pointer));
+    elements.push(Element::chart(Chart { title, plot }));
+    if let Some((ranking, threshold)) = ranking.zip(threshold) {
+        elements.extend(at_threshold(diagnosis, ranking, threshold));
+    }
+    elements
+}
+
+fn at_threshold(diagnosis: &Diagnosis, ranking: &Ranking, threshold: f64) -> [Element<'static>; 3] {
+    let (confusion, point, metric) = (ranking.confusion(threshold), ranking.point(threshold), diagnosis.spec.metric);
+    let wrong = |class: usize| {
+        let (wrong, all) = (count(confusion.0[class][1 - class]), count(confusion.actual(class)));
+        format!("{wrong} of {all} {}", diagnosis.data.classes[class].name)
+    };
+    let [recall, precision, alarms] = [point.recall, point.precision, point.false_alarm_rate].map(percent);
+    let merit = format!("{} {}", metric.title(), figure(confusion.metric(metric)));
+    [
+        Element::answer(format!("Threshold {} misses {} and flags {}.", number(threshold), wrong(1), wrong(0))),
+        Element::plain(format!("recall {recall} · precision {precision} · false alarms {alarms} · {merit}")),
+        Element::aside("These same rows chose the threshold, so the counts are a little optimistic."),
+    ]
+}
+
+fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
+    let (Some(thresholds), Some(threshold)) = (&diagnosis.thresholds, threshold(diagnosis, pointer)) else {
+        return Vec::new();
+    };
+    let (mut elements, metric) = (vec![curves(&thresholds.ranking, threshold)], diagnosis.spec.metric);
+    if pointer.threshold.is_some() || thresholds.rules.is_empty() {
+        elements.extend(at_threshold(diagnosis, &thresholds.ranking, threshold));
+        return elements;
+    }
+    let rules = Listing::of(&thresholds.rules)
+        .words("rule", |outcome| outcome.rule.to_string())
+        .figures("threshold", |outcome| signed(outcome.threshold, 2))
+        .figures("recall", |outcome| percent(outcome.confusion.recall(1)))
+        .figures("precision", |outcome| percent(outcome.confusion.precision(1)))
+        .figures(&metric.title(), move |outcome| figure(outcome.confusion.metric(metric)))
+        .figures("misses", |outcome| count(outcome.confusion.0[1][0]))
+        .figures("false alarms", |outcome| count(outcome.confusion.0[0][1]));
+    elements.push(rules.stress(|outcome| outcome.rule == diagnosis.spec.threshold).done());
+    elements
+}
+
+fn curves(ranking: &Ranking, threshold: f64) -> Element<'static> {
+    let (points, here) = (ranking.curve(CURVE_POINTS), ranking.point(threshold));
+    let chart = |title: &str, axes, chance: [[f64; 2]; 2], place: fn(&CurvePoint) -> [f64; 2]| {
+        let traces = vec![
+            Trace::new("chance", Stroke::Reference, chance),
+            Trace::new("", Stroke::Series(0), points.iter().map(place)),
+            Trace::new("threshold", Stroke::Here, [place(&here)]),
+        ];
+        Chart::lines(title, axes, 0.1, traces)
+    };
+    let guessing = ranking.point(f64::NEG_INFINITY).precision;
+    Element::Charts(vec![
+        chart("ROC curve", ["false alarms", "recall"], [[0.0; 2], [1.0; 2]], |at| [at.false_alarm_rate, at.recall]),
+        chart("Precision and recall", ["recall", "precision"], [[0.0, guessing], [1.0, guessing]], |at| [at.recall, at.precision]),
+    ])
+}

@@ -1,0 +1,99 @@
+//! The verdict and the forecast in words.
+
+use super::Emphasis;
+use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
+use crate::diagnosis::{Diagnosis, Separability};
+use crate::probes::BiggerModel;
+use crate::text::{auc, number, percent};
+
+/// A class needs this many rows before one can be held out and two still train.
+const ROWS_TO_HOLD_OUT: usize = 3;
+/// Under this AUC, two classes are little better told apart than by a coin.
+const INDISTINCT_AUC: f64 = 0.65;
+/// Under this precision, false alarms clearly outnumber hits, and their ratio says it best.
+const MOSTLY_FALSE: f64 = 0.45;
+
+/// A few plain sentences, which name whatever would make the verdict's one word mislead.
+pub fn summary(diagnosis: &Diagnosis) -> String {
+    let mut sentences = vec![separation(diagnosis)];
+    sentences.extend(caveats(diagnosis).into_iter().map(|caveat| caveat.sentence));
+    sentences.extend(forecast(diagnosis));
+    sentences.join(" ")
+}
+
+/// The gravest caveat in a few words, for a header: `leak? Today`.
+pub fn caveat(diagnosis: &Diagnosis) -> Option<String> {
+    caveats(diagnosis).into_iter().next().map(|caveat| caveat.brief)
+}
+
+/// The verdict in two or three words, and how to feel about it.
+pub fn headline(diagnosis: &Diagnosis) -> (&'static str, Emphasis) {
+    let welcome = if caveat(diagnosis).is_none() { Emphasis::Good } else { Emphasis::Warning };
+    match diagnosis.verdict.separability {
+        Separability::Unknown => ("Too few rows", Emphasis::Warning),
+        Separability::None => ("No separation", Emphasis::Bad),
+        Separability::Weak => ("Weak separation", Emphasis::Bad),
+        Separability::Partial => ("Partial separation", Emphasis::Warning),
+        Separability::Good => ("Good separation", welcome),
+        Separability::Clean => ("Clean separation", welcome),
+    }
+}
+
+fn separation(diagnosis: &Diagnosis) -> String {
+    let Some(held_out) = &diagnosis.held_out else {
+        return match diagnosis.data.classes.iter().min_by_key(|class| class.count) {
+            Some(rarest) if rarest.count < ROWS_TO_HOLD_OUT => {
+                format!("Too few rows of class {} to hold any out, so this fit is untested.", rarest.name)
+            }
+            _ => "No fold holds two classes that the other folds could train on, so this fit is untested.".into(),
+        };
+    };
+    let ([low, high], balanced) = (held_out.auc_interval.map(auc), percent(held_out.balanced_accuracy));
+    let mut figures = format!("held-out AUC {} ({low}–{high}) and {balanced} balanced accuracy", auc(held_out.auc));
+    if let classes @ 3.. = held_out.confusion.present().count() {
+        figures += &format!(" against {} by chance", percent(1.0 / classes as f64));
+    }
+    match diagnosis.verdict.separability {
+        Separability::Unknown => format!("Too few rows to tell whether the classes separate: {figures}."),
+        Separability::None => format!("No line separates the classes beyond chance: {figures}. The weights are noise."),
+        Separability::Weak => format!("The classes separate only weakly: {figures}."),
+        Separability::Partial => format!("The classes separate in part: {figures}."),
+        Separability::Good => format!("The classes separate well: {figures}."),
+        Separability::Clean => format!("The classes separate cleanly: {figures}."),
+    }
+}
+
+/// The gravest first.
+pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
+    let (mut caveats, classes) = (diagnosis.caveats.clone(), &diagnosis.data.classes);
+    if let Some(pair) = hidden_pair(diagnosis) {
+        let ([a, b], own, others) = (pair.classes.map(|class| &classes[class].name), auc(pair.auc), auc(pair.others_auc));
+        let how = if pair.auc < INDISTINCT_AUC { "cannot be told apart" } else { "are often taken for each other" };
+        let sentence = format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
+        caveats.push(Caveat { brief: format!("classes {a} ≈ {b}"), sentence });
+    }
+    if let Some((class, precision)) = imprecise_class(diagnosis) {
+        let (name, share) = (&classes[class].name, percent(precision));
+        let ratio = number(((1.0 / precision - 1.0) * 10.0).round() / 10.0);
+        let alarms = if precision < MOSTLY_FALSE { format!(", or {ratio} false alarms for each hit") } else { String::new() };
+        let sentence = format!("Class {name} is rare, so its precision is only {share}{alarms}.");
+        caveats.push(Caveat { brief: format!("{share} precision"), sentence });
+    }
+    caveats
+}
+
+/// Would a bigger model help? `None` until every probe is in.
+pub fn forecast(diagnosis: &Diagnosis) -> Option<String> {
+    let comparison = diagnosis.comparison.as_ref()?;
+    let forecast = comparison.forecast.as_ref()?;
+    let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.by_precision)?, kind)));
+    Some(match (forecast.answer, gain) {
+        (BiggerModel::Likely, Some((gain, kind))) => format!("Another model would likely help: {gain} ({}).", kind.meaning()),
+        (BiggerModel::Unlikely, _) if diagnosis.verdict.separability >= Separability::Good => {
+            "A bigger model is unlikely to do better.".into()
+        }
+        (BiggerModel::Unlikely, _) => "A bigger model is unlikely to help: better features are needed.".into(),
+        (_, Some((gain, _))) => format!("Whether a bigger model would help is unclear: {gain}, which may be chance."),
+        (_, None) => "Whether a bigger model would help is unclear.".into(),
+    })
+}
