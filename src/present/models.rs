@@ -71,7 +71,7 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
         .words("note", |probe| match &probe.outcome {
             Outcome::Done(figures) => Emphasis::Faint.on(&*figures.detail),
             Outcome::Waiting => "".into(),
-            Outcome::Skipped(reason) => Emphasis::Faint.on(&**reason),
+            Outcome::Skipped(reason) => Emphasis::Faint.on(reason.to_string()),
         })
         .stress(|probe| Some(probe.kind) == winner)
         .done()

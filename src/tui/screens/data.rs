@@ -28,7 +28,7 @@ pub const VIEWS: &[View] = &[
             (&[Action::Reading], "reading"),
             (&[Action::Toggle], "on/off"),
             (&[Action::Categorical], "levels"),
-            (&[Action::Gap], "missing"),
+            (&[Action::Missing], "missing"),
             (&[Action::Confirm], "set aside"),
         ],
         list: CELLS,

@@ -26,7 +26,7 @@ pub const VIEWS: &[View] = &[
         ..View::of(&weights::WEIGHTS)
     },
     View {
-        hints: &[MOVE, (&[Action::Log], "log"), (&[Action::Rank], "rank"), (&[Action::Gap], "missing")],
+        hints: &[MOVE, (&[Action::Log], "log"), (&[Action::Rank], "rank"), (&[Action::Missing], "missing")],
         list: WEIGHTS,
         draw: |pane, app| if app.diagnosis().is_some() { values(pane, app) } else { unanswered(pane, app) },
         act,
