@@ -9,7 +9,14 @@ use super::look::set;
 use crate::present::ShownClass;
 
 /// The last class is on top, as in a histogram. The percentiles of a class without values are NaN.
-pub(super) fn draw(look: &Look, classes: &[ShownClass], percentiles: &[[f64; 5]], range: [f64; 2], area: Rect, buffer: &mut Buffer) {
+pub(super) fn draw(
+    look: &Look,
+    classes: &[ShownClass],
+    percentiles: &[[f64; 5]],
+    range: [f64; 2],
+    area: Rect,
+    buffer: &mut Buffer,
+) {
     let ([names, plot], glyphs) = (gutter(look, area, classes.iter().map(|class| &*class.name)), look.glyphs);
     let shown = classes.len().min(usize::from(area.height).saturating_sub(1));
     for (y, at) in (0..shown).rev().enumerate() {
@@ -18,7 +25,8 @@ pub(super) fn draw(look: &Look, classes: &[ShownClass], percentiles: &[[f64; 5]]
         if percentiles[at][0].is_nan() {
             continue;
         }
-        let [low, lower, median, upper, high] = percentiles[at].map(|value| cell(value, range, plot.width.into()));
+        let [low, lower, median, upper, high] =
+            percentiles[at].map(|value| cell(value, range, plot.width.into()));
         for x in low..=high {
             let glyph = match x {
                 _ if x == median => glyphs.point,

@@ -32,11 +32,12 @@ pub(super) fn draw(look: &Look, traces: &[Trace], ranges: [[f64; 2]; 2], area: R
             Stroke::Series(_) if mark.is_none() => Marker::Custom('*'),
             _ => Marker::Custom('.'),
         };
-        let canvas = Canvas::default().marker(marker).x_bounds(ranges[0]).y_bounds(ranges[1]).paint(|context| {
-            for (&[x1, y1], &[x2, y2]) in trace.points.iter().zip(trace.points.iter().skip(1)) {
-                context.draw(&Line::new(x1, y1, x2, y2, style.fg.unwrap_or_default()));
-            }
-        });
+        let canvas =
+            Canvas::default().marker(marker).x_bounds(ranges[0]).y_bounds(ranges[1]).paint(|context| {
+                for (&[x1, y1], &[x2, y2]) in trace.points.iter().zip(trace.points.iter().skip(1)) {
+                    context.draw(&Line::new(x1, y1, x2, y2, style.fg.unwrap_or_default()));
+                }
+            });
         canvas.render(plot, buffer);
         if let Some(mark) = mark {
             trace.points.iter().for_each(|&at| set(buffer, plot, point(at, ranges, plot), mark, style));

@@ -10,10 +10,20 @@ use crate::diagnosis::MetricGrid;
 use crate::present::span;
 
 /// The best cell is a `*` and the cursor an `X`. Where the rows do not all fit, they follow the cursor.
-pub(super) fn draw(look: &Look, labels: &[String], map: &MetricGrid, worst: f64, cursor: Option<(usize, usize)>, area: Rect, buffer: &mut Buffer) {
+pub(super) fn draw(
+    look: &Look,
+    labels: &[String],
+    map: &MetricGrid,
+    worst: f64,
+    cursor: Option<(usize, usize)>,
+    area: Rect,
+    buffer: &mut Buffer,
+) {
     let [names, plot] = gutter(look, area, labels.iter().map(String::as_str));
-    let shown = window(cursor.map_or(0, |(row, _)| row), labels.len(), usize::from(area.height).saturating_sub(1));
-    let (cells, columns, solid) = (usize::from(plot.width), map.thresholds.len(), look.glyphs.shades.len() - 1);
+    let shown =
+        window(cursor.map_or(0, |(row, _)| row), labels.len(), usize::from(area.height).saturating_sub(1));
+    let (cells, columns, solid) =
+        (usize::from(plot.width), map.thresholds.len(), look.glyphs.shades.len() - 1);
     for (y, row) in shown.clone().enumerate() {
         look.put(buffer, names, (0, y), &labels[row], look.theme.plain);
         for x in 0..cells {
@@ -21,7 +31,13 @@ pub(super) fn draw(look: &Look, labels: &[String], map: &MetricGrid, worst: f64,
             if (value - map.near_best) * (map.near_best - worst) >= 0.0 {
                 set(buffer, plot, (x, y), look.glyphs.shades[solid], look.theme.good);
             } else {
-                set(buffer, plot, (x, y), look.glyphs.shades[cell(value, [worst, map.near_best], solid)], look.theme.faint);
+                set(
+                    buffer,
+                    plot,
+                    (x, y),
+                    look.glyphs.shades[cell(value, [worst, map.near_best], solid)],
+                    look.theme.faint,
+                );
             }
         }
     }

@@ -38,18 +38,28 @@ pub fn heights(look: &Look, charts: &[Chart], cells: u16) -> RangeInclusive<usiz
 }
 
 pub fn draw(look: &Look, charts: &[Chart], area: Rect, buffer: &mut Buffer) {
-    let legends: Vec<_> = charts.iter().zip(slots(charts, area)).map(|(chart, slot)| legend(look, &chart.plot, slot)).collect();
-    let below = Constraint::Length(legends.iter().map(|legend| legend_rows(legend)).max().unwrap_or(0) as u16);
+    let legends: Vec<_> =
+        charts.iter().zip(slots(charts, area)).map(|(chart, slot)| legend(look, &chart.plot, slot)).collect();
+    let below =
+        Constraint::Length(legends.iter().map(|legend| legend_rows(legend)).max().unwrap_or(0) as u16);
     for ((chart, slot), legend) in charts.iter().zip(slots(charts, area)).zip(legends) {
         let above = Constraint::Length((!chart.title.is_empty()).into());
         let [top, body, bottom] = Layout::vertical([above, Constraint::Fill(1), below]).areas(slot);
         look.put(buffer, top, (0, 0), &chart.title, look.theme.strong);
         legend.iter().for_each(|entry| look.put(buffer, bottom, entry.place, &entry.text, entry.style));
         match &chart.plot {
-            Plot::Histograms { classes, values, threshold } => histogram::draw(look, classes, values, *threshold, body, buffer),
-            Plot::Boxes { classes, percentiles, range } => box_plot::draw(look, classes, percentiles, *range, body, buffer),
-            Plot::HeatMap { labels, map, worst, cursor } => heat_map::draw(look, labels, map, *worst, *cursor, body, buffer),
-            Plot::Scatter { classes, scatter, ranges } => scatter::draw(look, classes, scatter, *ranges, body, buffer),
+            Plot::Histograms { classes, values, threshold } => {
+                histogram::draw(look, classes, values, *threshold, body, buffer)
+            }
+            Plot::Boxes { classes, percentiles, range } => {
+                box_plot::draw(look, classes, percentiles, *range, body, buffer)
+            }
+            Plot::HeatMap { labels, map, worst, cursor } => {
+                heat_map::draw(look, labels, map, *worst, *cursor, body, buffer)
+            }
+            Plot::Scatter { classes, scatter, ranges } => {
+                scatter::draw(look, classes, scatter, *ranges, body, buffer)
+            }
             Plot::Lines { ranges, traces, .. } => curve::draw(look, traces, *ranges, body, buffer),
         }
     }
@@ -65,13 +75,18 @@ fn legend_rows(legend: &[LegendEntry]) -> usize {
 
 /// The axes' titles and then the marks, flowing into as many rows as they need.
 fn legend(look: &Look, plot: &Plot, slot: Rect) -> Vec<LegendEntry> {
-    let (Plot::Scatter { scatter: crate::diagnosis::ScatterPoints { axes, .. }, .. } | Plot::Lines { axes, .. }) = plot else {
+    let (Plot::Scatter { scatter: crate::diagnosis::ScatterPoints { axes, .. }, .. }
+    | Plot::Lines { axes, .. }) = plot
+    else {
         return Vec::new();
     };
-    let mut phrases = vec![(format!("↑ {}", axes[1]), look.theme.faint), (format!("→ {}", axes[0]), look.theme.faint)];
+    let mut phrases =
+        vec![(format!("↑ {}", axes[1]), look.theme.faint), (format!("→ {}", axes[0]), look.theme.faint)];
     if let Plot::Scatter { classes, .. } = plot {
         let entries = classes.iter().enumerate();
-        phrases.extend(entries.map(|(at, class)| (format!("{} {}", class_mark(at, classes.len()), class.name), look.theme.class(at))));
+        phrases.extend(entries.map(|(at, class)| {
+            (format!("{} {}", class_mark(at, classes.len()), class.name), look.theme.class(at))
+        }));
     }
     if let Plot::Lines { traces, .. } = plot {
         for trace in traces.iter().filter(|trace| !trace.name.is_empty()) {

@@ -16,7 +16,14 @@ pub(super) fn class_mark(class: usize, classes: usize) -> char {
 }
 
 /// A centroid is its class's mark in capitals, reversed.
-pub(super) fn draw(look: &Look, classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2], area: Rect, buffer: &mut Buffer) {
+pub(super) fn draw(
+    look: &Look,
+    classes: &[ShownClass],
+    scatter: &ScatterPoints,
+    ranges: [[f64; 2]; 2],
+    area: Rect,
+    buffer: &mut Buffer,
+) {
     let Some(plot) = frame(look, buffer, area, ranges) else { return };
     // A shared cell goes to the class with the largest share of its own points there, so a rare one shows.
     let mut claims = vec![0.0; plot.area() as usize];

@@ -29,8 +29,12 @@ fn text_is_folded_and_clipped_by_cells() {
 
 #[test]
 fn bars_take_the_width_asked_for() {
-    assert_eq!([-1.0, 0.0, 0.001].map(|value| plain().bar(Bar::Signed(value), 6)), ["##|   ", "  |   ", "  |.  "]);
-    let interval = Bar::Interval { value: 0.55, interval: [0.35, 0.75], reference: Some(0.1), range: [0.0, 1.0] };
+    assert_eq!(
+        [-1.0, 0.0, 0.001].map(|value| plain().bar(Bar::Signed(value), 6)),
+        ["##|   ", "  |   ", "  |.  "]
+    );
+    let interval =
+        Bar::Interval { value: 0.55, interval: [0.35, 0.75], reference: Some(0.1), range: [0.0, 1.0] };
     assert_eq!(plain().bar(interval, 10), " | [-O-]  ");
     assert_eq!(plain().bar(Bar::Share(f64::NAN), 2), "  ");
 }
@@ -38,18 +42,31 @@ fn bars_take_the_width_asked_for() {
 #[test]
 fn a_rare_class_is_as_tall_as_a_common_one() {
     let values = vec![Distribution::of(vec![0.0; 9000]), Distribution::of(vec![4.0; 2])];
-    let plot = Plot::Histograms { classes: classes(&["a", "b"]), values: values.into(), threshold: Some(2.1) };
+    let plot =
+        Plot::Histograms { classes: classes(&["a", "b"]), values: values.into(), threshold: Some(2.1) };
     assert_eq!(drawn(plot, 10, 3)[..2], ["b     |  #", "a #   |   "]);
 }
 
 #[test]
 fn any_area_and_any_range_is_survived_in_ascii() {
-    let (points, axes) = (vec![[0.0, 1.0], [f64::NAN, 2.0], [1e300, -1e300]], ["λ".to_owned(), "é".to_owned()]);
-    let scatter = ScatterPoints { axes: axes.clone(), points: vec![points.clone()], centroids: vec![[0.0; 2]], ..Default::default() };
-    let map = MetricGrid { thresholds: vec![0.0, 1.0], values: vec![vec![0.5, f64::NAN]], best: (0, 1), near_best: 0.5 };
+    let (points, axes) =
+        (vec![[0.0, 1.0], [f64::NAN, 2.0], [1e300, -1e300]], ["λ".to_owned(), "é".to_owned()]);
+    let scatter = ScatterPoints {
+        axes: axes.clone(),
+        points: vec![points.clone()],
+        centroids: vec![[0.0; 2]],
+        ..Default::default()
+    };
+    let map = MetricGrid {
+        thresholds: vec![0.0, 1.0],
+        values: vec![vec![0.5, f64::NAN]],
+        best: (0, 1),
+        near_best: 0.5,
+    };
     for (columns, rows) in [(0, 0), (1, 1), (3, 2), (40, 9)] {
         for range in [[0.0, 1.0], [1.0, 1.0], [f64::NAN; 2], [0.0, f64::INFINITY]] {
-            let (values, traces) = (vec![Distribution::of(vec![0.5])], vec![Trace::new("é", Stroke::Series(0), points.clone())]);
+            let (values, traces) =
+                (vec![Distribution::of(vec![0.5])], vec![Trace::new("é", Stroke::Series(0), points.clone())]);
             for plot in [
                 Plot::Histograms { classes: classes(&["宽"]), values: values.into(), threshold: Some(7.0) },
                 Plot::Scatter { classes: classes(&["宽"]), scatter: &scatter, ranges: [range; 2] },

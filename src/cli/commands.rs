@@ -77,7 +77,7 @@ pub fn fit(arguments: FitArgs) -> Result<Status> {
             flag(Setting::Label)
         ));
     }
-    say(&diagnosis.verdict.summary);
+    say(&crate::present::summary(&diagnosis));
     for finding in diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
         say(&format!("warning ({}): {}", finding.code.name(), finding.message));
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fitted::Fitted;
 use super::result::{
-    ClassCount, Conditioning, Data, Diagnosis, Excluded, Fit, Importance, Projection, Rule, Stage,
+    ClassCount, Conditioning, Data, Diagnosis, Excluded, Fit, Importance, Projection, Rule, Stage, Verdict,
 };
 use super::{sweep, verdict, weights};
 
@@ -33,9 +33,12 @@ pub(super) fn assemble(
         _ => true,
     });
 
-    let mut diagnosis = Diagnosis {
+    Diagnosis {
         data: data(&fitted, &spec, label_guessed),
-        verdict: verdict::unworded(fitted.scores.held_out.as_ref()),
+        verdict: Verdict {
+            separability: verdict::separability(fitted.scores.held_out.as_ref()),
+            bigger_model: None,
+        },
         fit: fit(&fitted),
         held_out: fitted.scores.held_out.clone(),
         column_importance: weights::by_column(&fitted, &importance),
@@ -55,9 +58,7 @@ pub(super) fn assemble(
         pending,
         fitted,
         spec,
-    };
-    verdict::word(&mut diagnosis);
-    diagnosis
+    }
 }
 
 fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {

@@ -195,10 +195,6 @@ pub struct Verdict {
     pub separability: Separability,
     /// Whether a bigger model would help. Comes with [`Stage::Models`].
     pub bigger_model: Option<BiggerModel>,
-    /// A few plain sentences, which name whatever would make the word mislead.
-    pub summary: String,
-    /// The gravest such caveat in a few words, for a header: `leak? Today`.
-    pub caveat: Option<String>,
 }
 
 /// Fisher's discriminant on all training rows.

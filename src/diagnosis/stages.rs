@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::result::{Diagnosis, Stage};
 use super::session::Session;
-use super::{classes, findings, odd_rows, permutation, remedies, segments, selection, verdict};
+use super::{classes, findings, odd_rows, permutation, remedies, segments, selection};
 use crate::matrix::{EXACT_ROWS, Sample};
 use crate::probes::{self, Comparison};
 use crate::{Result, Task};
@@ -43,7 +43,8 @@ impl Session {
                 }
             }
             diagnosis.pending.retain(|stage| !due.contains(stage));
-            verdict::word(diagnosis);
+            let forecast = diagnosis.comparison.as_ref().and_then(|comparison| comparison.forecast.as_ref());
+            diagnosis.verdict.bigger_model = forecast.map(|forecast| forecast.answer);
             update(diagnosis);
         }
         Ok(())

@@ -36,7 +36,7 @@ pub(crate) struct HiddenPair {
 pub(super) fn separability(held_out: Option<&HeldOut>) -> Separability {
     let Some(held_out) = held_out else { return Separability::Unknown };
     match (held_out.auc_interval, held_out.confusion.skill()) {
-        ([..=0.5, TELLING_AUC..], _) => Separability::Unknown,
+        ([..=0.5, high], _) if high >= TELLING_AUC => Separability::Unknown,
         ([..=0.5, _], _) => Separability::None,
         (_, ..PARTIAL_SKILL) => Separability::Weak,
         (_, ..GOOD_SKILL) => Separability::Partial,
@@ -65,7 +65,8 @@ pub(crate) fn hidden_pair(diagnosis: &Diagnosis) -> Option<HiddenPair> {
 pub(crate) fn imprecise_class(diagnosis: &Diagnosis) -> Option<(usize, f64)> {
     let (precision, classes) = (&beyond_chance(diagnosis)?.precision, &diagnosis.data.classes);
     let largest = classes.iter().map(|class| class.count).max()?;
-    let rare = (0..classes.len()).filter(|&class| RARE_RATIO * classes[class].count < largest && precision[class] > 0.0);
+    let rare = (0..classes.len())
+        .filter(|&class| RARE_RATIO * classes[class].count < largest && precision[class] > 0.0);
     let class = rare.min_by(|&a, &b| precision[a].total_cmp(&precision[b]))?;
     let limit = if classes.len() == 2 { LOW_PRECISION_OF_TWO } else { LOW_PRECISION_OF_MANY };
     (precision[class] < limit).then_some((class, precision[class]))

@@ -1,7 +1,9 @@
 //! Where the classes lie, and which are taken for which.
 
 use super::words::figure;
-use super::{Bar, Chart, Element, Emphasis, Listing, ListingCell, NOTHING_HELD_OUT, Plot, Pointer, ShownClass, Topic};
+use super::{
+    Bar, Chart, Element, Emphasis, Listing, ListingCell, NOTHING_HELD_OUT, Plot, Pointer, ShownClass, Topic,
+};
 use crate::diagnosis::{Diagnosis, ScatterPoints, Stage};
 use crate::metrics::{Confusion, Distribution};
 use crate::text::{count, list, percent};
@@ -34,7 +36,8 @@ pub const COMPONENTS: Topic = Topic {
         label. Whatever parts on Fisher's directions and not on these, an unsupervised look would miss.",
     build: |diagnosis, pointer| {
         let view = diagnosis.classes.iter();
-        view.flat_map(|view| scatter(diagnosis, pointer, "The view without labels", &view.components)).collect()
+        view.flat_map(|view| scatter(diagnosis, pointer, "The view without labels", &view.components))
+            .collect()
     },
     ..DISCRIMINANTS
 };
@@ -87,7 +90,8 @@ pub fn featured(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<ShownClass> {
 /// Says that a plot shows only some classes, if it does.
 pub(super) fn featured_note(diagnosis: &Diagnosis, pointer: Pointer) -> Option<Element<'static>> {
     let (all, pair) = (count(diagnosis.data.classes.len()), count(pointer.row.unwrap_or(0) + 1));
-    let note = format!("{FEATURED_CLASSES} of {all} classes: those of the hardest pairs, from pair {pair} on.");
+    let note =
+        format!("{FEATURED_CLASSES} of {all} classes: those of the hardest pairs, from pair {pair} on.");
     are_many(diagnosis).then(|| Element::plain(note))
 }
 
@@ -112,7 +116,12 @@ pub fn listed(diagnosis: &Diagnosis) -> Vec<usize> {
     recalls.into_iter().map(|(class, _)| class).collect()
 }
 
-fn scatter<'a>(diagnosis: &Diagnosis, pointer: Pointer, title: &str, scatter: &'a ScatterPoints) -> Vec<Element<'a>> {
+fn scatter<'a>(
+    diagnosis: &Diagnosis,
+    pointer: Pointer,
+    title: &str,
+    scatter: &'a ScatterPoints,
+) -> Vec<Element<'a>> {
     let classes = featured(diagnosis, pointer);
     let along = |axis: usize| {
         let of = |class: &ShownClass| scatter.points[class.index].iter().map(|point| point[axis]).collect();
@@ -128,7 +137,9 @@ fn scatter<'a>(diagnosis: &Diagnosis, pointer: Pointer, title: &str, scatter: &'
 }
 
 fn pairs(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    let Some(view) = diagnosis.classes.as_ref().filter(|view| view.pairs.len() > 1) else { return Vec::new() };
+    let Some(view) = diagnosis.classes.as_ref().filter(|view| view.pairs.len() > 1) else {
+        return Vec::new();
+    };
     let pairs = Listing::of(&view.pairs)
         .figures("AUC", |pair| figure(pair.auc))
         .figures("mixed up", |pair| percent(pair.confused))
@@ -151,7 +162,9 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .figures("rows", |class| count(confusion.actual(class)))
         .figures("recall", |class| percent(confusion.recall(class)))
         .bars("", |class| Bar::Share(confusion.recall(class)))
-        .figures("precision", |class| (confusion.predicted(class) > 0).then(|| percent(confusion.precision(class))))
+        .figures("precision", |class| {
+            (confusion.predicted(class) > 0).then(|| percent(confusion.precision(class)))
+        })
         .figures("AUC", |class| diagnosis.classes.as_ref()?.against_rest.get(class)?.auc.map(figure))
         .words("most taken for", taken_for);
     let mut elements = vec![classes.done()];

@@ -44,14 +44,23 @@ pub const INFLATION: Topic = Topic {
 
 fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let (all, lambda, limit) = (&diagnosis.conditioning, diagnosis.fit.lambda, number(CONDITION_LIMIT));
-    let (condition, rank) = (words::condition(all.condition_number), format!("rank {} of {}", count(all.rank), count(all.size)));
+    let (condition, rank) =
+        (words::condition(all.condition_number), format!("rank {} of {}", count(all.rank), count(all.size)));
     let (state, emphasis) = match all.condition_number {
-        ..=CONDITION_LIMIT => (format!("The weights are well determined: condition number {condition}, under {limit}"), Emphasis::Good),
-        ..f64::INFINITY => (format!("Some features nearly repeat others: condition number {condition}, above {limit}"), Emphasis::Warning),
+        ..=CONDITION_LIMIT => (
+            format!("The weights are well determined: condition number {condition}, under {limit}"),
+            Emphasis::Good,
+        ),
+        ..f64::INFINITY => (
+            format!("Some features nearly repeat others: condition number {condition}, above {limit}"),
+            Emphasis::Warning,
+        ),
         _ => ("Some features follow exactly from others: the matrix is singular".into(), Emphasis::Warning),
     };
     let mending = match lambda {
-        0.0 if all.rank < all.size => "At λ = 0 the pseudo-inverse ignores the directions that do not vary.".into(),
+        0.0 if all.rank < all.size => {
+            "At λ = 0 the pseudo-inverse ignores the directions that do not vary.".into()
+        }
         0.0 => "No regularisation is added (λ = 0).".into(),
         _ => format!(
             "Regularisation (λ = {}) brings the condition number to {}. The fit is then as flexible as one on about {}.",
@@ -60,7 +69,8 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
             counted((all.effective_rank.round() as usize).max(1), "unrelated feature"),
         ),
     };
-    let mut elements = vec![Element::Text(format!("{state}, {rank}.").into(), emphasis), Element::plain(mending)];
+    let mut elements =
+        vec![Element::Text(format!("{state}, {rank}.").into(), emphasis), Element::plain(mending)];
     if !all.remedies.is_empty() {
         let remedies = Listing::of(&all.remedies)
             .words("remedy", |remedy| &*remedy.name)
@@ -69,13 +79,22 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         elements.push(remedies.done());
     }
     let trace = |name, stroke, added: f64| {
-        Trace::new(name, stroke, (1..).zip(&all.spectrum).map(|(at, value)| [f64::from(at), (value + added).log10()]))
+        Trace::new(
+            name,
+            stroke,
+            (1..).zip(&all.spectrum).map(|(at, value)| [f64::from(at), (value + added).log10()]),
+        )
     };
     let mut traces = Vec::from_iter((lambda > 0.0).then(|| trace("with λ added", Stroke::Reference, lambda)));
     traces.push(trace("", Stroke::Series(0), 0.0));
     if all.spectrum.len() > 1 {
         let title = "The spread within the classes, widest direction first";
-        elements.push(Element::chart(Chart::lines(title, ["direction", "log10 of the eigenvalue"], 1.0, traces)));
+        elements.push(Element::chart(Chart::lines(
+            title,
+            ["direction", "log10 of the eigenvalue"],
+            1.0,
+            traces,
+        )));
     }
     elements
 }
@@ -88,13 +107,15 @@ fn relations(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let listing = Listing::of(relations)
         .figures("R²", |relation| format!("{:.6}", relation.r_squared))
         .words("relation", |relation| &*relation.formula);
-    let pointed = pointer.row.and_then(|row| relations.get(row)).map(|relation| Element::answer(&*relation.formula));
+    let pointed =
+        pointer.row.and_then(|row| relations.get(row)).map(|relation| Element::answer(&*relation.formula));
     [listing.reported(REPORTED_ROWS).done()].into_iter().chain(pointed).collect()
 }
 
 /// The features that have a variance inflation factor, the largest first.
 pub fn inflated(diagnosis: &Diagnosis) -> Vec<(&Importance, f64)> {
-    let mut features: Vec<_> = diagnosis.importance.iter().filter_map(|feature| Some((feature, feature.inflation?))).collect();
+    let mut features: Vec<_> =
+        diagnosis.importance.iter().filter_map(|feature| Some((feature, feature.inflation?))).collect();
     features.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     features
 }
@@ -109,7 +130,9 @@ fn inflation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let listing = Listing::of(features)
         .words("feature", |(feature, _)| &*feature.feature)
         .figures("inflation", |(_, factor)| number(factor))
-        .bars("log scale", move |(_, factor)| emphasis(factor).on(Bar::Share(factor.log10() / INFLATION_DECADES)));
+        .bars("log scale", move |(_, factor)| {
+            emphasis(factor).on(Bar::Share(factor.log10() / INFLATION_DECADES))
+        });
     let answer = format!("The variance inflation is above {INFLATED} for {}.", counted(high, "feature"));
     vec![Element::plain(answer), listing.reported(high.clamp(1, REPORTED_ROWS)).done()]
 }

@@ -118,7 +118,12 @@ impl<'a, T: Copy + 'a> ListingBuilder<'a, T> {
         self.column(title, Alignment::Bars, cell)
     }
 
-    fn column<C: Into<ListingCell>>(mut self, title: &str, alignment: Alignment, cell: impl Fn(T) -> C + 'a) -> Self {
+    fn column<C: Into<ListingCell>>(
+        mut self,
+        title: &str,
+        alignment: Alignment,
+        cell: impl Fn(T) -> C + 'a,
+    ) -> Self {
         let (head, items) = (ColumnHead { title: title.into(), alignment }, self.items.clone());
         self.listing.columns.push((head, Box::new(move |row| cell(items[row]).into())));
         self

@@ -38,7 +38,10 @@ fn probes(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let answer = verdict::forecast(diagnosis).unwrap_or(undecided.into());
     let mut elements = vec![Element::answer(answer), ladder(comparison, winner)];
     if comparison.sampled {
-        elements.push(Element::aside(format!("All ran on a sample of {}, Fisher included.", counted(comparison.rows, "row"))));
+        elements.push(Element::aside(format!(
+            "All ran on a sample of {}, Fisher included.",
+            counted(comparison.rows, "row")
+        )));
     }
     let pointed = match pointer.row {
         Some(row) => comparison.probes.get(row),
@@ -62,12 +65,19 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
             Outcome::Skipped(_) => Emphasis::Faint.on("skipped"),
         })
         .bars("", move |probe| {
-            figures(probe).map(|own| Bar::Interval { value: own.balanced_accuracy, interval: own.interval, reference, range })
+            figures(probe).map(|own| Bar::Interval {
+                value: own.balanced_accuracy,
+                interval: own.interval,
+                reference,
+                range,
+            })
         })
         .figures("gain", move |probe| rival(probe).map(|own| gain(own.gain, own.gain_error)))
         .figures("AUC", |probe| figures(probe).map(|own| figure(own.auc)))
         .figures("avg precision", |probe| figures(probe)?.average_precision.map(figure))
-        .figures("its gain", move |probe| rival(probe)?.precision_gain.map(|found| gain(found.size, found.error)))
+        .figures("its gain", move |probe| {
+            rival(probe)?.precision_gain.map(|found| gain(found.size, found.error))
+        })
         .words("note", |probe| match &probe.outcome {
             Outcome::Done(figures) => Emphasis::Faint.on(&*figures.detail),
             Outcome::Waiting => "".into(),
@@ -102,18 +112,29 @@ fn one_probe<'a>(diagnosis: &Diagnosis, probe: &'a Probe) -> Vec<Element<'a>> {
 }
 
 fn learning(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    let Some(curve) = diagnosis.comparison.as_ref().and_then(|comparison| comparison.learning_curve.as_ref()) else {
+    let Some(curve) = diagnosis.comparison.as_ref().and_then(|comparison| comparison.learning_curve.as_ref())
+    else {
         return Vec::new();
     };
     let [.., half, last] = curve.points[..] else { return Vec::new() };
     let would = if curve.more_rows_help { "would likely" } else { "are unlikely to" };
-    let [half, last] = [half, last].map(|point| format!("{} on {}", percent(point.balanced_accuracy), counted(point.rows, "row")));
+    let [half, last] = [half, last]
+        .map(|point| format!("{} on {}", percent(point.balanced_accuracy), counted(point.rows, "row")));
     let trace = |name, series, height: fn(&LearningPoint) -> f64| {
-        Trace::new(name, Stroke::Series(series), curve.points.iter().map(|point| [point.rows as f64, height(point)]))
+        Trace::new(
+            name,
+            Stroke::Series(series),
+            curve.points.iter().map(|point| [point.rows as f64, height(point)]),
+        )
     };
-    let traces = vec![trace("training", 1, |point| point.training), trace("held out", 0, |point| point.balanced_accuracy)];
+    let traces = vec![
+        trace("training", 1, |point| point.training),
+        trace("held out", 0, |point| point.balanced_accuracy),
+    ];
     vec![
-        Element::answer(format!("More rows {would} help Fisher: its balanced accuracy is {half} and {last}.")),
+        Element::answer(format!(
+            "More rows {would} help Fisher: its balanced accuracy is {half} and {last}."
+        )),
         Element::chart(Chart::lines("Learning curve", ["training rows", "balanced accuracy"], 0.1, traces)),
     ]
 }

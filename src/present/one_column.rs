@@ -22,26 +22,35 @@ pub const VALUES: Topic = Topic {
 };
 
 pub fn values<'a>(diagnosis: &Diagnosis, column: usize, view: &'a ColumnView) -> Vec<Element<'a>> {
-    let (column, classes) = (&diagnosis.fitted.table().columns[column], featured(diagnosis, Pointer::default()));
+    let (column, classes) =
+        (&diagnosis.fitted.table().columns[column], featured(diagnosis, Pointer::default()));
     let title = format!("{}: {}", column.name, words::profile(column));
     match view {
         ColumnView::Levels(levels) => vec![Element::answer(title), by_level(classes, levels)],
         ColumnView::Numbers(values) => {
             let of_class = |class: &ShownClass| PERCENTILES.map(|share| values[class.index].quantile(share));
-            let (percentiles, range) = (classes.iter().map(of_class).collect(), Distribution::plot_range(values));
+            let (percentiles, range) =
+                (classes.iter().map(of_class).collect(), Distribution::plot_range(values));
             let boxes = Plot::Boxes { classes: classes.clone(), percentiles, range };
             let histograms = Plot::Histograms { classes, values: values.into(), threshold: None };
-            vec![Element::chart(Chart { title, plot: histograms }), Element::chart(Chart { title: String::new(), plot: boxes })]
+            vec![
+                Element::chart(Chart { title, plot: histograms }),
+                Element::chart(Chart { title: String::new(), plot: boxes }),
+            ]
         }
     }
 }
 
 fn by_level(classes: Vec<ShownClass>, levels: &[(String, Vec<usize>)]) -> Element<'_> {
     let share = |counts: &[usize], class: usize| counts[class] as f64 / counts.iter().sum::<usize>() as f64;
-    let mut listing = Listing::of(levels).words("level", |(name, _)| &**name).figures("rows", |(_, counts)| count(counts.iter().sum()));
+    let mut listing = Listing::of(levels)
+        .words("level", |(name, _)| &**name)
+        .figures("rows", |(_, counts)| count(counts.iter().sum()));
     let two_classes = classes.len() == 2;
     for ShownClass { index, name } in classes {
-        listing = listing.figures(&name, move |(_, counts)| Emphasis::Plain.on(percent(share(counts, index))).shaded(share(counts, index)));
+        listing = listing.figures(&name, move |(_, counts)| {
+            Emphasis::Plain.on(percent(share(counts, index))).shaded(share(counts, index))
+        });
     }
     if two_classes {
         listing = listing.bars("", move |(_, counts)| Emphasis::Class(1).on(Bar::Share(share(counts, 1))));

@@ -43,12 +43,18 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
         facts = vec![
             Fact::new("held out by", &diagnosis.data.validation),
             Fact::new("AUC", format!("{}{over}; 95% interval {low} to {high}", figure(held_out.auc))),
-            Fact::new("balanced accuracy", format!("{balanced}; {trained} on the training rows, {chance} by chance")),
+            Fact::new(
+                "balanced accuracy",
+                format!("{balanced}; {trained} on the training rows, {chance} by chance"),
+            ),
             Fact::new("accuracy", format!("{accuracy}; {largest} by always naming the largest class")),
         ];
         if let Some(precision) = held_out.average_precision.map(figure) {
             let (positive, chance) = (&classes[1].name, figure(share(1)));
-            facts.push(Fact::new("average precision", format!("{precision} for {positive}; {chance} by chance")));
+            facts.push(Fact::new(
+                "average precision",
+                format!("{precision} for {positive}; {chance} by chance"),
+            ));
         }
     }
     if let Some(test) = diagnosis.permutation {
@@ -57,23 +63,32 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
         let outcome = format!("p = {p}: an AUC of {auc}, where 95% of {shuffles} stay under {chance}");
         facts.push(Fact::new("permutation test", outcome));
     }
-    let (criterion, wilks) = (number(fit.eigenvalues.first().copied().unwrap_or(0.0)), number(fit.wilks_lambda));
+    let (criterion, wilks) =
+        (number(fit.eigenvalues.first().copied().unwrap_or(0.0)), number(fit.wilks_lambda));
     facts.push(Fact::new("Fisher's J(w)", format!("{criterion} on the training rows; Wilks' Λ {wilks}")));
     facts
 }
 
 fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let (fit, data) = (&diagnosis.fit, &diagnosis.data);
-    let mut terms = Listing::of(diagnosis.importance.iter().map(|feature| feature.position)).reported(MAIN_TERMS);
+    let mut terms =
+        Listing::of(diagnosis.importance.iter().map(|feature| feature.position)).reported(MAIN_TERMS);
     if let Some(rule) = &fit.rule {
         let (positive, start) = (&data.classes[1].name, significant(rule.intercept, 6));
-        let how = format!("Start from {start} and add each weight times its term. Above 0, call the row {positive}.");
-        let terms = terms.words("term", |at| &*rule.terms[at]).figures("weight", |at| significant(rule.weights[at], 6));
+        let how = format!(
+            "Start from {start} and add each weight times its term. Above 0, call the row {positive}."
+        );
+        let terms = terms
+            .words("term", |at| &*rule.terms[at])
+            .figures("weight", |at| significant(rule.weights[at], 6));
         return vec![Element::plain(how), terms.done()];
     }
     terms = terms.words("term", |at| &*data.features[at]);
     for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
         terms = terms.figures(&format!("LD{number}"), |at| significant(direction[at], 5));
     }
-    vec![Element::plain("Project a row on these directions, and call it by the nearest class centroid."), terms.done()]
+    vec![
+        Element::plain("Project a row on these directions, and call it by the nearest class centroid."),
+        terms.done(),
+    ]
 }

@@ -20,14 +20,35 @@ pub struct ShownClass {
 
 pub enum Plot<'a> {
     /// The last class is on top. Each is scaled to its own peak, so that a rare one stays visible.
-    Histograms { classes: Vec<ShownClass>, values: Cow<'a, [Distribution]>, threshold: Option<f64> },
+    Histograms {
+        classes: Vec<ShownClass>,
+        values: Cow<'a, [Distribution]>,
+        threshold: Option<f64>,
+    },
     /// For each class shown, its 5th, 25th, 50th, 75th and 95th percentile.
-    Boxes { classes: Vec<ShownClass>, percentiles: Vec<[f64; 5]>, range: [f64; 2] },
+    Boxes {
+        classes: Vec<ShownClass>,
+        percentiles: Vec<[f64; 5]>,
+        range: [f64; 2],
+    },
     /// `worst` is the value of the lightest shade, and `cursor` a row and a column.
-    HeatMap { labels: Vec<String>, map: &'a MetricGrid, worst: f64, cursor: Option<(usize, usize)> },
-    Scatter { classes: Vec<ShownClass>, scatter: &'a ScatterPoints, ranges: [[f64; 2]; 2] },
+    HeatMap {
+        labels: Vec<String>,
+        map: &'a MetricGrid,
+        worst: f64,
+        cursor: Option<(usize, usize)>,
+    },
+    Scatter {
+        classes: Vec<ShownClass>,
+        scatter: &'a ScatterPoints,
+        ranges: [[f64; 2]; 2],
+    },
     /// Axes and ranges are horizontal, then vertical. Later traces cover earlier ones.
-    Lines { axes: [String; 2], ranges: [[f64; 2]; 2], traces: Vec<Trace> },
+    Lines {
+        axes: [String; 2],
+        ranges: [[f64; 2]; 2],
+        traces: Vec<Trace>,
+    },
 }
 
 pub struct Trace {

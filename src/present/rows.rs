@@ -17,7 +17,10 @@ pub const MISCLASSIFIED: Topic = Topic {
     when_empty: "No held-out row was misclassified.",
     build: |diagnosis, pointer| {
         let Some(view) = &diagnosis.rows else { return Vec::new() };
-        let lead = format!("{} misclassified when held out, surest first.", counted(view.misclassified_count, "row"));
+        let lead = format!(
+            "{} misclassified when held out, surest first.",
+            counted(view.misclassified_count, "row")
+        );
         odd_rows(diagnosis, pointer, lead, &view.misclassified, "margin")
     },
 };
@@ -33,7 +36,8 @@ pub const OUTLIERS: Topic = Topic {
         let Some(view) = &diagnosis.rows else { return Vec::new() };
         let sample = diagnosis.data.sample_rows.map(|rows| format!(", in a sample of {}", count(rows)));
         let (rows, limit) = (counted(view.outlier_count, "row"), number(view.outlier_limit));
-        let lead = format!("{rows} beyond a distance of {limit} from their class{}.", sample.unwrap_or_default());
+        let lead =
+            format!("{rows} beyond a distance of {limit} from their class{}.", sample.unwrap_or_default());
         odd_rows(diagnosis, pointer, lead, &view.outliers, "distance")
     },
 };
@@ -49,10 +53,20 @@ pub const SEGMENTS: Topic = Topic {
 };
 
 fn causes(row: &OddRow) -> String {
-    row.causes.iter().map(|cause| format!("{} = {}", cause.column, cause.value)).collect::<Vec<_>>().join(", ")
+    row.causes
+        .iter()
+        .map(|cause| format!("{} = {}", cause.column, cause.value))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
-fn odd_rows<'a>(diagnosis: &'a Diagnosis, pointer: Pointer, lead: String, rows: &'a [OddRow], measure: &str) -> Vec<Element<'a>> {
+fn odd_rows<'a>(
+    diagnosis: &'a Diagnosis,
+    pointer: Pointer,
+    lead: String,
+    rows: &'a [OddRow],
+    measure: &str,
+) -> Vec<Element<'a>> {
     if rows.is_empty() {
         return Vec::new();
     }
@@ -79,8 +93,12 @@ fn segments(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .figures("AUC", |segment| segment.auc.map(figure));
     for ShownClass { index, name } in featured(diagnosis, Pointer::default()) {
         listing = listing.figures(&name, move |segment| {
-            segment.recall[index].map(|recall| format!("{} of {}", percent(recall), count(segment.counts[index])))
+            segment.recall[index]
+                .map(|recall| format!("{} of {}", percent(recall), count(segment.counts[index])))
         });
     }
-    vec![Element::plain(format!("Held-out AUC and the recall of each class, by {}.", split.column)), listing.done()]
+    vec![
+        Element::plain(format!("Held-out AUC and the recall of each class, by {}.", split.column)),
+        listing.done(),
+    ]
 }

@@ -61,7 +61,8 @@ fn by_class<'a>(
         return Vec::new();
     }
     let threshold = threshold(diagnosis, pointer);
-    let title = format!("{rows} scores{}", if threshold.is_some() { "" } else { " on the first discriminant" });
+    let title =
+        format!("{rows} scores{}", if threshold.is_some() { "" } else { " on the first discriminant" });
     let plot = Plot::Histograms { classes: featured(diagnosis, pointer), values: scores.into(), threshold };
     let mut elements = Vec::from_iter(featured_note(diagnosis, pointer));
     elements.push(Element::chart(Chart { title, plot }));
@@ -72,7 +73,8 @@ fn by_class<'a>(
 }
 
 fn at_threshold(diagnosis: &Diagnosis, ranking: &Ranking, threshold: f64) -> [Element<'static>; 3] {
-    let (confusion, point, metric) = (ranking.confusion(threshold), ranking.point(threshold), diagnosis.spec.metric);
+    let (confusion, point, metric) =
+        (ranking.confusion(threshold), ranking.point(threshold), diagnosis.spec.metric);
     let wrong = |class: usize| {
         let (wrong, all) = (count(confusion.0[class][1 - class]), count(confusion.actual(class)));
         format!("{wrong} of {all} {}", diagnosis.data.classes[class].name)
@@ -80,7 +82,12 @@ fn at_threshold(diagnosis: &Diagnosis, ranking: &Ranking, threshold: f64) -> [El
     let [recall, precision, alarms] = [point.recall, point.precision, point.false_alarm_rate].map(percent);
     let merit = format!("{} {}", metric.title(), figure(confusion.metric(metric)));
     [
-        Element::answer(format!("Threshold {} misses {} and flags {}.", number(threshold), wrong(1), wrong(0))),
+        Element::answer(format!(
+            "Threshold {} misses {} and flags {}.",
+            number(threshold),
+            wrong(1),
+            wrong(0)
+        )),
         Element::plain(format!("recall {recall} · precision {precision} · false alarms {alarms} · {merit}")),
         Element::aside("These same rows chose the threshold, so the counts are a little optimistic."),
     ]
@@ -119,7 +126,11 @@ fn curves(ranking: &Ranking, threshold: f64) -> Element<'static> {
     };
     let guessing = ranking.point(f64::NEG_INFINITY).precision;
     Element::Charts(vec![
-        chart("ROC curve", ["false alarms", "recall"], [[0.0; 2], [1.0; 2]], |at| [at.false_alarm_rate, at.recall]),
-        chart("Precision and recall", ["recall", "precision"], [[0.0, guessing], [1.0, guessing]], |at| [at.recall, at.precision]),
+        chart("ROC curve", ["false alarms", "recall"], [[0.0; 2], [1.0; 2]], |at| {
+            [at.false_alarm_rate, at.recall]
+        }),
+        chart("Precision and recall", ["recall", "precision"], [[0.0, guessing], [1.0, guessing]], |at| {
+            [at.recall, at.precision]
+        }),
     ])
 }

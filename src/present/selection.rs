@@ -41,12 +41,20 @@ fn curve(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
         .words("adds", move |(_, point)| added(point.columns).map(|column| &*column.name))
         .figures("AUC", |(_, point)| figure(point.auc))
         .figures("balanced", |(_, point)| percent(point.balanced_accuracy))
-        .figures("chosen by", move |(at, point)| chosen(at, point.columns).map(|folds| format!("{folds} of {} folds", selection.folds)))
-        .figures("Wilks' Λ", move |(_, point)| Emphasis::Faint.on(added(point.columns).map(|column| number(column.wilks_lambda))))
+        .figures("chosen by", move |(at, point)| {
+            chosen(at, point.columns).map(|folds| format!("{folds} of {} folds", selection.folds))
+        })
+        .figures("Wilks' Λ", move |(_, point)| {
+            Emphasis::Faint.on(added(point.columns).map(|column| number(column.wilks_lambda)))
+        })
         .stress(|(_, point)| Some(point.columns) == selection.enough);
     let points: Vec<_> = selection.curve.iter().map(|point| [point.columns as f64, point.auc]).collect();
     let traces = vec![
-        Trace::new("all columns", Stroke::Reference, points.iter().map(|&[x, _]| [x, selection.all_columns_auc])),
+        Trace::new(
+            "all columns",
+            Stroke::Reference,
+            points.iter().map(|&[x, _]| [x, selection.all_columns_auc]),
+        ),
         Trace::new("", Stroke::Series(0), points.iter().copied()),
         Trace::new("", Stroke::Here, pointer.row.and_then(|row| points.get(row).copied())),
     ];

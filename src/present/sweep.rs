@@ -52,7 +52,9 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let (Some(map), metric) = (grid(diagnosis), diagnosis.spec.metric) else { return Vec::new() };
     let worse = if metric.lower_is_better() { f64::max } else { f64::min };
     let worst = map.values.iter().flatten().copied().fold(map.near_best, worse);
-    let label = |row: &SweepRow| words::lambda(row.lambda) + if row.lambda == diagnosis.fit.lambda { " <" } else { "" };
+    let label = |row: &SweepRow| {
+        words::lambda(row.lambda) + if row.lambda == diagnosis.fit.lambda { " <" } else { "" }
+    };
     let cursor = pointer.row.map(|row| (row, pointed_column(diagnosis, map, pointer)));
     let plot = Plot::HeatMap { labels: diagnosis.sweep.iter().map(label).collect(), map, worst, cursor };
     let (metric, (best_row, best_column)) = (metric.title(), map.best);
@@ -60,15 +62,21 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let title = format!("{metric} by λ (down) and threshold; the best (*), {best}, is optimistic");
     let mut elements = vec![Element::chart(Chart { title, plot })];
     if let Some((row, column)) = cursor {
-        let (lambda, threshold) = (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));
+        let (lambda, threshold) =
+            (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));
         let value = figure(map.values[row][column]);
-        elements.push(Element::answer(format!("X is λ {lambda} and threshold {threshold}: {metric} {value}")));
+        elements
+            .push(Element::answer(format!("X is λ {lambda} and threshold {threshold}: {metric} {value}")));
     }
     elements
 }
 
 /// It takes the rows alone, so that provisional ones can be shown too.
-pub fn table<'a>(rows: impl Iterator<Item = &'a SweepRow> + Clone, in_use: f64, metric: Metric) -> Vec<Element<'a>> {
+pub fn table<'a>(
+    rows: impl Iterator<Item = &'a SweepRow> + Clone,
+    in_use: f64,
+    metric: Metric,
+) -> Vec<Element<'a>> {
     let condition = |row: &SweepRow| match words::condition(row.condition_number) {
         text if row.condition_number > CONDITION_LIMIT => Emphasis::Warning.on(format!("! {text}")),
         text => text.into(),
@@ -83,9 +91,18 @@ pub fn table<'a>(rows: impl Iterator<Item = &'a SweepRow> + Clone, in_use: f64, 
         .figures("threshold", |row| row.threshold.map(|threshold| signed(threshold, 2)))
         .figures("λ on Sw", |row| Emphasis::Faint.on(words::lambda(row.textbook_lambda)));
     let mut elements = vec![listing.stress(|row| row.lambda == in_use).done()];
-    let held_out = Trace::new("", Stroke::Series(0), rows.filter_map(|row| Some([log_lambda(row.lambda), row.separation?])));
+    let held_out = Trace::new(
+        "",
+        Stroke::Series(0),
+        rows.filter_map(|row| Some([log_lambda(row.lambda), row.separation?])),
+    );
     if held_out.points.len() > 1 {
-        elements.push(Element::chart(Chart::lines("Held-out separation as λ grows", [LAMBDA_AXIS, "d′"], 0.1, vec![held_out])));
+        elements.push(Element::chart(Chart::lines(
+            "Held-out separation as λ grows",
+            [LAMBDA_AXIS, "d′"],
+            0.1,
+            vec![held_out],
+        )));
     }
     elements
 }

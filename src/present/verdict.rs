@@ -45,17 +45,21 @@ fn separation(diagnosis: &Diagnosis) -> String {
             Some(rarest) if rarest.count < ROWS_TO_HOLD_OUT => {
                 format!("Too few rows of class {} to hold any out, so this fit is untested.", rarest.name)
             }
-            _ => "No fold holds two classes that the other folds could train on, so this fit is untested.".into(),
+            _ => "No fold holds two classes that the other folds could train on, so this fit is untested."
+                .into(),
         };
     };
     let ([low, high], balanced) = (held_out.auc_interval.map(auc), percent(held_out.balanced_accuracy));
-    let mut figures = format!("held-out AUC {} ({low}–{high}) and {balanced} balanced accuracy", auc(held_out.auc));
+    let mut figures =
+        format!("held-out AUC {} ({low}–{high}) and {balanced} balanced accuracy", auc(held_out.auc));
     if let classes @ 3.. = held_out.confusion.present().count() {
         figures += &format!(" against {} by chance", percent(1.0 / classes as f64));
     }
     match diagnosis.verdict.separability {
         Separability::Unknown => format!("Too few rows to tell whether the classes separate: {figures}."),
-        Separability::None => format!("No line separates the classes beyond chance: {figures}. The weights are noise."),
+        Separability::None => {
+            format!("No line separates the classes beyond chance: {figures}. The weights are noise.")
+        }
         Separability::Weak => format!("The classes separate only weakly: {figures}."),
         Separability::Partial => format!("The classes separate in part: {figures}."),
         Separability::Good => format!("The classes separate well: {figures}."),
@@ -67,15 +71,22 @@ fn separation(diagnosis: &Diagnosis) -> String {
 pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
     let (mut caveats, classes) = (diagnosis.caveats.clone(), &diagnosis.data.classes);
     if let Some(pair) = hidden_pair(diagnosis) {
-        let ([a, b], own, others) = (pair.classes.map(|class| &classes[class].name), auc(pair.auc), auc(pair.others_auc));
-        let how = if pair.auc < INDISTINCT_AUC { "cannot be told apart" } else { "are often taken for each other" };
-        let sentence = format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
+        let ([a, b], own, others) =
+            (pair.classes.map(|class| &classes[class].name), auc(pair.auc), auc(pair.others_auc));
+        let how =
+            if pair.auc < INDISTINCT_AUC { "cannot be told apart" } else { "are often taken for each other" };
+        let sentence =
+            format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
         caveats.push(Caveat { brief: format!("classes {a} ≈ {b}"), sentence });
     }
     if let Some((class, precision)) = imprecise_class(diagnosis) {
         let (name, share) = (&classes[class].name, percent(precision));
         let ratio = number(((1.0 / precision - 1.0) * 10.0).round() / 10.0);
-        let alarms = if precision < MOSTLY_FALSE { format!(", or {ratio} false alarms for each hit") } else { String::new() };
+        let alarms = if precision < MOSTLY_FALSE {
+            format!(", or {ratio} false alarms for each hit")
+        } else {
+            String::new()
+        };
         let sentence = format!("Class {name} is rare, so its precision is only {share}{alarms}.");
         caveats.push(Caveat { brief: format!("{share} precision"), sentence });
     }
@@ -88,12 +99,18 @@ pub fn forecast(diagnosis: &Diagnosis) -> Option<String> {
     let forecast = comparison.forecast.as_ref()?;
     let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.by_precision)?, kind)));
     Some(match (forecast.answer, gain) {
-        (BiggerModel::Likely, Some((gain, kind))) => format!("Another model would likely help: {gain} ({}).", kind.meaning()),
+        (BiggerModel::Likely, Some((gain, kind))) => {
+            format!("Another model would likely help: {gain} ({}).", kind.meaning())
+        }
         (BiggerModel::Unlikely, _) if diagnosis.verdict.separability >= Separability::Good => {
             "A bigger model is unlikely to do better.".into()
         }
-        (BiggerModel::Unlikely, _) => "A bigger model is unlikely to help: better features are needed.".into(),
-        (_, Some((gain, _))) => format!("Whether a bigger model would help is unclear: {gain}, which may be chance."),
+        (BiggerModel::Unlikely, _) => {
+            "A bigger model is unlikely to help: better features are needed.".into()
+        }
+        (_, Some((gain, _))) => {
+            format!("Whether a bigger model would help is unclear: {gain}, which may be chance.")
+        }
         (_, None) => "Whether a bigger model would help is unclear.".into(),
     })
 }

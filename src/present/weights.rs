@@ -95,26 +95,41 @@ pub fn lead(diagnosis: &Diagnosis) -> Element<'static> {
     let doubt = |text: &str| Element::Text(text.into(), Emphasis::Warning);
     match (diagnosis.verdict.separability, &diagnosis.data.classes[..]) {
         (Separability::None, _) => doubt("The classes do not separate, so these weights are noise."),
-        (Separability::Unknown, _) => doubt("These weights may be noise: there are too few rows to test them."),
-        (_, [_, positive]) => Element::plain(format!("With a positive weight, higher values point to {}.", positive.name)),
+        (Separability::Unknown, _) => {
+            doubt("These weights may be noise: there are too few rows to test them.")
+        }
+        (_, [_, positive]) => {
+            Element::plain(format!("With a positive weight, higher values point to {}.", positive.name))
+        }
         _ => Element::plain("The weights are those of the first discriminant; the loss counts them all."),
     }
 }
 
 impl<'a> Weights<'a> {
     pub fn of(diagnosis: &'a Diagnosis) -> Self {
-        Self { table: diagnosis.fitted.table(), features: &diagnosis.importance, columns: &diagnosis.column_importance }
+        Self {
+            table: diagnosis.fitted.table(),
+            features: &diagnosis.importance,
+            columns: &diagnosis.column_importance,
+        }
     }
 
     /// Groups the features under the columns that are `wanted`, in the order asked for.
-    pub fn arrange(self, order: WeightOrder, all_levels: bool, wanted: impl Fn(usize) -> bool) -> Vec<WeightRow> {
+    pub fn arrange(
+        self,
+        order: WeightOrder,
+        all_levels: bool,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<WeightRow> {
         let Self { features, columns, .. } = self;
         let whole_of: HashMap<usize, usize> = columns.iter().map(|whole| whole.column).zip(0..).collect();
         let mut shown: Vec<_> = (0..features.len()).filter(|&at| wanted(features[at].column)).collect();
         shown.sort_by_key(|&at| features[at].column);
         let merit = |group: &[usize]| {
             let whole = whole_of.get(&features[group[0]].column).map(|&at| &columns[at]);
-            let most = |figure: fn(&Importance) -> f64| group.iter().map(|&at| figure(&features[at])).fold(0.0, f64::max);
+            let most = |figure: fn(&Importance) -> f64| {
+                group.iter().map(|&at| figure(&features[at])).fold(0.0, f64::max)
+            };
             match order {
                 WeightOrder::Weight => whole.map_or(features[group[0]].weight, |whole| whole.weight).abs(),
                 WeightOrder::Correlation => most(|feature| feature.structure.abs()),
@@ -133,7 +148,12 @@ impl<'a> Weights<'a> {
             rows.push(WeightRow { column, feature: group[0], whole: whole_of.get(&column).copied(), kind });
             if group.len() > 1 {
                 let levels = group.iter().take(if all_levels { group.len() } else { FEW_LEVELS });
-                rows.extend(levels.map(|&feature| WeightRow { column, feature, whole: None, kind: RowKind::Level }));
+                rows.extend(levels.map(|&feature| WeightRow {
+                    column,
+                    feature,
+                    whole: None,
+                    kind: RowKind::Level,
+                }));
             }
         }
         rows
@@ -143,8 +163,11 @@ impl<'a> Weights<'a> {
         let title = |title: &str, own| if own == order { format!("{title} ↓") } else { title.into() };
         let whole = move |row: WeightRow| row.whole.map(|at| &self.columns[at]);
         // The head of a group has no figures of a single feature.
-        let own = move |row: WeightRow| (!matches!(row.kind, RowKind::Group(_))).then(|| &self.features[row.feature]);
-        let weight = move |row: WeightRow| whole(row).map_or(self.features[row.feature].weight, |whole| whole.weight);
+        let own = move |row: WeightRow| {
+            (!matches!(row.kind, RowKind::Group(_))).then(|| &self.features[row.feature])
+        };
+        let weight =
+            move |row: WeightRow| whole(row).map_or(self.features[row.feature].weight, |whole| whole.weight);
         let largest = rows.iter().map(|&row| weight(row).abs()).fold(0.0, f64::max);
         let marks = move |row: WeightRow| {
             let flips = own(row).is_some_and(|own| own.flips_across_folds || own.flips_across_lambda);
@@ -155,14 +178,23 @@ impl<'a> Weights<'a> {
                 (false, false) => "",
             }
         };
-        let loss = move |row| whole(row).map_or(own(row).and_then(|own| own.drop_loss), |whole| whole.drop_loss);
-        let range = move |row| own(row)?.fold_range.map(|[low, high]| format!("{} to {}", signed(low, 2), signed(high, 2)));
+        let loss =
+            move |row| whole(row).map_or(own(row).and_then(|own| own.drop_loss), |whole| whole.drop_loss);
+        let range = move |row| {
+            own(row)?.fold_range.map(|[low, high]| format!("{} to {}", signed(low, 2), signed(high, 2)))
+        };
         Listing::of(rows)
             .words(&title("column", WeightOrder::Column), move |row| self.name(row))
-            .bars("", move |row| Emphasis::Class((weight(row) > 0.0).into()).on(Bar::Signed(weight(row) / largest)))
+            .bars("", move |row| {
+                Emphasis::Class((weight(row) > 0.0).into()).on(Bar::Signed(weight(row) / largest))
+            })
             .figures(&title("weight", WeightOrder::Weight), move |row| signed(weight(row), 2))
-            .figures(&title("corr", WeightOrder::Correlation), move |row| own(row).map(|own| signed(own.structure, 2)))
-            .figures(&title("alone", WeightOrder::Alone), move |row| own(row)?.alone_auc.map(crate::text::auc))
+            .figures(&title("corr", WeightOrder::Correlation), move |row| {
+                own(row).map(|own| signed(own.structure, 2))
+            })
+            .figures(&title("alone", WeightOrder::Alone), move |row| {
+                own(row)?.alone_auc.map(crate::text::auc)
+            })
             .figures(&title("loss", WeightOrder::Loss), move |row| loss(row).map(percent))
             .words("", move |row| Emphasis::Warning.on(marks(row)))
             .figures("over folds", move |row| Emphasis::Faint.on(range(row)))
@@ -189,7 +221,11 @@ pub fn path(diagnosis: &Diagnosis, pointed: usize) -> Element<'static> {
     let others = (0..features.len()).filter(|&at| at != pointed);
     let shown = [pointed].into_iter().chain(others).filter_map(|at| features.get(at)).take(PATHS);
     let trace = |(series, feature): (usize, &Importance)| {
-        let points = diagnosis.sweep.iter().zip(&feature.path).map(|(row, &weight)| [log_lambda(row.lambda), weight.into()]);
+        let points = diagnosis
+            .sweep
+            .iter()
+            .zip(&feature.path)
+            .map(|(row, &weight)| [log_lambda(row.lambda), weight.into()]);
         Trace::new(&feature.feature, Stroke::Series(series), points)
     };
     let mut traces: Vec<_> = shown.enumerate().map(trace).collect();

@@ -4,7 +4,7 @@ use crate::dataset::ColumnState;
 use crate::diagnosis::Data;
 use crate::spec::Treatment;
 use crate::table::{Column, Kind};
-use crate::text::{count, counted, list, number, percent, significant};
+use crate::text::{count, counted, list, number, significant};
 
 /// A figure such as an AUC to three decimals, which reads 1.000 only when it is.
 pub fn figure(value: f64) -> String {

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::diagnosis::{ColumnView, Data, Diagnosis};
 use crate::message::message;
 use crate::present::{
-    self, Element, Emphasis, Fact, Pointer, Topic, classes, conditioning, models, one_column, overview, rows, scores,
-    selection, sweep, verdict, weights,
+    self, Element, Emphasis, Fact, Pointer, Topic, classes, conditioning, models, one_column, overview, rows,
+    scores, selection, sweep, verdict, weights,
 };
 use crate::setting::Setting;
 use crate::text::{count, counted, list};
@@ -33,12 +33,17 @@ pub fn column_views(diagnosis: &Diagnosis) -> Result<Vec<(usize, ColumnView)>> {
     leading.map(|column| Ok((column, diagnosis.fitted.column_view(column)?))).collect()
 }
 
-pub fn compose<'a>(diagnosis: &'a Diagnosis, views: &'a [(usize, ColumnView)], origin: &Origin) -> ReportDocument<'a> {
+pub fn compose<'a>(
+    diagnosis: &'a Diagnosis,
+    views: &'a [(usize, ColumnView)],
+    origin: &Origin,
+) -> ReportDocument<'a> {
     let topics = |topics: &[&Topic]| -> Vec<Element<'a>> {
         topics.iter().flat_map(|topic| framed(topic, (topic.build)(diagnosis, Pointer::default()))).collect()
     };
     let scores = if diagnosis.held_out.is_some() { &scores::HELD_OUT } else { &scores::TRAINING };
-    let mut separation = topics(&[&overview::FIGURES, scores, &classes::EACH_CLASS, &classes::CONFUSION, &classes::PAIRS]);
+    let mut separation =
+        topics(&[&overview::FIGURES, scores, &classes::EACH_CLASS, &classes::CONFUSION, &classes::PAIRS]);
     if diagnosis.data.features.len() > 1 {
         separation.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
     }
@@ -48,10 +53,20 @@ pub fn compose<'a>(diagnosis: &'a Diagnosis, views: &'a [(usize, ColumnView)], o
     columns.extend(topics(&[&selection::CURVE, &overview::RULE]));
     let mut failures = topics(&[&rows::SEGMENTS, &rows::MISCLASSIFIED, &rows::OUTLIERS]);
     if diagnosis.rows.is_some() && !failures.is_empty() {
-        let how = message!["A line is a place in the file. To leave rows out, give their row numbers to ", Setting::SetAside, "."];
+        let how = message![
+            "A line is a place in the file. To leave rows out, give their row numbers to ",
+            Setting::SetAside,
+            "."
+        ];
         failures.push(Element::aside(how));
     }
-    let matrix = [&conditioning::SPECTRUM, &conditioning::RELATIONS, &conditioning::INFLATION, &sweep::TABLE, &weights::PATH];
+    let matrix = [
+        &conditioning::SPECTRUM,
+        &conditioning::RELATIONS,
+        &conditioning::INFLATION,
+        &sweep::TABLE,
+        &weights::PATH,
+    ];
     let sections = [
         ("Findings", findings(diagnosis)),
         ("Do the classes separate?", separation),
@@ -77,12 +92,15 @@ fn framed<'a>(topic: &Topic, elements: Vec<Element<'a>>) -> Vec<Element<'a>> {
     if elements.is_empty() {
         return elements;
     }
-    let mut framed = Vec::from_iter((!topic.heading.is_empty()).then(|| Element::Heading(topic.heading.into())));
+    let mut framed =
+        Vec::from_iter((!topic.heading.is_empty()).then(|| Element::Heading(topic.heading.into())));
     for element in elements {
         let cut_short = match &element {
-            Element::Listing(listing) if listing.len > listing.reported => {
-                Some(Element::aside(format!("These are the first {} of {}.", listing.reported, count(listing.len))))
-            }
+            Element::Listing(listing) if listing.len > listing.reported => Some(Element::aside(format!(
+                "These are the first {} of {}.",
+                listing.reported,
+                count(listing.len)
+            ))),
             _ => None,
         };
         framed.extend([element].into_iter().chain(cut_short));
@@ -92,8 +110,13 @@ fn framed<'a>(topic: &Topic, elements: Vec<Element<'a>>) -> Vec<Element<'a>> {
 }
 
 fn subtitle(data: &Data) -> String {
-    let classes = list(data.classes.iter().map(|class| format!("{} ({})", class.name, count(class.count))), 6);
-    let guessed = if data.label_guessed { message![" (guessed; ", Setting::Label, " names another)"] } else { "".into() };
+    let classes =
+        list(data.classes.iter().map(|class| format!("{} ({})", class.name, count(class.count))), 6);
+    let guessed = if data.label_guessed {
+        message![" (guessed; ", Setting::Label, " names another)"]
+    } else {
+        "".into()
+    };
     let (rows, features) = (counted(data.rows_used, "row"), counted(data.features.len(), "feature"));
     format!("{rows} · {features} · label {}{guessed}: {classes}", data.label)
 }
@@ -111,7 +134,8 @@ fn findings(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
 
 fn provenance(diagnosis: &Diagnosis, origin: &Origin) -> Vec<Element<'static>> {
     let data = &diagnosis.data;
-    let reading = diagnosis.fitted.table().reading.facts.iter().map(|(name, value)| format!("{name}: {value}"));
+    let reading =
+        diagnosis.fitted.table().reading.facts.iter().map(|(name, value)| format!("{name}: {value}"));
     let mut rows = format!("{} read, {} used", count(data.rows_read), count(data.rows_used));
     for (number, what) in [(data.test_rows, "of those in the test set"), (data.rows_set_aside, "set aside")] {
         if number > 0 {
@@ -130,7 +154,9 @@ fn provenance(diagnosis: &Diagnosis, origin: &Origin) -> Vec<Element<'static>> {
         facts.push(Fact::new("left out", format!("{columns} ({})", group[0].reason)));
     }
     if let Some(rows) = data.sample_rows.map(count) {
-        let how = format!("every row is fitted; single columns, scatters and outliers use a seeded sample of {rows}");
+        let how = format!(
+            "every row is fitted; single columns, scatters and outliers use a seeded sample of {rows}"
+        );
         facts.push(Fact::new("sample", how));
     }
     facts.push(Fact::new("version", format!("sepscope {}", origin.sepscope)));

@@ -5,13 +5,13 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 
 use super::Origin;
-use super::command::remedy_options;
 use crate::diagnosis::{
     ClassView, Code, ColumnImportance, Conditioning, Data, Diagnosis, Finding, Fit, Importance, OddRow,
-    Permutation, RowView, RuleOutcome, Segment, Selection, Severity, Separability, SweepRow,
+    Permutation, RowView, RuleOutcome, Segment, Selection, Separability, Severity, SweepRow,
 };
 use crate::message::Message;
 use crate::metrics::{CurvePoint, HeldOut};
+use crate::options::remedy_flags;
 use crate::present::{self, Fact};
 use crate::probes::{BiggerModel, Comparison, Forecast, LearningCurve, Outcome, ProbeFigures, ProbeKind};
 
@@ -173,7 +173,7 @@ impl<'a> JsonReport<'a> {
 impl<'a> FindingEntry<'a> {
     fn of(finding: &'a Finding) -> Self {
         let Finding { code, severity, columns, message, advice, remedy, .. } = finding;
-        let options = remedy.as_ref().and_then(remedy_options);
+        let options = remedy.as_ref().and_then(remedy_flags);
         Self { code: *code, severity: *severity, columns, message, advice, options }
     }
 }

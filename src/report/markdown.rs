@@ -29,7 +29,8 @@ fn element(element: &Element) -> String {
         Element::Text(text, Emphasis::Faint) => format!("*{}*", inline(&text.to_string())),
         Element::Text(text, _) => paragraph(&text.to_string()),
         Element::Facts(facts) => {
-            let bullets = facts.iter().map(|fact| format!("- **{}:** {}", inline(&fact.name), inline(&fact.value)));
+            let bullets =
+                facts.iter().map(|fact| format!("- **{}:** {}", inline(&fact.name), inline(&fact.value)));
             bullets.collect::<Vec<_>>().join("\n")
         }
         Element::Finding(finding) => {
@@ -38,7 +39,9 @@ fn element(element: &Element) -> String {
             format!("- **{severity}: {}.** {message}\n\n  {advice}", finding.code.name())
         }
         Element::Listing(listing) => table(&listing.reported_page()),
-        Element::Charts(row) => fenced(&print(&charts::lines(&Look::new(false, ThemeName::Mono), row, CHART_WIDTH), false)),
+        Element::Charts(row) => {
+            fenced(&print(&charts::lines(&Look::new(false, ThemeName::Mono), row, CHART_WIDTH), false))
+        }
         Element::Code(line) => fenced(&format!("{}\n", harmless(line))),
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! The three formats for people share one document of `present`'s topics, and each format decides only how it looks.
 
-mod command;
 mod document;
 mod html;
 mod json;
@@ -12,12 +11,12 @@ mod text;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub(crate) use command::command;
-pub use command::command_line;
 use serde::Serialize;
 
 use crate::chart::ThemeName;
 use crate::diagnosis::{Diagnosis, Stage};
+pub(crate) use crate::options::command;
+use crate::options::command_line;
 use crate::table::Source;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

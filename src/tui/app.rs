@@ -174,7 +174,7 @@ impl App {
         };
         let unchecked = diagnosis.pending.contains(&Stage::Findings);
         let caution = if unchecked { " The checks for leaks and other faults had not finished." } else { "" };
-        let summary = diagnosis.verdict.summary.clone() + caution;
+        let summary = crate::present::summary(diagnosis) + caution;
         let summary = super::draw::wrap(&self.look, &summary, self.size.width.max(40).into()).join("\n");
         // Respelling the command in ASCII would make it name other columns.
         format!("{summary}\n\n{}\n", crate::text::harmless(&command))

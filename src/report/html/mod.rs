@@ -11,8 +11,7 @@ use crate::text::harmless;
 const STYLE: &str = include_str!("style.css");
 
 pub fn render(document: &ReportDocument) -> String {
-    let (title, subtitle, verdict) =
-        (escaped(document.title), escaped(&document.subtitle), banner(document));
+    let (title, subtitle, verdict) = (escaped(document.title), escaped(&document.subtitle), banner(document));
     let sections = || document.sections.iter().enumerate();
     let links = each(sections(), |(at, section)| format!("<a href=\"#s{at}\">{}</a>", section.title));
     let body = each(sections(), |(at, section)| {
@@ -61,9 +60,13 @@ fn banner(document: &ReportDocument) -> String {
 fn element(element: &Element) -> String {
     match element {
         Element::Heading(text) => format!("<h3>{}</h3>", escaped(text)),
-        Element::Text(text, emphasis) => format!("<p class=\"{}\">{}</p>", class(*emphasis), escaped(&text.to_string())),
+        Element::Text(text, emphasis) => {
+            format!("<p class=\"{}\">{}</p>", class(*emphasis), escaped(&text.to_string()))
+        }
         Element::Facts(facts) => {
-            let facts = each(facts, |fact| format!("<dt>{}</dt><dd>{}</dd>", escaped(&fact.name), escaped(&fact.value)));
+            let facts = each(facts, |fact| {
+                format!("<dt>{}</dt><dd>{}</dd>", escaped(&fact.name), escaped(&fact.value))
+            });
             format!("<dl class=\"facts\">{facts}</dl>")
         }
         Element::Finding(found) => finding(found),
@@ -87,12 +90,16 @@ fn finding(finding: &Finding) -> String {
 
 fn table(page: &ListingPage) -> String {
     let side = |column: usize| if page.heads[column].alignment == Alignment::Figures { "n" } else { "w" };
-    let header = each(0..page.heads.len(), |column| format!("<th class=\"{}\">{}</th>", side(column), escaped(&page.heads[column].title)));
+    let header = each(0..page.heads.len(), |column| {
+        format!("<th class=\"{}\">{}</th>", side(column), escaped(&page.heads[column].title))
+    });
     let rows = each(page.rows.iter().enumerate(), |(at, row)| {
         let stressed = if page.stressed == Some(at) { " class=\"stressed\"" } else { "" };
         format!("<tr{stressed}>{}</tr>\n", each(0..row.len(), |column| cell(&row[column], side(column))))
     });
-    format!("<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>")
+    format!(
+        "<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>"
+    )
 }
 
 fn cell(cell: &ListingCell, side: &str) -> String {
@@ -100,9 +107,15 @@ fn cell(cell: &ListingCell, side: &str) -> String {
         Content::Bar(bar) => format!("<td>{}</td>", inline_bar(*bar)),
         // The square root lets a few mistakes show beside a full diagonal.
         Content::Text(text) if cell.shade > 0.0 => {
-            format!("<td class=\"n shaded\" style=\"--shade:{:.2}\">{}</td>", cell.shade.sqrt(), escaped(text))
+            format!(
+                "<td class=\"n shaded\" style=\"--shade:{:.2}\">{}</td>",
+                cell.shade.sqrt(),
+                escaped(text)
+            )
         }
-        Content::Text(text) => format!("<td class=\"{side} {}\">{}</td>", class(cell.emphasis), escaped(text)),
+        Content::Text(text) => {
+            format!("<td class=\"{side} {}\">{}</td>", class(cell.emphasis), escaped(text))
+        }
     }
 }
 

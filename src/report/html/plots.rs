@@ -37,9 +37,11 @@ pub fn legend(plot: &Plot) -> String {
         )
     };
     let entries = match plot {
-        Plot::Scatter { classes, .. } => each(classes.iter().enumerate(), |(class, ShownClass { name, .. })| {
-            entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
-        }),
+        Plot::Scatter { classes, .. } => {
+            each(classes.iter().enumerate(), |(class, ShownClass { name, .. })| {
+                entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
+            })
+        }
         Plot::Lines { traces, .. } => each(traces.iter().filter(|trace| !trace.name.is_empty()), |trace| {
             let outline =
                 if trace.stroke == Stroke::Here { format!("M11 6{}", SHAPES[0]) } else { "M0 6H19".into() };
@@ -95,7 +97,9 @@ fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option
 fn boxes(classes: &[ShownClass], percentiles: &[[f64; 5]], range: [f64; 2]) -> Canvas {
     let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
     let mut canvas = Canvas::with_bands(WIDE, 20.0, range, &from_top);
-    for (class, &[low, lower, median, upper, high]) in percentiles.iter().enumerate().filter(|(_, five)| !five[0].is_nan()) {
+    for (class, &[low, lower, median, upper, high]) in
+        percentiles.iter().enumerate().filter(|(_, five)| !five[0].is_nan())
+    {
         let middle = (classes.len() - class) as f64 - 0.5;
         canvas.rectangle(&colour(class), [low, middle - 0.04], [high, middle + 0.04]);
         canvas.rectangle(&colour(class), [lower, middle - 0.27], [upper, middle + 0.27]);
@@ -138,8 +142,7 @@ fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2]
         canvas.add(format_args!("<path class=\"points {}\" d=\"{outlines}\"/>", colour(class)));
     }
     let centroids = classes.iter().map(|class| scatter.centroids[class.index]);
-    for (class, centroid) in centroids.enumerate().filter(|(_, [x, _])| !x.is_nan())
-    {
+    for (class, centroid) in centroids.enumerate().filter(|(_, [x, _])| !x.is_nan()) {
         let ([x, y], colour, shape) = (canvas.place(centroid), colour(class), shape(class));
         canvas.add(format_args!(
             "<path class=\"centroid {colour}\" \

@@ -16,7 +16,8 @@ pub fn lines(look: &Look, charts: &[Chart], room: usize) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     for row in charts.chunks(if room >= ROOM_FOR_TWO { 2 } else { 1 }) {
         let heights = chart::heights(look, row, room as u16);
-        let height = if row[0].is_wide() { *heights.end() } else { TALLEST.clamp(*heights.start(), *heights.end()) };
+        let height =
+            if row[0].is_wide() { *heights.end() } else { TALLEST.clamp(*heights.start(), *heights.end()) };
         let mut buffer = Buffer::empty(Rect::new(0, 0, room as u16, height as u16));
         chart::draw(look, row, buffer.area, &mut buffer);
         lines.extend(buffer.content.chunks(room).map(read_row));

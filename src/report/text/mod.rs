@@ -70,7 +70,9 @@ impl TextPage {
             Element::Text(text, emphasis) => self.wrapped(&text.to_string(), theme.style(*emphasis)),
             Element::Facts(facts) => self.facts(facts),
             Element::Finding(finding) => self.finding(finding),
-            Element::Listing(listing) => self.lines.extend(table::lines(&look, &listing.reported_page(), self.width)),
+            Element::Listing(listing) => {
+                self.lines.extend(table::lines(&look, &listing.reported_page(), self.width))
+            }
             Element::Charts(charts) => self.lines.extend(charts::lines(&look, charts, self.width)),
             Element::Code(line) => self.lines.push(format!("  {}", look.text(line)).into()),
         }

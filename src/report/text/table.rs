@@ -25,7 +25,9 @@ pub fn lines(look: &Look, page: &ListingPage, room: usize) -> Vec<Line<'static>>
     for column in layout(look, page, room) {
         match parts.last_mut() {
             None => parts.push(vec![column]),
-            Some(part) if part.len() == 1 || breadth(part) + column.cells + SPACING <= room => part.push(column),
+            Some(part) if part.len() == 1 || breadth(part) + column.cells + SPACING <= room => {
+                part.push(column)
+            }
             Some(_) => parts.push(vec![parts[0][0], column]),
         }
     }
@@ -37,10 +39,13 @@ fn breadth(columns: &[PrintedColumn]) -> usize {
 }
 
 fn part(look: &Look, page: &ListingPage, columns: &[PrintedColumn]) -> Vec<Line<'static>> {
-    let head = |column: &PrintedColumn| (wrap(look, &page.heads[column.index].title, column.cells), look.theme.faint);
+    let head = |column: &PrintedColumn| {
+        (wrap(look, &page.heads[column.index].title, column.cells), look.theme.faint)
+    };
     let mut lines = abreast(columns, &columns.iter().map(head).collect::<Vec<_>>(), "  ");
     for (at, row) in page.rows.iter().enumerate() {
-        let (mark, base) = if page.stressed == Some(at) { ("> ", look.theme.strong) } else { ("  ", look.theme.plain) };
+        let (mark, base) =
+            if page.stressed == Some(at) { ("> ", look.theme.strong) } else { ("  ", look.theme.plain) };
         let cell = |column: &PrintedColumn| {
             let lines = match &row[column.index].content {
                 Content::Text(text) => wrap(look, text, column.cells),
@@ -86,14 +91,22 @@ fn layout(look: &Look, page: &ListingPage, room: usize) -> Vec<PrintedColumn> {
 }
 
 /// One row, of as many lines as its deepest cell.
-fn abreast(columns: &[PrintedColumn], cells: &[(Vec<String>, Style)], mark: &'static str) -> Vec<Line<'static>> {
+fn abreast(
+    columns: &[PrintedColumn],
+    cells: &[(Vec<String>, Style)],
+    mark: &'static str,
+) -> Vec<Line<'static>> {
     let line = |depth: usize| {
         let mut line = Line::from(if depth == 0 { mark } else { "  " });
         for (column, (lines, style)) in columns.iter().zip(cells) {
             let text = lines.get(depth).cloned().unwrap_or_default();
             let padding = column.cells.saturating_sub(width(&text));
             let before = if column.alignment == Alignment::Figures { padding } else { 0 };
-            line.extend([" ".repeat(before).into(), Span::styled(text, *style), " ".repeat(padding - before + SPACING).into()]);
+            line.extend([
+                " ".repeat(before).into(),
+                Span::styled(text, *style),
+                " ".repeat(padding - before + SPACING).into(),
+            ]);
         }
         line
     };
@@ -113,7 +126,8 @@ mod tests {
 
     #[test]
     fn a_narrow_page_drops_bars_and_wraps_words() {
-        let row = Listing::of([()]).words("column", |()| "name of some length").bars("", |()| Bar::Share(1.0));
+        let row =
+            Listing::of([()]).words("column", |()| "name of some length").bars("", |()| Bar::Share(1.0));
         let listing = row.figures("AUC", |()| "0.5").listing;
         assert!(drawn(&listing, 60).ends_with("\n  name of some length  ###########  0.5\n"));
         assert_eq!(drawn(&listing, 19), "  column        AUC\n  name of some  0.5\n  length\n");
@@ -121,7 +135,8 @@ mod tests {
 
     #[test]
     fn numbers_that_find_no_room_continue_below() {
-        let row = Listing::of([()]).figures("n", |()| "1").figures("a", |()| "0.25").figures("b", |()| "0.50");
+        let row =
+            Listing::of([()]).figures("n", |()| "1").figures("a", |()| "0.25").figures("b", |()| "0.50");
         assert_eq!(drawn(&row.listing, 12), "  n     a\n  1  0.25\n\n  n     b\n  1  0.50\n");
     }
 }

@@ -4,8 +4,8 @@ use ratatui::layout::{Position, Rect};
 
 use super::{Pane, dialog, words};
 use crate::chart::window;
-use crate::present::{Bar, weights};
 use crate::dataset::Role;
+use crate::present::{Bar, weights};
 use crate::text::{count, percent};
 use crate::tui::app::{App, Focus};
 

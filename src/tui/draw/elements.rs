@@ -32,7 +32,9 @@ fn draw_with(pane: &mut Pane, app: &App, elements: &[Element], cursor: Option<Ro
             Element::Finding(finding) => part.say(&finding.message),
             Element::Facts(facts) => {
                 let indent = indent(&part, facts);
-                facts.iter().for_each(|fact| part.fact(&fact.name, indent, &fact.value, app.look.theme.plain));
+                facts
+                    .iter()
+                    .for_each(|fact| part.fact(&fact.name, indent, &fact.value, app.look.theme.plain));
             }
             Element::Listing(listing) => {
                 part.listing(listing, cursor.filter(|_| listing.len == app.view().list.rows(app)))
@@ -58,7 +60,9 @@ fn heights(pane: &Pane, app: &App, element: &Element) -> RangeInclusive<usize> {
             let cells = pane.width().saturating_sub(indent(pane, facts) + 1);
             return 1..=facts.iter().map(|fact| wrap(pane.look, &fact.value, cells).len()).sum();
         }
-        Element::Listing(listing) => return (listing.len + 1).min(FEWEST_LISTED).min(pane.height())..=listing.len + 1,
+        Element::Listing(listing) => {
+            return (listing.len + 1).min(FEWEST_LISTED).min(pane.height())..=listing.len + 1;
+        }
         Element::Charts(charts) => return chart::heights(pane.look, charts, pane.area.width),
     };
     lines..=lines
@@ -82,7 +86,11 @@ fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: u
         grant(at, if fits { *wanted[at].start() } else { 0 }, &mut room);
         fits
     });
-    let unlisted: usize = order.iter().filter(|&&at| !matches!(elements[at], Element::Charts(_))).map(|&at| wanted[at].end() - wanted[at].start()).sum();
+    let unlisted: usize = order
+        .iter()
+        .filter(|&&at| !matches!(elements[at], Element::Charts(_)))
+        .map(|&at| wanted[at].end() - wanted[at].start())
+        .sum();
     let spaced = room >= unlisted.min(room / 2) + 2 * order.len();
     room -= if spaced { order.len().saturating_sub(1) } else { 0 };
     order.iter().for_each(|&at| grant(at, *wanted[at].end(), &mut room));

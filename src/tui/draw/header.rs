@@ -73,7 +73,11 @@ fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
         parts.extend(caveat.clone().map(|caveat| (caveat, theme.warning.bold())));
         match &diagnosis.held_out {
             Some(figures) => {
-                let auc = if brevity < 4 { words::with_interval(figures.auc, figures.auc_interval) } else { words::figure(figures.auc) };
+                let auc = if brevity < 4 {
+                    words::with_interval(figures.auc, figures.auc_interval)
+                } else {
+                    words::figure(figures.auc)
+                };
                 parts.push((format!("{}AUC {auc}", pick(2, "held-out ")), theme.plain));
                 let balanced =
                     format!("{} balanced{}", percent(figures.balanced_accuracy), pick(1, " accuracy"));

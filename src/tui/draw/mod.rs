@@ -2,11 +2,11 @@
 
 mod column_list;
 mod dialog;
+pub mod elements;
 mod footer;
 mod header;
 mod pane;
 mod table;
-pub mod elements;
 
 use std::cell::RefCell;
 

@@ -22,7 +22,8 @@ impl Pane<'_> {
         let theme = self.look.theme;
         let room = self.height().saturating_sub(listing.is_titled().into());
         let cut_short = cursor.is_none() && listing.len > room;
-        let shown = window(cursor.map_or(0, |cursor| cursor.row), listing.len, room.saturating_sub(cut_short.into()));
+        let shown =
+            window(cursor.map_or(0, |cursor| cursor.row), listing.len, room.saturating_sub(cut_short.into()));
         let page = listing.page(shown.clone());
         let margin = if cursor.is_some() || listing.stressed.is_some() { 2 } else { 0 };
         let widths = self.widths(&page, self.width().saturating_sub(margin));
@@ -35,10 +36,13 @@ impl Pane<'_> {
         }
         for (at, row) in shown.clone().zip(&page.rows) {
             let (mut line, pointed) = (self.top(1), cursor.filter(|cursor| cursor.row == at));
-            let (stress, base) = if listing.stressed == Some(at) { ('*', theme.strong) } else { (' ', theme.plain) };
-            line.left(margin, 0).write(&format!("{}{stress}", if pointed.is_some() { '>' } else { ' ' }), theme.accent);
+            let (stress, base) =
+                if listing.stressed == Some(at) { ('*', theme.strong) } else { (' ', theme.plain) };
+            line.left(margin, 0)
+                .write(&format!("{}{stress}", if pointed.is_some() { '>' } else { ' ' }), theme.accent);
             for (place, ((cell, head), &cells)) in row.iter().zip(&page.heads).zip(&widths).enumerate() {
-                let (mut field, mut style) = (line.left(cells, SPACING), base.patch(theme.style(cell.emphasis)));
+                let (mut field, mut style) =
+                    (line.left(cells, SPACING), base.patch(theme.style(cell.emphasis)));
                 if place == 0 && pointed.is_some_and(|cursor| cursor.active) {
                     style = theme.cursor;
                     field.paint(style);
@@ -64,7 +68,8 @@ impl Pane<'_> {
     /// Columns are dropped from the end until the rest fit. Spare room goes to words first, and half of it to bars.
     fn widths(&self, page: &ListingPage, room: usize) -> Vec<usize> {
         let natural = |at: usize| {
-            let cells = page.rows.iter().map(|row| row[at].text().map_or(WIDEST_BAR, |text| self.measure(text)));
+            let cells =
+                page.rows.iter().map(|row| row[at].text().map_or(WIDEST_BAR, |text| self.measure(text)));
             cells.fold(self.measure(&page.heads[at].title), usize::max)
         };
         let least = |at: usize| match page.heads[at].alignment {
@@ -72,14 +77,19 @@ impl Pane<'_> {
             Alignment::Figures => natural(at),
             Alignment::Bars => NARROWEST_BAR,
         };
-        let total = |widths: &[usize]| (widths.iter().sum::<usize>() + SPACING * widths.len()).saturating_sub(SPACING);
+        let total = |widths: &[usize]| {
+            (widths.iter().sum::<usize>() + SPACING * widths.len()).saturating_sub(SPACING)
+        };
         let mut widths: Vec<_> = (0..page.heads.len()).map(least).collect();
         while widths.len() > 1 && total(&widths) > room {
             widths.pop();
         }
-        for (alignment, parts) in [(Alignment::Words, 2), (Alignment::Bars, 2), (Alignment::Words, 1), (Alignment::Bars, 1)] {
+        for (alignment, parts) in
+            [(Alignment::Words, 2), (Alignment::Bars, 2), (Alignment::Words, 1), (Alignment::Bars, 1)]
+        {
             for at in (0..widths.len()).filter(|&at| page.heads[at].alignment == alignment) {
-                widths[at] = natural(at).min(widths[at] + room.saturating_sub(total(&widths)).div_ceil(parts));
+                widths[at] =
+                    natural(at).min(widths[at] + room.saturating_sub(total(&widths)).div_ceil(parts));
             }
         }
         widths

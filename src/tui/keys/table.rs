@@ -85,11 +85,6 @@ bindings! {
     Suspend "suspend" "ctrl-z" "Suspend to the shell",
 }
 
-impl Action {
-    #[allow(non_upper_case_globals)]
-    pub const Gap: Self = Self::Missing;
-}
-
 /// Actions, and a word or two on what they do in one place.
 pub type Hint = (&'static [Action], &'static str);
 

@@ -2,11 +2,11 @@
 
 use super::typed_path;
 use crate::options::{Declaration, Given, Takes};
+use crate::present::words;
 use crate::setting::Setting;
 use crate::spec::{Spec, ThresholdRule};
 use crate::tui::app::App;
 use crate::tui::dialog::Menu;
-use crate::tui::draw::words;
 use crate::tui::screens::rows;
 
 /// Stands in a prompt between the values of an option that may be repeated.

@@ -18,7 +18,7 @@ pub fn menu(app: &mut App) {
         menu.add(export.title(), "", move |app| ask_path(app, export, &name));
     }
     menu.add("Copy the command line", "", copy_command);
-    let summary = diagnosis.verdict.summary.clone();
+    let summary = crate::present::summary(diagnosis);
     menu.add("Copy the verdict", "", move |app| copy(app, "verdict", &summary));
     menu.show(app);
 }

@@ -1,12 +1,12 @@
 //! Choosing the label and its classes.
 
 use crate::dataset::{self, LabelCandidate};
+use crate::present::words;
 use crate::spec::Condition;
 use crate::table::Table;
 use crate::text::{count, counted, list};
 use crate::tui::app::App;
 use crate::tui::dialog::Menu;
-use crate::tui::draw::words;
 
 const TITLE: &str = "Which column holds the classes?";
 

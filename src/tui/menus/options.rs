@@ -3,10 +3,10 @@
 use super::{editor, label, reading};
 use crate::chart::{Look, ThemeName};
 use crate::options::{self, Section};
+use crate::present::words;
 use crate::setting::Setting;
 use crate::tui::app::App;
 use crate::tui::dialog::Menu;
-use crate::tui::draw::words;
 
 pub fn menu(app: &mut App) {
     let spec = &app.bench.spec;

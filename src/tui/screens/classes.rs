@@ -8,7 +8,8 @@ use crate::tui::keys::{Action, Hint};
 
 const PAIRS: List = List { name: "pairs", len: |app| Some(app.diagnosis()?.classes.as_ref()?.pairs.len()) };
 /// Of many classes a plot shows a few, which the cursor among the pairs picks.
-pub const FEATURED: List = List { len: |app| (PAIRS.len)(app).filter(|_| app.diagnosis().is_some_and(classes::are_many)), ..PAIRS };
+pub const FEATURED: List =
+    List { len: |app| (PAIRS.len)(app).filter(|_| app.diagnosis().is_some_and(classes::are_many)), ..PAIRS };
 const FEATURE: &[Hint] = &[(&[Action::Up, Action::Down], "other classes")];
 
 pub const VIEWS: &[View] = &[

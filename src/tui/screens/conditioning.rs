@@ -17,7 +17,11 @@ pub const VIEWS: &[View] = &[
     View {
         hints: &[(&[Action::Confirm], "drop the column on the left")],
         list: List { name: "relations", len: |app| Some(app.diagnosis()?.conditioning.relations.len()) },
-        act: |app, action| adopt(app, action, |all, at| Some(Remedy::Drop(vec![all.relations.get(at)?.columns.first()?.clone()]))),
+        act: |app, action| {
+            adopt(app, action, |all, at| {
+                Some(Remedy::Drop(vec![all.relations.get(at)?.columns.first()?.clone()]))
+            })
+        },
         ..View::of(&RELATIONS)
     },
     View {

@@ -54,7 +54,7 @@ pub const VIEWS: &[View] = &[
 ];
 
 #[derive(Default)]
-pub struct GridState {
+pub struct State {
     /// The column under the cursor, and the first one in view.
     column: usize,
     first: usize,
@@ -105,9 +105,13 @@ pub fn prepare(app: &mut App) {
         rows: window(app.cursor(), table.rows(), usize::from(area.height).saturating_sub(OTHER_LINES)),
         columns: start..table.columns.len().min(start + 2 * COLUMN_REACH),
     };
-    Fetched::want(app, |app| &mut app.bench.grid.texts, table, region, |table, region| {
-        texts(table, region.rows.clone(), &Vec::from_iter(region.columns.clone()))
-    });
+    Fetched::want(
+        app,
+        |app| &mut app.bench.grid.texts,
+        table,
+        region,
+        |table, region| texts(table, region.rows.clone(), &Vec::from_iter(region.columns.clone())),
+    );
 }
 
 /// The cells of some rows as text, by column. Only the worker may call it.
@@ -129,8 +133,11 @@ pub(super) fn texts(table: &Table, rows: Range<usize>, columns: &[usize]) -> Res
 fn in_view<'a>(app: &'a App, table: &Table, room: usize) -> Vec<(usize, usize, &'a [String])> {
     let Some((region, Ok(texts))) = app.bench.grid.texts.latest() else { return Vec::new() };
     let (mut shown, mut used) = (Vec::new(), 0);
-    for (column, texts) in region.columns.clone().zip(texts).skip_while(|&(column, _)| column != app.bench.grid.first) {
-        let widths = texts.iter().chain([&table.columns[column].name]).map(|text| width(&app.look.text(text)));
+    for (column, texts) in
+        region.columns.clone().zip(texts).skip_while(|&(column, _)| column != app.bench.grid.first)
+    {
+        let widths =
+            texts.iter().chain([&table.columns[column].name]).map(|text| width(&app.look.text(text)));
         let cells = widths.fold(NARROWEST, usize::max).min(WIDEST);
         if used + cells > room && !shown.is_empty() {
             break;
@@ -166,11 +173,16 @@ fn cells(pane: &mut Pane, app: &App) {
     lines.skip();
     lines.line(&format!("  {:>digits$}", "line"), theme.faint);
     for row in rows.clone() {
-        let (aside, style) = if app.bench.spec.set_aside.contains(&row) { ('x', theme.warning) } else { (' ', theme.faint) };
-        lines.line(&format!("{}{aside}{:>digits$}", if row == cursor { '>' } else { ' ' }, table.line(row)), style);
+        let (aside, style) =
+            if app.bench.spec.set_aside.contains(&row) { ('x', theme.warning) } else { (' ', theme.faint) };
+        lines.line(
+            &format!("{}{aside}{:>digits$}", if row == cursor { '>' } else { ' ' }, table.line(row)),
+            style,
+        );
     }
     for (index, cells, texts) in in_view(app, table, pane.width()) {
-        let (column, known, mut strip) = (&table.columns[index], app.bench.columns.states.get(index), pane.left(cells, SPACING));
+        let (column, known, mut strip) =
+            (&table.columns[index], app.bench.columns.states.get(index), pane.left(cells, SPACING));
         let style = match known.map(|known| &known.role) {
             Some(Role::Feature) => theme.plain,
             Some(Role::Label | Role::Validation) => theme.accent,

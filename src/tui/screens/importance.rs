@@ -18,7 +18,12 @@ const VALUES_HEIGHT: usize = 13;
 
 pub const VIEWS: &[View] = &[
     View {
-        hints: &[(&[Action::Confirm], "open"), (&[Action::Toggle], "drop"), (&[Action::Sort], "sort"), (&[Action::Left, Action::Right], "levels")],
+        hints: &[
+            (&[Action::Confirm], "open"),
+            (&[Action::Toggle], "drop"),
+            (&[Action::Sort], "sort"),
+            (&[Action::Left, Action::Right], "levels"),
+        ],
         list: WEIGHTS,
         draw: listing,
         act,
@@ -43,8 +48,9 @@ pub const VIEWS: &[View] = &[
 ];
 
 #[derive(Default)]
-pub struct WeightsState {
+pub struct State {
     rows: Vec<WeightRow>,
+    pub detail: Option<()>,
     fresh: bool,
     order: WeightOrder,
     all_levels: bool,
@@ -54,7 +60,7 @@ pub struct WeightsState {
     values: Fetched<Fitted, usize, ColumnView>,
 }
 
-impl WeightsState {
+impl State {
     pub fn invalidate(&mut self) {
         self.fresh = false;
     }
@@ -66,7 +72,9 @@ fn column(app: &App) -> Option<usize> {
 
 /// The newest weights, provisional or not.
 fn newest(app: &App) -> Option<Weights<'_>> {
-    let provisional = || Some(Weights { table: app.table()?, features: &app.bench.preview.as_ref()?.importance, columns: &[] });
+    let provisional = || {
+        Some(Weights { table: app.table()?, features: &app.bench.preview.as_ref()?.importance, columns: &[] })
+    };
     app.bench.exact().map(Weights::of).or_else(provisional)
 }
 
@@ -96,7 +104,8 @@ pub fn prepare_rows(app: &mut App) {
     let state = &app.bench.weights;
     if app.view().list.name == WEIGHTS.name && !state.fresh {
         let listed = |column| app.bench.columns.shown.binary_search(&column).is_ok();
-        let rows = newest(app).map_or(Vec::new(), |weights| weights.arrange(state.order, state.all_levels, listed));
+        let rows =
+            newest(app).map_or(Vec::new(), |weights| weights.arrange(state.order, state.all_levels, listed));
         let anchored = rows.iter().position(|row| Some(row.column) == state.anchor);
         app.bench.cursors.extend(anchored.map(|at| (WEIGHTS.name, at)));
         (app.bench.weights.rows, app.bench.weights.fresh) = (rows, true);
@@ -109,17 +118,28 @@ pub fn prepare(app: &mut App) {
         && let (Some(column), Some(diagnosis)) = (column(app), app.bench.exact())
     {
         let fitted = Arc::clone(&diagnosis.fitted);
-        Fetched::want(app, |app| &mut app.bench.weights.values, fitted, column, |fitted, &column| fitted.column_view(column));
+        Fetched::want(
+            app,
+            |app| &mut app.bench.weights.values,
+            fitted,
+            column,
+            |fitted, &column| fitted.column_view(column),
+        );
     }
 }
 
 fn listing(pane: &mut Pane, app: &App) {
     let (Some(weights), state) = (newest(app), &app.bench.weights) else { return unanswered(pane, app) };
-    let provisional = || Element::Text("Provisional: these weights come before any row is scored.".into(), Emphasis::Accent);
+    let provisional = || {
+        Element::Text("Provisional: these weights come before any row is scored.".into(), Emphasis::Accent)
+    };
     let mut shown = vec![app.bench.exact().map_or_else(provisional, weights::lead)];
     if !app.bench.columns.filter.text.is_empty() {
         let (filter, key) = (&app.bench.columns.filter.text, app.keymap.key(Action::Back));
-        shown.push(Element::Text(format!("Only the columns that match /{filter}; {key} shows all").into(), Emphasis::Accent));
+        shown.push(Element::Text(
+            format!("Only the columns that match /{filter}; {key} shows all").into(),
+            Emphasis::Accent,
+        ));
     }
     shown.push(weights.listing(state.rows.clone(), state.order));
     let spare = pane.height().saturating_sub(state.rows.len() + 2 * shown.len() + 1);
@@ -133,7 +153,9 @@ fn listing(pane: &mut Pane, app: &App) {
 
 fn values(pane: &mut Pane, app: &App) {
     match (app.bench.exact(), app.bench.weights.values.latest()) {
-        (Some(diagnosis), Some((&column, Ok(view)))) => elements::draw_still(pane, app, &one_column::values(diagnosis, column, view)),
+        (Some(diagnosis), Some((&column, Ok(view)))) => {
+            elements::draw_still(pane, app, &one_column::values(diagnosis, column, view))
+        }
         (_, Some((_, Err(error)))) => pane.text(&error.to_string(), app.look.theme.bad),
         _ => {}
     }

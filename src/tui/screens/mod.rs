@@ -3,8 +3,8 @@
 pub mod classes;
 mod conditioning;
 pub mod data;
-pub mod importance;
 mod fetched;
+pub mod importance;
 mod overview;
 mod projection;
 pub mod rows;
@@ -81,7 +81,8 @@ impl View {
             explanation,
             hints: &[],
             usable: |app, action| {
-                !matches!(action, Action::Up | Action::Right | Action::Confirm) || app.view().list.rows(app) > 0
+                !matches!(action, Action::Up | Action::Right | Action::Confirm)
+                    || app.view().list.rows(app) > 0
             },
             suits: |_| true,
             list: List { name: "", len: |_| None },
@@ -135,7 +136,9 @@ pub fn draw(pane: &mut Pane, app: &App) {
 
 /// Draws the topic of the view in front.
 fn topic(pane: &mut Pane, app: &App) {
-    let (Some(topic), Some(diagnosis)) = (app.view().topic, app.diagnosis()) else { return unanswered(pane, app) };
+    let (Some(topic), Some(diagnosis)) = (app.view().topic, app.diagnosis()) else {
+        return unanswered(pane, app);
+    };
     match &(topic.build)(diagnosis, app.pointer())[..] {
         [] => absent(pane, app, topic.stage, topic.when_empty),
         built => elements::draw(pane, app, built),
@@ -219,7 +222,8 @@ fn progress(pane: &mut Pane, app: &App) {
 
 /// Says why the figures of a stage are not there.
 fn absent(pane: &mut Pane, app: &App, stage: Option<Stage>, otherwise: &str) {
-    let pending = app.diagnosis().zip(stage).is_some_and(|(diagnosis, stage)| diagnosis.pending.contains(&stage));
+    let pending =
+        app.diagnosis().zip(stage).is_some_and(|(diagnosis, stage)| diagnosis.pending.contains(&stage));
     match app.bench.work {
         Work::Stopped if pending => {
             pane.aside(&format!("Stopped. Press {} to go on.", app.keymap.key(Action::Stop)))

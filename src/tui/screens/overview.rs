@@ -26,7 +26,10 @@ pub const VIEWS: &[View] = &[
         )
     },
     View::of(&overview::FIGURES),
-    View { list: List { name: "terms", len: |app| Some(app.diagnosis()?.importance.len()) }, ..View::of(&overview::RULE) },
+    View {
+        list: List { name: "terms", len: |app| Some(app.diagnosis()?.importance.len()) },
+        ..View::of(&overview::RULE)
+    },
 ];
 
 fn usable(app: &App, action: Action) -> bool {

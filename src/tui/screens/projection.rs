@@ -65,7 +65,9 @@ fn move_threshold(app: &mut App, action: Action) {
 
 fn adopt_rule(app: &mut App, action: Action) {
     match thresholds(app).and_then(|thresholds| thresholds.rules.get(app.cursor())) {
-        Some(outcome) if action == Action::Confirm && app.bench.cut.is_none() => app.apply(&Remedy::Threshold(outcome.rule)),
+        Some(outcome) if action == Action::Confirm && app.bench.cut.is_none() => {
+            app.apply(&Remedy::Threshold(outcome.rule))
+        }
         _ => move_threshold(app, action),
     }
 }

@@ -27,9 +27,16 @@ pub const VIEWS: &[View] = &[
     View {
         hints: &[(&[Action::Confirm], "bring back")],
         // The last entry brings back all.
-        list: List { name: "aside", len: |app| app.bench.spec.set_aside.first().map(|_| app.bench.spec.set_aside.len() + 1) },
+        list: List {
+            name: "aside",
+            len: |app| app.bench.spec.set_aside.first().map(|_| app.bench.spec.set_aside.len() + 1),
+        },
         act: bring_back,
-        ..View::new("Set aside", "These rows are left out of every fit and figure. The file itself is never changed.", set_aside)
+        ..View::new(
+            "Set aside",
+            "These rows are left out of every fit and figure. The file itself is never changed.",
+            set_aside,
+        )
     },
     View {
         hints: &[(&[Action::Segments], "split by")],
@@ -83,7 +90,9 @@ fn set_aside(pane: &mut Pane, app: &App) {
         ));
     };
     let entries = Listing::of(rows.iter().map(Some).chain([None])).words("bring back", |entry| match entry {
-        Some(&row) if row < table.rows() => format!("line {}  {}", table.line(row), table.part(row).unwrap_or("")),
+        Some(&row) if row < table.rows() => {
+            format!("line {}  {}", table.line(row), table.part(row).unwrap_or(""))
+        }
         Some(_) => "a row past the end".into(),
         None => "all of them".into(),
     });

@@ -35,7 +35,10 @@ pub const VIEWS: &[View] = &[
 ];
 
 fn on_map(app: &mut App, action: Action) {
-    let Some((diagnosis, map)) = app.bench.exact().and_then(|exact| Some((exact, sweep::grid(exact)?))) else { return };
+    let Some((diagnosis, map)) = app.bench.exact().and_then(|exact| Some((exact, sweep::grid(exact)?)))
+    else {
+        return;
+    };
     let column = sweep::pointed_column(diagnosis, map, app.pointer());
     match action {
         Action::Left => app.bench.map_column = Some(column.saturating_sub(1)),
@@ -54,7 +57,9 @@ fn on_map(app: &mut App, action: Action) {
 fn table(pane: &mut Pane, app: &App) {
     let Some(lambda) = app.bench.lambda() else { return unanswered(pane, app) };
     match app.bench.preview {
-        Some(_) => pane.line("Provisional: from the moments alone, before any row is scored.", app.look.theme.accent),
+        Some(_) => {
+            pane.line("Provisional: from the moments alone, before any row is scored.", app.look.theme.accent)
+        }
         None => pane.aside("* is the λ in use. The best row of so many is optimistic."),
     }
     elements::draw(pane, app, &sweep::table(app.bench.sweep().iter(), lambda, app.bench.spec.metric));

@@ -1,6 +1,7 @@
 //! Each finding fires when it should, names its columns, and its remedy does what it says.
 
 use crate::diagnosis::{Code, Diagnosis, Separability};
+use crate::present;
 use crate::spec::{Metric, Priors, Spec, TestSet, ThresholdRule};
 
 use super::made_up::{MadeUp, auc, finding, gaussians};
@@ -14,7 +15,7 @@ fn a_healthy_table_raises_no_warning() {
     for seed in 0..8 {
         let diagnosis = gaussians(&[150, 200, 120][..2 + seed % 2], 6, 1.5, seed as u64).by_default();
         assert_eq!(diagnosis.warnings(), 0, "{:#?}", diagnosis.findings);
-        assert_eq!(diagnosis.verdict.caveat, None);
+        assert_eq!(present::caveat(&diagnosis), None);
     }
 }
 
@@ -37,7 +38,8 @@ fn a_leak_is_found_through_a_number_a_gap_or_a_level() {
             (Code::Leak, &["x2".to_string()][..])
         );
         assert!(
-            diagnosis.verdict.summary.contains("x2") && auc(&mended(&leaky, &diagnosis, Code::Leak)) < 0.75
+            present::summary(&diagnosis).contains("x2")
+                && auc(&mended(&leaky, &diagnosis, Code::Leak)) < 0.75
         );
     }
 }
@@ -59,11 +61,11 @@ fn copied_rows_are_in_the_verdict_and_teach_no_rule() {
     let mut table = gaussians(&[30, 30], 3, 0.0, 0);
     table.y = table.y.repeat(5);
     table.columns.iter_mut().for_each(|column| column.1 = [&column.1[..]; 5].concat());
-    let summary = table.by_default().verdict.summary;
+    let summary = present::summary(&table.by_default());
     assert!(summary.contains("80% of the rows are copies") && !summary.contains("alone"), "{summary}");
     let test = Some(TestSet::Where("part=1".parse().unwrap()));
     let tested = table.with("part", |row, _| row / 240).diagnose(Spec { test, ..Spec::default() });
-    assert!(tested.verdict.summary.contains("100% of the test rows are copies"));
+    assert!(present::summary(&tested).contains("100% of the test rows are copies"));
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn a_tail_a_code_or_a_stray_cell_is_in_the_verdict_and_one_remedy_mends_it() {
     ] {
         let diagnosis = spoiled.by_default();
         assert_eq!(finding(&diagnosis, code).columns, ["x0"]);
-        assert!(diagnosis.verdict.summary.contains("x0"), "{}", diagnosis.verdict.summary);
+        assert!(present::summary(&diagnosis).contains("x0"), "{}", present::summary(&diagnosis));
         assert!(auc(&mended(&spoiled, &diagnosis, code)) > 0.95);
     }
 }
@@ -129,13 +131,13 @@ fn two_classes_that_coincide_are_in_the_verdict() {
     let table = table
         .map("x5", |row, x| x - 9.0 * f64::from(y[row] == 6))
         .with("y", |_, class| format!("kind{class}"));
-    assert!(table.by_default().verdict.summary.contains("kind0 and kind6 cannot be told apart"));
+    assert!(present::summary(&table.by_default()).contains("kind0 and kind6 cannot be told apart"));
 }
 
 #[test]
 fn a_rare_class_has_its_false_alarms_told_and_is_missed_by_accuracy() {
     let table = gaussians(&[1500, 50], 3, 1.2, 0);
-    assert!(table.by_default().verdict.summary.contains("false alarms for each hit"));
+    assert!(present::summary(&table.by_default()).contains("false alarms for each hit"));
     let by_accuracy = table.diagnose(Spec { metric: Metric::Accuracy, ..Spec::default() });
     assert!(finding(&by_accuracy, Code::Imbalance).advice.to_string().contains("Youden"));
     let textbook =

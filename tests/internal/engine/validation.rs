@@ -1,6 +1,7 @@
 //! Groups, time, test sets and filters.
 
 use crate::diagnosis::{Code, Separability};
+use crate::present;
 use crate::spec::{Folding, Spec, TestSet};
 use fastrand::Rng;
 
@@ -17,7 +18,7 @@ fn groups_stay_together_and_count_as_the_evidence() {
     assert!(auc(&table.by_default()) > 0.9);
     let spec = Spec { folding: Folding::Group("subject".into()), permutations: 50, ..Spec::default() };
     let grouped = table.with("subject", |row, _| format!("s{}", row / 10)).diagnose(spec);
-    assert!(grouped.verdict.separability <= Separability::None && grouped.verdict.caveat.is_none());
+    assert!(grouped.verdict.separability <= Separability::None && present::caveat(&grouped).is_none());
     assert!(grouped.permutation.unwrap().p_value > 0.05);
 }
 
