@@ -133,6 +133,7 @@ fn inflation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .bars("log scale", move |(_, factor)| {
             emphasis(factor).on(Bar::Share(factor.log10() / INFLATION_DECADES))
         });
-    let answer = format!("The variance inflation is above {INFLATED} for {}.", counted(high, "feature"));
+    let which = if high == 0 { "no feature".into() } else { counted(high, "feature") };
+    let answer = format!("The variance inflation is above {INFLATED} for {which}.");
     vec![Element::plain(answer), listing.reported(high.clamp(1, REPORTED_ROWS)).done()]
 }

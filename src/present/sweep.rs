@@ -59,7 +59,7 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let plot = Plot::HeatMap { labels: diagnosis.sweep.iter().map(label).collect(), map, worst, cursor };
     let (metric, (best_row, best_column)) = (metric.title(), map.best);
     let best = figure(map.values[best_row][best_column]);
-    let title = format!("{metric} by λ (down) and threshold; the best (*), {best}, is optimistic");
+    let title = format!("{metric} by λ (down) and threshold; * {best} is partly luck");
     let mut elements = vec![Element::chart(Chart { title, plot })];
     if let Some((row, column)) = cursor {
         let (lambda, threshold) =

@@ -6,7 +6,7 @@ use crate::present::{Alignment, Content, Listing, ListingPage};
 use crate::text::count;
 
 const SPACING: usize = 2;
-const NARROWEST_WORDS: usize = 14;
+const NARROWEST_WORDS: usize = 20;
 const NARROWEST_BAR: usize = 9;
 const WIDEST_BAR: usize = 41;
 

@@ -137,5 +137,5 @@ fn scores_are_split_by_a_column() {
 #[test]
 fn a_misread_header_is_corrected_from_the_data_screen() {
     let mut driver = Driver::new(sample("iris"));
-    driver.press("9 r / header enter / no enter").shows("151 rows").shows("c1").press("u").shows("150 rows");
+    driver.press("9 r / no space header enter").shows("151 rows").shows("c1").press("u").shows("150 rows");
 }
