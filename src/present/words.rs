@@ -62,6 +62,7 @@ pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
         (_, Treatment::Categorical) => "cat",
         (Kind::Text, _) => "text",
         (Kind::Date, _) => "date",
+        (Kind::Vector, _) => "vec",
         (Kind::Empty, _) => "none",
     }
 }
@@ -78,6 +79,7 @@ pub fn profile(column: &Column) -> String {
             format!("{}{missing}: {such}{common}", counted(profile.distinct, "level"))
         }
         Kind::Date => format!("dates{missing}"),
+        Kind::Vector => format!("vectors of {}{missing}", counted(profile.width, "number")),
         Kind::Empty => "empty".into(),
     }
 }
