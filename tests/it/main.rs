@@ -3,6 +3,7 @@
 mod cli;
 mod codes;
 mod common;
+mod consistency;
 mod corpus;
 mod docs;
 mod export;
