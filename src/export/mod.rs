@@ -14,7 +14,7 @@ pub use predictions::write_predictions;
 pub use writer::TableFormat;
 
 use crate::diagnosis::Diagnosis;
-use crate::options::command_line;
+use crate::options::{command, command_line};
 use crate::report::{self, Format, TextStyle};
 use crate::store::{self, Access};
 use crate::table::Source;
@@ -110,6 +110,6 @@ pub fn write(
 }
 
 pub fn write_model(diagnosis: &Diagnosis, sources: &[Source], out: &mut dyn Write) -> io::Result<()> {
-    let command = report::command("fit", sources, &diagnosis.spec) + " -o model.json";
+    let command = command("fit", sources, &diagnosis.spec) + " -o model.json";
     store::write_model(&diagnosis.model(), &command, out)
 }

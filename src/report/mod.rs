@@ -15,7 +15,6 @@ use serde::Serialize;
 
 use crate::chart::ThemeName;
 use crate::diagnosis::{Diagnosis, Stage};
-pub(crate) use crate::options::command;
 use crate::options::command_line;
 use crate::table::Source;
 

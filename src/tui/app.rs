@@ -11,7 +11,7 @@ use super::dialog::Dialog;
 use super::keys::{Action, Key, Keymap};
 use super::screens::{SCREENS, View};
 use super::worker::{Delivery, Reply, WorkerJob, guarded};
-use crate::chart::{Look, ThemeName};
+use crate::chart::{Look, ThemeName, wrap};
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::message::Message;
 use crate::table::Table;
@@ -175,7 +175,7 @@ impl App {
         let unchecked = diagnosis.pending.contains(&Stage::Findings);
         let caution = if unchecked { " The checks for leaks and other faults had not finished." } else { "" };
         let summary = crate::present::summary(diagnosis) + caution;
-        let summary = super::draw::wrap(&self.look, &summary, self.size.width.max(40).into()).join("\n");
+        let summary = wrap(&self.look, &summary, self.size.width.max(40).into()).join("\n");
         // Respelling the command in ASCII would make it name other columns.
         format!("{summary}\n\n{}\n", crate::text::harmless(&command))
     }

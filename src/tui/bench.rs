@@ -53,8 +53,8 @@ pub struct OpenTable {
     pub cut: Option<f64>,
     /// The heat map's column under the cursor.
     pub map_column: Option<usize>,
-    pub weights: importance::State,
-    pub grid: data::State,
+    pub weights: importance::WeightsState,
+    pub grid: data::GridState,
 }
 
 impl OpenTable {

@@ -54,7 +54,7 @@ pub const VIEWS: &[View] = &[
 ];
 
 #[derive(Default)]
-pub struct State {
+pub struct GridState {
     /// The column under the cursor, and the first one in view.
     column: usize,
     first: usize,

@@ -48,9 +48,8 @@ pub const VIEWS: &[View] = &[
 ];
 
 #[derive(Default)]
-pub struct State {
+pub struct WeightsState {
     rows: Vec<WeightRow>,
-    pub detail: Option<()>,
     fresh: bool,
     order: WeightOrder,
     all_levels: bool,
@@ -60,7 +59,7 @@ pub struct State {
     values: Fetched<Fitted, usize, ColumnView>,
 }
 
-impl State {
+impl WeightsState {
     pub fn invalidate(&mut self) {
         self.fresh = false;
     }

@@ -71,7 +71,6 @@ impl App {
         }
         (bench.diagnosis, bench.preview, bench.work) = (Some(diagnosis), None, Work::Completing);
         (bench.on_trial, bench.cut, bench.map_column) = (false, None, None);
-        bench.weights.detail = None;
         self.home_cursors();
         self.reweigh();
     }
