@@ -56,7 +56,7 @@ fn each_format_holds_every_part() {
             "The rule, in the columns",
             "logistic regression",
             "Learning curve",
-            "By attendance",
+            "by attendance.",
             "misclassified when held out",
             "bayes",
             "ROC curve",

@@ -75,7 +75,7 @@ fn the_manual_lists_the_keys_and_views_that_there_are() {
     for (at, screen) in SCREENS.iter().enumerate() {
         let views: Vec<_> = screen.views.iter().map(|view| view.title).collect();
         let row = format!("| {} {} | {} |", at + 1, screen.title, views.join(", "));
-        assert!(manual.contains(&row), "{row}");
+        assert!(include_str!("../../../docs/screens.md").contains(&row), "{row}");
     }
 }
 
@@ -106,7 +106,7 @@ fn the_counts_follow_the_threshold_and_enter_adopts_it() {
 #[test]
 fn a_cell_of_the_sweep_and_a_point_of_the_selection_are_adopted() {
     let mut driver = Driver::new(sample("gaussians"));
-    driver.press("5").shows("optimistic").press("G enter").shows("λ 1000 fixed");
+    driver.press("5").shows("partly luck").press("G enter").shows("λ 1000 fixed");
     assert!(matches!(driver.spec().threshold, ThresholdRule::Fixed(_)));
     assert!(driver.press("[").spec().lambda[0] < 1000.0);
     assert_eq!(driver.press("2 V g enter").spec().select, Some(Select::Count(1)));
