@@ -31,7 +31,7 @@ def measure(command: list[str]) -> Run:
 
 def table_path(name: str, rows: int, features: int, classes: int, seed: int = 0, style: str = "plain") -> str:
     """Generated once, in a process of its own: a child's peak memory starts from its parent's."""
-    path = TABLES / f"{rows}-{features}-{classes}-{seed}-{name}"
+    path = TABLES / f"{rows}-{features}-{classes}-{seed}-{style}-{name}"
     if not path.exists():
         TABLES.mkdir(exist_ok=True)
         draft = TABLES / f"draft-{name}"

@@ -14,7 +14,7 @@ QUICK = ["--format", "json", "--no-compare"]
 # title: (file name, rows, features, classes, style, options)
 REPORTS: dict[str, tuple[str, int, int, int, str, list[str]]] = {
     "30 text columns": ("text.csv", 200_000, 30, 2, "text", QUICK),
-    "10% gaps": ("gaps.csv", 200_000, 30, 2, "gaps", QUICK),
+    "10% missing": ("missing.csv", 200_000, 30, 2, "missing", QUICK),
     "long tails": ("tails.csv", 200_000, 30, 2, "tails", QUICK),
     "semicolons, decimal commas": ("european.csv", 200_000, 30, 2, "european", QUICK),
     "gzip": ("packed.csv.gz", 200_000, 30, 2, "plain", QUICK),
