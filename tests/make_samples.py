@@ -116,6 +116,76 @@ def messy(rng: Generator) -> str:
     return f"Thyroid clinic (made-up records)\n\n{rows}"
 
 
+def orders(rng: Generator) -> pd.DataFrame:
+    """The price says little about a return. The seller, the wait, the weekday and the note say much."""
+    rows, sellers = 1200, 90
+    seller = rng.integers(0, sellers, rows)
+    ordered = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 364, rows), unit="D")
+    wait = rng.geometric(0.25, rows)
+    price = np.exp(rng.normal(3.6, 0.35, rows))
+    risk = rng.normal(0, 1.1, sellers)[seller] + 1.1 * np.log(wait) + 1.3 * (ordered.day_of_week >= 5)
+    returned = risk + 0.01 * price + rng.logistic(size=rows) > 3.2
+
+    items = ["blue jacket", "wool scarf", "rain boots", "desk lamp", "tea set", "linen shirt", "wall clock"]
+    doubts = ["not sure about the size", "a gift for someone", "hope the colour matches", "need it by friday"]
+    habits = ["same as last time", "second one for the office", "no hurry at all", "my usual brand"]
+    errands = ["leave at the door", "ring the bell", "call first please", "no plastic wrapping", "thank you"]
+
+    def note(is_returned: bool) -> str:
+        remarks = doubts if rng.random() < (0.68 if is_returned else 0.32) else habits
+        return f"{rng.choice(items)}; {rng.choice(remarks)}; {rng.choice(errands)}"
+
+    table = {
+        "ordered": ordered,
+        "delivered": ordered + pd.to_timedelta(wait, unit="D"),
+        "seller_id": 4000 + rng.permutation(900)[seller],
+        "price": price.round(2),
+        "note": [note(is_returned) for is_returned in returned],
+        "returned": np.where(returned, "yes", "no"),
+    }
+    return pd.DataFrame(table)
+
+
+def replicates(rng: Generator) -> pd.DataFrame:
+    """Each donor has a profile of their own, which has nothing to do with the group."""
+    donors, repeats, proteins = 30, 4, 24
+    donor = np.repeat(range(donors), repeats)
+    levels = rng.normal(10, 1, (donors, proteins))[donor] + rng.normal(0, 0.2, (len(donor), proteins))
+    table = pd.DataFrame(levels.round(2), columns=[f"protein_{number + 1:02}" for number in range(proteins)])
+    table.insert(0, "sample", [f"D{own + 1:02}_{row % repeats + 1}" for row, own in enumerate(donor)])
+    return table.assign(group=np.where(shuffled_flags(rng, 15, 15)[donor], "case", "control"))
+
+
+def embeddings(rng: Generator) -> pd.DataFrame:
+    """Two encoders of the same tickets. Both find it hard to tell a refund from a billing question."""
+    topics = np.array(["billing", "refund", "delivery", "login", "cancellation"])
+    topic = rng.permutation(np.repeat(range(len(topics)), 80))
+
+    def encoder(width: int, distance: float) -> list[str]:
+        centres = distance * np.linalg.qr(rng.standard_normal((width, width)))[0][: len(topics)]
+        centres[1] = 0.6 * centres[0] + 0.4 * centres[1]
+        vectors = centres[topic] + rng.standard_normal((len(topic), width))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return [str(vector) for vector in vectors.round(2).tolist()]
+
+    return pd.DataFrame({"small": encoder(8, 2.2), "large": encoder(24, 3.6), "topic": topics[topic]})
+
+
+def expression(rng: Generator) -> str:
+    """Log expression with a gene on each line and a sample in each column. Each tissue has four markers."""
+    tissues, genes, markers = np.array(["adenoma", "carcinoma", "normal"]), 400, 4
+    tissue = rng.permutation(np.repeat(range(len(tissues)), 15))
+    levels = rng.uniform(4, 9, (genes, 1)) + rng.normal(0, 0.6, (genes, len(tissue)))
+    for own, rows in enumerate(rng.choice(genes, (len(tissues), markers), replace=False)):
+        levels[rows] += 1.25 * (tissue == own)
+    table = pd.DataFrame(
+        np.vstack([tissues[tissue], levels.round(1)]),
+        index=["tissue", *(f"gene_{number + 1:03}" for number in range(genes))],
+        columns=[f"S{number + 1:02}" for number in range(len(tissue))],
+    )
+    return table.to_csv(index_label="sample", lineterminator="\n")
+
+
 def main() -> None:
     tables = {
         "iris": published(datasets.load_iris(), "species"),
@@ -132,11 +202,15 @@ def main() -> None:
         wide,
         imbalanced,
         leaky,
+        orders,
+        replicates,
+        embeddings,
     ]
     tables |= {make.__name__.replace("_", "-"): make(np.random.default_rng(SEED)) for make in makers}
     for name, table in tables.items():
         table.to_csv(FOLDER / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")
-    (FOLDER / "messy.csv").write_text(messy(np.random.default_rng(SEED)), newline="\n")
+    for write in (messy, expression):
+        (FOLDER / f"{write.__name__}.csv").write_text(write(np.random.default_rng(SEED)), newline="\n")
 
 
 if __name__ == "__main__":
