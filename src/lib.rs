@@ -28,6 +28,7 @@ pub mod dataset;
 pub mod diagnosis;
 mod error;
 pub mod export;
+mod expression;
 pub mod features;
 pub mod fisher;
 pub mod linear;

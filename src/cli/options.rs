@@ -101,6 +101,12 @@ mod tests {
             categorical: vec!["code".into()],
             log: vec!["TSH".into()],
             rank: vec!["宽".into()],
+            numeric: vec!["zip".into()],
+            words: vec!["tags".into()],
+            skip_parts: vec!["at: time:hour".parse().unwrap()],
+            derive: vec![r#"late = "paid on" > '2024-01-31'"#.parse().unwrap()],
+            distinct: true,
+            against: None,
             classes: vec!["-1,1".into()],
             positive: Some("-1".into()),
             filters: vec!["age>=18".parse().unwrap(), "site!=B".parse().unwrap()],
@@ -127,7 +133,10 @@ mod tests {
                 na: vec![
                     NaRule { column: None, value: "-9".into() },
                     NaRule { column: Some("a=b".into()), value: "0".into() },
+                    NaRule { column: None, value: "a=b".into() },
+                    NaRule { column: Some("zinc".into()), value: "<=LOD".into() },
                 ],
+                ..ReadOptions::default()
             },
         }
     }
@@ -136,6 +145,7 @@ mod tests {
     fn a_printed_command_gives_the_same_spec() {
         let other = Spec {
             pca: Some(2),
+            against: Some("-new.csv".into()),
             folding: Folding::Time("day".into()),
             test: Some(TestSet::Where("year>2004".parse().unwrap())),
             ..Spec::default()

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::classes::{self, as_spelled};
-use super::conditions::meets;
 use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
 use super::label::{Labels, MergedClass, class_counts};
 use crate::error::refuse;
+use crate::expression::Strictness;
 use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
 use crate::message::message;
 use crate::setting::Setting;
@@ -68,15 +68,15 @@ impl Cohort {
     pub fn new(table: Arc<Table>, test_table: Option<Arc<Table>>, label: &str, spec: &Spec) -> Result<Self> {
         let table = table.with_missing_codes(&spec.reading.na)?;
         let test_table = test_table.map(|test| test.with_missing_codes(&spec.reading.na)).transpose()?;
-        let Labels { title, names, mut class, merged } = Labels::of(&table, label)?;
+        let Labels { title, names, mut class, merged } = Labels::of(&table, label, Strictness::Training)?;
         let mut left_out = LeftOut { unlabelled: unlabelled(&class), ..LeftOut::default() };
-        filter(&table, spec.filters.iter(), &mut class)?;
+        filter(&table, spec.filters.iter(), Strictness::Training, &mut class)?;
         let mut aside = set_aside(&table, &spec.set_aside, &mut class)?;
         left_out.set_aside = aside.len();
 
         let mut in_test = match &spec.test {
             Some(TestSet::Where(condition)) => {
-                meets(&table, condition)?.iter().map(|&met| met == Some(true)).collect()
+                condition.meets(&table, Strictness::Training)?.iter().map(|&met| met == Some(true)).collect()
             }
             _ => vec![false; table.rows()],
         };
@@ -181,10 +181,11 @@ fn leave_out(class: &mut [Class], is_out: impl Fn(usize) -> bool) -> usize {
 fn filter<'a>(
     table: &Table,
     conditions: impl Iterator<Item = &'a Condition>,
+    strictness: Strictness,
     class: &mut [Class],
 ) -> Result<()> {
     for condition in conditions {
-        let met = meets(table, condition)?;
+        let met = condition.meets(table, strictness)?;
         leave_out(class, |row| met[row] != Some(true));
         if class.iter().all(|&class| class == NO_CLASS) {
             refuse!(Data, "no labelled row of {} meets '{condition}'", table.name);
@@ -225,11 +226,11 @@ fn test_classes(
         Error::Data(cause) => Error::Data(message![format!("test file {}: ", test.name), cause]),
         error => Error::Data(format!("test file {}: {error}", test.name).into()),
     };
-    let mut own = Labels::of(test, label).map_err(in_file)?;
+    let mut own = Labels::of(test, label, Strictness::NewRows).map_err(in_file)?;
     left_out.unlabelled += unlabelled(&own.class);
     // A test file need not have the columns that only narrow the training rows.
-    let applies = |condition: &&Condition| names::position(test.names(), &condition.column).is_some();
-    filter(test, spec.filters.iter().filter(applies), &mut own.class)?;
+    let applies = |condition: &&Condition| condition.columns(test).is_ok();
+    filter(test, spec.filters.iter().filter(applies), Strictness::NewRows, &mut own.class)?;
 
     let in_training = |name: &String| {
         let key = spelling_key(&as_spelled(names, name));

@@ -41,7 +41,7 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
     let (mut groups, mut independent) = (None, None);
     let (mut fold, folds) = match &spec.folding {
         _ if rarest < LEAST_ROWS => (Vec::new(), 1),
-        Folding::Stratified => {
+        Folding::Stratified | Folding::Ungrouped => {
             // Rows set aside are dealt too. The others then keep their folds, and a change in the figures
             // is not the luck of a new deal.
             for &(row, class) in aside.iter().filter(|&&(row, class)| !in_test[row] && class != NO_CLASS) {

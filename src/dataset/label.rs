@@ -2,13 +2,13 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::conditions::meets;
 use crate::error::refuse;
+use crate::expression::Strictness;
 use crate::matrix::{Class, NO_CLASS};
 use crate::message::message;
 use crate::metrics::Distribution;
 use crate::setting::Setting;
-use crate::spec::{Condition, Operator};
+use crate::spec::Condition;
 use crate::table::{Factor, Kind, Table, numbers_at, sorted_order, spelling_key};
 use crate::text::{count, significant};
 use crate::{Error, Result, names};
@@ -29,7 +29,7 @@ const ROWS_PER_MOVE: usize = 50;
 #[derive(Debug, Clone, PartialEq)]
 pub enum LabelSource {
     Column(usize),
-    Condition(usize, Condition),
+    Condition(Condition),
 }
 
 impl LabelSource {
@@ -37,19 +37,17 @@ impl LabelSource {
     pub fn of(table: &Table, label: &str) -> Result<Self> {
         match label.parse::<Condition>() {
             Ok(condition) if names::position(table.names(), label).is_none() => {
-                let column = table.column(&condition.column)?;
-                Ok(Self::Condition(
-                    column,
-                    Condition { column: table.columns[column].name.clone(), ..condition },
-                ))
+                Ok(Self::Condition(condition))
             }
             _ => table.column(label).map(Self::Column),
         }
     }
 
-    pub fn column(&self) -> usize {
-        let (Self::Column(column) | Self::Condition(column, _)) = self;
-        *column
+    pub fn columns(&self, table: &Table) -> Result<Vec<usize>> {
+        match self {
+            Self::Column(column) => Ok(vec![*column]),
+            Self::Condition(condition) => condition.columns(table),
+        }
     }
 }
 
@@ -71,17 +69,14 @@ pub struct MergedClass {
 }
 
 impl Labels {
-    pub fn of(table: &Table, label: &str) -> Result<Self> {
+    pub fn of(table: &Table, label: &str, strictness: Strictness) -> Result<Self> {
         match LabelSource::of(table, label)? {
-            LabelSource::Condition(_, condition) => Ok(Self {
-                title: condition.to_string(),
-                names: vec![condition.negated().to_string(), condition.to_string()],
-                class: meets(table, &condition)?
-                    .iter()
-                    .map(|side| side.map_or(NO_CLASS, Class::from))
-                    .collect(),
-                merged: Vec::new(),
-            }),
+            LabelSource::Condition(condition) => {
+                let [fails, meets] = condition.sides(table)?;
+                let sides = condition.meets(table, strictness)?;
+                let class = sides.iter().map(|side| side.map_or(NO_CLASS, Class::from)).collect();
+                Ok(Self { title: meets.clone(), names: vec![fails, meets], class, merged: Vec::new() })
+            }
             LabelSource::Column(column) => match Self::of_column(table, column)? {
                 Some(labels) => Ok(labels),
                 None => too_many_values(table, column),
@@ -163,7 +158,7 @@ fn too_many_values<T>(table: &Table, column: usize) -> Result<T> {
 
 /// Every class of a label with its rows, before any is left out.
 pub fn label_classes(table: &Table, label: &str) -> Result<Vec<(String, usize)>> {
-    Labels::of(table, label).map(Labels::counted)
+    Labels::of(table, label, Strictness::Training).map(Labels::counted)
 }
 
 /// A condition that splits a number column near its median.
@@ -182,5 +177,5 @@ fn split_offer(table: &Table, column: usize) -> Result<Option<Condition>> {
     };
     let value =
         (2..17).map(|digits| significant(median, digits)).find(close).unwrap_or_else(|| median.to_string());
-    Ok(Some(Condition { column: table.columns[column].name.clone(), comparison: Operator::AtLeast, value }))
+    Ok(Some(Condition::at_least(&table.columns[column].name, &value)))
 }

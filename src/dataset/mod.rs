@@ -2,7 +2,6 @@
 
 mod classes;
 mod cohort;
-mod conditions;
 mod encoded;
 mod encodings;
 mod folding;

@@ -70,13 +70,16 @@ pub fn column_states(table: &Table, spec: &Spec) -> Result<Vec<ColumnState>> {
     };
     let mut states: Vec<_> = treatments(table, &names, spec)?.into_iter().enumerate().map(state).collect();
 
-    let test_column =
-        if let Some(TestSet::Where(condition)) = &spec.test { Some(condition.column.as_str()) } else { None };
-    for name in [spec.folding.column(), test_column].into_iter().flatten() {
+    if let Some(name) = spec.folding.column() {
         states[table.column(name)?].role = Role::Validation;
     }
+    if let Some(TestSet::Where(condition)) = &spec.test {
+        condition.columns(table)?.into_iter().for_each(|column| states[column].role = Role::Validation);
+    }
     if let Some(label) = &spec.label {
-        states[LabelSource::of(table, label)?.column()].role = Role::Label;
+        for column in LabelSource::of(table, label)?.columns(table)? {
+            states[column].role = Role::Label;
+        }
     }
     for name in spec.reading.na.iter().filter_map(|rule| rule.column.as_ref()).chain(&spec.by) {
         table.column(name)?;

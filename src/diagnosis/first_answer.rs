@@ -112,7 +112,7 @@ fn validation(fitted: &Fitted, spec: &Spec) -> String {
             format!("{} from {}", tested(), path.file_name().unwrap_or_default().display())
         }
         _ if fitted.scores.held_out.is_none() => "nothing held out".into(),
-        (None, Folding::Stratified) => format!("{folds} stratified folds, nested"),
+        (None, Folding::Stratified | Folding::Ungrouped) => format!("{folds} stratified folds, nested"),
         (None, Folding::Column(name)) => format!("{folds} folds from {name}, nested"),
         (None, Folding::Group(name)) => format!("{folds} folds of whole {name} groups, nested"),
         (None, Folding::Time(name)) => format!("{folds} periods of {name}, each scored from its past"),

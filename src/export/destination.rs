@@ -6,15 +6,13 @@ use same_file::{Handle, is_same_file};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::spec::{Spec, TestSet};
+use crate::spec::Spec;
 use crate::table::Source;
 
-/// Everything that a diagnosis reads: the table, and the test file if there is one.
+/// Everything that a diagnosis reads: the table, and any test file or second table.
 pub fn inputs(sources: &[Source], spec: &Spec) -> Vec<Source> {
     let mut inputs = sources.to_vec();
-    if let Some(TestSet::File(path)) = &spec.test {
-        inputs.push(Source::Path(path.clone()));
-    }
+    inputs.extend(spec.clone().other_files().into_iter().map(|path| Source::Path(path.clone())));
     inputs
 }
 

@@ -56,7 +56,8 @@ pub fn classes(data: &Data) -> String {
 /// How a column is read, or treated, in at most four letters.
 pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
     match (column.kind, state.map(|state| state.treatment).unwrap_or_default()) {
-        (Kind::Number, Treatment::Plain) => "num",
+        (_, Treatment::Words) => "word",
+        (Kind::Number, Treatment::Plain | Treatment::Numeric) => "num",
         (Kind::Number, Treatment::Log) => "log",
         (Kind::Number, Treatment::Rank) => "rank",
         (_, Treatment::Categorical) => "cat",

@@ -1,17 +1,17 @@
 //! Everything the user chose. The same `Spec` on the same data gives the same diagnosis.
 
 mod choices;
-mod condition;
+mod date_part;
 mod remedy;
 
 use std::path::PathBuf;
 
 pub use choices::{Metric, Priors, Select, ThresholdRule};
-pub use condition::Condition;
-pub(crate) use condition::Operator;
+pub use date_part::{DatePart, SkippedPart};
 pub use remedy::Remedy;
 use serde::{Deserialize, Serialize};
 
+pub use crate::expression::{Condition, Derived};
 use crate::table::ReadOptions;
 
 /// The most folds that a plan can hold.
@@ -36,6 +36,14 @@ pub struct Spec {
     pub log: Vec<String>,
     /// The columns to replace by their ranks.
     pub rank: Vec<String>,
+    /// The columns that are amounts, although they look like codes or timestamps.
+    pub numeric: Vec<String>,
+    /// The columns whose cells are read word by word.
+    pub words: Vec<String>,
+    /// The parts of date columns that give no features.
+    pub skip_parts: Vec<SkippedPart>,
+    /// The columns to compute from others.
+    pub derive: Vec<Derived>,
 
     /// The classes to keep, or empty for all.
     pub classes: Vec<String>,
@@ -45,8 +53,12 @@ pub struct Spec {
     pub filters: Vec<Condition>,
     /// Rows left out, counted from 0 among the table's data rows.
     pub set_aside: Vec<usize>,
+    /// Keep one row of each set of copies.
+    pub distinct: bool,
     /// The column by which the held-out figures are split.
     pub by: Option<String>,
+    /// A second table. The two tables are then the classes, and `label` is not used.
+    pub against: Option<PathBuf>,
 
     /// The ridges to choose among, or empty for the whole grid.
     pub lambda: Vec<f64>,
@@ -80,9 +92,11 @@ pub struct Spec {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Folding {
-    /// At random, with the classes in like shares in each fold.
+    /// At random, with the classes in like shares in each fold. Repeated subjects, if any are found, stay together.
     #[default]
     Stratified,
+    /// At random, even if the rows seem to come from repeated subjects.
+    Ungrouped,
     /// Each value of this column is a fold.
     Column(String),
     /// Rows that share this column's value stay together.
@@ -94,7 +108,7 @@ pub enum Folding {
 impl Folding {
     pub(crate) fn column(&self) -> Option<&str> {
         match self {
-            Self::Stratified => None,
+            Self::Stratified | Self::Ungrouped => None,
             Self::Column(name) | Self::Group(name) | Self::Time(name) => Some(name),
         }
     }
@@ -123,6 +137,10 @@ pub enum Treatment {
     Rank,
     /// Each value is a level.
     Categorical,
+    /// Each number is an amount.
+    Numeric,
+    /// Each cell is read word by word.
+    Words,
 }
 
 impl Spec {
@@ -132,6 +150,12 @@ impl Spec {
         let mut options = self.reading.clone();
         options.na.retain(|rule| rule.missing_code().is_none());
         options
+    }
+
+    /// The files that it reads besides the table.
+    pub(crate) fn other_files(&mut self) -> Vec<&mut PathBuf> {
+        let test = if let Some(TestSet::File(path)) = &mut self.test { Some(path) } else { None };
+        test.into_iter().chain(&mut self.against).collect()
     }
 
     /// Forgets the choices that `newer` ones outdate without replacing them.
@@ -145,7 +169,14 @@ impl Spec {
         if !newer.features.is_empty() {
             self.exclude.clear();
         }
-        for column in newer.categorical.iter().chain(&newer.log).chain(&newer.rank) {
+        for column in newer
+            .categorical
+            .iter()
+            .chain(&newer.log)
+            .chain(&newer.rank)
+            .chain(&newer.numeric)
+            .chain(&newer.words)
+        {
             self.treat(column, Treatment::Plain);
         }
     }
@@ -153,6 +184,7 @@ impl Spec {
     /// Changes the label, and forgets the choices that only made sense for the old one.
     pub(crate) fn set_label(&mut self, label: String) {
         self.label = Some(label);
+        self.against = None;
         self.set_classes(Vec::new(), None);
     }
 
@@ -178,6 +210,8 @@ impl Spec {
             (&mut self.log, Treatment::Log),
             (&mut self.rank, Treatment::Rank),
             (&mut self.categorical, Treatment::Categorical),
+            (&mut self.numeric, Treatment::Numeric),
+            (&mut self.words, Treatment::Words),
         ] {
             list.retain(|name| name != column);
             if kind == treatment {
@@ -203,4 +237,4 @@ macro_rules! stored_as_text {
         }
     )*};
 }
-stored_as_text!(Metric, Priors, Select, ThresholdRule, Condition);
+stored_as_text!(Metric, Priors, Select, ThresholdRule, Condition, Derived, SkippedPart);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::{Metric, Select, Spec, ThresholdRule, Treatment};
+use super::{Folding, Metric, Select, Spec, ThresholdRule, Treatment};
 use crate::table::NaRule;
 use crate::text::{counted, list, number};
 
@@ -34,6 +34,14 @@ pub enum Remedy {
     Threshold(ThresholdRule),
     /// Leave these rows out.
     SetAside(Vec<usize>),
+    /// Keep the rows that share this column's value in one fold.
+    Group(String),
+    /// Train on the past of this column only.
+    Time(String),
+    /// Deal the rows at random, although they seem to come from repeated subjects.
+    Ungroup,
+    /// Keep one row of each set of copies.
+    Distinct,
 }
 
 impl Spec {
@@ -50,6 +58,10 @@ impl Spec {
             Remedy::Metric(metric) => (spec.metric, spec.threshold) = (metric, ThresholdRule::Search),
             Remedy::Threshold(rule) => spec.threshold = rule,
             Remedy::SetAside(rows) => spec.set_aside.extend(rows),
+            Remedy::Group(column) => spec.folding = Folding::Group(column),
+            Remedy::Time(column) => spec.folding = Folding::Time(column),
+            Remedy::Ungroup => spec.folding = Folding::Ungrouped,
+            Remedy::Distinct => spec.distinct = true,
         }
         spec
     }
@@ -63,14 +75,16 @@ impl Display for Remedy {
             Self::Treat(columns, treatment) => {
                 let columns = if columns == &["*"] { "every number".into() } else { list(columns, NAMED) };
                 match treatment {
-                    Treatment::Plain => write!(f, "use {columns} untransformed"),
+                    Treatment::Plain => write!(f, "treat {columns} in the default way"),
                     Treatment::Log => write!(f, "take the log of {columns}"),
                     Treatment::Rank => write!(f, "use the ranks of {columns}"),
                     Treatment::Categorical => write!(f, "treat {columns} as levels"),
+                    Treatment::Numeric => write!(f, "treat {columns} as a number"),
+                    Treatment::Words => write!(f, "read {columns} word by word"),
                 }
             }
             Self::Missing(rules) => {
-                write!(f, "read {} as a gap", list(rules.iter().map(|rule| &rule.value), NAMED))
+                write!(f, "read {} as missing", list(rules.iter().map(|rule| &rule.value), NAMED))
             }
             Self::Lambda(values) if values.is_empty() => write!(f, "let λ be chosen"),
             Self::Lambda(values) => write!(f, "use λ = {}", list(values.iter().map(|&v| number(v)), NAMED)),
@@ -80,6 +94,10 @@ impl Display for Remedy {
             Self::Metric(metric) => write!(f, "choose the threshold by {}", metric.title()),
             Self::Threshold(rule) => write!(f, "use the {rule} threshold"),
             Self::SetAside(rows) => write!(f, "set aside {}", counted(rows.len(), "row")),
+            Self::Group(column) => write!(f, "hold out each {column} whole"),
+            Self::Time(column) => write!(f, "train on the past of {column} only"),
+            Self::Ungroup => write!(f, "hold out rows one by one"),
+            Self::Distinct => write!(f, "keep one of each set of copies"),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Access, write_atomically};
 use crate::Result;
-use crate::spec::{Spec, TestSet};
+use crate::spec::Spec;
 use crate::table::Source;
 
 const VERSION: u32 = 1;
@@ -92,10 +92,10 @@ impl Workspace {
 
     pub fn save(&self, mut spec: Spec) -> Result<()> {
         // The next run may start in another folder.
-        if let Some(TestSet::File(path)) = &mut spec.test
-            && let Ok(absolute) = std::path::absolute(&path)
-        {
-            *path = absolute;
+        for path in spec.other_files() {
+            if let Ok(absolute) = std::path::absolute(&path) {
+                *path = absolute;
+            }
         }
         let saved =
             WorkspaceFile { version: VERSION, files: self.files.clone(), stamps: self.stamps.clone(), spec };

@@ -27,7 +27,8 @@ pub const OPTIONS: &[Declaration] = &[
         takes: Takes::Column,
         help: "The column that holds the classes, or a condition such as 'quality>=7'",
         default: "guessed",
-        get: |spec| Given::each(&spec.label),
+        excludes: &[Setting::Against],
+        get: |spec| Given::each(spec.label.as_ref().filter(|_| spec.against.is_none())),
         set: |spec, given| given.one().map(|label| spec.label = label),
         ..Declaration::PLAIN
     },
@@ -36,7 +37,35 @@ pub const OPTIONS: &[Declaration] = &[
         ..column_list!(Features, features, "Use only these columns: names or globs, joined by commas")
     },
     Declaration { short: Some('x'), ..column_list!(Exclude, exclude, "Leave these columns out") },
-    column_list!(Categorical, categorical, "Treat these coded numbers as levels"),
+    column_list!(
+        Categorical,
+        categorical,
+        "Treat each value of these columns as a level, even if it is a number or a sentence"
+    ),
     column_list!(Log, log, "Take the log of these columns; safe for zeros and negatives"),
     column_list!(Rank, rank, "Replace these columns by their ranks"),
+    column_list!(
+        Numeric,
+        numeric,
+        "Treat these columns as amounts, although they look like codes or timestamps"
+    ),
+    column_list!(Words, words, "Read these text columns word by word"),
+    Declaration {
+        setting: Setting::SkipPart,
+        name: "skip-part",
+        takes: Takes::Several("COLUMN:PART"),
+        help: "Switch off a part of a date column: trend, month, weekday, hour, day or intervals",
+        get: |spec| Given::each(&spec.skip_parts),
+        set: |spec, given| given.all().map(|parts| spec.skip_parts = parts),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Derive,
+        name: "derive",
+        takes: Takes::Several("NAME=EXPRESSION"),
+        help: "Add a column that is computed from others, as in 'ratio = paid / owed'",
+        get: |spec| Given::each(&spec.derive),
+        set: |spec, given| given.all().map(|derive| spec.derive = derive),
+        ..Declaration::PLAIN
+    },
 ];

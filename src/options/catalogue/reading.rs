@@ -19,18 +19,25 @@ macro_rules! settles {
     };
 }
 
-/// Splits at the last `=`, which a column's name is likelier to hold than a missing code is.
+/// A column's name and a missing code may both hold `=`. The rule splits at the last one that follows a name and
+/// is no part of a sign such as `<=`. With a leading `=`, the whole rest is a code for every column.
 fn na_rule(text: String) -> NaRule {
-    match text.rsplit_once('=') {
-        Some((column, value)) if !column.is_empty() => {
-            NaRule { column: Some(column.into()), value: value.into() }
-        }
-        _ => NaRule { column: None, value: text },
+    if let Some(value) = text.strip_prefix('=').filter(|rest| rest.contains(char::is_alphanumeric)) {
+        return NaRule { column: None, value: value.into() };
+    }
+    let is_name = |head: &str| head.contains(char::is_alphanumeric) && !head.ends_with(['<', '>', '!', '=']);
+    match text.rmatch_indices('=').find(|(at, _)| is_name(&text[..*at])) {
+        Some((at, _)) => NaRule { column: Some(text[..at].into()), value: text[at + 1..].into() },
+        None => NaRule { column: None, value: text },
     }
 }
 
-fn as_typed(NaRule { column, value }: &NaRule) -> String {
-    column.as_ref().map_or_else(|| value.clone(), |column| format!("{column}={value}"))
+fn as_typed(rule: &NaRule) -> String {
+    match &rule.column {
+        Some(column) => format!("{column}={}", rule.value),
+        None if na_rule(rule.value.clone()) == *rule => rule.value.clone(),
+        None => format!("={}", rule.value),
+    }
 }
 
 pub const OPTIONS: &[Declaration] = &[

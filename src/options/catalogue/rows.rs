@@ -21,7 +21,7 @@ pub const OPTIONS: &[Declaration] = &[
         takes: Takes::One("NAME"),
         dashed: true,
         help: "The positive class; among several, it stands against the rest",
-        default: "the last",
+        default: "1, true or yes; else the abnormal, the rare or the last one",
         get: |spec| Given::each(&spec.positive),
         set: |spec, given| given.one().map(|class| spec.positive = class),
         ..Declaration::PLAIN
@@ -50,6 +50,18 @@ pub const OPTIONS: &[Declaration] = &[
         ..Declaration::PLAIN
     },
     Declaration {
+        setting: Setting::Distinct,
+        name: "distinct",
+        title: "distinct rows",
+        help: "Keep one row of each set of copies",
+        get: |spec| Given::switch(spec.distinct),
+        set: |spec, given| {
+            spec.distinct = given.is_on();
+            Ok(())
+        },
+        ..Declaration::PLAIN
+    },
+    Declaration {
         setting: Setting::By,
         name: "by",
         takes: Takes::Column,
@@ -57,6 +69,20 @@ pub const OPTIONS: &[Declaration] = &[
         help: "Split the held-out figures by this column's levels or quantiles",
         get: |spec| Given::each(&spec.by),
         set: |spec, given| given.one().map(|column| spec.by = column),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Against,
+        name: "against",
+        takes: Takes::File,
+        title: "against file",
+        help: "Ask whether the data has changed: this table and the first are the two classes",
+        excludes: &[Setting::Test],
+        get: |spec| Given(spec.against.iter().map(Into::into).collect()),
+        set: |spec, given| {
+            spec.against = given.path();
+            Ok(())
+        },
         ..Declaration::PLAIN
     },
 ];

@@ -68,6 +68,19 @@ pub const OPTIONS: &[Declaration] = &[
         ..folding!(Group)
     },
     Declaration {
+        setting: Setting::NoGroup,
+        name: "no-group",
+        title: "no groups",
+        help: "Hold out rows one by one, even if they seem to come from repeated subjects",
+        excludes: &[Setting::FoldColumn, Setting::Group, Setting::Time],
+        get: |spec| Given::switch(spec.folding == Folding::Ungrouped),
+        set: |spec, given| {
+            spec.folding = if given.is_on() { Folding::Ungrouped } else { Folding::Stratified };
+            Ok(())
+        },
+        ..Declaration::PLAIN
+    },
+    Declaration {
         setting: Setting::Time,
         name: "time",
         title: "time order",

@@ -67,10 +67,9 @@ fn ask_condition(app: &mut App, title: &str, text: String) {
         "Split it: the rows that meet this comparison become the positive class, and the rest the other.";
     app.ask(title, about, text, |app, text| {
         let condition: Condition = text.parse()?;
-        app.table()
-            .map(|table| table.column(&condition.column))
-            .transpose()
-            .map_err(|miss| miss.to_string())?;
+        if let Some(table) = app.table() {
+            condition.columns(table).map_err(|mistake| mistake.to_string())?;
+        }
         choose(app, &condition.to_string());
         Ok(())
     });
