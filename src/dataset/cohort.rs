@@ -5,20 +5,20 @@ use std::sync::Arc;
 use super::classes::{self, as_spelled};
 use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
-use super::label::{Labels, MergedClass, class_counts};
+use super::label::{Labels, MergedClass, class_counts, class_key};
 use crate::error::refuse;
 use crate::expression::Strictness;
 use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
 use crate::message::message;
 use crate::setting::Setting;
 use crate::spec::{Condition, Folding, Spec, TestSet};
-use crate::table::{Table, spelling_key};
+use crate::table::Table;
 use crate::text::{counted, list};
 use crate::{Error, Result, names};
 
 #[derive(Debug)]
 pub struct Cohort {
-    /// With the user's missing codes applied, like `test_table`.
+    /// With the user's missing codes and derived columns, like `test_table`.
     pub table: Arc<Table>,
     pub test_table: Option<Arc<Table>>,
     pub label: String,
@@ -56,6 +56,7 @@ fn row_choices(spec: &Spec) -> Spec {
     (choices.filters, choices.set_aside) = (spec.filters.clone(), spec.set_aside.clone());
     (choices.folding, choices.test, choices.reading) =
         (spec.folding.clone(), spec.test.clone(), spec.reading.clone());
+    choices.derive = spec.derive.clone();
     choices
 }
 
@@ -66,9 +67,8 @@ impl Cohort {
     }
 
     pub fn new(table: Arc<Table>, test_table: Option<Arc<Table>>, label: &str, spec: &Spec) -> Result<Self> {
-        let table = table.with_missing_codes(&spec.reading.na)?;
-        let test_table = test_table.map(|test| test.with_missing_codes(&spec.reading.na)).transpose()?;
-        let Labels { title, names, mut class, merged } = Labels::of(&table, label, Strictness::Training)?;
+        let mut labels = Labels::of(&table, label, Strictness::Training)?;
+        let (mut class, names) = (std::mem::take(&mut labels.class), &labels.names);
         let mut left_out = LeftOut { unlabelled: unlabelled(&class), ..LeftOut::default() };
         filter(&table, spec.filters.iter(), Strictness::Training, &mut class)?;
         let mut aside = set_aside(&table, &spec.set_aside, &mut class)?;
@@ -86,7 +86,7 @@ impl Cohort {
             left_out.untimed = leave_out(&mut class, |row| times[row].is_nan() && !in_test[row]);
         }
         if let Some(test) = &test_table {
-            class.extend(test_classes(test, label, &names, spec, &mut left_out)?);
+            class.extend(test_classes(test, label, names, spec, &mut left_out)?);
             in_test.resize(class.len(), true);
         }
 
@@ -99,7 +99,7 @@ impl Cohort {
         if spec.test.is_some() && counts.iter().all(|&rows| rows == 0) {
             refuse!(Data, "the test set leaves no training rows");
         }
-        let chosen = classes::choose(&title, &names, &counts, spec)?;
+        let chosen = classes::choose(&labels, &counts, spec)?;
         if !chosen.renumbered.iter().copied().eq(0..names.len() as Class) {
             let rows = class_counts(class.iter().copied(), names.len());
             let tiny = chosen.tiny.iter().filter(|&&own| rows[own] > 0);
@@ -111,6 +111,7 @@ impl Cohort {
         let classes = chosen.names;
         let Folded { assignment, groups } =
             deal(&table, spec, Undealt { class, in_test, times, aside }, &classes)?;
+        let Labels { title, merged, .. } = labels;
         let (spec, encodings) = (row_choices(spec), EncodingCache::default());
         Ok(Self {
             table,
@@ -233,8 +234,8 @@ fn test_classes(
     filter(test, spec.filters.iter().filter(applies), Strictness::NewRows, &mut own.class)?;
 
     let in_training = |name: &String| {
-        let key = spelling_key(&as_spelled(names, name));
-        names.iter().position(|known| spelling_key(known) == key).map_or(NO_CLASS, |class| class as Class)
+        let key = class_key(&as_spelled(names, name));
+        names.iter().position(|known| class_key(known) == key).map_or(NO_CLASS, |class| class as Class)
     };
     let renumbered: Vec<Class> = own.names.iter().map(in_training).collect();
     let counts = class_counts(own.class.iter().copied(), own.names.len());

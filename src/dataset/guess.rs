@@ -1,101 +1,166 @@
-//! Which column is likely to be the label, from its name, its place and its values.
+//! Which column is likely to be the label, from its name, its place and its values. Each of those earns points.
 
 use super::label::Labels;
 use super::patterns::{Match, resolve};
+use super::roles::column_states;
 use crate::error::refuse;
 use crate::setting::Setting;
 use crate::spec::Spec;
-use crate::table::{Kind, ReadAs, Table};
+use crate::table::{Column, Kind, ReadAs, Table};
 use crate::{Result, names};
 
-const MOST_CANDIDATES: usize = 200;
 /// Names that say "this is the label" in any field.
 const LABEL_NAMES: [&str; 8] = ["label", "labels", "class", "classes", "target", "y", "outcome", "response"];
-/// Words that often name one.
-const LABEL_WORDS: [&str; 14] = [
-    "diagnosis",
-    "species",
-    "survived",
+/// Things that people predict.
+const OUTCOMES: [&str; 20] = [
+    "approved",
+    "attrition",
+    "cancelled",
+    "canceled",
     "churn",
+    "churned",
+    "converted",
+    "death",
     "default",
+    "diagnosis",
+    "died",
+    "disease",
+    "exited",
     "fraud",
-    "spam",
     "result",
-    "category",
-    "type",
-    "status",
-    "quality",
-    "variety",
-    "group",
+    "sentiment",
+    "spam",
+    "species",
+    "survival",
+    "survived",
 ];
+/// Words that name some grouping, which is as often a feature as it is the label.
+const GROUPINGS: [&str; 8] =
+    ["category", "condition", "flag", "group", "quality", "status", "type", "variety"];
+/// Groupings that describe a person or the way that rows were split.
+const SELDOM_LABELS: [&str; 6] = ["fold", "gender", "marital", "sex", "split", "train"];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Points for the name: as a whole, or for a word in it.
+const IS_A_LABEL_NAME: f64 = 7.0;
+const IS_AN_OUTCOME: f64 = 5.0;
+const HAS_A_LABEL_WORD: f64 = 3.0;
+const IS_A_GROUPING: f64 = 2.0;
+const HAS_A_GROUPING: f64 = 1.0;
+const IS_SELDOM_A_LABEL: f64 = -1.5;
+/// Points for the place. Labels mostly come last, and otherwise first after any identifiers.
+const IS_LAST: f64 = 3.0;
+const IS_FIRST: f64 = 1.0;
+/// Points for the values. Text of a few classes is likeliest, and two classes are the most common question.
+const FEW_WORDS: f64 = 1.5;
+const MANY_WORDS: f64 = -1.0;
+const FEW_NUMBERS: f64 = 1.0;
+const MANY_NUMBERS: f64 = -2.5;
+const TWO_VALUES: f64 = 0.5;
+/// Lost if every value is missing, and in proportion.
+const ALL_MISSING: f64 = 10.0;
+
+/// Text has few classes up to this many, and cannot be a label past the second.
+const FEW_CLASSES: usize = 30;
+const MOST_SPELLINGS: usize = 1024;
+/// The widest range of whole numbers that looks like classes, like a rating, and like any label at all.
+const CLASS_RANGE: f64 = 2.0;
+const RATING_RANGE: f64 = 12.0;
+const WIDEST_RANGE: f64 = 255.0;
+/// With a smaller lead over the next column, the workbench asks.
+const CLEAR_LEAD: f64 = 2.0;
+/// Counting a column's classes takes a pass over it.
+const MOST_CANDIDATES: usize = 200;
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct LabelCandidate {
     pub column: usize,
     pub classes: Vec<(String, usize)>,
     /// It is the likeliest by a margin, so there is no need to ask.
     pub clear: bool,
+    points: f64,
 }
 
-/// `None` for a column that its profile rules out.
-fn likelihood(table: &Table, at: usize, last: usize) -> Option<f64> {
-    let (column, profile) = (&table.columns[at], &table.columns[at].profile);
-    let name = column.name.trim().to_lowercase();
-    let has_word = |words: &[&str]| {
-        name.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() > 1 && words.contains(&word))
+/// The words of a name in lower case: `hasDefault_2` has `has` and `default`.
+pub fn name_words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let same_word = |a: &char, b: &char| {
+        a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
     };
-    let by_name = match name.as_str() {
-        name if LABEL_NAMES.contains(&name) => 6.0,
-        name if LABEL_WORDS[..7].contains(&name) => 4.0,
-        _ if has_word(&LABEL_NAMES) => 2.5,
-        _ if has_word(&LABEL_WORDS) => 1.5,
-        _ => 0.0,
-    };
-    let by_values = match column.kind {
-        Kind::Text if (2..=30).contains(&profile.distinct) => 1.5,
-        Kind::Text if (31..=1024).contains(&profile.distinct) => -1.0,
-        Kind::Number if profile.min == profile.max => return None,
-        Kind::Number if profile.whole && profile.max - profile.min <= 2.0 => 1.0,
-        Kind::Number if profile.whole && profile.max - profile.min <= 12.0 => 0.0,
-        Kind::Number if by_name > 0.0 || (profile.whole && profile.max - profile.min < 256.0) => -2.5,
-        _ => return None,
-    };
-    let by_place = if at == last {
-        3.0
-    } else if at == 0 {
-        1.0
-    } else {
-        0.0
-    };
-    Some(by_name + by_values + by_place - 10.0 * profile.missing as f64 / table.rows().max(1) as f64)
+    let words = letters.chunk_by(same_word).filter(|word| word[0].is_alphabetic());
+    words.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
 }
 
-/// Likeliest first. Counting a column's classes takes a pass over it, so that waits until it is asked for.
-fn candidates(table: &Table) -> impl Iterator<Item = Result<(f64, LabelCandidate)>> {
-    let last = table.columns.iter().rposition(|column| column.kind != Kind::Empty).unwrap_or(0);
-    let mut ranked: Vec<_> =
-        (0..table.columns.len()).filter_map(|at| Some((likelihood(table, at, last)?, at))).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
-    ranked.into_iter().take(MOST_CANDIDATES).filter_map(|(likelihood, column)| {
-        let classes = Labels::of_column(table, column).map(|labels| labels.map(Labels::counted));
-        let classes = classes.map(|classes| classes.filter(|classes| classes.len() > 1)).transpose()?;
-        Some(classes.map(|classes| (likelihood, LabelCandidate { column, classes, clear: false })))
+fn name_points(name: &str) -> f64 {
+    let (whole, words) = (name.trim().to_lowercase(), name_words(name));
+    let is = |known: &[&str]| known.contains(&whole.as_str());
+    let has = |known: &[&str]| words.iter().any(|word| word.len() > 1 && known.contains(&word.as_str()));
+    let rules = [
+        (is(&LABEL_NAMES), IS_A_LABEL_NAME),
+        (is(&OUTCOMES), IS_AN_OUTCOME),
+        (has(&SELDOM_LABELS), IS_SELDOM_A_LABEL),
+        (has(&LABEL_NAMES) || has(&OUTCOMES), HAS_A_LABEL_WORD),
+        (is(&GROUPINGS), IS_A_GROUPING),
+        (has(&GROUPINGS), HAS_A_GROUPING),
+    ];
+    rules.into_iter().find(|&(applies, _)| applies).map_or(0.0, |(_, points)| points)
+}
+
+/// `None` for a column whose values rule it out.
+fn value_points(Column { kind, profile, name, .. }: &Column) -> Option<f64> {
+    let range = profile.max - profile.min;
+    match kind {
+        Kind::Text if profile.distinct == 2 => Some(FEW_WORDS + TWO_VALUES),
+        Kind::Text if (3..=FEW_CLASSES).contains(&profile.distinct) => Some(FEW_WORDS),
+        Kind::Text if (3..=MOST_SPELLINGS).contains(&profile.distinct) => Some(MANY_WORDS),
+        Kind::Number if range == 0.0 => None,
+        Kind::Number if profile.whole && range == 1.0 => Some(FEW_NUMBERS + TWO_VALUES),
+        Kind::Number if profile.whole && range <= CLASS_RANGE => Some(FEW_NUMBERS),
+        Kind::Number if profile.whole && range <= RATING_RANGE => Some(0.0),
+        Kind::Number if (profile.whole && range <= WIDEST_RANGE) || name_points(name) > 0.0 => {
+            Some(MANY_NUMBERS)
+        }
+        _ => None,
+    }
+}
+
+/// Likeliest first. A column's classes are counted only when it is asked for.
+fn candidates(table: &Table) -> impl Iterator<Item = Result<LabelCandidate>> {
+    let states = column_states(table, &Spec::default()).unwrap_or_default();
+    let first = states.iter().position(|state| state.starts_off.is_none());
+    let last = table.columns.iter().rposition(|column| column.kind != Kind::Empty);
+    let with_points = |(column, own): (usize, &Column)| {
+        let place = if Some(column) == last {
+            IS_LAST
+        } else if Some(column) == first {
+            IS_FIRST
+        } else {
+            0.0
+        };
+        let missing = ALL_MISSING * own.profile.missing as f64 / table.rows() as f64;
+        Some((column, value_points(own)? + name_points(&own.name) + place - missing))
+    };
+    let mut ranked: Vec<_> = table.columns.iter().enumerate().rev().filter_map(with_points).collect();
+    ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    ranked.into_iter().take(MOST_CANDIDATES).filter_map(|(column, points)| {
+        let candidate =
+            |labels: Labels| LabelCandidate { column, classes: labels.counted(), clear: false, points };
+        let labels = Labels::of_column(table, column);
+        labels.map(|labels| labels.filter(|labels| labels.names.len() > 1).map(candidate)).transpose()
     })
 }
 
 /// Columns that could be the label, likeliest first.
 pub fn label_candidates(table: &Table) -> Result<Vec<LabelCandidate>> {
     let mut found = candidates(table).collect::<Result<Vec<_>>>()?;
-    let runner_up = found.get(1).map_or(f64::NEG_INFINITY, |second| second.0);
-    if let Some((likelihood, first)) = found.first_mut() {
-        first.clear = *likelihood >= runner_up + 2.0;
+    if let [first, others @ ..] = &mut found[..] {
+        first.clear = others.first().is_none_or(|second| first.points >= second.points + CLEAR_LEAD);
     }
-    Ok(found.into_iter().map(|found| found.1).collect())
+    Ok(found)
 }
 
 pub fn guess_label(table: &Table) -> Result<String> {
     match candidates(table).next().transpose()? {
-        Some((_, first)) => Ok(table.columns[first.column].name.clone()),
+        Some(first) => Ok(table.columns[first.column].name.clone()),
         None => refuse!(
             Data,
             [
@@ -109,13 +174,13 @@ pub fn guess_label(table: &Table) -> Result<String> {
 }
 
 /// The columns that `spec` takes for classes or levels, and whose spellings numbers would not keep.
-/// A name that matches nothing is left for the fit to refuse.
+/// A name that matches nothing may be a derived column's, and is left for the fit to judge.
 pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
     let names: Vec<&str> = table.names().collect();
     let label = spec.label.clone().or_else(|| guess_label(table).ok());
     let label = label.and_then(|label| names::position(table.names(), &label));
-    let [levels, log, rank] = [&spec.categorical, &spec.log, &spec.rank]
-        .map(|entries| resolve(&names, entries, "column").unwrap_or_else(|_| vec![Match::No; names.len()]));
+    let [levels, log, rank] =
+        [&spec.categorical, &spec.log, &spec.rank].map(|entries| known_matches(&names, entries));
     let wanted = |&at: &usize| {
         let is_codes = table.columns[at].read_as == ReadAs::Codes;
         let has_classes = || is_codes || matches!(Labels::of_column(table, at), Ok(Some(_)));
@@ -123,4 +188,13 @@ pub fn code_columns(table: &Table, spec: &Spec) -> Vec<usize> {
             && (levels[at] > log[at].max(rank[at]) || (label == Some(at) && has_classes()))
     };
     (0..names.len()).filter(wanted).collect()
+}
+
+fn known_matches(names: &[&str], entries: &[String]) -> Vec<Match> {
+    let is_known = |entry: &String| resolve(names, std::slice::from_ref(entry), "column").is_ok();
+    let parts = |entry: &String| {
+        if is_known(entry) { vec![entry.clone()] } else { entry.split(',').map(String::from).collect() }
+    };
+    let known: Vec<String> = entries.iter().flat_map(parts).filter(is_known).collect();
+    resolve(names, &known, "column").unwrap_or_else(|_| vec![Match::No; names.len()])
 }

@@ -9,7 +9,7 @@ use crate::message::message;
 use crate::metrics::Distribution;
 use crate::setting::Setting;
 use crate::spec::Condition;
-use crate::table::{Factor, Kind, Table, numbers_at, sorted_order, spelling_key};
+use crate::table::{Factor, Kind, Table, numbers_at, parse_truth, sorted_order, spelling_key};
 use crate::text::{count, significant};
 use crate::{Error, Result, names};
 
@@ -59,6 +59,8 @@ pub struct Labels {
     pub names: Vec<String>,
     pub class: Vec<Class>,
     pub merged: Vec<MergedClass>,
+    /// The second of two classes is the positive one, whatever its name.
+    pub is_ordered: bool,
 }
 
 /// A class with the other spellings that were taken for it.
@@ -75,7 +77,13 @@ impl Labels {
                 let [fails, meets] = condition.sides(table)?;
                 let sides = condition.meets(table, strictness)?;
                 let class = sides.iter().map(|side| side.map_or(NO_CLASS, Class::from)).collect();
-                Ok(Self { title: meets.clone(), names: vec![fails, meets], class, merged: Vec::new() })
+                Ok(Self {
+                    title: meets.clone(),
+                    names: vec![fails, meets],
+                    class,
+                    merged: Vec::new(),
+                    is_ordered: true,
+                })
             }
             LabelSource::Column(column) => match Self::of_column(table, column)? {
                 Some(labels) => Ok(labels),
@@ -91,7 +99,7 @@ impl Labels {
         let mut spellings = HashMap::<String, Vec<usize>>::new();
         for (code, name) in coded.names.iter().enumerate() {
             if coded.counts[code] > 0 {
-                spellings.entry(spelling_key(name)).or_default().push(code);
+                spellings.entry(class_key(name)).or_default().push(code);
             }
         }
         let mut groups: Vec<Vec<usize>> = spellings.into_values().collect();
@@ -121,13 +129,18 @@ impl Labels {
             .iter()
             .map(|&code| class_of.get(code as usize).copied().unwrap_or(NO_CLASS))
             .collect();
-        Ok(Some(Self { title: own.name.clone(), names, class, merged }))
+        Ok(Some(Self { title: own.name.clone(), names, class, merged, is_ordered: false }))
     }
 
     pub(super) fn counted(self) -> Vec<(String, usize)> {
         let counts = class_counts(self.class.iter().copied(), self.names.len());
         self.names.into_iter().zip(counts).collect()
     }
+}
+
+/// What the spellings of one class share: case does not matter, and `True` is `1`.
+pub(super) fn class_key(name: &str) -> String {
+    parse_truth(name.trim()).map_or_else(|| spelling_key(name), |truth| truth.to_string())
 }
 
 pub fn class_counts(class: impl Iterator<Item = Class>, classes: usize) -> Vec<usize> {

@@ -10,7 +10,7 @@ pub fn number_in(cell: &str) -> f64 {
 
 /// The numbers at `rows`, which ascend; NaN where a cell is missing.
 pub fn numbers_at(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<f64>> {
-    cells_at(table, column, rows, |chunk, row| match chunk.cells(column) {
+    table.cells_at(column, rows, |chunk, row| match chunk.cells(column) {
         Cells::Numbers(values) => values[row],
         _ => number_in(&chunk.text(column, row)),
     })
@@ -18,24 +18,26 @@ pub fn numbers_at(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<f6
 
 /// The cells at `rows`, which ascend; empty where a cell is missing.
 pub fn texts_at(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<String>> {
-    cells_at(table, column, rows, |chunk, row| chunk.text(column, row))
+    table.cells_at(column, rows, |chunk, row| chunk.text(column, row))
 }
 
-/// `read` gets each row as a chunk and a row within it.
-fn cells_at<T>(
-    table: &Table,
-    column: usize,
-    mut rows: &[usize],
-    read: impl Fn(&Chunk, usize) -> T,
-) -> Result<Vec<T>> {
-    let mut found = Vec::with_capacity(rows.len());
-    for (index, span) in table.chunk_rows().iter().enumerate() {
-        let (own, later) = rows.split_at(rows.partition_point(|&row| row < span.end));
-        if !own.is_empty() {
-            let chunk = table.chunk_of(index, &[column])?;
-            found.extend(own.iter().map(|row| read(&chunk, row - span.start)));
+impl Table {
+    /// What `read` makes of `rows`, which ascend. It gets each as a chunk and a row within it.
+    pub(crate) fn cells_at<T>(
+        &self,
+        column: usize,
+        mut rows: &[usize],
+        read: impl Fn(&Chunk, usize) -> T,
+    ) -> Result<Vec<T>> {
+        let mut found = Vec::with_capacity(rows.len());
+        for (index, span) in self.chunk_rows().iter().enumerate() {
+            let (own, later) = rows.split_at(rows.partition_point(|&row| row < span.end));
+            if !own.is_empty() {
+                let chunk = self.chunk_of(index, &[column])?;
+                found.extend(own.iter().map(|row| read(&chunk, row - span.start)));
+            }
+            rows = later;
         }
-        rows = later;
+        Ok(found)
     }
-    Ok(found)
 }

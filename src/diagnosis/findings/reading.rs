@@ -26,7 +26,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
                 class.name
             )
         });
-        let message = format!("Labels that differ only in case were merged: {}.", list(classes, 4));
+        let message = format!("Different spellings of a class were merged: {}.", list(classes, 4));
         let advice = "If they are different classes, rename them in the file.";
         findings.push(Finding::note(Code::Reading, message, advice).about(evidence.label_column()));
     }

@@ -12,11 +12,12 @@ use super::result::{Diagnosis, Preview};
 use super::{first_answer, sweep, weights};
 use crate::dataset::{Cohort, Dataset, FeatureKey, code_columns, column_states, guess_label};
 use crate::error::refuse;
+use crate::expression::{Strictness, with_derived};
 use crate::fisher::{FoldMoments, NestedFits, NestedScores};
 use crate::matrix::RowSource;
 use crate::setting::Setting;
-use crate::spec::{Spec, TestSet};
-use crate::table::{self, Kind, ReadAs, ReadOptions, ReadSchema, Source, Table};
+use crate::spec::{Derived, Spec, TestSet};
+use crate::table::{self, Kind, NaRule, ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::{Result, Task};
 
 /// A table that has been read, on which any number of specs can be tried.
@@ -30,10 +31,19 @@ pub struct Session {
 
 #[derive(Debug, Default)]
 struct Cache {
+    view: Option<View>,
     test: Option<TestFile>,
     cohort: Option<Arc<Cohort>>,
     /// Of that cohort.
     moments: Option<KnownMoments>,
+}
+
+/// The table under these derived columns and missing codes.
+#[derive(Debug)]
+struct View {
+    derive: Vec<Derived>,
+    na: Vec<NaRule>,
+    table: Arc<Table>,
 }
 
 #[derive(Debug)]
@@ -93,6 +103,24 @@ impl Session {
         &self.table
     }
 
+    /// The table as `spec` sees it: with its missing codes applied, and its derived columns at the end.
+    pub fn view(&self, spec: &Spec) -> Result<Arc<Table>> {
+        self.view_in(spec, Run::Asked)
+    }
+
+    fn view_in(&self, spec: &Spec, run: Run) -> Result<Arc<Table>> {
+        let (derive, na) = (&spec.derive, &spec.reading.na);
+        if let Some(view) = self.cache().view.as_ref().filter(|view| view.derive == *derive && view.na == *na)
+        {
+            return Ok(view.table.clone());
+        }
+        let table = with_derived(&self.table, derive, na, Strictness::Training)?;
+        if run == Run::Asked {
+            self.cache().view = Some(View { derive: derive.clone(), na: na.clone(), table: table.clone() });
+        }
+        Ok(table)
+    }
+
     /// False when `spec` would have the table read another way, which takes a new session.
     pub fn is_read_as(&self, spec: &Spec) -> bool {
         let columns = &self.table.columns;
@@ -131,8 +159,9 @@ impl Session {
         task: &Task,
         on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
     ) -> Result<Fitted> {
-        let states = column_states(&self.table, spec)?;
-        let dataset = Dataset::new(self.cohort(spec, run, task)?, &states, task)?;
+        let table = self.view_in(spec, run)?;
+        let states = column_states(&table, spec)?;
+        let dataset = Dataset::new(self.cohort(table, spec, run, task)?, &states, task)?;
         let settings = settings::of(spec, &dataset, self.memory)?;
         let moments = self.moments(&dataset, run, task)?;
         let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
@@ -147,16 +176,19 @@ impl Session {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn cohort(&self, spec: &Spec, run: Run, task: &Task) -> Result<Arc<Cohort>> {
+    fn cohort(&self, table: Arc<Table>, spec: &Spec, run: Run, task: &Task) -> Result<Arc<Cohort>> {
         if let Some(cohort) = self.cache().cohort.clone().filter(|cohort| cohort.serves(spec)) {
             return Ok(cohort);
         }
         let label = spec.label.as_deref().unwrap_or_default();
         let test = match &spec.test {
-            Some(TestSet::File(path)) => Some(self.test_table(path, label, task)?),
+            Some(TestSet::File(path)) => {
+                let test = self.test_table(path, label, task)?;
+                Some(with_derived(&test, &spec.derive, &spec.reading.na, Strictness::NewRows)?)
+            }
             _ => None,
         };
-        let cohort = Arc::new(Cohort::new(self.table.clone(), test, label, spec)?);
+        let cohort = Arc::new(Cohort::new(table, test, label, spec)?);
         if run == Run::Asked {
             let mut cache = self.cache();
             (cache.cohort, cache.moments) = (Some(cohort.clone()), None);
