@@ -81,6 +81,14 @@ fn starts_with_dash(word: &OsStr) -> bool {
 /// A word with control characters is spelled as `$'\033'`, so that printing it cannot drive a terminal.
 fn quoted(word: &OsStr) -> String {
     let printable = word.to_str().filter(|&word| harmless(word) == word);
+    let is_plain = |word: &&str| {
+        word.starts_with(char::is_alphanumeric)
+            && word.chars().all(|c| c.is_alphanumeric() || "_.,=:-".contains(c))
+    };
+    // shlex would also quote `a,b` and `t4=0`, which no shell needs.
+    if let Some(plain) = printable.filter(is_plain) {
+        return plain.into();
+    }
     if let Some(Ok(quoted)) = printable.map(shlex::try_quote) {
         return quoted.into();
     }
@@ -91,16 +99,9 @@ fn quoted(word: &OsStr) -> String {
     format!("$'{}'", word.as_encoded_bytes().iter().map(spelled).collect::<String>())
 }
 
-/// A sentence reads better without the quotes that no shell needs.
-fn is_plain(value: &str) -> bool {
-    value.starts_with(char::is_alphanumeric)
-        && value.chars().all(|c| c.is_alphanumeric() || "_.,=:-".contains(c))
-}
-
 impl Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.worded(|Mention { setting, value }| match value {
-            Some(value) if is_plain(value) => format!("{} {value}", flag(*setting)),
             Some(value) => flag_with(*setting, value.as_ref()),
             None => flag(*setting),
         }))
@@ -115,7 +116,7 @@ mod tests {
     fn plain_names_are_joined_and_a_sample_is_named() {
         let exclude = ["a", "b", "c, d", "e"].map(String::from).to_vec();
         let command = command_line(&[samples::ALL[1].source()], &Spec { exclude, ..Spec::default() });
-        assert_eq!(command, "sepscope report --sample iris -x 'a,b' -x 'c, d' -x e");
+        assert_eq!(command, "sepscope report --sample iris -x a,b -x 'c, d' -x e");
     }
 
     #[test]

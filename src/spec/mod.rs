@@ -204,6 +204,23 @@ impl Spec {
         }
     }
 
+    /// Adds a derived column, changes one, or removes it with the choices that name it.
+    pub(crate) fn replace_derived(&mut self, old: Option<&Derived>, new: Option<Derived>) {
+        let is_renamed = old.map(Derived::name) != new.as_ref().map(Derived::name);
+        if let Some(name) = old.map(Derived::name).filter(|_| is_renamed) {
+            self.treat(name, Treatment::Plain);
+            self.features.retain(|other| other != name);
+            self.exclude.retain(|other| other != name);
+        }
+        if let Some(new) = new.as_ref().filter(|_| is_renamed && !self.features.is_empty()) {
+            self.features.push(new.name().into());
+        }
+        match self.derive.iter().position(|derived| Some(derived) == old) {
+            Some(place) => drop(self.derive.splice(place..=place, new)),
+            None => self.derive.extend(new),
+        }
+    }
+
     /// Gives a column one treatment in place of any other that names it in full.
     pub(crate) fn treat(&mut self, column: &str, treatment: Treatment) {
         for (list, kind) in [

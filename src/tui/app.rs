@@ -117,7 +117,7 @@ impl App {
     }
 
     pub fn table(&self) -> Option<&Arc<Table>> {
-        self.bench.session.as_ref().map(|session| session.table())
+        self.bench.table.as_ref()
     }
 
     /// The views of this screen that suit the diagnosis, with their places among all its views.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::columns::ColumnList;
 use super::history::History;
+use super::menus::derive::DerivePreview;
 use super::screens::{data, importance};
 use crate::Error;
 use crate::diagnosis::{Diagnosis, Importance, Preview, Session, SweepRow};
 use crate::spec::Spec;
 use crate::store::Workspace;
-use crate::table::Source;
+use crate::table::{Source, Table};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Work {
@@ -38,10 +39,14 @@ pub struct OpenTable {
     pub put_aside: Option<Error>,
     /// The choices from which a pair or a class was opened.
     pub parent: Option<Spec>,
+    /// The choices behind the verdict's two figures, once the user has moved from the first to the second.
+    pub two_figures: Option<[Spec; 2]>,
 
     pub work: Work,
     pub progress: (u64, Option<u64>),
     pub session: Option<Arc<Session>>,
+    /// The session's table, with its missing codes applied and its derived columns.
+    pub table: Option<Arc<Table>>,
     pub preview: Option<Preview>,
     pub diagnosis: Option<Arc<Diagnosis>>,
     pub failure: Option<Error>,
@@ -55,6 +60,9 @@ pub struct OpenTable {
     pub map_column: Option<usize>,
     pub weights: importance::WeightsState,
     pub grid: data::GridState,
+    pub derive_preview: DerivePreview,
+    /// The name of the derived column whose definition is in the prompt.
+    pub changing_derived: Option<String>,
 }
 
 impl OpenTable {

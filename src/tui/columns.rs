@@ -1,7 +1,7 @@
 //! The column list: each column's role and weight, the filter, and the cursor.
 
 use crate::dataset::{self, ColumnState, Role};
-use crate::diagnosis::Importance;
+use crate::diagnosis::{Diagnosis, Importance};
 use crate::spec::Spec;
 use crate::table::Table;
 
@@ -23,6 +23,10 @@ pub struct ColumnList {
     pub cursor: usize,
 }
 
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
 impl ColumnList {
     pub fn new(table: &Table, spec: &Spec) -> Self {
         let mut list =
@@ -33,7 +37,7 @@ impl ColumnList {
         list
     }
 
-    /// Choices that name a missing column still leave a list to choose from.
+    /// Choices that name a missing column still leave a list to choose from. This reads no rows.
     pub fn follow(&mut self, table: &Table, spec: &Spec) {
         let states = dataset::column_states(table, spec);
         self.states = states.or_else(|_| dataset::column_states(table, &Spec::default())).unwrap_or_default();
@@ -52,7 +56,7 @@ impl ColumnList {
     /// Shows the names that hold the filter's text; `*` and `?` make it a glob. The cursor keeps its column.
     pub fn apply_filter(&mut self) {
         let (current, wanted) = (self.current(), self.filter.text.to_lowercase());
-        let glob = wanted.contains(['*', '?']).then(|| wildmatch::WildMatch::new(&wanted));
+        let glob = is_glob(&wanted).then(|| wildmatch::WildMatch::new(&wanted));
         let passes =
             |name: &String| glob.as_ref().map_or_else(|| name.contains(&wanted), |glob| glob.matches(name));
         self.shown = (0..self.states.len()).filter(|&column| passes(&self.lower_names[column])).collect();
@@ -67,8 +71,18 @@ impl ColumnList {
         self.cursor = self.shown.binary_search(&column).unwrap_or(self.cursor);
     }
 
+    /// Takes over the roles that only a fit can give, such as that of a column found to name the subjects.
+    pub fn take_roles(&mut self, diagnosis: &Diagnosis) {
+        for (state, fitted) in self.states.iter_mut().zip(diagnosis.data.columns.iter()) {
+            if state.role == Role::Feature && matches!(fitted.role, Role::Label | Role::Validation) {
+                state.role = fitted.role;
+            }
+        }
+    }
+
+    /// Whether each column is in use, in any role.
     pub fn switches(&self) -> Vec<bool> {
-        self.states.iter().map(|state| state.role == Role::Feature).collect()
+        self.states.iter().map(|state| state.role != Role::Off).collect()
     }
 
     /// It is neither the label nor used for validation.

@@ -2,6 +2,7 @@
 
 use super::app::App;
 use super::keys::Key;
+use crate::expression::{is_name_part, spelled_name};
 
 pub enum Dialog {
     Menu(Menu),
@@ -22,6 +23,29 @@ impl Field {
         let line = text.replace(char::is_control, "");
         self.text.insert_str(self.caret, &line);
         self.caret += line.len();
+    }
+
+    /// Completes the name before the caret as far as `names` agree, and returns those that it could be.
+    pub fn complete<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let head = &self.text[..self.caret];
+        let open_quote = head.rfind('"').filter(|_| head.matches('"').count() % 2 == 1);
+        let start = open_quote.unwrap_or(head.trim_end_matches(is_name_part).len());
+        let typed = head[start..].trim_start_matches('"').to_lowercase();
+        let candidates: Vec<&str> = names.filter(|name| name.to_lowercase().starts_with(&typed)).collect();
+        let Some(first) = candidates.first() else { return candidates };
+        let is_shared = |end: &usize| candidates.iter().all(|name| name.starts_with(&first[..*end]));
+        let ends = first.char_indices().map(|(at, letter)| at + letter.len_utf8());
+        let shared = &first[..ends.take_while(is_shared).last().unwrap_or(0)];
+        let completed = match candidates.len() {
+            1 => spelled_name(first),
+            _ if shared.len() <= typed.len() => return candidates,
+            _ if shared.chars().all(is_name_part) && open_quote.is_none() => shared.into(),
+            _ => format!("\"{shared}"),
+        };
+        self.text.replace_range(start..self.caret, "");
+        self.caret = start;
+        self.insert(&completed);
+        candidates
     }
 
     /// False for a key that does not edit.
@@ -117,6 +141,10 @@ pub struct Prompt {
     pub about: String,
     pub field: Field,
     pub error: Option<String>,
+    /// What the text would give.
+    pub remark: String,
+    /// The number of characters before a mistake in the text.
+    pub mistake_at: Option<usize>,
     pub accept: Accept,
 }
 
@@ -131,7 +159,14 @@ impl App {
         let mut field = Field::default();
         field.insert(&text.to_string());
         let (title, about) = (title.to_string(), about.to_string());
-        self.dialog =
-            Some(Dialog::Prompt(Prompt { title, about, field, error: None, accept: Box::new(accept) }));
+        self.dialog = Some(Dialog::Prompt(Prompt {
+            title,
+            about,
+            field,
+            error: None,
+            remark: String::new(),
+            mistake_at: None,
+            accept: Box::new(accept),
+        }));
     }
 }

@@ -9,7 +9,7 @@ use super::app::{App, Event};
 use crate::dataset::{self, LabelCandidate};
 use crate::diagnosis::{Diagnosis, Preview, Session, Stage};
 use crate::spec::Spec;
-use crate::table::Source;
+use crate::table::{Source, Table};
 use crate::{Error, Result, Task};
 
 type Errand<T> = Box<dyn FnOnce(&Task) -> Result<T> + Send>;
@@ -41,6 +41,8 @@ pub enum Reply {
     /// The table is being read, and nothing from an earlier reading holds.
     Reading,
     Opened(Arc<Session>),
+    /// The table as the choices have it, with its missing codes and derived columns.
+    Table(Arc<Table>),
     Guessed(String),
     /// No column is clearly the label, so the work ends here.
     Unclear(Vec<LabelCandidate>),
@@ -145,7 +147,9 @@ fn diagnose(
         }
     };
     let table = session.table();
-    if spec.label.is_none() {
+    // Choices that fail must still leave a table to choose other ones from.
+    reply(Reply::Table(session.view(&spec).unwrap_or_else(|_| table.clone())));
+    if spec.label.is_none() && spec.against.is_none() {
         let candidates = dataset::label_candidates(table)?;
         let Some(clear) = candidates.first().filter(|first| first.clear) else {
             return Ok(Reply::Unclear(candidates));

@@ -28,12 +28,19 @@ pub fn draw(room: &Pane, app: &App, dialog: &Dialog) {
     match dialog {
         Dialog::Note { title, text } => boxed(room, title, "", cells, lines(text)).say(text),
         Dialog::Prompt(prompt) => {
-            let error = prompt.error.as_deref().unwrap_or("");
-            let mut pane = boxed(room, &prompt.title, "", cells, lines(&prompt.about) + 2 + lines(error));
+            let remark = prompt.error.as_deref().unwrap_or(&prompt.remark);
+            let below = if remark.is_empty() { 0 } else { 1 + lines(remark) };
+            let mut pane = boxed(room, &prompt.title, "", cells, lines(&prompt.about) + 2 + below);
             pane.say(&prompt.about);
             pane.skip();
-            field(&mut pane.top(1), "> ", &prompt.field, true);
-            pane.text(error, theme.bad);
+            let start = field(&mut pane.top(1), "> ", &prompt.field, true);
+            let mut pointer = pane.top(1);
+            if let Some(at) = prompt.mistake_at {
+                let before: String = prompt.field.text.chars().take(at).collect();
+                let indent = pointer.measure("> ") + pointer.measure(before.get(start..).unwrap_or_default());
+                pointer.write(&format!("{:indent$}^", ""), theme.bad);
+            }
+            pane.text(remark, if prompt.error.is_some() { theme.bad } else { theme.faint });
         }
         Dialog::Menu(menu) => {
             let rows = lines(&menu.about) + usize::from(menu.searching) + menu.items.len().max(1);
@@ -84,8 +91,8 @@ fn boxed<'a>(room: &Pane<'a>, title: &str, corner: &str, cells: usize, rows: usi
     room.within(area.inner(Margin::new(2, 1)))
 }
 
-/// Scrolls to keep the caret in view.
-pub fn field(line: &mut Pane, lead: &str, field: &Field, active: bool) {
+/// Scrolls to keep the caret in view, and returns the first byte shown.
+pub fn field(line: &mut Pane, lead: &str, field: &Field, active: bool) -> usize {
     let theme = line.look.theme;
     line.write(lead, theme.accent);
     let (head, tail) = field.text.split_at(field.caret);
@@ -96,4 +103,5 @@ pub fn field(line: &mut Pane, lead: &str, field: &Field, active: bool) {
     let mut rest = tail.chars();
     line.write(&rest.next().unwrap_or(' ').to_string(), if active { theme.cursor } else { theme.strong });
     line.write(rest.as_str(), theme.strong);
+    start
 }

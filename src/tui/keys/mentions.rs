@@ -10,6 +10,8 @@ fn own_key(setting: Setting) -> Option<(Action, &'static str)> {
     Some(match setting {
         Setting::Features | Setting::Exclude => (Action::Toggle, "on"),
         Setting::Categorical => (Action::Categorical, "on"),
+        Setting::Numeric | Setting::Words | Setting::SkipPart => (Action::Treat, "on"),
+        Setting::Derive => (Action::Derive, "with"),
         Setting::Log => (Action::Log, "on"),
         Setting::Rank => (Action::Rank, "on"),
         Setting::Label => (Action::Label, "with"),

@@ -43,8 +43,20 @@ pub fn edit(app: &mut App, option: &'static Declaration) {
     }
 }
 
+/// A recall or a cost means nothing until the reader knows which class is the positive one.
+fn about(app: &App, option: &Declaration) -> String {
+    match (option.setting, app.diagnosis().map(|diagnosis| &diagnosis.data.classes[..])) {
+        (Setting::Metric, Some([negative, positive])) => format!(
+            "The positive class is '{0}'. Recall is the share of '{0}' that is found. In cost:FN:FP, FN is the cost \
+             of missing a '{0}' and FP that of flagging a '{1}'.",
+            positive.name, negative.name
+        ),
+        _ => format!("{}.", option.help),
+    }
+}
+
 fn ask(app: &mut App, option: &'static Declaration, text: &str) {
-    let about = format!("{}. Leave it blank for the default.", option.help);
+    let about = format!("{} Leave it blank for the default.", about(app, option));
     app.ask(option.title, about, text, move |app, text| {
         let given = match option.takes {
             _ if text.is_empty() => Given::default(),
@@ -63,8 +75,7 @@ pub fn offer<'a>(
     option: &'static Declaration,
     values: impl Iterator<Item = (&'a str, &'a str)>,
 ) {
-    let (mut menu, now) =
-        (Menu::new(option.title, format!("{}.", option.help)), shown(option, &app.bench.spec));
+    let (mut menu, now) = (Menu::new(option.title, about(app, option)), shown(option, &app.bench.spec));
     for (value, meaning) in values {
         let text = value.to_owned();
         menu.add(value, meaning, move |app| match text.strip_suffix('…') {
@@ -78,7 +89,7 @@ pub fn offer<'a>(
 
 fn pick_column(app: &mut App, option: &'static Declaration) {
     let Some(table) = app.table().cloned() else { return };
-    let mut menu = Menu::new(option.title, format!("{}.", option.help));
+    let mut menu = Menu::new(option.title, about(app, option));
     menu.add(default(option), "", |app| choose(app, option, &Given::default()));
     let (label, now) = (app.bench.spec.label.clone(), typed(option, &app.bench.spec));
     app.menu_later(option.title, move || {
@@ -102,6 +113,10 @@ fn enter(app: &mut App, option: &Declaration, given: &Given) -> Result<(), Strin
     if spec.read_options() != app.bench.spec.read_options() {
         spec.label.take_if(|_| app.bench.label_is_guessed());
         spec.set_aside.clear();
+    }
+    if spec.against != app.bench.spec.against {
+        spec.label = None;
+        spec.set_classes(Vec::new(), None);
     }
     // A choice should show its effect.
     match option.setting {

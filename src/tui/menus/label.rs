@@ -42,7 +42,7 @@ fn candidates_menu(table: &Table, candidates: &[LabelCandidate], now: Option<&st
         );
         listed[*column] = true;
     }
-    menu.add("a condition…", "such as quality>=7", |app| {
+    menu.add("a condition…", "such as quality>=7, or status in ('late', 'lost')", |app| {
         ask_condition(app, "Label by a condition", String::new())
     });
     for (column, _) in table.columns.iter().zip(listed).filter(|(_, listed)| !listed) {
@@ -63,8 +63,7 @@ pub fn split(app: &mut App, offer: String) {
 }
 
 fn ask_condition(app: &mut App, title: &str, text: String) {
-    let about =
-        "Split it: the rows that meet this comparison become the positive class, and the rest the other.";
+    let about = "The rows that meet this condition become the positive class, and the rest the other class.";
     app.ask(title, about, text, |app, text| {
         let condition: Condition = text.parse()?;
         if let Some(table) = app.table() {

@@ -1,5 +1,6 @@
 //! What each menu and prompt offers, and what choosing it does.
 
+pub mod derive;
 mod editor;
 pub mod export;
 pub mod help;
@@ -8,6 +9,7 @@ pub mod label;
 pub mod open;
 pub mod options;
 pub mod reading;
+pub mod treat;
 
 use std::path::{Path, PathBuf};
 

@@ -1,10 +1,12 @@
 //! The menu of the options for the rows, the validation and the fit.
 
-use super::{editor, label, reading};
+use super::{derive, editor, label, reading};
 use crate::chart::{Look, ThemeName};
 use crate::options::{self, Section};
 use crate::present::words;
 use crate::setting::Setting;
+use crate::spec::Derived;
+use crate::text::list;
 use crate::tui::app::App;
 use crate::tui::dialog::Menu;
 
@@ -14,6 +16,8 @@ pub fn menu(app: &mut App) {
     menu.add("label", spec.label.as_deref().unwrap_or("none"), label::chooser);
     let classes = app.diagnosis().map(|diagnosis| words::classes(&diagnosis.data));
     menu.add("classes", classes.unwrap_or_default(), label::classes);
+    let derived = list(spec.derive.iter().map(Derived::name), spec.derive.len());
+    menu.add("derived columns", if derived.is_empty() { "none" } else { &derived }, derive::menu);
     let listed = [Section::Columns, Section::Rows, Section::Validation, Section::Fit].map(Section::options);
     for option in listed.into_iter().flatten().filter(|option| !option.title.is_empty()) {
         menu.add(option.title, editor::shown(option, spec), |app| editor::edit(app, option));

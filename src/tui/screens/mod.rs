@@ -3,7 +3,7 @@
 pub mod classes;
 mod conditioning;
 pub mod data;
-mod fetched;
+pub mod fetched;
 pub mod importance;
 mod overview;
 mod projection;

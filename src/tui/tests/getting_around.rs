@@ -93,6 +93,55 @@ fn a_treatment_and_a_missing_code_are_keys_on_a_column() {
 }
 
 #[test]
+fn a_column_is_derived_with_completion_a_preview_and_its_effect() {
+    let mut driver = Driver::new(sample("iris"));
+    driver.press("d area=pe tab").shows("area=petal_").shows("petal_length and petal_width");
+    driver.press("l tab *petal_wid").shows("                    ^").shows("did you mean 'petal_width'");
+    driver
+        .press("enter")
+        .shows("Derive a column")
+        .press("tab")
+        .shows("0.28, 0.28, 0.26")
+        .shows("0 of 150 missing");
+    driver.press("enter").shows("derive area: AUC").press("c").shows("Columns 5/5");
+    driver.press("G T d down enter ctrl-u enter").shows("remove area: AUC").shows("Columns 4/4");
+    assert!(driver.spec().derive.is_empty() && driver.spec().log.is_empty());
+}
+
+#[test]
+fn one_key_treats_a_column_or_switches_off_a_dates_part() {
+    let row =
+        |at: usize| format!("2024-{:02}-{:02},{}.5,{}\n", at % 12 + 1, at % 28 + 1, at * at % 17, at % 2);
+    let mut driver = Driver::new(table(format!("day,size,label\n{}", (0..90).map(row).collect::<String>())));
+    driver.press("c t down enter").shows("[ ] month").shows("drop the month of day");
+    assert_eq!(driver.spec().skip_parts[0].to_string(), "day:month");
+    assert!(driver.press("enter").spec().skip_parts.is_empty());
+    assert_eq!(driver.press("esc down t / ranks enter").spec().rank, ["size"]);
+}
+
+#[test]
+fn one_key_moves_to_the_figure_without_a_leak_and_back() {
+    let mut driver = Driver::new(sample("leaky"));
+    assert_eq!(driver.press("f").spec().exclude, ["refund"]);
+    assert!(driver.press("f").spec().exclude.is_empty());
+    Driver::new(sample("iris")).press("f").shows("only one figure");
+}
+
+#[test]
+fn a_cost_prompt_names_the_positive_class() {
+    let mut driver = Driver::new(sample("breast-cancer"));
+    driver.press("m G enter").shows("> cost:").shows("The positive class is 'malignant'");
+}
+
+#[test]
+fn a_filters_glob_stays_a_glob_through_later_toggles() {
+    let mut driver = Driver::new(sample("iris"));
+    assert_eq!(driver.press("/ petal* enter n").spec().exclude, ["petal*"]);
+    assert_eq!(driver.press("esc g space").spec().exclude, ["petal*", "sepal_length"]);
+    assert_eq!(driver.press("n / *width enter a").spec().features, ["*width"]);
+}
+
+#[test]
 fn states_are_compared_with_a_pin_and_many_tries_bring_a_reminder() {
     let mut driver = Driver::new(sample("gaussians"));
     driver.press("p ]").shows("pinned → now: AUC").lacks("tries on the same rows");

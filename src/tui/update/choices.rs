@@ -63,8 +63,8 @@ impl App {
     /// Asks for a diagnosis of the current choices, in place of any that is under way.
     pub fn request(&mut self) {
         let bench = &mut self.bench;
-        if let Some(session) = &bench.session {
-            bench.columns.follow(session.table(), &bench.spec);
+        if let Some(table) = &bench.table {
+            bench.columns.follow(table, &bench.spec);
         }
         bench.work = if bench.session.is_some() { Work::Fitting } else { Work::Reading };
         bench.failure = None;
@@ -115,6 +115,30 @@ impl App {
             return self.complain(error);
         }
         self.change(remedy, |chosen| *chosen = spec.with(remedy));
+    }
+
+    /// Where only the user can know which of two figures holds, the choices that give the one not in view.
+    pub fn other_figure(&self) -> Option<(String, Spec)> {
+        if let Some([first, second]) = &self.bench.two_figures
+            && *second == self.bench.spec
+        {
+            return Some(("return to the first figure".into(), first.clone()));
+        }
+        let diagnosis = self.diagnosis().filter(|_| self.bench.work != Work::Fitting)?;
+        let in_verdict = diagnosis.findings.iter().filter(|finding| finding.caveat.is_some());
+        let remedy = in_verdict.filter_map(|finding| finding.remedy.as_ref()).next()?;
+        Some((remedy.to_string(), self.bench.spec.with(remedy)))
+    }
+
+    pub(super) fn show_other_figure(&mut self) {
+        let Some((what, other)) = self.other_figure() else {
+            return self.say("The verdict has only one figure");
+        };
+        let is_return = self.bench.two_figures.take().is_some_and(|[first, _]| first == other);
+        if !is_return {
+            self.bench.two_figures = Some([self.bench.spec.clone(), other.clone()]);
+        }
+        self.change(what, |spec| *spec = other);
     }
 
     pub(super) fn step_lambda(&mut self, up: bool) {

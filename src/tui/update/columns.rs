@@ -1,12 +1,44 @@
 //! The keys that act on columns, from the list or from a view that points at one.
 
 use crate::dataset::{self, Role};
-use crate::spec::{Remedy, Treatment};
+use crate::spec::{Remedy, Spec, Treatment};
+use crate::table::Table;
 use crate::text::counted;
 use crate::tui::app::{App, Focus};
+use crate::tui::columns::is_glob;
 use crate::tui::draw::Regions;
 use crate::tui::keys::Action;
-use crate::tui::menus::reading;
+use crate::tui::menus::{reading, treat};
+
+/// More names than this read better as a glob, in the printed command.
+const NAMES_SPELLED_OUT: usize = 8;
+
+/// Makes the columns that are `on` the features. `entry` is the name or the glob of those that change. Globs are
+/// kept wherever adding or removing that one entry is enough; otherwise the columns are listed by name.
+fn switch(table: &Table, spec: &mut Spec, on: &[bool], entry: &str) {
+    let has_glob = spec.features.iter().chain(&spec.exclude).any(|entry| is_glob(entry));
+    let with = |list: &[String]| [list, &[entry.into()]].concat();
+    let without = |list: &[String]| list.iter().filter(|other| *other != entry).cloned().collect();
+    let edits: [(Vec<String>, Vec<String>); 4] = [
+        (without(&spec.features), without(&spec.exclude)),
+        (spec.features.clone(), with(&spec.exclude)),
+        (with(&spec.features), spec.exclude.clone()),
+        (with(&[]), Vec::new()),
+    ];
+    let gives_on = |edited: &Spec| {
+        let states = dataset::column_states(table, edited);
+        states.is_ok_and(|states| states.iter().map(|state| state.role != Role::Off).eq(on.iter().copied()))
+    };
+    if is_glob(entry) || (has_glob && !entry.is_empty()) {
+        let mut edited =
+            edits.into_iter().map(|(features, exclude)| Spec { features, exclude, ..spec.clone() });
+        if let Some(edited) = edited.find(gives_on) {
+            *spec = edited;
+            return;
+        }
+    }
+    dataset::switch_columns(table, spec, on);
+}
 
 impl App {
     /// The column under whichever cursor is in sight.
@@ -56,6 +88,7 @@ impl App {
                 let key = self.keymap.key(Action::Options);
                 return self.say(format!("{name} decides which rows are held out; {key} changes that"));
             }
+            Action::Treat => return treat::menu(self, column),
             Action::Log => Treatment::Log,
             Action::Rank => Treatment::Rank,
             Action::Categorical => Treatment::Categorical,
@@ -63,7 +96,7 @@ impl App {
                 let mut on = self.bench.columns.switches();
                 on[column] = !on[column];
                 let what = format!("{} {name}", if on[column] { "add" } else { "drop" });
-                return self.change(what, |spec| dataset::switch_columns(&table, spec, &on));
+                return self.change(what, |spec| switch(&table, spec, &on, name));
             }
         };
         if !table.columns[column].is_numeric() {
@@ -96,6 +129,13 @@ impl App {
             _ => "drop",
         };
         let what = format!("{verb} {}", counted(switched, "column"));
-        self.change(what, |spec| dataset::switch_columns(&table, spec, &on));
+        let filter = &list.filter.text;
+        let is_plain_text = !filter.is_empty() && !is_glob(filter);
+        let entry = if is_plain_text && switched > NAMES_SPELLED_OUT {
+            format!("*{filter}*")
+        } else {
+            filter.clone()
+        };
+        self.change(what, |spec| switch(&table, spec, &on, &entry));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::moved;
 use crate::Result;
+use crate::text::list;
 use crate::tui::app::{App, Focus};
 use crate::tui::dialog::{Dialog, Field, Menu};
 use crate::tui::keys::{Action, Key};
@@ -10,6 +11,9 @@ use crate::tui::screens::SCREENS;
 
 /// The header, the footer, and the menu's own border and introduction.
 const LINES_AROUND_A_MENU: usize = 10;
+
+/// About as many names as the line of notices holds.
+const NAMES_OFFERED: usize = 6;
 
 impl App {
     /// Edits the field that has the keys, if there is one, and returns whether `edit` took effect.
@@ -27,6 +31,16 @@ impl App {
 
     /// Returns whether the key went into a field.
     pub(super) fn type_key(&mut self, key: &Key) -> bool {
+        if let (Some(Dialog::Prompt(prompt)), Some(table), "tab") =
+            (&mut self.dialog, &self.bench.table, key.name())
+        {
+            let candidates = prompt.field.complete(table.names());
+            prompt.error = None;
+            if candidates.len() > 1 {
+                self.say(list(candidates, NAMES_OFFERED));
+            }
+            return true;
+        }
         if self.edit_field(|field| field.edit(key)) {
             return true;
         }

@@ -12,7 +12,7 @@ use super::bench::Work;
 use super::draw::{self, Regions};
 use super::history::Rewind;
 use super::keys::{Action, Key};
-use super::menus::{export, help, history, label, open, options, reading};
+use super::menus::{derive, export, help, history, label, open, options, reading};
 use super::screens::{self, SCREENS};
 use crate::setting::Setting;
 
@@ -63,6 +63,7 @@ impl App {
     pub fn prepare(&mut self) {
         screens::importance::prepare(self);
         screens::data::prepare(self);
+        derive::prepare(self);
         if self.focus == Focus::Screen {
             self.follow_view();
         }
@@ -112,6 +113,8 @@ impl App {
             Action::Where => options::edit(self, Setting::Where),
             Action::Segments => options::edit(self, Setting::By),
             Action::Options => options::menu(self),
+            Action::Derive => derive::menu(self),
+            Action::OtherFigure => self.show_other_figure(),
             Action::History => history::menu(self),
             Action::Export => export::menu(self),
             Action::Copy => export::copy_command(self),
@@ -124,9 +127,12 @@ impl App {
             Action::Columns => self.focus = Focus::Screen,
             Action::Filter => self.focus_columns(Focus::Filter),
             Action::All | Action::Nothing | Action::Invert => self.switch_shown(action),
-            Action::Toggle | Action::Log | Action::Rank | Action::Categorical | Action::Missing => {
-                self.act_on_column(action)
-            }
+            Action::Toggle
+            | Action::Treat
+            | Action::Log
+            | Action::Rank
+            | Action::Categorical
+            | Action::Missing => self.act_on_column(action),
             Action::Confirm if self.focus != Focus::Screen => self.act_on_column(Action::Toggle),
             Action::Back => self.back(),
             _ => self.act_in_view(action),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnosis::{Diagnosis, Session};
 use crate::spec::Spec;
+use crate::table::Table;
 use crate::tui::app::{App, Tone};
 use crate::tui::bench::Work;
 use crate::tui::columns::ColumnList;
@@ -17,15 +18,16 @@ impl App {
         let bench = &mut self.bench;
         match reply {
             Reply::Reading => {
-                (bench.session, bench.diagnosis, bench.preview) = (None, None, None);
+                (bench.session, bench.table, bench.diagnosis, bench.preview) = (None, None, None, None);
                 (bench.work, bench.progress) = (Work::Reading, (0, None));
                 bench.weights.invalidate();
             }
             Reply::Opened(session) => self.opened(session),
+            Reply::Table(table) => self.show_table(table),
             Reply::Guessed(label) => {
                 (bench.spec.label, bench.guess) = (Some(label.clone()), Some(label));
-                if let Some(session) = &bench.session {
-                    bench.columns.follow(session.table(), &bench.spec);
+                if let Some(table) = &bench.table {
+                    bench.columns.follow(table, &bench.spec);
                 }
             }
             Reply::Unclear(candidates) => {
@@ -56,12 +58,20 @@ impl App {
 
     fn opened(&mut self, session: Arc<Session>) {
         let bench = &mut self.bench;
-        bench.columns = ColumnList::new(session.table(), &bench.spec);
         (bench.session, bench.work) = (Some(session), Work::Fitting);
-        (bench.grid, bench.weights) = Default::default();
         if let (Some(folder), Some(workspace)) = (self.folder.clone(), bench.workspace.clone()) {
             self.jobs.push(WorkerJob::Store(Box::new(move |_| store::remember(&folder, workspace.files()))));
         }
+    }
+
+    fn show_table(&mut self, table: Arc<Table>) {
+        let bench = &mut self.bench;
+        if !bench.table.as_ref().is_some_and(|shown| shown.names().eq(table.names())) {
+            // Figures and cursors point at columns by their places.
+            bench.columns = ColumnList::new(&table, &bench.spec);
+            (bench.diagnosis, bench.preview, bench.grid, bench.weights) = Default::default();
+        }
+        bench.table = Some(table);
     }
 
     fn answered(&mut self, diagnosis: Arc<Diagnosis>) {
@@ -69,6 +79,7 @@ impl App {
         if let Some(outcome) = bench.history.answer(&diagnosis) {
             self.notice = Some((Tone::Outcome, outcome));
         }
+        bench.columns.take_roles(&diagnosis);
         (bench.diagnosis, bench.preview, bench.work) = (Some(diagnosis), None, Work::Completing);
         (bench.on_trial, bench.cut, bench.map_column) = (false, None, None);
         self.home_cursors();
