@@ -28,7 +28,9 @@ pub fn window(cursor: usize, len: usize, height: usize) -> Range<usize> {
 
 /// At most about `most` round values within the range, with their labels.
 pub fn ticks([low, high]: [f64; 2], most: usize) -> Vec<(f64, String)> {
-    let rough = (high - low) / most.max(1) as f64;
+    // Whole ends mean counts, such as of columns, unless they are those of a share.
+    let counts = low.fract() == 0.0 && high.fract() == 0.0 && high > 1.0;
+    let rough = ((high - low) / most.max(1) as f64).max(if counts { 1.0 } else { 0.0 });
     let decade = 10f64.powf(rough.log10().floor());
     let Some(step) =
         [1.0, 2.0, 5.0, 10.0].map(|m| m * decade).into_iter().find(|&step| step >= rough * 0.999)

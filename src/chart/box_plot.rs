@@ -21,7 +21,7 @@ pub(super) fn draw(
     let shown = classes.len().min(usize::from(area.height).saturating_sub(1));
     for (y, at) in (0..shown).rev().enumerate() {
         let style = look.theme.class(at);
-        look.put(buffer, names, (0, y), &classes[at].name, style.bold());
+        look.put(buffer, names, (0, y), &look.clip_name(&classes[at].name, names.width.into()), style.bold());
         if percentiles[at][0].is_nan() {
             continue;
         }

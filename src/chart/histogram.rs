@@ -37,7 +37,13 @@ pub(super) fn draw(
             (place * band + height - 1, look.theme.class(at), &values[classes[at].index]);
         let counts = own.histogram(range, bins);
         let peak = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
-        look.put(buffer, names, (0, floor), &classes[at].name, style.bold());
+        look.put(
+            buffer,
+            names,
+            (0, floor),
+            &look.clip_name(&classes[at].name, names.width.into()),
+            style.bold(),
+        );
         for x in 0..cells {
             for (up, filled) in
                 eighths(counts[(2 * x + 1) * bins / (2 * cells)] as f64 / peak, tallest).enumerate()

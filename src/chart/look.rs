@@ -14,7 +14,7 @@ use crate::text::harmless;
 pub struct Glyphs {
     /// A cell filled from below, by eighths from none to all.
     pub rising: [char; 9],
-    /// A cell filled from the left, likewise.
+    /// A cell filled from the left, likewise. It is a thin stroke, so that bars in adjacent rows stay apart.
     pub widening: [char; 9],
     /// A cell filled from the right, likewise.
     pub widening_left: [char; 9],
@@ -35,8 +35,8 @@ pub struct Glyphs {
 
 const UNICODE: Glyphs = Glyphs {
     rising: [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'],
-    widening: [' ', '▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'],
-    widening_left: [' ', '▕', '▕', '▐', '▐', '▐', '█', '█', '█'],
+    widening: [' ', '╸', '╸', '╸', '╸', '╸', '━', '━', '━'],
+    widening_left: [' ', '╺', '╺', '╺', '╺', '╺', '━', '━', '━'],
     shades: [' ', '·', '░', '▒', '█'],
     horizontal: '─',
     heavy: '━',
@@ -132,6 +132,18 @@ impl Look {
         let ends = text.char_indices().map(|(at, _)| at);
         let end = ends.take_while(|&end| width(&text[..end]) < cells).last();
         end.map_or_else(String::new, |end| format!("{}{}", &text[..end], self.glyphs.ellipsis))
+    }
+
+    /// Like [`Self::clip`], but it keeps the end too, which is often all that tells two names apart.
+    pub fn clip_name(&self, name: &str, cells: usize) -> String {
+        let name = self.text(name);
+        if width(&name) <= cells {
+            return name.into_owned();
+        }
+        let starts = name.char_indices().rev().map(|(at, _)| at);
+        let start =
+            starts.take_while(|&start| width(&name[start..]) <= cells * 2 / 5).last().unwrap_or(name.len());
+        self.clip(&name, cells - width(&name[start..])) + &name[start..]
     }
 
     /// Writes text at a column and row of `area`, clipped to it.

@@ -1,5 +1,6 @@
 //! Plots and bars in character cells, for the workbench and the text report alike. They know no statistics.
 
+mod answer;
 mod axis;
 mod bars;
 mod box_plot;
@@ -11,6 +12,7 @@ mod look;
 mod scatter;
 mod theme;
 
+pub use answer::answer_lines;
 pub use axis::{ticks, window};
 pub use layout::{draw, heights};
 pub use look::{Look, fold, width, wrap};

@@ -25,6 +25,7 @@ fn text_is_folded_and_clipped_by_cells() {
     assert_eq!(fold("λ ≈ 2·b · café\x07", true), "lambda ~ 2*b | cafe\\u{7}");
     assert_eq!(Look::new(false, ThemeName::Dark).clip("宽度宽度", 6), "宽度…");
     assert_eq!(plain().clip("abc", 0), "");
+    assert_eq!(plain().clip_name("measurement_2021", 10), "measu~2021");
 }
 
 #[test]

@@ -58,7 +58,9 @@ pub struct Theme {
 
 impl Theme {
     pub fn new(name: ThemeName) -> Self {
-        use Color::{Blue, Cyan, DarkGray, Green, LightBlue, LightRed, Magenta, Red, Yellow};
+        use Color::{
+            Black, Blue, Cyan, DarkGray, Gray, Green, LightBlue, LightMagenta, LightRed, Magenta, Red, Yellow,
+        };
         let plain = Style::new();
         let mono = Self {
             plain,
@@ -71,11 +73,13 @@ impl Theme {
             cursor: plain.reversed(),
             classes: &[],
         };
-        // The first two classes differ along blue-yellow or in lightness, which colour-blind readers see too.
+        // No class has the colour of a warning. The first two differ in lightness, which colour-blind readers see.
         let (accent, warning, bad, classes): (_, _, _, &[Color]) = match name {
             ThemeName::Mono => return mono,
-            ThemeName::Dark => (Cyan, Yellow, LightRed, &[Cyan, Yellow, Magenta, Green, LightRed, LightBlue]),
-            ThemeName::Light => (Blue, Magenta, Red, &[Blue, Red, Cyan, Magenta, Green, DarkGray]),
+            ThemeName::Dark => {
+                (Cyan, Yellow, LightRed, &[Cyan, Magenta, Green, LightBlue, Gray, LightMagenta])
+            }
+            ThemeName::Light => (Blue, Red, Red, &[Blue, LightMagenta, Green, Cyan, Black, Magenta]),
         };
         Self {
             faint: plain.fg(DarkGray),

@@ -147,7 +147,7 @@ fn pairs(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .words("", |pair| name(diagnosis, pair.classes[1]));
     let shares = (1..).zip(&view.shares).map(|(number, &share)| format!("LD{number} {}", percent(share)));
     let shares = format!("The discriminants' shares of the separation: {}.", list(shares, 5));
-    vec![pairs.reported(REPORTED_PAIRS).done(), Element::aside(shares)]
+    vec![pairs.reported(REPORTED_PAIRS).with_cursor().done(), Element::aside(shares)]
 }
 
 fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
@@ -167,7 +167,7 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         })
         .figures("AUC", |class| diagnosis.classes.as_ref()?.against_rest.get(class)?.auc.map(figure))
         .words("most taken for", taken_for);
-    let mut elements = vec![classes.done()];
+    let mut elements = vec![classes.with_cursor().done()];
     if diagnosis.held_out.is_none() {
         elements.insert(0, Element::plain("Training rows by class, which flatter the fit."));
     }

@@ -76,7 +76,7 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
             .words("remedy", |remedy| &*remedy.name)
             .figures("AUC", |remedy| figure(remedy.auc))
             .figures("balanced accuracy", |remedy| fine_percent(remedy.balanced_accuracy));
-        elements.push(remedies.done());
+        elements.push(remedies.with_cursor().done());
     }
     let trace = |name, stroke, added: f64| {
         Trace::new(
@@ -106,10 +106,10 @@ fn relations(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     }
     let listing = Listing::of(relations)
         .figures("R²", |relation| format!("{:.6}", relation.r_squared))
-        .words("relation", |relation| &*relation.formula);
+        .sentences("relation", |relation| &*relation.formula);
     let pointed =
-        pointer.row.and_then(|row| relations.get(row)).map(|relation| Element::answer(&*relation.formula));
-    [listing.reported(REPORTED_ROWS).done()].into_iter().chain(pointed).collect()
+        pointer.row.and_then(|row| relations.get(row)).map(|relation| Element::strong(&*relation.formula));
+    [listing.reported(REPORTED_ROWS).with_cursor().done()].into_iter().chain(pointed).collect()
 }
 
 /// The features that have a variance inflation factor, the largest first.
@@ -135,5 +135,5 @@ fn inflation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         });
     let which = if high == 0 { "no feature".into() } else { counted(high, "feature") };
     let answer = format!("The variance inflation is above {INFLATED} for {which}.");
-    vec![Element::plain(answer), listing.reported(high.clamp(1, REPORTED_ROWS)).done()]
+    vec![Element::plain(answer), listing.reported(high.clamp(1, REPORTED_ROWS)).with_cursor().done()]
 }

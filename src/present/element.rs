@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::answers::Answer;
 use super::listing::Listing;
 use super::plot::Chart;
 use crate::diagnosis::Finding;
@@ -22,6 +23,8 @@ pub enum Emphasis {
 }
 
 pub enum Element<'a> {
+    /// The elements up to the next answer support it.
+    Answer(Answer),
     Heading(String),
     /// A faint one is an aside, and the first thing to go where room is short.
     Text(Message, Emphasis),
@@ -48,7 +51,7 @@ impl Fact {
 
 impl<'a> Element<'a> {
     /// The sentence that answers the topic's question.
-    pub fn answer(text: impl Into<Message>) -> Self {
+    pub fn strong(text: impl Into<Message>) -> Self {
         Self::Text(text.into(), Emphasis::Strong)
     }
 

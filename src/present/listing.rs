@@ -14,6 +14,8 @@ pub struct Listing<'a> {
     pub reported: usize,
     /// The row that is in use, or the best.
     pub stressed: Option<usize>,
+    /// The reader picks among its rows, where that can be done.
+    pub has_cursor: bool,
     columns: Vec<(ColumnHead, CellMaker<'a>)>,
 }
 
@@ -27,8 +29,10 @@ pub struct ColumnHead {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Alignment {
-    /// Flush left, and shortened when room is short.
+    /// Names, flush left. When room is short they lose their middles.
     Words,
+    /// Flush left. When room is short they lose their ends.
+    Sentences,
     /// Flush right, and never shortened.
     Figures,
     /// Drawn to whatever width they get.
@@ -69,11 +73,23 @@ pub struct ListingPage {
     pub stressed: Option<usize>,
 }
 
+impl ListingPage {
+    pub fn is_titled(&self) -> bool {
+        self.heads.iter().any(|head| !head.title.is_empty())
+    }
+}
+
 impl<'a> Listing<'a> {
     /// Starts a listing with a row for each item.
     pub fn of<T: Copy>(items: impl IntoIterator<Item = T>) -> ListingBuilder<'a, T> {
         let items: Rc<[T]> = items.into_iter().collect();
-        let listing = Self { len: items.len(), reported: REPORTED_ROWS, stressed: None, columns: Vec::new() };
+        let listing = Self {
+            len: items.len(),
+            reported: REPORTED_ROWS,
+            stressed: None,
+            has_cursor: false,
+            columns: Vec::new(),
+        };
         ListingBuilder { items, listing }
     }
 
@@ -110,6 +126,10 @@ impl<'a, T: Copy + 'a> ListingBuilder<'a, T> {
         self.column(title, Alignment::Words, cell)
     }
 
+    pub fn sentences<C: Into<ListingCell>>(self, title: &str, cell: impl Fn(T) -> C + 'a) -> Self {
+        self.column(title, Alignment::Sentences, cell)
+    }
+
     pub fn figures<C: Into<ListingCell>>(self, title: &str, cell: impl Fn(T) -> C + 'a) -> Self {
         self.column(title, Alignment::Figures, cell)
     }
@@ -131,6 +151,11 @@ impl<'a, T: Copy + 'a> ListingBuilder<'a, T> {
 
     pub fn stress(mut self, chosen: impl Fn(T) -> bool) -> Self {
         self.listing.stressed = self.items.iter().position(|&item| chosen(item));
+        self
+    }
+
+    pub fn with_cursor(mut self) -> Self {
+        self.listing.has_cursor = true;
         self
     }
 

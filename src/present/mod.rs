@@ -3,6 +3,7 @@
 //! A [`Topic`] answers one question with a few [`Element`]s. The workbench shows a topic as a view, with a
 //! cursor, and a report sets the topics one after another.
 
+pub mod answers;
 pub mod classes;
 pub mod conditioning;
 mod element;
@@ -19,6 +20,7 @@ pub mod verdict;
 pub mod weights;
 pub mod words;
 
+pub use answers::Answer;
 pub use element::{Element, Emphasis, Fact};
 pub use listing::{Alignment, Bar, Content, Listing, ListingCell, ListingPage};
 pub use plot::{Chart, Plot, ShownClass, Stroke, Trace, span};

@@ -36,7 +36,7 @@ fn probes(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let running = comparison.probes.iter().any(|probe| probe.outcome == Outcome::Waiting);
     let undecided = if running { "Not all probes are in." } else { "No probe could be scored." };
     let answer = verdict::forecast(diagnosis).unwrap_or(undecided.into());
-    let mut elements = vec![Element::answer(answer), ladder(comparison, winner)];
+    let mut elements = vec![Element::strong(answer), ladder(comparison, winner)];
     if comparison.sampled {
         elements.push(Element::aside(format!(
             "All ran on a sample of {}, Fisher included.",
@@ -78,12 +78,13 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
         .figures("its gain", move |probe| {
             rival(probe)?.precision_gain.map(|found| gain(found.size, found.error))
         })
-        .words("note", |probe| match &probe.outcome {
+        .sentences("note", |probe| match &probe.outcome {
             Outcome::Done(figures) => Emphasis::Faint.on(&*figures.detail),
             Outcome::Waiting => "".into(),
             Outcome::Skipped(reason) => Emphasis::Faint.on(reason.to_string()),
         })
         .stress(|probe| Some(probe.kind) == winner)
+        .with_cursor()
         .done()
 }
 
@@ -132,7 +133,7 @@ fn learning(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         trace("held out", 0, |point| point.balanced_accuracy),
     ];
     vec![
-        Element::answer(format!(
+        Element::strong(format!(
             "More rows {would} help Fisher: its balanced accuracy is {half} and {last}."
         )),
         Element::chart(Chart::lines("Learning curve", ["training rows", "balanced accuracy"], 0.1, traces)),

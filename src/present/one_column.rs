@@ -26,7 +26,7 @@ pub fn values<'a>(diagnosis: &Diagnosis, column: usize, view: &'a ColumnView) ->
         (&diagnosis.fitted.table().columns[column], featured(diagnosis, Pointer::default()));
     let title = format!("{}: {}", column.name, words::profile(column));
     match view {
-        ColumnView::Levels(levels) => vec![Element::answer(title), by_level(classes, levels)],
+        ColumnView::Levels(levels) => vec![Element::strong(title), by_level(classes, levels)],
         ColumnView::Numbers(values) => {
             let of_class = |class: &ShownClass| PERCENTILES.map(|share| values[class.index].quantile(share));
             let (percentiles, range) =

@@ -81,7 +81,7 @@ fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         let terms = terms
             .words("term", |at| &*rule.terms[at])
             .figures("weight", |at| significant(rule.weights[at], 6));
-        return vec![Element::plain(how), terms.done()];
+        return vec![Element::plain(how), terms.with_cursor().done()];
     }
     terms = terms.words("term", |at| &*data.features[at]);
     for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
@@ -89,6 +89,6 @@ fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     }
     vec![
         Element::plain("Project a row on these directions, and call it by the nearest class centroid."),
-        terms.done(),
+        terms.with_cursor().done(),
     ]
 }

@@ -78,10 +78,10 @@ fn odd_rows<'a>(
         .words("label", |odd| name(diagnosis, odd.class))
         .words("called", |odd| odd.predicted.map(|class| name(diagnosis, class)))
         .figures(measure, |odd| format!("{:.2}", odd.distance))
-        .words("because of", |odd| Emphasis::Faint.on(causes(odd)));
-    let mut elements = vec![Element::plain(lead), listing.reported(REPORTED_ROWS).done()];
+        .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
+    let mut elements = vec![Element::plain(lead), listing.reported(REPORTED_ROWS).with_cursor().done()];
     let pointed = pointer.row.and_then(|row| rows.get(row));
-    elements.extend(pointed.map(|odd| Element::answer(format!("Line {}: {}", odd.line, causes(odd)))));
+    elements.extend(pointed.map(|odd| Element::strong(format!("Line {}: {}", odd.line, causes(odd)))));
     elements
 }
 
@@ -99,6 +99,6 @@ fn segments(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     }
     vec![
         Element::plain(format!("Held-out AUC and the recall of each class, by {}.", split.column)),
-        listing.done(),
+        listing.with_cursor().done(),
     ]
 }

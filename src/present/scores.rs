@@ -50,6 +50,16 @@ pub fn threshold(diagnosis: &Diagnosis, pointer: Pointer) -> Option<f64> {
     pointer.threshold.or(diagnosis.fit.threshold)
 }
 
+pub(super) fn histograms<'a>(
+    diagnosis: &Diagnosis,
+    pointer: Pointer,
+    title: String,
+    scores: &'a [Distribution],
+) -> Element<'a> {
+    let (classes, threshold) = (featured(diagnosis, pointer), threshold(diagnosis, pointer));
+    Element::chart(Chart { title, plot: Plot::Histograms { classes, values: scores.into(), threshold } })
+}
+
 fn by_class<'a>(
     diagnosis: &Diagnosis,
     pointer: Pointer,
@@ -63,9 +73,8 @@ fn by_class<'a>(
     let threshold = threshold(diagnosis, pointer);
     let title =
         format!("{rows} scores{}", if threshold.is_some() { "" } else { " on the first discriminant" });
-    let plot = Plot::Histograms { classes: featured(diagnosis, pointer), values: scores.into(), threshold };
     let mut elements = Vec::from_iter(featured_note(diagnosis, pointer));
-    elements.push(Element::chart(Chart { title, plot }));
+    elements.push(histograms(diagnosis, pointer, title, scores));
     if let Some((ranking, threshold)) = ranking.zip(threshold) {
         elements.extend(at_threshold(diagnosis, ranking, threshold));
     }
@@ -82,7 +91,7 @@ fn at_threshold(diagnosis: &Diagnosis, ranking: &Ranking, threshold: f64) -> [El
     let [recall, precision, alarms] = [point.recall, point.precision, point.false_alarm_rate].map(percent);
     let merit = format!("{} {}", metric.title(), figure(confusion.metric(metric)));
     [
-        Element::answer(format!(
+        Element::strong(format!(
             "Threshold {} misses {} and flags {}.",
             number(threshold),
             wrong(1),
@@ -110,7 +119,7 @@ fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>>
         .figures(&metric.title(), move |outcome| figure(outcome.confusion.metric(metric)))
         .figures("misses", |outcome| count(outcome.confusion.0[1][0]))
         .figures("false alarms", |outcome| count(outcome.confusion.0[0][1]));
-    elements.push(rules.stress(|outcome| outcome.rule == diagnosis.spec.threshold).done());
+    elements.push(rules.stress(|outcome| outcome.rule == diagnosis.spec.threshold).with_cursor().done());
     elements
 }
 

@@ -59,5 +59,9 @@ fn curve(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
         Trace::new("", Stroke::Here, pointer.row.and_then(|row| points.get(row).copied())),
     ];
     let chart = Chart::lines("Held-out AUC as columns are added", ["columns", "AUC"], 0.05, traces);
-    vec![Element::answer(enough(selection)), steps.reported(REPORTED_STEPS).done(), Element::chart(chart)]
+    vec![
+        Element::strong(enough(selection)),
+        steps.reported(REPORTED_STEPS).with_cursor().done(),
+        Element::chart(chart),
+    ]
 }

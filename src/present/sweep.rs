@@ -66,7 +66,7 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
             (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));
         let value = figure(map.values[row][column]);
         elements
-            .push(Element::answer(format!("X is λ {lambda} and threshold {threshold}: {metric} {value}")));
+            .push(Element::strong(format!("X is λ {lambda} and threshold {threshold}: {metric} {value}")));
     }
     elements
 }
@@ -90,7 +90,7 @@ pub fn table<'a>(
         .figures("condition", condition)
         .figures("threshold", |row| row.threshold.map(|threshold| signed(threshold, 2)))
         .figures("λ on Sw", |row| Emphasis::Faint.on(words::lambda(row.textbook_lambda)));
-    let mut elements = vec![listing.stress(|row| row.lambda == in_use).done()];
+    let mut elements = vec![listing.stress(|row| row.lambda == in_use).with_cursor().done()];
     let held_out = Trace::new(
         "",
         Stroke::Series(0),

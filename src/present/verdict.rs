@@ -26,20 +26,28 @@ pub fn caveat(diagnosis: &Diagnosis) -> Option<String> {
     caveats(diagnosis).into_iter().next().map(|caveat| caveat.brief)
 }
 
-/// The verdict in two or three words, and how to feel about it.
-pub fn headline(diagnosis: &Diagnosis) -> (&'static str, Emphasis) {
-    let welcome = if caveat(diagnosis).is_none() { Emphasis::Good } else { Emphasis::Warning };
-    match diagnosis.verdict.separability {
-        Separability::Unknown => ("Too few rows", Emphasis::Warning),
-        Separability::None => ("No separation", Emphasis::Bad),
-        Separability::Weak => ("Weak separation", Emphasis::Bad),
-        Separability::Partial => ("Partial separation", Emphasis::Warning),
-        Separability::Good => ("Good separation", welcome),
-        Separability::Clean => ("Clean separation", welcome),
-    }
+pub struct Grade {
+    /// The answer to "Do the classes separate?".
+    pub word: &'static str,
+    /// The same, to stand by itself.
+    pub headline: &'static str,
+    pub emphasis: Emphasis,
 }
 
-fn separation(diagnosis: &Diagnosis) -> String {
+pub fn grade(diagnosis: &Diagnosis) -> Grade {
+    let welcome = if caveat(diagnosis).is_none() { Emphasis::Good } else { Emphasis::Warning };
+    let (word, headline, emphasis) = match diagnosis.verdict.separability {
+        Separability::Unknown => ("CANNOT TELL", "Too few rows", Emphasis::Warning),
+        Separability::None => ("NO", "No separation", Emphasis::Bad),
+        Separability::Weak => ("WEAKLY", "Weak separation", Emphasis::Warning),
+        Separability::Partial => ("PARTLY", "Partial separation", Emphasis::Warning),
+        Separability::Good => ("WELL", "Good separation", welcome),
+        Separability::Clean => ("CLEANLY", "Clean separation", welcome),
+    };
+    Grade { word, headline, emphasis }
+}
+
+pub(super) fn separation(diagnosis: &Diagnosis) -> String {
     let Some(held_out) = &diagnosis.held_out else {
         return match diagnosis.data.classes.iter().min_by_key(|class| class.count) {
             Some(rarest) if rarest.count < ROWS_TO_HOLD_OUT => {
@@ -95,22 +103,26 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
 
 /// Would a bigger model help? `None` until every probe is in.
 pub fn forecast(diagnosis: &Diagnosis) -> Option<String> {
+    let lead = match diagnosis.verdict.bigger_model? {
+        BiggerModel::Likely => "Another model would likely help.",
+        BiggerModel::Unlikely => "A bigger model is unlikely to help.",
+        BiggerModel::Unclear => "Whether a bigger model would help is unclear.",
+    };
+    Some(format!("{lead} {}", forecast_reason(diagnosis)?))
+}
+
+pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
     let comparison = diagnosis.comparison.as_ref()?;
     let forecast = comparison.forecast.as_ref()?;
     let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.by_precision)?, kind)));
+    let mendable = diagnosis.findings[..diagnosis.warnings()].iter().any(|warning| warning.remedy.is_some());
     Some(match (forecast.answer, gain) {
-        (BiggerModel::Likely, Some((gain, kind))) => {
-            format!("Another model would likely help: {gain} ({}).", kind.meaning())
+        (BiggerModel::Likely, Some((gain, kind))) => format!("Here {gain} ({}).", kind.meaning()),
+        (_, Some((gain, _))) => format!("Here {gain}, which may be chance."),
+        (BiggerModel::Unlikely, _) if mendable || diagnosis.verdict.separability >= Separability::Good => {
+            "None tried clearly beats the line.".into()
         }
-        (BiggerModel::Unlikely, _) if diagnosis.verdict.separability >= Separability::Good => {
-            "A bigger model is unlikely to do better.".into()
-        }
-        (BiggerModel::Unlikely, _) => {
-            "A bigger model is unlikely to help: better features are needed.".into()
-        }
-        (_, Some((gain, _))) => {
-            format!("Whether a bigger model would help is unclear: {gain}, which may be chance.")
-        }
-        (_, None) => "Whether a bigger model would help is unclear.".into(),
+        (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
+        _ => "These rows cannot tell the models apart.".into(),
     })
 }

@@ -199,6 +199,7 @@ impl<'a> Weights<'a> {
             .words("", move |row| Emphasis::Warning.on(marks(row)))
             .figures("over folds", move |row| Emphasis::Faint.on(range(row)))
             .reported(REPORTED_ROWS)
+            .with_cursor()
             .done()
     }
 

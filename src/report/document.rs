@@ -1,12 +1,12 @@
-//! What a report holds, and in which order: the verdict, the findings, then the evidence, topic by topic.
+//! What a report holds, and in which order: the the findings, then the evidence, topic by topic.
 
 use super::Origin;
 use crate::Result;
 use crate::diagnosis::{ColumnView, Data, Diagnosis};
 use crate::message::message;
 use crate::present::{
-    self, Element, Emphasis, Fact, Pointer, Topic, classes, conditioning, models, one_column, overview, rows,
-    scores, selection, sweep, verdict, weights,
+    self, Element, Fact, Pointer, Topic, answers, classes, conditioning, models, one_column, overview, rows,
+    scores, selection, sweep, weights,
 };
 use crate::setting::Setting;
 use crate::text::{count, counted, list};
@@ -17,7 +17,8 @@ const VIEWED_COLUMNS: usize = 3;
 pub struct ReportDocument<'a> {
     pub title: &'a str,
     pub subtitle: String,
-    pub headline: (&'static str, Emphasis),
+    /// The four answers and the next step.
+    pub answers: Vec<Element<'a>>,
     pub summary: String,
     pub sections: Vec<Section<'a>>,
 }
@@ -69,19 +70,21 @@ pub fn compose<'a>(
     ];
     let sections = [
         ("Findings", findings(diagnosis)),
-        ("Do the classes separate?", separation),
-        ("Which columns do the work?", columns),
-        ("Would a bigger model do better?", topics(&[&models::PROBES, &models::LEARNING])),
+        ("The separation", separation),
+        ("The columns", columns),
+        ("Other models", topics(&[&models::PROBES, &models::LEARNING])),
         ("Where does it fail?", failures),
         ("Where to cut?", topics(&[&scores::CURVES, &sweep::MAP])),
         ("Is the matrix sound?", topics(&matrix)),
         ("How this was made", provenance(diagnosis, origin)),
     ];
+    let mut answers = answers::all(diagnosis);
+    answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| warning.advice.clone()));
     let filled = sections.into_iter().filter(|(_, elements)| !elements.is_empty());
     ReportDocument {
         title: &diagnosis.data.table,
         subtitle: subtitle(&diagnosis.data),
-        headline: verdict::headline(diagnosis),
+        answers,
         summary: present::summary(diagnosis),
         sections: filled.map(|(title, elements)| Section { title, elements }).collect(),
     }

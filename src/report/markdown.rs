@@ -10,12 +10,8 @@ use crate::text::harmless;
 const CHART_WIDTH: usize = 92;
 
 pub fn render(document: &ReportDocument) -> String {
-    let mut parts = vec![
-        format!("# {}", inline(document.title)),
-        paragraph(&document.subtitle),
-        format!("## {}", document.headline.0),
-        paragraph(&document.summary),
-    ];
+    let mut parts = vec![format!("# {}", inline(document.title)), paragraph(&document.subtitle)];
+    parts.extend(document.answers.iter().map(element));
     for section in &document.sections {
         parts.push(format!("## {}", section.title));
         parts.extend(section.elements.iter().map(element));
@@ -25,6 +21,9 @@ pub fn render(document: &ReportDocument) -> String {
 
 fn element(element: &Element) -> String {
     match element {
+        Element::Answer(answer) => {
+            format!("**{}** {} {}", answer.question, answer.word, inline(&answer.detail.to_string()))
+        }
         Element::Heading(text) => format!("### {}", inline(text)),
         Element::Text(text, Emphasis::Faint) => format!("*{}*", inline(&text.to_string())),
         Element::Text(text, _) => paragraph(&text.to_string()),

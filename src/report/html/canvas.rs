@@ -7,7 +7,10 @@ use crate::chart::{Look, ThemeName, ticks, width};
 
 /// The width of a character of the labels, about.
 const CHARACTER: f64 = 6.6;
-const NAME_LENGTH: usize = 22;
+const NAME_LENGTH: usize = 28;
+/// The height of the title, and of a row of the legend.
+const LINE: f64 = 20.0;
+const SWATCH: f64 = 24.0;
 
 pub struct Canvas {
     markup: String,
@@ -37,7 +40,7 @@ impl Canvas {
     /// A plot of named bands from the top, each `band` pixels high and one unit of the vertical scale.
     pub fn with_bands(across: f64, band: f64, range: [f64; 2], names: &[impl AsRef<str>]) -> Self {
         let look = Look::new(false, ThemeName::Mono);
-        let names: Vec<_> = names.iter().map(|name| look.clip(name.as_ref(), NAME_LENGTH)).collect();
+        let names: Vec<_> = names.iter().map(|name| look.clip_name(name.as_ref(), NAME_LENGTH)).collect();
         let left = 14.0 + CHARACTER * names.iter().map(|name| width(name)).max().unwrap_or(0) as f64;
         let bottom = 4.0 + band * names.len() as f64;
         let mut canvas = Self {
@@ -101,11 +104,28 @@ impl Canvas {
         self.add(format_args!("<path class=\"{class}\" d=\"M{x1:.1} {y1:.1}H{x2:.1}V{y2:.1}H{x1:.1}z\"/>"));
     }
 
-    pub fn finish(self, title: &str) -> String {
-        let [width, height] = self.size;
+    /// Adds rows below the plot, in which each name follows its swatch: a path of that class and outline.
+    pub fn legend<'a>(&mut self, entries: impl Iterator<Item = (&'a str, String, &'a str)>) {
+        let mut x = f64::INFINITY;
+        for (name, class, outline) in entries {
+            let length = SWATCH + CHARACTER * (width(name) + 2) as f64;
+            if x + length > self.size[0] {
+                (x, self.size[1]) = (0.0, self.size[1] + LINE);
+            }
+            let y = self.size[1] - LINE / 2.0;
+            self.add(format_args!("<path class=\"{class}\" d=\"M{:.0} {y}{outline}\"/>", x + SWATCH / 2.0));
+            self.text("start", [x + SWATCH, y + 4.0], name);
+            x += length;
+        }
+    }
+
+    /// `attributes` go into the opening tag, and `preamble` before the picture.
+    pub fn finish(self, title: &str, attributes: &str, preamble: &str) -> String {
+        let (top, title) = (if title.is_empty() { 0.0 } else { LINE }, escaped(title));
+        let (width, height) = (self.size[0], self.size[1] + top);
         format!(
-            "<svg viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{}\">{}</svg>",
-            escaped(title),
+            "<svg{attributes} viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{title}\">{preamble}\
+             <text class=\"title\" y=\"14\">{title}</text><g transform=\"translate(0 {top})\">{}</g></svg>",
             self.markup
         )
     }

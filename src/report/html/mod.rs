@@ -5,13 +5,28 @@ mod plots;
 
 use super::document::ReportDocument;
 use crate::diagnosis::{Finding, Severity};
-use crate::present::{Alignment, Bar, Chart, Content, Element, Emphasis, ListingCell, ListingPage};
+use crate::present::{Alignment, Answer, Bar, Chart, Content, Element, Emphasis, ListingCell, ListingPage};
 use crate::text::harmless;
 
-const STYLE: &str = include_str!("style.css");
+const PAGE_STYLE: &str = include_str!("page.css");
+const CHART_STYLE: &str = include_str!("chart.css");
+/// The variables of the style sheets, on a light page.
+const PALETTE: [(&str, &str); 9] = [
+    ("paper", "#fff"),
+    ("ink", "#1c2127"),
+    ("faint", "#5d6773"),
+    ("rule", "#dfe3e8"),
+    ("panel", "#f5f7f9"),
+    ("good", "#14784b"),
+    ("warning", "#a35c00"),
+    ("bad", "#b3261e"),
+    ("blue", "#0072b2"),
+];
 
 pub fn render(document: &ReportDocument) -> String {
-    let (title, subtitle, verdict) = (escaped(document.title), escaped(&document.subtitle), banner(document));
+    let (title, subtitle) = (escaped(document.title), escaped(&document.subtitle));
+    let (answers, palette) =
+        (each(&document.answers, element), each(PALETTE, |(name, colour)| format!("--{name}: {colour}; ")));
     let sections = || document.sections.iter().enumerate();
     let links = each(sections(), |(at, section)| format!("<a href=\"#s{at}\">{}</a>", section.title));
     let body = each(sections(), |(at, section)| {
@@ -25,8 +40,8 @@ pub fn render(document: &ReportDocument) -> String {
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{title} · sepscope</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
-         <header><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n{verdict}\n<nav>{links}</nav>\n\
+         <title>{title} · sepscope</title>\n<style>\n:root {{ {palette}}}\n{PAGE_STYLE}{CHART_STYLE}</style>\n</head>\n<body>\n\
+         <header><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n<div class=\"answers\">{answers}</div>\n<nav>{links}</nav>\n\
          <main>\n{body}</main>\n</body>\n</html>\n"
     )
 }
@@ -52,13 +67,16 @@ fn class(emphasis: Emphasis) -> &'static str {
     }
 }
 
-fn banner(document: &ReportDocument) -> String {
-    let ((headline, emphasis), summary) = (document.headline, escaped(&document.summary));
-    format!("<div class=\"verdict {}\"><h2>{headline}</h2><p>{summary}</p></div>", class(emphasis))
-}
-
 fn element(element: &Element) -> String {
     match element {
+        Element::Answer(Answer { question, word, emphasis, detail }) => {
+            let word = if word.is_empty() {
+                String::new()
+            } else {
+                format!("<strong class=\"{}\">{word}</strong> ", class(*emphasis))
+            };
+            format!("<p class=\"answer\"><b>{question}</b> {word}{}</p>", escaped(&detail.to_string()))
+        }
         Element::Heading(text) => format!("<h3>{}</h3>", escaped(text)),
         Element::Text(text, emphasis) => {
             format!("<p class=\"{}\">{}</p>", class(*emphasis), escaped(&text.to_string()))
@@ -97,14 +115,13 @@ fn table(page: &ListingPage) -> String {
         let stressed = if page.stressed == Some(at) { " class=\"stressed\"" } else { "" };
         format!("<tr{stressed}>{}</tr>\n", each(0..row.len(), |column| cell(&row[column], side(column))))
     });
-    format!(
-        "<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>"
-    )
+    let header = if page.is_titled() { format!("<thead><tr>{header}</tr></thead>") } else { String::new() };
+    format!("<div class=\"scroll\"><table>\n{header}\n<tbody>\n{rows}</tbody></table></div>")
 }
 
 fn cell(cell: &ListingCell, side: &str) -> String {
     match &cell.content {
-        Content::Bar(bar) => format!("<td>{}</td>", inline_bar(*bar)),
+        Content::Bar(bar) => format!("<td>{}</td>", inline_bar(*bar, cell.emphasis)),
         // The square root lets a few mistakes show beside a full diagonal.
         Content::Text(text) if cell.shade > 0.0 => {
             format!(
@@ -119,7 +136,8 @@ fn cell(cell: &ListingCell, side: &str) -> String {
     }
 }
 
-fn inline_bar(bar: Bar) -> String {
+fn inline_bar(bar: Bar, emphasis: Emphasis) -> String {
+    let colour = plots::colour(if let Emphasis::Class(class) = emphasis { class } else { 0 });
     let width = if matches!(bar, Bar::Interval { .. }) { 200.0 } else { 110.0 };
     let span = |class: &str, from: f64, to: f64, height: f64| {
         let (x, length, y) = (from.min(to) * width, (to - from).abs() * width, 7.0 - height / 2.0);
@@ -127,11 +145,9 @@ fn inline_bar(bar: Bar) -> String {
     };
     let tick = |at: f64| span("axis-mark", at - 0.5 / width, at + 0.5 / width, 14.0);
     let shapes = match bar {
-        Bar::Share(share) => span("track", 0.0, 1.0, 9.0) + &span("c0", 0.0, share, 9.0),
+        Bar::Share(share) => span("track", 0.0, 1.0, 9.0) + &span(&colour, 0.0, share, 9.0),
         Bar::Signed(value) if value.is_nan() => tick(0.5),
-        Bar::Signed(value) => {
-            span(if value < 0.0 { "c0" } else { "c1" }, 0.5, 0.5 + value / 2.0, 9.0) + &tick(0.5)
-        }
+        Bar::Signed(value) => span(&colour, 0.5, 0.5 + value / 2.0, 9.0) + &tick(0.5),
         Bar::Interval { value, interval, reference, range: [low, high] } => {
             let place = |value: f64| 0.03 + 0.94 * (value - low) / (high - low);
             let point = format!("<circle class=\"c0\" cx=\"{:.1}\" cy=\"7\" r=\"4\"/>", place(value) * width);
@@ -145,6 +161,14 @@ fn inline_bar(bar: Bar) -> String {
 
 fn figure(chart: &Chart) -> String {
     let class = if chart.is_wide() { " class=\"wide\"" } else { "" };
-    let (svg, legend) = (plots::draw(&chart.plot).finish(&chart.title), plots::legend(&chart.plot));
-    format!("<figure{class}><figcaption>{}</figcaption>{svg}{legend}</figure>", escaped(&chart.title))
+    format!("<figure{class}>{}</figure>", plots::draw(&chart.plot).finish(&chart.title, "", ""))
+}
+
+/// A chart as an SVG file. Its colours are spelled out, since few programs but browsers know CSS variables.
+pub fn standalone(chart: &Chart) -> String {
+    let sheet = format!("{CHART_STYLE}.paper {{ fill: var(--paper); }}");
+    let sheet =
+        PALETTE.iter().fold(sheet, |sheet, (name, colour)| sheet.replace(&format!("var(--{name})"), colour));
+    let preamble = format!("<style>{sheet}</style><rect class=\"paper\" width=\"100%\" height=\"100%\"/>");
+    plots::draw(&chart.plot).finish(&chart.title, " xmlns=\"http://www.w3.org/2000/svg\"", &preamble) + "\n"
 }

@@ -1,7 +1,7 @@
 //! Each kind of plot as SVG.
 
 use super::canvas::Canvas;
-use super::{each, escaped};
+use super::each;
 use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
 use crate::present::{Plot, ShownClass, Stroke, Trace, span};
@@ -29,30 +29,7 @@ pub fn draw(plot: &Plot) -> Canvas {
     }
 }
 
-pub fn legend(plot: &Plot) -> String {
-    let entry = |name: &str, swatch: String| {
-        format!(
-            "<span><svg width=\"22\" height=\"12\" aria-hidden=\"true\">{swatch}</svg>{}</span>",
-            escaped(name)
-        )
-    };
-    let entries = match plot {
-        Plot::Scatter { classes, .. } => {
-            each(classes.iter().enumerate(), |(class, ShownClass { name, .. })| {
-                entry(name, format!("<path class=\"{}\" d=\"M14 6{}\"/>", colour(class), shape(class)))
-            })
-        }
-        Plot::Lines { traces, .. } => each(traces.iter().filter(|trace| !trace.name.is_empty()), |trace| {
-            let outline =
-                if trace.stroke == Stroke::Here { format!("M11 6{}", SHAPES[0]) } else { "M0 6H19".into() };
-            entry(&trace.name, format!("<path class=\"{}\" d=\"{outline}\"/>", pen(trace.stroke)))
-        }),
-        _ => return String::new(),
-    };
-    format!("<div class=\"legend\">{entries}</div>")
-}
-
-fn colour(class: usize) -> String {
+pub fn colour(class: usize) -> String {
     format!("c{}", class % COLOURS)
 }
 
@@ -74,7 +51,7 @@ fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option
     let bins = (4 * rows_each.isqrt()).clamp(20, 100);
     let edge = |bin: f64| low + (high - low) * bin / bins as f64;
     let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
-    let mut canvas = Canvas::with_bands(WIDE, (220.0 / classes.len() as f64).max(34.0), range, &from_top);
+    let mut canvas = Canvas::with_bands(WIDE, (170.0 / classes.len() as f64).max(34.0), range, &from_top);
     for (band, (class, shown)) in classes.iter().enumerate().rev().enumerate() {
         let (counts, floor) = (values[shown.index].histogram(range, bins), band as f64 + 1.0);
         let peak = counts.iter().copied().max().unwrap_or(1) as f64;
@@ -149,6 +126,7 @@ fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2]
              transform=\"translate({x:.0} {y:.0})scale(2)\" d=\"M0 0{shape}\"/>"
         ));
     }
+    canvas.legend(classes.iter().enumerate().map(|(at, class)| (&*class.name, colour(at), shape(at))));
     canvas
 }
 
@@ -160,5 +138,8 @@ fn lines(axes: &[String; 2], ranges: [[f64; 2]; 2], traces: &[Trace]) -> Canvas 
         let outline = if trace.stroke == Stroke::Here { SHAPES[0] } else { "" };
         canvas.add(format_args!("<path class=\"{}\" d=\"M{path}{outline}\"/>", pen(trace.stroke)));
     }
+    let swatch = |stroke| if stroke == Stroke::Here { SHAPES[0] } else { "m-10 0h18" };
+    let named = traces.iter().filter(|trace| !trace.name.is_empty());
+    canvas.legend(named.map(|trace| (&*trace.name, pen(trace.stroke), swatch(trace.stroke))));
     canvas
 }

@@ -11,7 +11,7 @@ use ratatui::text::{Line, Span};
 
 use super::TextStyle;
 use super::document::ReportDocument;
-use crate::chart::{Look, ThemeName, width, wrap};
+use crate::chart::{Look, ThemeName, answer_lines, width, wrap};
 use crate::diagnosis::{Finding, Severity};
 use crate::present::{Element, Fact};
 
@@ -25,14 +25,23 @@ pub fn render(document: &ReportDocument, style: TextStyle) -> String {
     let mut page = TextPage { look, width: width.into(), lines: Vec::new() };
     page.wrapped(document.title, look.theme.strong);
     page.wrapped(&document.subtitle, look.theme.plain);
-    page.verdict(document);
+    for element in &document.answers {
+        match element {
+            Element::Answer(_) => page.spaced(element),
+            Element::Text(text, emphasis) => {
+                page.hanging(Span::default(), 2, &text.to_string(), look.theme.style(*emphasis))
+            }
+            _ => page.element(element),
+        }
+    }
     for section in &document.sections {
         page.rule(section.title);
-        section.elements.iter().for_each(|element| page.element(element));
+        section.elements.iter().for_each(|element| page.spaced(element));
     }
     // On a terminal the top has scrolled away by now.
     if style.width.is_some() {
-        page.verdict(document);
+        page.blank_line();
+        page.wrapped(&document.summary, look.theme.strong);
     }
     print(&page.lines, style.theme.is_some())
 }
@@ -62,10 +71,17 @@ struct TextPage {
 }
 
 impl TextPage {
+    fn spaced(&mut self, element: &Element) {
+        self.blank_line();
+        self.element(element);
+    }
+
     fn element(&mut self, element: &Element) {
         let (look, theme) = (self.look, self.look.theme);
-        self.blank_line();
         match element {
+            Element::Answer(answer) => {
+                self.lines.extend(answer_lines(&look, answer, &answer.detail.to_string(), self.width))
+            }
             Element::Heading(text) => self.wrapped(text, theme.accent),
             Element::Text(text, emphasis) => self.wrapped(&text.to_string(), theme.style(*emphasis)),
             Element::Facts(facts) => self.facts(facts),
@@ -105,13 +121,6 @@ impl TextPage {
             Span::styled(format!(" {title} "), theme.accent.bold()),
             Span::styled(rest, theme.faint),
         ]));
-    }
-
-    fn verdict(&mut self, document: &ReportDocument) {
-        let (headline, emphasis) = document.headline;
-        self.blank_line();
-        self.wrapped(&headline.to_uppercase(), self.look.theme.style(emphasis).bold());
-        self.wrapped(&document.summary, self.look.theme.plain);
     }
 
     fn facts(&mut self, facts: &[Fact]) {

@@ -42,7 +42,10 @@ fn part(look: &Look, page: &ListingPage, columns: &[PrintedColumn]) -> Vec<Line<
     let head = |column: &PrintedColumn| {
         (wrap(look, &page.heads[column.index].title, column.cells), look.theme.faint)
     };
-    let mut lines = abreast(columns, &columns.iter().map(head).collect::<Vec<_>>(), "  ");
+    let mut lines = Vec::new();
+    if page.is_titled() {
+        lines = abreast(columns, &columns.iter().map(head).collect::<Vec<_>>(), "  ");
+    }
     for (at, row) in page.rows.iter().enumerate() {
         let (mark, base) =
             if page.stressed == Some(at) { ("> ", look.theme.strong) } else { ("  ", look.theme.plain) };
@@ -73,7 +76,9 @@ fn layout(look: &Look, page: &ListingPage, room: usize) -> Vec<PrintedColumn> {
     };
     let squeezed = |mut columns: Vec<PrintedColumn>, narrowest: usize| {
         for _ in room..breadth(&columns) {
-            let wordy = columns.iter_mut().filter(|column| column.alignment == Alignment::Words);
+            let wordy = columns
+                .iter_mut()
+                .filter(|column| matches!(column.alignment, Alignment::Words | Alignment::Sentences));
             match wordy.max_by_key(|column| column.cells) {
                 Some(widest) if widest.cells > narrowest => widest.cells -= 1,
                 _ => break,

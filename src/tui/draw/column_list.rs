@@ -72,5 +72,8 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
     }
     let style = if pointed && app.focus != Focus::Screen { theme.cursor } else { style };
     line.paint(style);
-    line.write(&format!("{tick} {}", column.name), style);
+    line.write(
+        &format!("{tick} {}", look.clip_name(&column.name, line.width().saturating_sub(tick.len() + 1))),
+        style,
+    );
 }

@@ -67,7 +67,7 @@ fn items(pane: &mut Pane, menu: &Menu) {
     }
     let items = Listing::of(menu.shown.iter().map(|&at| &menu.items[at]))
         .words("", |item| Emphasis::Accent.on(&*item.name))
-        .words("", |item| &*item.detail);
+        .sentences("", |item| &*item.detail);
     pane.listing(&items.listing, Some(RowCursor { row: menu.cursor, active: true }));
 }
 

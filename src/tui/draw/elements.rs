@@ -2,97 +2,131 @@
 
 use std::ops::RangeInclusive;
 
+use ratatui::text::Text;
+
 use super::{Pane, RowCursor};
-use crate::chart::{self, wrap};
+use crate::chart::{self, answer_lines, wrap};
 use crate::present::{Element, Emphasis, Fact};
 use crate::tui::app::{App, Focus};
 
-/// A listing is shown only if this many lines of it can be.
+/// A listing is shown only if this many lines of it can be; one without titles is a picture, and needs fewer.
 const FEWEST_LISTED: usize = 6;
+const FEWEST_PICTURED: usize = 3;
+/// What supports an answer is set in by as much as a cursor takes.
+const INDENT: usize = 2;
 
-/// The view's cursor stands in the listing that is as long as its list.
 pub fn draw(pane: &mut Pane, app: &App, elements: &[Element]) {
-    draw_with(pane, app, elements, Some(RowCursor { row: app.cursor(), active: app.focus == Focus::Screen }));
-}
-
-/// For details of what the cursor stands on.
-pub fn draw_still(pane: &mut Pane, app: &App, elements: &[Element]) {
-    draw_with(pane, app, elements, None);
-}
-
-fn draw_with(pane: &mut Pane, app: &App, elements: &[Element], cursor: Option<RowCursor>) {
-    let wanted: Vec<_> = elements.iter().map(|element| heights(pane, app, element)).collect();
-    let (heights, spaced) = share_out(elements, &wanted, pane.height());
-    for (element, height) in elements.iter().zip(heights).filter(|&(_, height)| height > 0) {
-        let mut part = pane.top(height);
+    let mut indented = pane.clone();
+    indented.left(INDENT, 0);
+    let room = |at: usize| if supports_answer(elements, at) { &indented } else { &*pane };
+    let wanted: Vec<_> = (0..elements.len()).map(|at| heights(room(at), app, &elements[at])).collect();
+    for (at, (element, place)) in elements.iter().zip(share_out(elements, &wanted, pane.height())).enumerate()
+    {
+        pane.top(place.spaced.into());
+        let mut part = pane.top(place.lines);
+        let has_cursor = matches!(element, Element::Listing(listing) if listing.has_cursor);
+        if supports_answer(elements, at) && !has_cursor {
+            part.left(INDENT, 0);
+        }
         match element {
-            Element::Heading(text) => part.heading(text),
+            _ if place.lines == 0 => {}
+            Element::Answer(answer) => part.widget(Text::from(answer_lines(
+                &app.look,
+                answer,
+                &app.worded(&answer.detail),
+                part.width(),
+            ))),
             Element::Text(text, emphasis) => part.text(&app.worded(text), app.look.theme.style(*emphasis)),
-            Element::Code(text) => part.say(text),
-            Element::Finding(finding) => part.say(&finding.message),
             Element::Facts(facts) => {
-                let indent = indent(&part, facts);
+                let margin = margin(&part, facts);
                 facts
                     .iter()
-                    .for_each(|fact| part.fact(&fact.name, indent, &fact.value, app.look.theme.plain));
+                    .for_each(|fact| part.fact(&fact.name, margin, &fact.value, app.look.theme.plain));
             }
             Element::Listing(listing) => {
-                part.listing(listing, cursor.filter(|_| listing.len == app.view().list.rows(app)))
+                let cursor = || RowCursor { row: app.cursor(), active: app.focus == Focus::Screen };
+                part.listing(listing, has_cursor.then(cursor));
             }
             Element::Charts(charts) => part.charts(charts),
+            Element::Heading(_) | Element::Code(_) | Element::Finding(_) => {}
         }
-        pane.top(spaced.into());
     }
 }
 
-fn indent(pane: &Pane, facts: &[Fact]) -> usize {
+fn supports_answer(elements: &[Element], at: usize) -> bool {
+    matches!(elements[0], Element::Answer(_)) && !matches!(elements[at], Element::Answer(_))
+}
+
+fn margin(pane: &Pane, facts: &[Fact]) -> usize {
     facts.iter().map(|fact| pane.measure(&fact.name) + 1).max().unwrap_or(0).min(pane.width() / 3)
 }
 
 /// The least that an element needs, and the most that it can use.
 fn heights(pane: &Pane, app: &App, element: &Element) -> RangeInclusive<usize> {
     let lines = match element {
-        Element::Heading(_) => 1,
+        Element::Answer(answer) => {
+            answer_lines(&app.look, answer, &app.worded(&answer.detail), pane.width()).len()
+        }
         Element::Text(text, _) => pane.wrap(&app.worded(text)).len(),
-        Element::Code(text) => pane.wrap(text).len(),
-        Element::Finding(finding) => pane.wrap(&finding.message).len(),
         Element::Facts(facts) => {
-            let cells = pane.width().saturating_sub(indent(pane, facts) + 1);
+            let cells = pane.width().saturating_sub(margin(pane, facts) + 1);
             return 1..=facts.iter().map(|fact| wrap(pane.look, &fact.value, cells).len()).sum();
         }
         Element::Listing(listing) => {
-            return (listing.len + 1).min(FEWEST_LISTED).min(pane.height())..=listing.len + 1;
+            let (lines, fewest) = if listing.is_titled() {
+                (listing.len + 1, FEWEST_LISTED)
+            } else {
+                (listing.len, FEWEST_PICTURED)
+            };
+            return lines.min(fewest).min(pane.height())..=lines;
         }
         Element::Charts(charts) => return chart::heights(pane.look, charts, pane.area.width),
+        // Only reports have these.
+        Element::Heading(_) | Element::Code(_) | Element::Finding(_) => 0,
     };
     lines..=lines
 }
 
-/// Each element's height, and whether blank lines stand between them. Elements get their least in order, asides
-/// last, and one that finds no room is left out. Listings then grow, and what they leave goes to the charts.
-fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: usize) -> (Vec<usize>, bool) {
-    let (mut heights, mut order) = (vec![0; elements.len()], Vec::from_iter(0..elements.len()));
-    order.sort_by_key(|&at| match elements[at] {
-        Element::Text(_, Emphasis::Faint) => 2,
-        Element::Charts(_) => 1,
-        _ => 0,
-    });
-    let mut grant = |at: usize, lines: usize, room: &mut usize| {
-        let more = lines.saturating_sub(heights[at]).min(*room);
-        (heights[at], *room) = (heights[at] + more, *room - more);
-    };
+/// The order in which elements get room: what answers, what the keys act on, other words, pictures, and asides.
+fn precedence(element: &Element) -> u8 {
+    match element {
+        Element::Answer(_) | Element::Text(_, Emphasis::Strong) => 0,
+        Element::Listing(listing) if listing.has_cursor => 1,
+        Element::Text(_, Emphasis::Faint) => 5,
+        Element::Listing(listing) if !listing.is_titled() => 4,
+        Element::Charts(_) => 3,
+        _ => 2,
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Allotment {
+    lines: usize,
+    /// A blank line stands above it.
+    spaced: bool,
+}
+
+/// Each element gets its least, or is left out. Blank lines come next, and the rest lets the elements grow.
+fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: usize) -> Vec<Allotment> {
+    let (mut places, mut order) =
+        (vec![Allotment::default(); elements.len()], Vec::from_iter(0..elements.len()));
+    order.sort_by_key(|&at| precedence(&elements[at]));
     order.retain(|&at| {
-        let fits = *wanted[at].start() <= room;
-        grant(at, if fits { *wanted[at].start() } else { 0 }, &mut room);
-        fits
+        if *wanted[at].start() <= room {
+            places[at].lines = *wanted[at].start();
+            room -= places[at].lines;
+        }
+        places[at].lines > 0
     });
-    let unlisted: usize = order
-        .iter()
-        .filter(|&&at| !matches!(elements[at], Element::Charts(_)))
-        .map(|&at| wanted[at].end() - wanted[at].start())
-        .sum();
-    let spaced = room >= unlisted.min(room / 2) + 2 * order.len();
-    room -= if spaced { order.len().saturating_sub(1) } else { 0 };
-    order.iter().for_each(|&at| grant(at, *wanted[at].end(), &mut room));
-    (heights, spaced)
+    let breaks: Vec<_> = order.iter().filter(|&&at| at > 0 && !supports_answer(elements, at)).collect();
+    if room >= 2 * breaks.len() {
+        room -= breaks.len();
+        breaks.into_iter().for_each(|&at| places[at].spaced = true);
+    }
+    for &at in &order {
+        let more = (wanted[at].end() - places[at].lines).min(room);
+        places[at].lines += more;
+        room -= more;
+    }
+    places
 }

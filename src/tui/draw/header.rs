@@ -51,17 +51,35 @@ fn table_line(line: &mut Pane, app: &App) {
         let names: Vec<_> = data.classes.iter().map(|class| &*class.name).collect();
         let lead = format!(" · {}{guessed}: ", data.label);
         let fits = |classes: &String| line.measure(&lead) + line.measure(classes) <= line.width();
-        let classes = [words::classes(data), names.join(", ")].into_iter().find(fits);
-        line.write(&(lead + &classes.unwrap_or_else(|| counted(names.len(), "class"))), theme.plain);
+        let task = match &data.classes[..] {
+            [negative, positive] => vec![
+                format!(
+                    "finding {} ({}) among {} ({})",
+                    positive.name,
+                    count(positive.count),
+                    negative.name,
+                    count(negative.count)
+                ),
+                format!("finding {} ({})", positive.name, count(positive.count)),
+            ],
+            _ => vec![words::classes(data), names.join(", ")],
+        };
+        let shortest = if let [_, positive] = &names[..] {
+            format!("finding {positive}")
+        } else {
+            counted(names.len(), "class")
+        };
+        let classes = task.into_iter().find(fits);
+        line.write(&(lead + &classes.unwrap_or(shortest)), theme.plain);
     }
 }
 
 fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
-    let (theme, (headline, emphasis)) = (line.look.theme, verdict::headline(diagnosis));
+    let (theme, verdict::Grade { headline, emphasis, .. }) = (line.look.theme, verdict::grade(diagnosis));
     let caveat = present::caveat(diagnosis).map(|caveat| line.look.clip(&caveat, line.width() * 2 / 5));
     let checks = match diagnosis.warnings() {
         _ if work == Work::Fitting => ("updating…".into(), theme.accent),
-        _ if diagnosis.pending.contains(&Stage::Findings) => ("not yet checked".into(), theme.faint),
+        _ if diagnosis.pending.contains(&Stage::Findings) => ("checking…".into(), theme.faint),
         0 => ("no warnings".into(), theme.faint),
         warnings => (counted(warnings, "warning"), theme.warning),
     };

@@ -21,7 +21,7 @@ impl Pane<'_> {
     pub fn listing(&mut self, listing: &Listing, cursor: Option<RowCursor>) {
         let theme = self.look.theme;
         let room = self.height().saturating_sub(listing.is_titled().into());
-        let cut_short = cursor.is_none() && listing.len > room;
+        let cut_short = cursor.is_none() && listing.is_titled() && listing.len > room;
         let shown =
             window(cursor.map_or(0, |cursor| cursor.row), listing.len, room.saturating_sub(cut_short.into()));
         let page = listing.page(shown.clone());
@@ -59,10 +59,11 @@ impl Pane<'_> {
     }
 
     pub fn align(&mut self, text: &str, alignment: Alignment, style: ratatui::style::Style) {
-        if alignment == Alignment::Figures {
-            self.left(self.width().saturating_sub(self.measure(text)), 0);
+        match alignment {
+            Alignment::Figures => self.right(self.measure(text), 0).write(text, style),
+            Alignment::Words => self.write(&self.look.clip_name(text, self.width()), style),
+            Alignment::Sentences | Alignment::Bars => self.write(text, style),
         }
-        self.write(text, style);
     }
 
     /// Columns are dropped from the end until the rest fit. Spare room goes to words first, and half of it to bars.
@@ -73,7 +74,7 @@ impl Pane<'_> {
             cells.fold(self.measure(&page.heads[at].title), usize::max)
         };
         let least = |at: usize| match page.heads[at].alignment {
-            Alignment::Words => natural(at).min(NARROWEST_WORDS),
+            Alignment::Words | Alignment::Sentences => natural(at).min(NARROWEST_WORDS),
             Alignment::Figures => natural(at),
             Alignment::Bars => NARROWEST_BAR,
         };
@@ -84,9 +85,13 @@ impl Pane<'_> {
         while widths.len() > 1 && total(&widths) > room {
             widths.pop();
         }
-        for (alignment, parts) in
-            [(Alignment::Words, 2), (Alignment::Bars, 2), (Alignment::Words, 1), (Alignment::Bars, 1)]
-        {
+        for (alignment, parts) in [
+            (Alignment::Words, 2),
+            (Alignment::Bars, 2),
+            (Alignment::Words, 1),
+            (Alignment::Sentences, 1),
+            (Alignment::Bars, 1),
+        ] {
             for at in (0..widths.len()).filter(|&at| page.heads[at].alignment == alignment) {
                 widths[at] =
                     natural(at).min(widths[at] + room.saturating_sub(total(&widths)).div_ceil(parts));

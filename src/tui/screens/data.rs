@@ -188,9 +188,12 @@ fn cells(pane: &mut Pane, app: &App) {
             Some(Role::Label | Role::Validation) => theme.accent,
             _ => theme.faint,
         };
-        let alignment = if column.kind == Kind::Number { Alignment::Figures } else { Alignment::Words };
+        let alignment = if column.kind == Kind::Number { Alignment::Figures } else { Alignment::Sentences };
         let mut put = |text: &str, style| strip.top(1).align(text, alignment, style);
-        put(&column.name, if index == state.column { style.bold().underlined() } else { style.bold() });
+        put(
+            &app.look.clip_name(&column.name, cells),
+            if index == state.column { style.bold().underlined() } else { style.bold() },
+        );
         put(words::kind(column, known), theme.faint);
         for (row, text) in rows.clone().zip(texts) {
             let (text, style) = if text.is_empty() { ("?", theme.warning) } else { (text.as_str(), style) };

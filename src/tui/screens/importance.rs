@@ -153,7 +153,7 @@ fn listing(pane: &mut Pane, app: &App) {
 fn values(pane: &mut Pane, app: &App) {
     match (app.bench.exact(), app.bench.weights.values.latest()) {
         (Some(diagnosis), Some((&column, Ok(view)))) => {
-            elements::draw_still(pane, app, &one_column::values(diagnosis, column, view))
+            elements::draw(pane, app, &one_column::values(diagnosis, column, view))
         }
         (_, Some((_, Err(error)))) => pane.text(&error.to_string(), app.look.theme.bad),
         _ => {}

@@ -1,12 +1,11 @@
-//! Overview: the verdict, the held-out figures, the findings and the rule.
-
-use ratatui::style::Style;
+//! Overview: the four answers, and a cursor among the findings whose remedies one key applies.
 
 use super::{List, View, absent, unanswered};
-use crate::diagnosis::{Diagnosis, Finding, Severity, Stage};
-use crate::present::{self, overview};
+use crate::diagnosis::{Finding, Severity, Stage};
+use crate::message::Message;
+use crate::present::{Element, Emphasis, Listing, answers, overview};
 use crate::tui::app::App;
-use crate::tui::draw::Pane;
+use crate::tui::draw::{Pane, elements};
 use crate::tui::keys::{Action, Hint};
 
 pub const FINDINGS: List = List { name: "findings", len: |app| Some(app.diagnosis()?.findings.len()) };
@@ -16,13 +15,26 @@ pub const VIEWS: &[View] = &[
     View {
         hints: HINTS,
         usable,
+        // Warnings lead the findings, so the two views share a cursor.
+        list: List { len: |app| Some(app.diagnosis()?.warnings()), ..FINDINGS },
+        act: remedy,
+        ..View::new(
+            "Answers",
+            "AUC is the chance that a row of one class outscores a row of the other: 0.5 is a coin, and 1 is perfect. \
+             Every figure here is held out, so no row's label touched the model or the threshold that scored it.",
+            four_answers,
+        )
+    },
+    View {
+        hints: HINTS,
+        usable,
         list: FINDINGS,
         act: remedy,
         ..View::new(
-            "Summary",
-            "Every figure here is held out, so no row's label touched the model, λ or threshold that scored it. A warning \
-             (!) is a reason to doubt the verdict, and where its remedy is a setting, one key applies it.",
-            summary,
+            "Findings",
+            "A warning is a reason to doubt the verdict or to change something, and a note is worth knowing. Where the \
+             remedy is a setting, one key applies it and shows the figures before and after.",
+            findings,
         )
     },
     View::of(&overview::FIGURES),
@@ -32,87 +44,56 @@ pub const VIEWS: &[View] = &[
     },
 ];
 
+fn pointed(app: &App) -> Option<&Finding> {
+    app.diagnosis()?.findings[..app.view().list.rows(app)].get(app.cursor())
+}
+
 fn usable(app: &App, action: Action) -> bool {
-    let findings = app.diagnosis().map_or(&[][..], |diagnosis| &diagnosis.findings);
     match action {
-        Action::Confirm => findings.get(app.cursor()).is_some_and(|finding| finding.remedy.is_some()),
-        _ => findings.len() > 1,
+        Action::Confirm => pointed(app).is_some_and(|finding| finding.remedy.is_some()),
+        _ => app.view().list.rows(app) > 1,
     }
 }
 
 fn remedy(app: &mut App, action: Action) {
-    let finding = app.diagnosis().and_then(|diagnosis| diagnosis.findings.get(app.cursor()));
-    match finding.filter(|_| action == Action::Confirm).map(|finding| finding.remedy.clone()) {
+    match pointed(app).filter(|_| action == Action::Confirm).map(|finding| finding.remedy.clone()) {
         Some(Some(remedy)) => app.apply(&remedy),
         Some(None) => app.say("No setting mends this finding; its advice says what would"),
         None => {}
     }
 }
 
-fn summary(pane: &mut Pane, app: &App) {
+fn offer(app: &App, finding: &Finding) -> Option<Message> {
+    Some(format!("Press {} to {}.", app.keymap.key(Action::Confirm), finding.remedy.as_ref()?).into())
+}
+
+fn four_answers(pane: &mut Pane, app: &App) {
     let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
-    pane.text(&present::summary(diagnosis), app.look.theme.strong);
-    pane.skip();
-    pane.heading("Findings");
-    findings(pane, app, diagnosis);
+    let mut shown = answers::all(diagnosis);
+    let read_on =
+        || format!("Press {} to read what this warning advises.", app.keymap.key(Action::NextView)).into();
+    shown.extend(answers::next_step(diagnosis, app.pointer(), |warning| {
+        offer(app, warning).unwrap_or_else(read_on)
+    }));
+    elements::draw(pane, app, &shown);
 }
 
-fn offer(app: &App, what: impl std::fmt::Display) -> String {
-    format!("{}: {what}", app.keymap.key(Action::Confirm))
-}
-
-/// A row of the list: the mark in the margin, the text and its style.
-type FindingLine = (String, String, Style);
-
-fn finding_lines(pane: &Pane, app: &App, finding: &Finding, pointed: bool, whole: bool) -> Vec<FindingLine> {
-    let theme = app.look.theme;
-    let mut inside = pane.clone();
-    inside.left(4, 0);
-    let warning = finding.severity == Severity::Warning;
-    let headline = format!("{}: {}", finding.code.name(), finding.message);
-    let mut parts = vec![(headline, if warning { theme.warning } else { theme.plain })];
-    if whole {
-        parts.extend(
-            (!app.worded(&finding.advice).is_empty()).then(|| (app.worded(&finding.advice), theme.faint)),
-        );
-        parts.extend(
-            finding.remedy.as_ref().filter(|_| pointed).map(|remedy| (offer(app, remedy), theme.accent)),
-        );
-    }
-    let wrapped = |(text, style): (String, Style)| {
-        let lines = if whole { inside.wrap(&text) } else { vec![text] };
-        lines.into_iter().map(move |line| (String::new(), line, style))
+fn findings(pane: &mut Pane, app: &App) {
+    let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
+    let Some(finding) = pointed(app) else {
+        return absent(pane, app, Some(Stage::Findings), "None of the checks found anything to report.");
     };
-    let mut lines: Vec<_> = parts.into_iter().flat_map(wrapped).collect();
-    lines[0].0 = format!("{} {}", if pointed { '>' } else { ' ' }, if warning { '!' } else { '-' });
-    lines
-}
-
-/// All in full if there is room, and else the one under the cursor.
-fn findings(pane: &mut Pane, app: &App, diagnosis: &Diagnosis) {
-    if diagnosis.findings.is_empty() {
-        return absent(
-            pane,
-            app,
-            Some(Stage::Findings),
-            "None: no sign of a leak, a singular matrix or overfitting.",
-        );
-    }
-    let cursor = app.cursor();
-    let blocks = |all: bool| -> Vec<Vec<FindingLine>> {
-        let lines = |(at, finding)| finding_lines(pane, app, finding, at == cursor, all || at == cursor);
-        diagnosis.findings.iter().enumerate().map(lines).collect()
-    };
-    let fits = |blocks: &Vec<Vec<FindingLine>>| blocks.iter().map(Vec::len).sum::<usize>() < pane.height();
-    let blocks = Some(blocks(true)).filter(fits).unwrap_or_else(|| blocks(false));
-    let through_cursor: usize = blocks[..=cursor].iter().map(Vec::len).sum();
-    let hidden = through_cursor.saturating_sub(pane.height()).min(through_cursor - blocks[cursor].len());
-    if let (true, Some(remedy)) = (blocks[cursor].len() > pane.height(), &diagnosis.findings[cursor].remedy) {
-        pane.bottom(1).line(&format!("    {}", offer(app, remedy)), app.look.theme.accent);
-    }
-    for (mark, text, style) in blocks.iter().flatten().skip(hidden) {
-        let mut line = pane.top(1);
-        line.left(4, 0).write(mark, style.bold());
-        line.write(text, *style);
-    }
+    let listing = Listing::of(&diagnosis.findings)
+        .words("", |finding| match finding.severity {
+            Severity::Warning => Emphasis::Warning.on(format!("warning: {}", finding.code.name())),
+            Severity::Note => format!("note: {}", finding.code.name()).into(),
+        })
+        .sentences("", |finding| &*finding.message);
+    let mut shown = vec![
+        listing.with_cursor().done(),
+        Element::plain(&*finding.message),
+        Element::plain(finding.advice.clone()),
+    ];
+    shown.extend(offer(app, finding).map(|offer| Element::Text(offer, Emphasis::Strong)));
+    elements::draw(pane, app, &shown);
 }

@@ -96,7 +96,7 @@ fn set_aside(pane: &mut Pane, app: &App) {
         Some(_) => "a row past the end".into(),
         None => "all of them".into(),
     });
-    elements::draw(pane, app, &[entries.done()]);
+    elements::draw(pane, app, &[entries.with_cursor().done()]);
 }
 
 fn segments(pane: &mut Pane, app: &App) {
