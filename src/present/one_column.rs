@@ -35,7 +35,10 @@ pub fn values<'a>(diagnosis: &Diagnosis, column: usize, view: &'a ColumnView) ->
             let histograms = Plot::Histograms { classes, values: values.into(), threshold: None };
             vec![
                 Element::chart(Chart { title, plot: histograms }),
-                Element::chart(Chart { title: String::new(), plot: boxes }),
+                Element::chart(Chart {
+                    title: format!("{}: the middle half and 90%", column.name),
+                    plot: boxes,
+                }),
             ]
         }
     }

@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::chart::ThemeName;
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::options::command_line;
+use crate::present::Element;
 use crate::table::Source;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -105,4 +106,16 @@ pub fn write(
     let views = document::column_views(diagnosis).map_err(io::Error::other)?;
     let page = render(&document::compose(diagnosis, &views, &origin));
     out.write_all(page.as_bytes())
+}
+
+/// Every chart of the report as its title and an SVG file.
+pub(crate) fn charts_as_svg(diagnosis: &Diagnosis) -> crate::Result<Vec<(String, String)>> {
+    let (views, origin) = (document::column_views(diagnosis)?, Origin::new(diagnosis, &[], Format::Html));
+    let document = document::compose(diagnosis, &views, &origin);
+    let charts =
+        document.sections.iter().flat_map(|section| &section.elements).flat_map(|element| match element {
+            Element::Charts(charts) => &charts[..],
+            _ => &[],
+        });
+    Ok(charts.map(|chart| (chart.title.clone(), html::standalone(chart))).collect())
 }

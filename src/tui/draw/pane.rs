@@ -119,13 +119,6 @@ impl<'a> Pane<'a> {
         self.line(&self.look.glyphs.horizontal.to_string().repeat(self.width()), self.look.theme.faint);
     }
 
-    pub fn heading(&mut self, title: &str) {
-        let mut row = self.top(1);
-        row.write(title, self.look.theme.strong);
-        row.left(1, 0);
-        row.rule();
-    }
-
     pub fn paint(&self, style: Style) {
         self.buffer.borrow_mut().set_style(self.area, style);
     }

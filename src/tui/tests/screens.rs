@@ -89,9 +89,9 @@ fn every_explanation_is_two_sentences() {
 #[test]
 fn one_key_applies_a_remedy_and_shows_before_and_after() {
     let mut driver = Driver::new(sample("leaky"));
-    driver.shows("leak: ").shows("enter: drop ").press("enter").lacks("leak: ").shows(" → ");
+    driver.shows("WITH CARE").shows("Press enter to drop ").press("enter").lacks("WITH CARE").shows(" → ");
     assert_eq!(driver.spec().exclude.len(), 1);
-    driver.press("u").shows("leak: ").press("U").lacks("leak: ");
+    driver.press("u").shows("WITH CARE").press("U").lacks("WITH CARE");
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_cell_of_the_sweep_and_a_point_of_the_selection_are_adopted() {
 #[test]
 fn a_pair_opens_as_two_classes_and_esc_comes_back() {
     let mut driver = Driver::new(sample("iris"));
-    driver.press("6 v v enter").shows("versicolor (50), virginica (50)").lacks("setosa");
+    driver.press("6 v v enter").shows("finding virginica (50)").lacks("setosa");
     driver.press("esc").shows("setosa, versicolor, virginica").shows("[Pairs]");
     assert_eq!(driver.press("v enter").spec().positive.as_deref(), Some("setosa"));
 }
