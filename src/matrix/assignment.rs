@@ -17,6 +17,10 @@ impl FoldSet {
         Self((1 << count) - 1)
     }
 
+    pub fn without(self, fold: usize) -> Self {
+        Self(self.0 & !(1 << fold))
+    }
+
     pub fn contains(self, fold: usize) -> bool {
         self.0 >> fold & 1 == 1
     }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::{Assignment, NO_CLASS};
+use super::assignment::{Assignment, NO_CLASS};
+use super::cross_fit::{NO_VERSIONS, Versions};
 use crate::{Result, Task};
 
 /// Copies a row of the data to a row of a matrix.
@@ -21,7 +22,8 @@ impl Move {
     }
 }
 
-/// Carries out moves, which ascend by `from`, into a column-major matrix.
+/// Carries out moves, which ascend by `from`, into a column-major matrix. That has a column for each feature,
+/// and may have one for each version of a learned score too.
 pub type BlockReader<'a> = Box<dyn FnMut(&[Move], MatMut<'_, f64>) -> Result<()> + 'a>;
 
 /// Rows of features, each with a class and a fold.
@@ -30,9 +32,24 @@ pub trait RowSource: Sync {
     fn features(&self) -> usize;
     fn reader(&self) -> BlockReader<'_>;
 
+    /// The learned scores among the features.
+    fn versions(&self) -> &Versions {
+        &NO_VERSIONS
+    }
+
+    /// The features and then the versions of the learned ones.
+    fn stored_width(&self) -> usize {
+        self.versions().stored_width(self.features())
+    }
+
     /// The features of `rows`, in that order.
     fn gather(&self, rows: &[usize]) -> Result<Mat<f64>> {
-        let mut matrix = Mat::zeros(rows.len(), self.features());
+        self.gather_columns(rows, self.features())
+    }
+
+    /// `width` is the number of features, or the stored width.
+    fn gather_columns(&self, rows: &[usize], width: usize) -> Result<Mat<f64>> {
+        let mut matrix = Mat::zeros(rows.len(), width);
         let size = rows.len().div_ceil(rayon::current_num_threads()).max(64);
         matrix.par_row_chunks_mut(size).zip(rows.par_chunks(size)).try_for_each(|(part, rows)| {
             let mut moves: Vec<Move> =
@@ -61,13 +78,52 @@ impl RowSource for Matrix<'_> {
     }
 
     fn reader(&self) -> BlockReader<'_> {
-        Box::new(|moves, mut out| {
-            for feature in 0..self.x.ncols() {
-                let (from, to) = (self.x.col_as_slice(feature), column_mut(&mut out, feature));
-                moves.iter().for_each(|step| to[step.to as usize] = from[step.from as usize]);
-            }
-            Ok(())
-        })
+        matrix_reader(self.x.as_ref(), self.x.get(.., 0..0))
+    }
+}
+
+/// Rows that are already a matrix, with the versions of their learned scores.
+#[derive(Debug, Clone, Copy)]
+pub struct VersionedMatrix<'a> {
+    pub x: MatRef<'a, f64>,
+    /// The stored columns that follow the features.
+    pub versions_x: MatRef<'a, f64>,
+    pub assignment: &'a Assignment,
+    pub versions: &'a Versions,
+}
+
+impl RowSource for VersionedMatrix<'_> {
+    fn assignment(&self) -> &Assignment {
+        self.assignment
+    }
+
+    fn features(&self) -> usize {
+        self.x.ncols()
+    }
+
+    fn versions(&self) -> &Versions {
+        self.versions
+    }
+
+    fn reader(&self) -> BlockReader<'_> {
+        matrix_reader(self.x, self.versions_x)
+    }
+}
+
+fn matrix_reader<'a>(x: MatRef<'a, f64>, versions_x: MatRef<'a, f64>) -> BlockReader<'a> {
+    Box::new(move |moves, mut out| {
+        for stored in 0..out.ncols() {
+            let (from, to) = (stored_column(x, versions_x, stored), column_mut(&mut out, stored));
+            moves.iter().for_each(|step| to[step.to as usize] = from[step.from as usize]);
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn stored_column<'a>(x: MatRef<'a, f64>, versions_x: MatRef<'a, f64>, stored: usize) -> &'a [f64] {
+    match stored.checked_sub(x.ncols()) {
+        None => column(x, stored),
+        Some(version) => column(versions_x, version),
     }
 }
 
@@ -105,7 +161,7 @@ pub fn stripes(rows: usize, block: usize, most: usize) -> Vec<Range<usize>> {
     (0..count).map(|i| i * blocks / count * block..((i + 1) * blocks / count * block).min(rows)).collect()
 }
 
-/// Visits the rows of `folds` within `stripe`, one block at a time.
+/// Visits the rows of `folds` within `stripe`, one block at a time, at the stored width.
 pub fn scan(
     data: &dyn RowSource,
     stripe: Range<usize>,
@@ -138,7 +194,7 @@ pub fn scan(
             next[cell] += 1;
         }
         if x.nrows() < rows.len() {
-            x = Mat::zeros((rows.len() + rows.len() / 8).min(block), data.features());
+            x = Mat::zeros((rows.len() + rows.len() / 8).min(block), data.stored_width());
         }
         if !rows.is_empty() {
             read(&moves, x.as_mut())?;

@@ -1,10 +1,14 @@
 //! Some or all rows as one matrix, for the statistics that need to see rows side by side.
 
-use faer::Mat;
+use std::borrow::Cow;
 
-use super::block::{Matrix, RowSource};
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::block::{Matrix, RowSource, VersionedMatrix, stored_column};
+use super::cross_fit::{ScorePlan, Scoring, Versions};
 use super::{Assignment, FoldSet, stratified_sample};
-use crate::Result;
+use crate::{Result, Task};
 
 /// Up to this many rows, scores are kept whole and no stage samples.
 pub const EXACT_ROWS: usize = 20_000;
@@ -13,6 +17,9 @@ pub const EXACT_ROWS: usize = 20_000;
 pub struct Sample {
     /// Rows by features. Numbers are centred near 0 and not scaled; missing values are filled.
     pub x: Mat<f64>,
+    /// The versions of the learned scores.
+    pub versions_x: Mat<f64>,
+    pub versions: Versions,
     /// Every row is in use.
     pub assignment: Assignment,
     /// Where each row stands in the whole data.
@@ -41,8 +48,13 @@ impl Sample {
         let counts =
             data.assignment().class_counts(every_fold).into_iter().zip(assignment.class_counts(every_fold));
         let class_weights = counts.map(|(all, taken)| all as f64 / taken.max(1) as f64).collect();
+        let mut x = data.gather_columns(&rows, data.stored_width())?;
+        let versions_x = x.get(.., data.features()..).to_owned();
+        x.truncate(rows.len(), data.features());
         Ok(Self {
-            x: data.gather(&rows)?,
+            x,
+            versions_x,
+            versions: data.versions().clone(),
             is_whole: rows.len() == data.assignment().rows_used(),
             assignment,
             rows,
@@ -50,7 +62,46 @@ impl Sample {
         })
     }
 
+    /// The features alone, which are right for a fit on all training rows and for scoring held-out rows.
     pub fn matrix(&self) -> Matrix<'_> {
         Matrix { x: &self.x, assignment: &self.assignment }
+    }
+
+    /// The rows to cross-validate on.
+    pub fn versioned(&self) -> VersionedMatrix<'_> {
+        let Self { x, versions_x, assignment, versions, .. } = self;
+        VersionedMatrix { x: x.as_ref(), versions_x: versions_x.as_ref(), assignment, versions }
+    }
+
+    pub fn stored_column(&self, stored: usize) -> &[f64] {
+        stored_column(self.x.as_ref(), self.versions_x.as_ref(), stored)
+    }
+
+    /// The features to train on while `test_fold` is held out.
+    pub fn x_for(&self, test_fold: usize) -> Cow<'_, Mat<f64>> {
+        let Some(columns) = self.versions.columns(test_fold) else { return Cow::Borrowed(&self.x) };
+        let mut x = self.x.clone();
+        for feature in self.versions.learned() {
+            x.col_as_slice_mut(feature).copy_from_slice(self.stored_column(columns[feature]));
+        }
+        Cow::Owned(x)
+    }
+
+    /// The same rows under other labels or folds, with their scores learned anew from these rows alone.
+    /// A row without a class trains no scorer, but is scored.
+    pub fn relearned(&self, assignment: Assignment, task: &Task) -> Result<Self> {
+        let (rows, features) = self.x.shape();
+        let plan = ScorePlan::new(&assignment, Some(&self.rows));
+        let scored = self.versions.scored();
+        let scores: Vec<_> =
+            scored.par_iter().map(|own| own.learner.learn(&plan, task)).collect::<Result<_>>()?;
+        let versions = Versions::new(features, assignment.plan, scored.to_vec());
+        let mut x = self.x.clone();
+        x.resize_with(rows, versions.stored_width(features), |_, _| 0.0);
+        versions.fill(scores.iter(), Scoring::CrossFitted, (0..rows).map(|row| (row, row)), &mut x.as_mut());
+        let versions_x = x.get(.., features..).to_owned();
+        x.truncate(rows, features);
+        let (rows, class_weights) = (self.rows.clone(), self.class_weights.clone());
+        Ok(Self { x, versions_x, versions, assignment, rows, class_weights, is_whole: self.is_whole })
     }
 }
