@@ -1,144 +1,64 @@
 //! The rows in use, seen through the encodings of the chosen columns.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use foldhash::quality::FixedState;
-
+use super::choose::{Chosen, FeatureKey, Twin, Unusable};
 use super::cohort::Cohort;
-use super::encodings::EncodingKey;
-use super::roles::{ColumnState, Role};
-use crate::error::refuse;
-use crate::features::{
-    Binding, Encoder, FittedEncoding, OpenChunk, Recipe, Respelling, Signature, TrainingFacts,
+use super::roles::ColumnState;
+use crate::features::{Binding, Breakdown, Encoder, FittedEncoding, OpenChunk, Respelling, TrainingFacts};
+use crate::matrix::{
+    Assignment, BlockReader, Features, RowSource, ScoredColumn, Scores, Scoring, Versions, consecutive,
 };
-use crate::matrix::{Assignment, BlockReader, Features, RowSource};
-use crate::setting::Setting;
-use crate::table::Table;
-use crate::text::list;
 use crate::{Result, Task};
-
-/// Equal for features of one cohort that have the same values.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FeatureKey(u64);
 
 #[derive(Debug)]
 pub struct Dataset {
     pub cohort: Arc<Cohort>,
     pub features: Features,
+    /// Of the features, and then of the versions of the learned ones.
     pub keys: Vec<FeatureKey>,
     pub unusable: Vec<Unusable>,
     pub twins: Vec<Twin>,
     pub respellings: Vec<Respelling>,
-    /// The table's column behind each of `features.columns`, and its encoding.
+    /// The table's column behind each of `features.columns`, and its encodings.
     columns: Vec<usize>,
-    encodings: Vec<Arc<FittedEncoding>>,
+    encodings: Vec<Vec<Arc<FittedEncoding>>>,
     binding: Binding,
     test_binding: Option<Binding>,
-}
-
-/// A chosen column that gave no feature.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unusable {
-    pub column: usize,
-    pub reason: String,
-}
-
-/// A 0/1 feature that was left out because another column gives the same.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Twin {
-    pub dropped: String,
-    pub dropped_column: String,
-    pub kept: String,
-    pub kept_column: String,
+    versions: Versions,
+    /// For each of the scored columns in `versions`.
+    scores: Vec<Arc<Scores>>,
 }
 
 impl Dataset {
     pub fn new(cohort: Arc<Cohort>, states: &[ColumnState], task: &Task) -> Result<Self> {
-        let table = cohort.table.clone();
-        let chosen = states.iter().enumerate().filter(|(_, state)| state.role == Role::Feature);
-        let key = |(column, state): (usize, &ColumnState)| EncodingKey {
-            column,
-            recipe: Recipe::for_column(&table.columns[column], state.treatment),
-        };
-        let keys: Vec<EncodingKey> = chosen.map(key).collect();
-        let fitted = cohort.encodings.fitted(&keys, &table, &cohort.assignment, task)?;
+        let Chosen { columns, encodings, mut keys, unusable, twins, respellings } = Chosen::of(&cohort, states, task)?;
+        let described = columns.iter().zip(&encodings).map(|(&column, own)| {
+            let features = own.iter().flat_map(|encoding| encoding.features.iter().cloned());
+            (cohort.table.columns[column].name.clone(), features.collect())
+        });
+        let features = Features::of(described.collect());
 
-        let mut dataset = Self {
-            cohort,
-            features: Features::default(),
-            keys: Vec::new(),
-            unusable: Vec::new(),
-            twins: Vec::new(),
-            respellings: fitted.iter().flat_map(|own| own.facts.respellings.clone()).collect(),
-            columns: Vec::new(),
-            encodings: Vec::new(),
-            binding: Binding::default(),
-            test_binding: None,
-        };
-        let mut first_with = HashMap::default();
-        for (key, encoding) in keys.iter().zip(&fitted) {
-            // A column that starts off as a constant is only here because it was named.
-            let is_wanted = encoding.facts.varies || states[key.column].starts_off.is_some();
-            if is_wanted && !encoding.features.is_empty() {
-                dataset.add(key, encoding, &mut first_with)?;
-            } else {
-                dataset
-                    .unusable
-                    .push(Unusable { column: key.column, reason: "constant in the rows used".into() });
+        let all: Vec<&FittedEncoding> = encodings.iter().flatten().map(Arc::as_ref).collect();
+        let (mut scored, mut scores) = (Vec::new(), Vec::new());
+        for (encoding, features) in all.iter().zip(consecutive(all.iter().map(|own| own.features.len()))) {
+            if let Some(learned) = &encoding.facts.learned {
+                scored.push(ScoredColumn { features, learner: learned.learner.clone() });
+                scores.push(learned.scores.clone());
             }
         }
-        if dataset.keys.is_empty() {
-            return refuse_without_features(&table, states, &dataset.unusable);
+        let versions = Versions::new(keys.len(), cohort.assignment.plan, scored);
+        for version in 0..versions.count() {
+            let of_version: Vec<_> = versions.learned().map(|feature| FeatureKey::of((keys[feature], version))).collect();
+            keys.extend(of_version);
         }
 
-        let described =
-            dataset.encodings.iter().map(|own| (own.encoding.column.clone(), own.features.clone()));
-        dataset.features = Features::of(described.collect());
-        dataset.binding = Binding::of_fitted(dataset.encodings.iter().map(Arc::as_ref));
-        if let Some(test) = &dataset.cohort.test_table {
-            dataset.test_binding = Some(Binding::by_name(&dataset.encoder(0..dataset.columns.len()), test)?);
-        }
-        Ok(dataset)
-    }
-
-    /// Adds a column's features, but for those that `first_with` already has under the same signature.
-    fn add<'a>(
-        &mut self,
-        key: &EncodingKey,
-        fitted: &'a Arc<FittedEncoding>,
-        first_with: &mut HashMap<Signature, (&'a str, &'a str)>,
-    ) -> Result<()> {
-        let (column, mut dropped) = (fitted.encoding.column.as_str(), Vec::new());
-        for (position, feature) in fitted.features.iter().enumerate() {
-            let signature = fitted.facts.signatures.get(position).copied().flatten();
-            match signature.map(|signature| *first_with.entry(signature).or_insert((&feature.name, column))) {
-                Some((kept, kept_column)) if kept_column != column => {
-                    dropped.push(position);
-                    self.twins.push(Twin {
-                        dropped: feature.name.clone(),
-                        dropped_column: column.into(),
-                        kept: kept.into(),
-                        kept_column: kept_column.into(),
-                    });
-                }
-                _ => self.keys.push(FeatureKey(FixedState::default().hash_one((key, position)))),
-            }
-        }
-        if let Some(twin) = self.twins.last().filter(|_| dropped.len() == fitted.features.len()) {
-            let reason = format!("the same as {}", twin.kept_column);
-            self.unusable.push(Unusable { column: key.column, reason });
-            return Ok(());
-        }
-        let encoding = if dropped.is_empty() {
-            fitted.clone()
-        } else {
-            fitted.without(&dropped, &self.cohort.table)?.into()
-        };
-        self.columns.push(key.column);
-        self.encodings.push(encoding);
-        Ok(())
+        let binding = Binding::of_fitted(&all);
+        let test_input = cohort.test_table.as_ref().map(|test| cohort.encodings.test_input(test));
+        let test_binding = test_input.map(|test| Binding::for_test_set(&all, test)).transpose()?;
+        Ok(Self {
+            cohort, features, keys, unusable, twins, respellings, columns, encodings, binding, test_binding, versions, scores,
+        })
     }
 
     /// The table's column behind each of `features.columns`.
@@ -148,32 +68,40 @@ impl Dataset {
 
     /// What fitting found of one of `features.columns`.
     pub fn facts(&self, column: usize) -> &TrainingFacts {
-        &self.encodings[column].facts
+        &self.encodings[column][0].facts
     }
 
-    /// The encoder of some of `features.columns`.
+    /// The words, levels or cycles of one of `features.columns`.
+    pub fn breakdowns(&self, column: usize) -> Vec<Breakdown> {
+        self.encodings[column].iter().filter_map(|encoding| encoding.facts.breakdown.clone()).collect()
+    }
+
+    /// The encoder of some of `features.columns`, to be saved.
     pub fn encoder(&self, columns: impl Iterator<Item = usize>) -> Encoder {
-        Encoder { columns: columns.map(|column| self.encodings[column].encoding.clone()).collect() }
+        let encodings = columns.flat_map(|column| &self.encodings[column]);
+        Encoder { columns: encodings.map(|fitted| fitted.encoding.without_rare_text()).collect() }
     }
-}
 
-fn refuse_without_features<T>(table: &Table, states: &[ColumnState], unusable: &[Unusable]) -> Result<T> {
-    let off = states.iter().enumerate().filter(|(_, state)| state.role == Role::Off);
-    let off =
-        off.filter_map(|(column, state)| Some(Unusable { column, reason: state.starts_off?.to_string() }));
-    let with_reason = |Unusable { column, reason }| format!("{} ({reason})", table.columns[column].name);
-    let reasons = list(off.chain(unusable.iter().cloned()).map(with_reason), 4);
-    if reasons.is_empty() {
-        refuse!(Data, "no column is left as a feature; switch at least one on");
+    /// The rows as the saved model sees them: its scorers were trained on their own labels too.
+    pub fn as_saved(&self) -> impl RowSource {
+        AsSaved(self)
     }
-    refuse!(
-        Data,
-        [
-            "no usable feature is left; off by default: {reasons}. Name a column in ",
-            Setting::Features,
-            " to switch it on"
-        ]
-    )
+
+    fn reader_of(&self, scoring: Scoring) -> BlockReader<'_> {
+        let table = &*self.cohort.table;
+        let (mut open, mut open_test) = (OpenChunk::default(), OpenChunk::default());
+        Box::new(move |moves, mut out| {
+            let (own, tested) = moves.split_at(moves.partition_point(|step| (step.from as usize) < table.rows()));
+            self.binding.clear(moves.len(), &mut out);
+            self.binding.fill(table, own, 0, &mut open, &mut out)?;
+            if let (Some(binding), Some(test)) = (&self.test_binding, &self.cohort.test_table) {
+                binding.fill(test, tested, table.rows(), &mut open_test, &mut out)?;
+            }
+            let steps = moves.iter().map(|step| (step.from as usize, step.to as usize));
+            self.versions.fill(self.scores.iter().map(Arc::as_ref), scoring, steps, &mut out);
+            Ok(())
+        })
+    }
 }
 
 impl RowSource for Dataset {
@@ -182,21 +110,30 @@ impl RowSource for Dataset {
     }
 
     fn features(&self) -> usize {
-        self.keys.len()
+        self.features.all.len()
+    }
+
+    fn versions(&self) -> &Versions {
+        &self.versions
     }
 
     fn reader(&self) -> BlockReader<'_> {
-        let table = &*self.cohort.table;
-        let (mut open, mut open_test) = (OpenChunk::default(), OpenChunk::default());
-        Box::new(move |moves, mut out| {
-            let (own, tested) =
-                moves.split_at(moves.partition_point(|step| (step.from as usize) < table.rows()));
-            self.binding.clear(moves.len(), &mut out);
-            self.binding.fill(table, own, 0, &mut open, &mut out)?;
-            if let (Some(binding), Some(test)) = (&self.test_binding, &self.cohort.test_table) {
-                binding.fill(test, tested, table.rows(), &mut open_test, &mut out)?;
-            }
-            Ok(())
-        })
+        self.reader_of(Scoring::CrossFitted)
+    }
+}
+
+struct AsSaved<'a>(&'a Dataset);
+
+impl RowSource for AsSaved<'_> {
+    fn assignment(&self) -> &Assignment {
+        self.0.assignment()
+    }
+
+    fn features(&self) -> usize {
+        self.0.features()
+    }
+
+    fn reader(&self) -> BlockReader<'_> {
+        self.0.reader_of(Scoring::Saved)
     }
 }

@@ -5,20 +5,16 @@ use std::sync::Arc;
 
 use faer::MatMut;
 use faer::prelude::ReborrowMut;
-use foldhash::HashMap;
 
-use super::encoder::Encoder;
-use super::encoding::{ChunkRows, Filler};
+use super::clock::InstantCache;
+use super::encoder::{ColumnEncoding, Encoder};
+use super::encoding::{ChunkRows, EncoderInput, Filler, find_columns};
 use super::levels::Level;
 use super::recipe::FittedEncoding;
 use crate::error::refuse;
 use crate::matrix::{Feature, FeatureKind, Move, column_mut};
 use crate::table::{Chunk, ReadAs, Table};
-use crate::text::list;
-use crate::{Result, names};
-
-/// Matching a name loosely scans every column, so it is given up after this many misses.
-const MOST_LOOSE_MATCHES: usize = 100;
+use crate::Result;
 
 /// Cells of one column that its encoding has no place for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,6 +30,7 @@ pub struct Binding {
     /// The table's column for each filler.
     columns: Vec<usize>,
     indicators: Vec<usize>,
+    width: usize,
 }
 
 #[derive(Debug)]
@@ -47,35 +44,51 @@ struct PlacedFiller {
 pub struct OpenChunk(Option<(usize, Arc<Chunk>)>);
 
 impl Binding {
-    /// On the table that the encodings were fitted on.
-    pub fn of_fitted<'a>(encodings: impl Iterator<Item = &'a FittedEncoding>) -> Self {
+    /// On the table that the encodings were fitted on. Learned scores are left for their cross-fitted values.
+    pub fn of_fitted(encodings: &[&FittedEncoding]) -> Self {
         let mut binding = Self::default();
-        encodings.for_each(|fitted| binding.push(fitted.filler.clone(), fitted.column, &fitted.features));
+        encodings.iter().for_each(|fitted| binding.push(fitted.filler.clone(), fitted.column, &fitted.features));
         binding
     }
 
-    /// On another table, which must have the encoder's columns in the same units.
+    /// The same on a test table.
+    pub fn for_test_set(encodings: &[&FittedEncoding], input: EncoderInput<'_>) -> Result<Self> {
+        let own: Vec<_> = encodings.iter().map(|fitted| &fitted.encoding).collect();
+        Self::on_other_table(&own, input, |position| encodings[position].filler.is_some())
+    }
+
+    /// On new rows.
     pub fn by_name(encoder: &Encoder, table: &Table) -> Result<Self> {
-        let mut binding = Self::default();
-        for (encoding, column) in encoder.columns.iter().zip(find_columns(encoder, table)?) {
+        let input = EncoderInput { table, dates: &InstantCache::default() };
+        Self::on_other_table(&Vec::from_iter(&encoder.columns), input, |_| true)
+    }
+
+    /// The table must have the encodings' columns, in the same units.
+    fn on_other_table(encodings: &[&ColumnEncoding], input: EncoderInput<'_>, fills: impl Fn(usize) -> bool) -> Result<Self> {
+        let names: Vec<&str> = encodings.iter().map(|encoding| encoding.column.as_str()).collect();
+        let (table, mut binding) = (input.table, Self::default());
+        for (position, (encoding, column)) in encodings.iter().zip(find_columns(&names, table)?).enumerate() {
             let own = &table.columns[column];
-            if let (Some(found), ReadAs::Number { unit }) = (&own.other_unit, &own.read_as) {
+            if let (Some(found), ReadAs::Number { unit, .. }) = (&own.other_unit, &own.read_as) {
                 let fitted = unit.as_ref().map_or("plain numbers".into(), |unit| format!("'{unit}'"));
                 let place = format!("column '{}' of {}", own.name, table.name);
                 refuse!(Data, "{place} is in '{found}', and the fit used {fitted}; convert it");
             }
-            binding.push(encoding.encoding().bind(table, column)?, column, &encoding.describe());
+            let filler = fills(position).then(|| encoding.encoding().bind(input, column)).transpose()?;
+            binding.push(filler, column, &encoding.describe());
         }
         Ok(binding)
     }
 
-    fn push(&mut self, filler: Arc<dyn Filler>, column: usize, features: &[Feature]) {
-        let first = self.fillers.last().map_or(0, |last| last.features.end);
-        let indicators =
-            (first..).zip(features).filter(|(_, feature)| feature.kind == FeatureKind::Indicator);
+    fn push(&mut self, filler: Option<Arc<dyn Filler>>, column: usize, features: &[Feature]) {
+        let first = self.width;
+        self.width += features.len();
+        let indicators = (first..).zip(features).filter(|(_, feature)| feature.kind == FeatureKind::Indicator);
         self.indicators.extend(indicators.map(|(position, _)| position));
-        self.fillers.push(PlacedFiller { filler, features: first..first + features.len() });
-        self.columns.push(column);
+        if let Some(filler) = filler {
+            self.fillers.push(PlacedFiller { filler, features: first..self.width });
+            self.columns.push(column);
+        }
     }
 
     /// Readies the first `rows` rows of `out` for [`Binding::fill`], which sets only the 0/1 features that are 1.
@@ -101,7 +114,7 @@ impl Binding {
             };
             let (own, later) =
                 moves.split_at(moves.partition_point(|step| (step.from as usize) < end + offset));
-            let rows = ChunkRows { index, chunk: &chunk, moves: own, start: start + offset };
+            let rows = ChunkRows { index, chunk: &chunk, moves: own, start: start + offset, first_row: start };
             for PlacedFiller { filler, features } in &self.fillers {
                 filler.fill(&rows, out.rb_mut().get_mut(.., features.clone()));
             }
@@ -133,23 +146,3 @@ impl Binding {
     }
 }
 
-fn find_columns(encoder: &Encoder, table: &Table) -> Result<Vec<usize>> {
-    let exact: HashMap<&str, usize> = table.names().zip(0..).collect();
-    let (mut columns, mut lacking) = (Vec::new(), Vec::new());
-    for name in encoder.columns.iter().map(|encoding| encoding.column.as_str()) {
-        let mut found = exact.get(name).copied();
-        if found.is_none() && lacking.len() < MOST_LOOSE_MATCHES {
-            found = names::position(table.names(), name);
-        }
-        match found {
-            Some(column) => columns.push(column),
-            None => lacking.push(format!("'{name}'")),
-        }
-    }
-    lacking.dedup();
-    if !lacking.is_empty() {
-        let noun = if lacking.len() == 1 { "column" } else { "columns" };
-        refuse!(Data, "{} lacks the {noun} {}, which the fit uses", table.name, list(lacking, 6));
-    }
-    Ok(columns)
-}

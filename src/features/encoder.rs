@@ -3,12 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::encoding::Encoding;
+use super::dates::{CycleEncoding, ElapsedEncoding};
+use super::level_scores::LevelScoreEncoding;
+use super::vectors::VectorEncoding;
+use super::word_scores::WordScoreEncoding;
 use super::levels::LevelEncoding;
 use super::numbers::NumberEncoding;
 use crate::matrix::Feature;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Encoder {
+    /// A date or a text may have several in a row.
     pub columns: Vec<ColumnEncoding>,
 }
 
@@ -25,6 +30,11 @@ pub struct ColumnEncoding {
 pub(super) enum EncodingKind {
     Number(NumberEncoding),
     Levels(LevelEncoding),
+    LevelScore(LevelScoreEncoding),
+    WordScore(WordScoreEncoding),
+    Elapsed(ElapsedEncoding),
+    Cycle(CycleEncoding),
+    Vector(VectorEncoding),
 }
 
 impl ColumnEncoding {
@@ -32,6 +42,11 @@ impl ColumnEncoding {
         match &self.kind {
             EncodingKind::Number(encoding) => encoding,
             EncodingKind::Levels(encoding) => encoding,
+            EncodingKind::LevelScore(encoding) => encoding,
+            EncodingKind::WordScore(encoding) => encoding,
+            EncodingKind::Elapsed(encoding) => encoding,
+            EncodingKind::Cycle(encoding) => encoding,
+            EncodingKind::Vector(encoding) => encoding,
         }
     }
 
@@ -44,11 +59,26 @@ impl ColumnEncoding {
         match &mut self.kind {
             EncodingKind::Number(encoding) => encoding.remove_companion(),
             EncodingKind::Levels(encoding) => encoding.remove(feature),
+            _ => {}
         }
+    }
+
+    /// With hashes in place of rare levels. Scores hold nothing else in the first place.
+    pub fn without_rare_text(&self) -> Self {
+        let mut copy = self.clone();
+        if let EncodingKind::Levels(encoding) = &mut copy.kind {
+            encoding.hash_rare_levels();
+        }
+        copy
     }
 }
 
 impl Encoder {
+    /// Every column that it reads; some more than once.
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().flat_map(|own| [own.column.as_str()].into_iter().chain(own.encoding().other_column()))
+    }
+
     pub fn width(&self) -> usize {
         self.columns.iter().map(|column| column.describe().len()).sum()
     }

@@ -6,11 +6,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use faer::MatMut;
+use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::Result;
-use crate::matrix::{Feature, Move};
+use super::breakdown::Breakdown;
+use super::clock::{Clock, InstantCache, Instants};
+use crate::error::refuse;
+use crate::text::list;
+use crate::{Result, names};
+use crate::matrix::{Feature, Move, ScoreLearner, Scores};
 use crate::table::{Cells, Chunk, Kind, Table};
+
+/// Matching a name loosely scans every column, so it is given up after this many misses.
+const MOST_LOOSE_MATCHES: usize = 100;
 
 /// A fitted way to turn one column into features. It is frozen, and is the value that a saved model holds.
 pub trait Encoding {
@@ -18,7 +26,25 @@ pub trait Encoding {
     fn describe(&self, column: &str) -> Vec<Feature>;
 
     /// Sets it to work on a column, which another table may have read as another kind than the fit's did.
-    fn bind(&self, table: &Table, column: usize) -> Result<Arc<dyn Filler>>;
+    fn bind(&self, input: EncoderInput<'_>, column: usize) -> Result<Arc<dyn Filler>>;
+
+    /// A second column that it reads.
+    fn other_column(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// A table to encode.
+#[derive(Clone, Copy)]
+pub struct EncoderInput<'a> {
+    pub table: &'a Table,
+    pub dates: &'a InstantCache,
+}
+
+impl EncoderInput<'_> {
+    pub fn instants(&self, column: usize, clock: Clock) -> Result<Instants> {
+        self.dates.get(self.table, column, clock)
+    }
 }
 
 /// An encoding at work on one column of one table.
@@ -39,12 +65,19 @@ pub struct ChunkRows<'a> {
     pub moves: &'a [Move],
     /// What `moves` call the chunk's first row.
     pub start: usize,
+    /// What the table calls it.
+    pub first_row: usize,
 }
 
 impl ChunkRows<'_> {
     /// Each row's place in the chunk, and then in the block.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> + Clone {
         self.moves.iter().map(|step| (step.from as usize - self.start, step.to as usize))
+    }
+
+    /// Each row's place in the table, and then in the block.
+    pub fn table_steps(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.steps().map(|(from, to)| (self.first_row + from, to))
     }
 
     /// Their places in the chunk, if they follow each other without a break.
@@ -90,6 +123,15 @@ pub struct TrainingFacts {
     pub respellings: Vec<Respelling>,
     /// By feature. Two 0/1 features with the same signature are 1 in the same training rows.
     pub signatures: Vec<Option<Signature>>,
+    pub breakdown: Option<Breakdown>,
+    pub learned: Option<LearnedScores>,
+}
+
+/// The cross-fitted values of an encoding that learns from labels.
+#[derive(Debug, Clone)]
+pub struct LearnedScores {
+    pub learner: Arc<dyn ScoreLearner>,
+    pub scores: Arc<Scores>,
 }
 
 /// What a missing cell becomes.
@@ -118,4 +160,26 @@ impl Signature {
     pub fn add(&mut self, row: usize) {
         self.0 = self.0.wrapping_add(FixedState::default().hash_one(row));
     }
+}
+
+/// The table's columns of these names. Those that it lacks are named in an error.
+pub fn find_columns(wanted: &[&str], table: &Table) -> Result<Vec<usize>> {
+    let exact: HashMap<&str, usize> = table.names().zip(0..).collect();
+    let (mut columns, mut lacking) = (Vec::new(), Vec::new());
+    for &name in wanted {
+        let mut found = exact.get(name).copied();
+        if found.is_none() && lacking.len() < MOST_LOOSE_MATCHES {
+            found = names::position(table.names(), name);
+        }
+        match found {
+            Some(column) => columns.push(column),
+            None => lacking.push(format!("'{name}'")),
+        }
+    }
+    lacking.dedup();
+    if !lacking.is_empty() {
+        let noun = if lacking.len() == 1 { "column" } else { "columns" };
+        refuse!(Data, "{} lacks the {noun} {}, which the fit uses", table.name, list(lacking, 6));
+    }
+    Ok(columns)
 }

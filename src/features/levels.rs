@@ -8,14 +8,16 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{
-    ChunkRows, Encoding, Filler, LevelMeanings, MissingAs, Respelling, Signature, TrainingFacts,
+    ChunkRows, EncoderInput, Encoding, Filler, LevelMeanings, MissingAs, Respelling, Signature, TrainingFacts,
 };
+use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart, MOST_ENTRIES};
+use super::lexicon::{LEAST_QUOTED_ROWS, text_hash};
 use super::training::TrainingRows;
 use crate::Result;
 use crate::matrix::Feature;
 use crate::table::{Cells, Kind, Table, level_key, parse_number, parse_truth};
 
-/// Levels past this many are pooled, since each feature costs rows to estimate.
+/// More levels than this are scored, since each feature costs rows to estimate.
 pub const MOST_LEVELS: usize = 50;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,9 @@ pub struct LevelEncoding {
     features: Vec<Level>,
     /// Known levels without a feature: the most common one, and twins of another column's.
     baseline: Vec<Level>,
+    /// The names that a saved model must not quote.
+    #[serde(skip)]
+    rare: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,57 +36,83 @@ pub struct LevelEncoding {
 pub enum Level {
     #[serde(rename = "gap")]
     Missing,
-    /// All levels past the most common ones.
+    /// All levels past the most common ones, which a model of version 1 pools.
     Other,
     Named(String),
+    /// By the hash of its name.
+    Rare(u64),
 }
 
 impl Level {
     pub fn name(&self) -> &str {
         match self {
-            Self::Missing => "(gap)",
+            Self::Missing => "(missing)",
             Self::Other => "(other)",
+            Self::Rare(_) => "(rare)",
             Self::Named(name) => name,
         }
     }
 }
 
 impl LevelEncoding {
-    pub fn fit(training: &TrainingRows<'_>, column: usize) -> Result<(Self, TrainingFacts)> {
+    /// `None` if the training rows have more than [`MOST_LEVELS`].
+    pub fn fit(training: &TrainingRows<'_>, column: usize) -> Result<Option<(Self, TrainingFacts)>> {
         let (own, profile) = (&training.table.columns[column], training.profile(column)?);
         let mut respellings = Vec::new();
         let named = if own.kind == Kind::Number {
-            let mut counted: Vec<(f64, usize)> = training.numbers(column, training.rows())?.iter().collect();
-            counted.sort_by_key(|&(_, rows)| Reverse(rows));
-            counted.iter().take(MOST_LEVELS).map(|&(value, rows)| ((value + 0.0).to_string(), rows)).collect()
+            let values = training.numbers(column, training.rows())?;
+            values.iter().take(MOST_LEVELS + 1).map(|(value, rows)| ((value + 0.0).to_string(), rows)).collect()
         } else {
             merge_spellings(&own.name, &profile.levels, &mut respellings)
         };
-        let mut counted: Vec<_> =
-            named.into_iter().take(MOST_LEVELS).map(|(name, rows)| (Level::Named(name), rows)).collect();
-        let pooled = profile.filled - counted.iter().map(|(_, rows)| rows).sum::<usize>();
-        counted.extend([(Level::Missing, profile.missing), (Level::Other, pooled)]);
-        counted.retain(|&(_, rows)| rows > 0);
-        counted.sort_by_key(|(level, rows)| (*level == Level::Other, Reverse(*rows)));
+        if named.len() > MOST_LEVELS {
+            return Ok(None);
+        }
+        let is_rare = |(name, rows): &&(String, usize)| *rows < LEAST_QUOTED_ROWS && level_value(name).is_none();
+        let rare = named.iter().filter(is_rare).map(|(name, _)| name.clone()).collect();
+        let mut counted: Vec<_> = named.into_iter().map(|(name, rows)| (Level::Named(name), rows)).collect();
+        counted.extend((profile.missing > 0).then_some((Level::Missing, profile.missing)));
+        counted.sort_by_key(|&(_, rows)| Reverse(rows));
         let mut baseline: Vec<Level> = counted.into_iter().map(|(level, _)| level).collect();
-        let encoding = Self { features: baseline.split_off(baseline.len().min(1)), baseline };
+        let encoding = Self { features: baseline.split_off(baseline.len().min(1)), baseline, rare };
 
-        let filler = encoding.filler(training.table, column)?;
+        let (filler, totals) = (encoding.filler(training.table, column)?, training.class_counts());
         let mut signatures = vec![Signature::default(); encoding.features.len()];
+        // The baseline's counts come last.
+        let mut counts = vec![vec![0; totals.len()]; signatures.len() + 1];
         training.for_each_cell(column, |cell| {
+            let mut level = signatures.len();
             if let Slot::Feature(feature) = filler.slot(cell.chunk, cell.cells, cell.within) {
-                signatures[usize::from(feature)].add(cell.row);
+                level = feature.into();
+                signatures[level].add(cell.row);
             }
+            counts[level][training.class(cell.row)] += 1;
         })?;
+        let levels = encoding.features.iter().chain(&encoding.baseline).zip(counts);
+        let mut entries: Vec<_> =
+            levels.map(|(level, counts)| BreakdownEntry::new(level.name().into(), counts, &totals)).collect();
+        let distinct = entries.len();
+        entries.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        entries.truncate(MOST_ENTRIES);
         let facts = TrainingFacts {
             varies: !signatures.is_empty(),
             missing: profile.missing,
             missing_as: MissingAs::Level,
             respellings,
             signatures: signatures.into_iter().map(Some).collect(),
+            breakdown: Some(Breakdown { part: BreakdownPart::Levels, distinct, entries }),
             ..TrainingFacts::default()
         };
-        Ok((encoding, facts))
+        Ok(Some((encoding, facts)))
+    }
+
+    pub fn hash_rare_levels(&mut self) {
+        let rare = std::mem::take(&mut self.rare);
+        for level in self.features.iter_mut().chain(&mut self.baseline) {
+            if matches!(level, Level::Named(name) if rare.contains(name)) {
+                *level = Level::Rare(text_hash(&level_key(level.name())));
+            }
+        }
     }
 
     pub fn remove(&mut self, feature: usize) {
@@ -97,12 +128,11 @@ impl LevelEncoding {
 
 impl Encoding for LevelEncoding {
     fn describe(&self, column: &str) -> Vec<Feature> {
-        let names = self.features.iter().map(|level| format!("{column}={}", level.name()));
-        names.map(|name| Feature::indicator(name.clone(), format!("[{name}]"))).collect()
+        self.features.iter().map(|level| Feature::level(column, level.name())).collect()
     }
 
-    fn bind(&self, table: &Table, column: usize) -> Result<Arc<dyn Filler>> {
-        Ok(Arc::new(self.filler(table, column)?))
+    fn bind(&self, input: EncoderInput<'_>, column: usize) -> Result<Arc<dyn Filler>> {
+        Ok(Arc::new(self.filler(input.table, column)?))
     }
 }
 
@@ -140,6 +170,7 @@ enum Slot {
 #[derive(Debug, Default)]
 struct LevelLookup {
     names: HashMap<String, Slot>,
+    hashes: HashMap<u64, Slot>,
     numbers: HashMap<u64, Slot>,
     /// By lower case; unseen where that would not tell two levels apart.
     lower_case: HashMap<String, Slot>,
@@ -155,6 +186,7 @@ impl LevelLookup {
             match level {
                 Level::Missing => lookup.missing = slot,
                 Level::Other => lookup.other = slot,
+                Level::Rare(hash) => drop(lookup.hashes.insert(*hash, slot)),
                 Level::Named(name) => {
                     lookup.names.extend([(name.clone(), slot), (level_key(name), slot)]);
                     let in_lower_case = lookup.lower_case.entry(name.to_lowercase());
@@ -186,7 +218,7 @@ impl LevelLookup {
 
     fn by_name(&self, name: &str) -> Slot {
         let near = || self.lower_case.get(&name.to_lowercase()).filter(|_| self.allows_near_matches());
-        let found = self.names.get(name).or_else(|| self.names.get(&level_key(name))).or_else(near).copied();
+        let found = self.names.get(name).or_else(|| self.names.get(&level_key(name))).or_else(|| self.hashes.get(&text_hash(&level_key(name)))).or_else(near).copied();
         found.or_else(|| level_value(name).map(|value| self.by_number(value))).unwrap_or(self.other)
     }
 }

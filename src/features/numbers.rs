@@ -5,7 +5,7 @@ use std::sync::Arc;
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{ChunkRows, Encoding, Filler, LevelMeanings, MissingAs, Signature, TrainingFacts};
+use super::encoding::{ChunkRows, EncoderInput, Encoding, Filler, LevelMeanings, MissingAs, Signature, TrainingFacts};
 use super::training::TrainingRows;
 use super::transform::Transform;
 use crate::Result;
@@ -43,7 +43,7 @@ impl NumberEncoding {
     ) -> Result<(Self, TrainingFacts)> {
         let (own, in_time_order) = (&training.table.columns[column], training.assignment.plan.forward_only);
         let profile_serves = own.kind == Kind::Number
-            && treatment == Treatment::Plain
+            && !matches!(treatment, Treatment::Log | Treatment::Rank)
             && !(in_time_order && own.profile.missing > 0);
         let Centring { transform, mean, filled, varies } = if profile_serves {
             from_profile(training, column)?
@@ -51,7 +51,7 @@ impl NumberEncoding {
             from_values(training, column, treatment)?
         };
         let missing = training.count() - filled;
-        let companion = filled > 0 && missing as f64 >= MARKED_SHARE * training.count() as f64;
+        let companion = is_worth_marking(missing, training.count());
         let mut facts = TrainingFacts {
             varies: varies || companion,
             missing,
@@ -90,14 +90,18 @@ impl Encoding for NumberEncoding {
         let mut features =
             vec![Feature { name: column.into(), kind: FeatureKind::Continuous, term, centre: self.mean }];
         if self.companion {
-            features.push(Feature::indicator(format!("{column}?"), format!("[{column} is a gap]")));
+            features.push(Feature::missing_mark(column));
         }
         features
     }
 
-    fn bind(&self, table: &Table, column: usize) -> Result<Arc<dyn Filler>> {
-        Ok(Arc::new(self.filler(table, column)?))
+    fn bind(&self, input: EncoderInput<'_>, column: usize) -> Result<Arc<dyn Filler>> {
+        Ok(Arc::new(self.filler(input.table, column)?))
     }
+}
+
+pub(super) fn is_worth_marking(missing: usize, rows: usize) -> bool {
+    missing < rows && missing as f64 >= MARKED_SHARE * rows as f64
 }
 
 struct Centring {

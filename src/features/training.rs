@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::encoding::{EncoderInput, find_columns};
 use crate::Result;
 use crate::matrix::Assignment;
 use crate::metrics::Distribution;
@@ -9,15 +10,20 @@ use crate::table::{Cells, Profile, Table, numbers_at};
 
 pub struct TrainingRows<'a> {
     pub table: &'a Table,
+    pub input: EncoderInput<'a>,
+    /// Its rows follow the table's in the assignment.
+    test: Option<EncoderInput<'a>>,
+    pub classes: &'a [String],
     pub assignment: &'a Assignment,
     /// By row of the table; `None` when every row trains.
     mask: Option<Vec<bool>>,
 }
 
 impl<'a> TrainingRows<'a> {
-    pub fn new(table: &'a Table, assignment: &'a Assignment) -> Self {
-        let mut training = Self { table, assignment, mask: None };
-        if assignment.class_counts(assignment.training()).iter().sum::<usize>() < table.rows() {
+    pub fn new(input: EncoderInput<'a>, test: Option<EncoderInput<'a>>, assignment: &'a Assignment, classes: &'a [String]) -> Self {
+        let table = input.table;
+        let mut training = Self { table, input, test, classes, assignment, mask: None };
+        if training.count() < table.rows() {
             let mut mask = vec![false; table.rows()];
             training.rows().for_each(|row| mask[row] = true);
             training.mask = Some(mask);
@@ -50,7 +56,28 @@ impl<'a> TrainingRows<'a> {
     }
 
     pub fn count(&self) -> usize {
-        self.assignment.class_counts(self.assignment.training()).iter().sum()
+        self.class_counts().iter().sum()
+    }
+
+    pub fn class_counts(&self) -> Vec<usize> {
+        self.assignment.class_counts(self.assignment.training())
+    }
+
+    pub fn class(&self, row: usize) -> usize {
+        self.assignment.class[row].into()
+    }
+
+    pub fn missing(&self, column: usize) -> Result<usize> {
+        if self.table.columns[column].profile.missing == 0 { Ok(0) } else { Ok(self.profile(column)?.missing) }
+    }
+
+    /// The column in the table, and then in a test table.
+    pub fn with_test_table(&self, column: usize) -> Result<Vec<(EncoderInput<'a>, usize)>> {
+        let mut inputs = vec![(self.input, column)];
+        if let Some(test) = self.test {
+            inputs.push((test, find_columns(&[&self.table.columns[column].name], test.table)?[0]));
+        }
+        Ok(inputs)
     }
 
     /// Calls `visit` with each training row of a column.

@@ -187,6 +187,10 @@ impl Versions {
         Self { features, count: if scored.is_empty() { 0 } else { version_count(plan) }, scored }
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     pub fn scored(&self) -> &[ScoredColumn] {
         &self.scored
     }

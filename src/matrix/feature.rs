@@ -25,8 +25,24 @@ pub struct Feature {
 }
 
 impl Feature {
-    pub fn indicator(name: String, term: String) -> Self {
-        Self { name, kind: FeatureKind::Indicator, term, centre: 0.0 }
+    pub fn level(column: &str, level: &str) -> Self {
+        let name = format!("{column}={level}");
+        Self { term: format!("[{name}]"), name, kind: FeatureKind::Indicator, centre: 0.0 }
+    }
+
+    pub fn missing_mark(column: &str) -> Self {
+        let term = format!("[{column} is missing]");
+        Self { name: format!("{column}?"), term, kind: FeatureKind::Indicator, centre: 0.0 }
+    }
+
+    /// A learned score for each of `classes`: `word score(note)`, or among several `word score(note, spam)`.
+    pub fn scores(column: &str, source: &str, classes: &[String]) -> Vec<Self> {
+        let score = |class: &String| {
+            let class = if classes.len() > 1 { format!(", {class}") } else { String::new() };
+            let name = format!("{source} score({column}{class})");
+            Self { term: name.clone(), name, kind: FeatureKind::Opaque, centre: 0.0 }
+        };
+        classes.iter().map(score).collect()
     }
 }
 

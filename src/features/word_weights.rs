@@ -1,0 +1,185 @@
+//! Learning a word score: ridge regression of a class on the rows' words, which is Fisher's direction among them.
+//!
+//! A row x has each of its words' idf, scaled to length 1. Conjugate gradients solve (XᵀX + λI)·w = Xᵀ(y − ȳ).
+//! Sixteen training sets are solved at once, in the lanes of one vector, so that they share each pass over the rows.
+
+use std::array::from_fn;
+
+use rayon::prelude::*;
+
+use super::vocabulary::WordRows;
+use crate::linear::vectorised;
+use crate::matrix::{ScoreLearner, ScorePlan, Scores, stripes};
+use crate::{Result, Task};
+
+const LANES: usize = 16;
+/// For rows of length 1, about what two rows weigh. Held-out figures change little between 1 and 4.
+const RIDGE: f32 = 2.0;
+/// Further steps only fit rarer words more closely, and gain nothing held out.
+const STEPS: usize = 15;
+/// A stripe of rows has its own sum for every word, so it must have this many words to repay that.
+const WORDS_PER_STRIPE: usize = 100_000;
+const MOST_STRIPES: usize = 4;
+
+/// A value for each of sixteen training sets.
+type Lanes = [f32; LANES];
+
+#[derive(Debug)]
+pub struct WordMatrix {
+    pub rows: WordRows,
+    idf: Vec<f32>,
+    /// By row, what scales it to length 1.
+    scales: Vec<f32>,
+}
+
+pub struct WordWeights {
+    pub scores: Scores,
+    /// For each class but the first, each word's weight from all training rows.
+    pub saved: Vec<Vec<f32>>,
+}
+
+/// What scales a row whose words have these idf to length 1; 0 for a row without words.
+pub fn unit_scale(idf: impl Iterator<Item = f32>) -> f32 {
+    let squares: f32 = idf.map(|idf| idf * idf).sum();
+    if squares > 0.0 { squares.sqrt().recip() } else { 0.0 }
+}
+
+impl ScoreLearner for WordMatrix {
+    fn learn(&self, plan: &ScorePlan<'_>, task: &Task) -> Result<Scores> {
+        self.weights(plan, task).map(|weights| weights.scores)
+    }
+}
+
+impl WordMatrix {
+    pub fn new(rows: WordRows, idf: Vec<f32>, row_count: usize) -> Self {
+        let scale = |row| unit_scale(rows.of(row).iter().map(|&word| idf[word as usize]));
+        Self { scales: (0..row_count).into_par_iter().map(scale).collect(), rows, idf }
+    }
+
+    pub fn weights(&self, plan: &ScorePlan<'_>, task: &Task) -> Result<WordWeights> {
+        let (counts, per_row) = (plan.class_counts(), plan.values_per_row());
+        let of_class = |class: usize| {
+            let (mut values, mut saved) = (vec![0.0; plan.rows() * per_row], Vec::new());
+            for first in (0..plan.sets.len()).step_by(LANES) {
+                let share = |counts: &Vec<usize>| counts[class] as f32 / counts.iter().sum::<usize>().max(1) as f32;
+                let shares = from_fn(|lane| counts.get(first + lane).map_or(0.0, share));
+                let weights = self.solve(plan, first, class, shares, task)?;
+                let scaled = self.times_idf(&weights);
+                values.par_chunks_mut(per_row).enumerate().with_min_len(1024).for_each(|(row, values)| {
+                    let scores = self.dot(plan.data_row(row), &scaled);
+                    for (value, &set) in values.iter_mut().zip(plan.sets_of(row)) {
+                        if (first..first + LANES).contains(&set) {
+                            *value = scores[set - first];
+                        }
+                    }
+                });
+                if first == 0 {
+                    saved = weights.iter().map(|lanes| lanes[0]).collect();
+                }
+            }
+            Ok((values, saved))
+        };
+        let by_class: Vec<_> = (1..plan.classes()).into_par_iter().map(of_class).collect::<Result<_>>()?;
+        let (by_feature, saved) = by_class.into_iter().unzip();
+        Ok(WordWeights { scores: Scores { by_feature, values_per_row: per_row }, saved })
+    }
+
+    /// By word, its weight under the sets from `first` on, in which the class has these `shares`.
+    fn solve(&self, plan: &ScorePlan<'_>, first: usize, class: usize, shares: Lanes, task: &Task) -> Result<Vec<Lanes>> {
+        let trains = |part: usize, lane: usize| plan.sets.get(first + lane).is_some_and(|set| set.contains(part));
+        let masks: Vec<Lanes> = (0..plan.parts()).map(|part| from_fn(|lane| trains(part, lane).into())).collect();
+
+        let mut residual = self.transposed_times(plan, &masks, |_, own| shares.map(|share| f32::from(own == class) - share));
+        let (mut weights, mut step) = (vec![[0.0; LANES]; residual.len()], residual.clone());
+        let mut size = inner_products(&residual, &residual);
+        for _ in 0..STEPS {
+            task.check()?;
+            let scaled = self.times_idf(&step);
+            let mut image = self.transposed_times(plan, &masks, #[inline(always)] |row, _| self.dot(row, &scaled));
+            add_scaled(&mut image, &step, [RIDGE; LANES]);
+            let length = ratios(size, inner_products(&step, &image));
+            add_scaled(&mut weights, &step, length);
+            add_scaled(&mut residual, &image, length.map(|length| -length));
+            let last_size = std::mem::replace(&mut size, inner_products(&residual, &residual));
+            let kept = ratios(size, last_size);
+            for (step, residual) in step.iter_mut().zip(&residual) {
+                *step = from_fn(|lane| residual[lane] + kept[lane] * step[lane]);
+            }
+        }
+        Ok(weights)
+    }
+
+    fn times_idf(&self, by_word: &[Lanes]) -> Vec<Lanes> {
+        by_word.iter().zip(&self.idf).map(|(lanes, idf)| lanes.map(|value| value * idf)).collect()
+    }
+
+    /// x·w for a row of the data, given w times the idf.
+    #[inline(always)]
+    fn dot(&self, row: usize, scaled: &[Lanes]) -> Lanes {
+        let mut sum = [0.0; LANES];
+        for &word in self.rows.of(row) {
+            add(&mut sum, &scaled[word as usize]);
+        }
+        sum.map(|value| value * self.scales[row])
+    }
+
+    /// Xᵀv over each set's rows. `value` gives v from a row of the data and its class. The stripes depend on the
+    /// data alone and are added in order, so threads change nothing.
+    fn transposed_times(
+        &self,
+        plan: &ScorePlan<'_>,
+        masks: &[Lanes],
+        value: impl Fn(usize, usize) -> Lanes + Sync,
+    ) -> Vec<Lanes> {
+        let count = (self.rows.entries() * plan.rows() / self.scales.len() / WORDS_PER_STRIPE).min(MOST_STRIPES);
+        let of_stripe = |stripe: std::ops::Range<usize>| {
+            let mut sums = vec![[0.0; LANES]; self.idf.len()];
+            vectorised(
+                #[inline(always)]
+                || {
+                    for row in stripe {
+                        let Some(class) = plan.training_class(row) else { continue };
+                        let (mask, row) = (&masks[plan.part(row)], plan.data_row(row));
+                        let mut own = value(row, class);
+                        own.iter_mut().zip(mask).for_each(|(own, mask)| *own *= mask * self.scales[row]);
+                        for &word in self.rows.of(row) {
+                            add(&mut sums[word as usize], &own);
+                        }
+                    }
+                },
+            );
+            sums
+        };
+        let mut by_stripe: Vec<_> = stripes(plan.rows(), 1, count).into_par_iter().map(of_stripe).collect();
+        let mut total = by_stripe.remove(0);
+        by_stripe.iter().for_each(|sums| add_scaled(&mut total, sums, [1.0; LANES]));
+        self.times_idf(&total)
+    }
+}
+
+#[inline(always)]
+fn add(sum: &mut Lanes, other: &Lanes) {
+    let other = *other;
+    for lane in 0..LANES {
+        sum[lane] += other[lane];
+    }
+}
+
+fn add_scaled(sums: &mut [Lanes], others: &[Lanes], scale: Lanes) {
+    for (sum, other) in sums.iter_mut().zip(others) {
+        add(sum, &from_fn(|lane| scale[lane] * other[lane]));
+    }
+}
+
+fn inner_products(a: &[Lanes], b: &[Lanes]) -> [f64; LANES] {
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        (0..LANES).for_each(|lane| sums[lane] += f64::from(a[lane]) * f64::from(b[lane]));
+    }
+    sums
+}
+
+/// 0 in a lane that has converged, or that holds no set.
+fn ratios(above: [f64; LANES], below: [f64; LANES]) -> Lanes {
+    from_fn(|lane| if below[lane] > 0.0 { (above[lane] / below[lane]) as f32 } else { 0.0 })
+}
