@@ -1,5 +1,7 @@
 //! Finding what a person meant by a name: a column, a class or a sheet.
 
+use foldhash::HashMap;
+
 use crate::{Error, Result};
 
 /// A name is suggested when at least half of its letters are right.
@@ -8,9 +10,34 @@ const LEAST_LIKENESS: f64 = 0.5;
 /// The position of `wanted`: matched exactly first, then ignoring case and outer blanks.
 pub fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
     names.clone().position(|name| name == wanted).or_else(|| {
-        let wanted = wanted.trim().to_lowercase();
-        names.into_iter().position(|name| name.trim().to_lowercase() == wanted)
+        let wanted = loosely(wanted);
+        names.into_iter().position(|name| loosely(name) == wanted)
     })
+}
+
+/// [`position`] for many lookups among the same names.
+pub struct NameIndex<'a> {
+    exact: HashMap<&'a str, usize>,
+    loose: HashMap<String, usize>,
+}
+
+impl<'a> NameIndex<'a> {
+    pub fn of(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut index = Self { exact: HashMap::default(), loose: HashMap::default() };
+        for (position, name) in names.enumerate() {
+            index.exact.entry(name).or_insert(position);
+            index.loose.entry(loosely(name)).or_insert(position);
+        }
+        index
+    }
+
+    pub fn position(&self, wanted: &str) -> Option<usize> {
+        self.exact.get(wanted).or_else(|| self.loose.get(&loosely(wanted))).copied()
+    }
+}
+
+fn loosely(name: &str) -> String {
+    name.trim().to_lowercase()
 }
 
 /// Like [`position`], but a miss is an error that suggests the nearest name. `what` is "column", say.

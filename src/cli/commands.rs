@@ -12,7 +12,7 @@ use super::console::{self, say, with_progress};
 use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
 use crate::error::refuse;
 use crate::export::{self, TableFormat};
-use crate::model::Unseen;
+use crate::model::Doubt;
 use crate::options::{command_line, flag};
 use crate::report::{self, Format, TextStyle};
 use crate::setting::Setting;
@@ -108,21 +108,21 @@ pub fn predict(arguments: PredictArgs) -> Result<Status> {
         None if output.is_terminal() => TableFormat::Screen,
         None => TableFormat::Csv,
     };
-    let mut unseen = Vec::new();
+    let mut doubts = Vec::new();
     let mut classify = |task: &Task| {
         output.write(|out| {
-            export::write_predictions(&model, &table, format, task, out).map(|found| unseen = found)
+            export::write_predictions(&model, &table, format, task, out).map(|found| doubts = found)
         })
     };
     // A bar would be drawn across the rows as they scroll by.
     if output.is_terminal() { classify(&Task::default()) } else { with_progress("predicting", classify) }?;
 
-    tell_of_unused(&table.reading, &unseen);
+    tell_of_unused(&table.reading, &doubts);
     Ok(Status::Done)
 }
 
 /// Says which lines and cells the predictions could not use.
-fn tell_of_unused(reading: &table::Reading, unseen: &[Unseen]) {
+fn tell_of_unused(reading: &table::Reading, doubts: &[Doubt]) {
     reading.notes.iter().for_each(|note| say(&format!("{} {}", note.message, note.advice)));
     if !reading.broken.is_empty() {
         say(&format!(
@@ -130,12 +130,7 @@ fn tell_of_unused(reading: &table::Reading, unseen: &[Unseen]) {
             counted(reading.broken.len(), "row")
         ));
     }
-    for Unseen { column, cells, example } in unseen {
-        say(&format!(
-            "{column}: {} that the model has not seen, such as '{example}'",
-            counted(*cells, "cell")
-        ));
-    }
+    doubts.iter().for_each(|doubt| say(&doubt.to_string()));
 }
 
 /// The result is never dropped: the process is about to end, and freeing a large table takes time.

@@ -64,7 +64,8 @@ impl Chosen {
     pub fn of(cohort: &Cohort, states: &[ColumnState], task: &Task) -> Result<Self> {
         let (cache, keys) = (&cohort.encodings, encoding_keys(cohort, states));
         let test = cohort.test_table.as_ref().map(|test| cache.test_input(test));
-        let training = || TrainingRows::new(cache.input(&cohort.table), test, &cohort.assignment, &cohort.classes);
+        let training =
+            || TrainingRows::new(cache.input(&cohort.table), test, &cohort.assignment, &cohort.classes);
         let fitted: Vec<_> = keys.iter().zip(cache.fitted(&keys, training, task)?).collect();
 
         let (mut chosen, mut first_with) = (Self::default(), FirstWith::default());
@@ -135,7 +136,8 @@ fn encoding_keys(cohort: &Cohort, states: &[ColumnState]) -> Vec<EncodingKey> {
         let own = &cohort.table.columns[column];
         let earlier = &dates[dates.len().saturating_sub(MOST_INTERVALS)..];
         let recipes = Recipe::for_column(own, state.kind, state.treatment, cohort.classes.len(), earlier);
-        let wanted = recipes.into_iter().filter(|recipe| recipe.date_part().is_none_or(|part| state.uses(part)));
+        let wanted =
+            recipes.into_iter().filter(|recipe| recipe.date_part().is_none_or(|part| state.uses(part)));
         keys.extend(wanted.map(|recipe| EncodingKey { column, recipe }));
         if state.kind == ColumnKind::Date && state.uses(DatePart::Intervals) {
             dates.extend(Clock::of(own).map(|clock| (column, clock)));

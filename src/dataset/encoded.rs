@@ -32,7 +32,8 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn new(cohort: Arc<Cohort>, states: &[ColumnState], task: &Task) -> Result<Self> {
-        let Chosen { columns, encodings, mut keys, unusable, twins, respellings } = Chosen::of(&cohort, states, task)?;
+        let Chosen { columns, encodings, mut keys, unusable, twins, respellings } =
+            Chosen::of(&cohort, states, task)?;
         let described = columns.iter().zip(&encodings).map(|(&column, own)| {
             let features = own.iter().flat_map(|encoding| encoding.features.iter().cloned());
             (cohort.table.columns[column].name.clone(), features.collect())
@@ -49,7 +50,8 @@ impl Dataset {
         }
         let versions = Versions::new(keys.len(), cohort.assignment.plan, scored);
         for version in 0..versions.count() {
-            let of_version: Vec<_> = versions.learned().map(|feature| FeatureKey::of((keys[feature], version))).collect();
+            let of_version: Vec<_> =
+                versions.learned().map(|feature| FeatureKey::of((keys[feature], version))).collect();
             keys.extend(of_version);
         }
 
@@ -57,7 +59,18 @@ impl Dataset {
         let test_input = cohort.test_table.as_ref().map(|test| cohort.encodings.test_input(test));
         let test_binding = test_input.map(|test| Binding::for_test_set(&all, test)).transpose()?;
         Ok(Self {
-            cohort, features, keys, unusable, twins, respellings, columns, encodings, binding, test_binding, versions, scores,
+            cohort,
+            features,
+            keys,
+            unusable,
+            twins,
+            respellings,
+            columns,
+            encodings,
+            binding,
+            test_binding,
+            versions,
+            scores,
         })
     }
 
@@ -91,7 +104,8 @@ impl Dataset {
         let table = &*self.cohort.table;
         let (mut open, mut open_test) = (OpenChunk::default(), OpenChunk::default());
         Box::new(move |moves, mut out| {
-            let (own, tested) = moves.split_at(moves.partition_point(|step| (step.from as usize) < table.rows()));
+            let (own, tested) =
+                moves.split_at(moves.partition_point(|step| (step.from as usize) < table.rows()));
             self.binding.clear(moves.len(), &mut out);
             self.binding.fill(table, own, 0, &mut open, &mut out)?;
             if let (Some(binding), Some(test)) = (&self.test_binding, &self.cohort.test_table) {

@@ -1,7 +1,7 @@
 //! The rows in use, their classes and folds, and the role of each column; yields blocks of numeric rows. Knows no file format and no screen.
 
-mod classes;
 mod choose;
+mod classes;
 mod cohort;
 mod encoded;
 mod encodings;
@@ -11,10 +11,10 @@ mod label;
 mod patterns;
 mod roles;
 
+pub use choose::FeatureKey;
 pub use classes::{TINY_CLASS, asked_for};
 pub use cohort::Cohort;
 pub use encoded::Dataset;
-pub use choose::FeatureKey;
 pub use guess::{LabelCandidate, code_columns, guess_label, label_candidates};
 pub use label::label_classes;
 pub use roles::{ColumnState, Role, column_states, spell_out_treatments, switch_columns};

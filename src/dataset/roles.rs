@@ -2,10 +2,10 @@
 
 use super::label::LabelSource;
 use super::patterns::{Match, resolve};
-use crate::features::{Clock, ColumnKind, OffReason, Routing, route};
-use crate::expression::needed_for;
 use crate::Result;
 use crate::error::refuse;
+use crate::expression::needed_for;
+use crate::features::{Clock, ColumnKind, OffReason, Routing, route};
 use crate::setting::Setting;
 use crate::spec::{DatePart, Folding, SkippedPart, Spec, TestSet, Treatment};
 use crate::table::{Kind, Table};
@@ -67,7 +67,21 @@ fn treatments(table: &Table, names: &[&str], spec: &Spec) -> Result<Vec<Treatmen
                 refuse!(Data, "column '{name}' does not hold {needed}, so it has no {lacking}");
             }
             if found == Match::Name && chosen[at].0 == Match::Name {
-                refuse!(Usage, ["column '{name}' can take only one of ", Setting::Categorical, ", ", Setting::Log, ", ", Setting::Rank, ", ", Setting::Numeric, " and ", Setting::Words]);
+                refuse!(
+                    Usage,
+                    [
+                        "column '{name}' can take only one of ",
+                        Setting::Categorical,
+                        ", ",
+                        Setting::Log,
+                        ", ",
+                        Setting::Rank,
+                        ", ",
+                        Setting::Numeric,
+                        " and ",
+                        Setting::Words
+                    ]
+                );
             }
             if found > chosen[at].0 && suits {
                 chosen[at] = (found, treatment);
@@ -93,7 +107,7 @@ pub fn column_states(table: &Table, spec: &Spec) -> Result<Vec<ColumnState>> {
     for SkippedPart { column, part } in &spec.skip_parts {
         for (at, found) in resolve(&names, std::slice::from_ref(column), "column")?.into_iter().enumerate() {
             if found == Match::Name && Clock::of(&table.columns[at]).is_none() {
-                refuse!(Data, "column '{}' does not hold dates, so it has no {part}", names[at]);
+                refuse!(Data, "column '{}' does not hold dates, so it has no {}", names[at], part.name());
             }
             if found != Match::No {
                 states[at].skip(*part);

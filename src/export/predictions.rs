@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::writer::{OutputCells, OutputKind, TableFormat, TableWriter};
-use crate::model::{Model, Predictions, Unseen};
+use crate::model::{Doubt, Model, Predictions};
 use crate::table::Table;
 use crate::{Error, Task};
 
@@ -15,7 +15,7 @@ pub fn write_predictions(
     format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
-) -> io::Result<Vec<Unseen>> {
+) -> io::Result<Vec<Doubt>> {
     let probabilities = model.classes.iter().map(|class| format!("p_{class}"));
     let figures =
         model.score_names().into_iter().chain(probabilities).map(|name| OutputKind::Number.named(name));
@@ -25,7 +25,7 @@ pub fn write_predictions(
         out,
     )?;
     let mut broken = table.reading.broken.iter().peekable();
-    let unseen = for_each_block(model, table, task, |block| {
+    let doubts = for_each_block(model, table, task, |block| {
         let mut places = Vec::with_capacity(block.rows.len());
         for (place, row) in block.rows.clone().enumerate() {
             places.extend(std::iter::from_fn(|| broken.next_if(|&&before| before <= row).map(|_| None)));
@@ -44,7 +44,7 @@ pub fn write_predictions(
         writer.append(&columns)
     })?;
     writer.finish()?;
-    Ok(unseen)
+    Ok(doubts)
 }
 
 /// [`Model::predict`] for a writer, whose own failure stops the work and is the one returned.
@@ -53,7 +53,7 @@ pub(super) fn for_each_block(
     table: &Table,
     task: &Task,
     mut write: impl FnMut(&Predictions) -> io::Result<()>,
-) -> io::Result<Vec<Unseen>> {
+) -> io::Result<Vec<Doubt>> {
     let mut failure = None;
     let outcome = model.predict(table, task, &mut |block| {
         write(block).map_err(|error| {

@@ -11,10 +11,10 @@ use super::encoder::{ColumnEncoding, Encoder};
 use super::encoding::{ChunkRows, EncoderInput, Filler, find_columns};
 use super::levels::Level;
 use super::recipe::FittedEncoding;
+use crate::Result;
 use crate::error::refuse;
 use crate::matrix::{Feature, FeatureKind, Move, column_mut};
 use crate::table::{Chunk, ReadAs, Table};
-use crate::Result;
 
 /// Cells of one column that its encoding has no place for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,7 +47,9 @@ impl Binding {
     /// On the table that the encodings were fitted on. Learned scores are left for their cross-fitted values.
     pub fn of_fitted(encodings: &[&FittedEncoding]) -> Self {
         let mut binding = Self::default();
-        encodings.iter().for_each(|fitted| binding.push(fitted.filler.clone(), fitted.column, &fitted.features));
+        encodings
+            .iter()
+            .for_each(|fitted| binding.push(fitted.filler.clone(), fitted.column, &fitted.features));
         binding
     }
 
@@ -64,7 +66,11 @@ impl Binding {
     }
 
     /// The table must have the encodings' columns, in the same units.
-    fn on_other_table(encodings: &[&ColumnEncoding], input: EncoderInput<'_>, fills: impl Fn(usize) -> bool) -> Result<Self> {
+    fn on_other_table(
+        encodings: &[&ColumnEncoding],
+        input: EncoderInput<'_>,
+        fills: impl Fn(usize) -> bool,
+    ) -> Result<Self> {
         let names: Vec<&str> = encodings.iter().map(|encoding| encoding.column.as_str()).collect();
         let (table, mut binding) = (input.table, Self::default());
         for (position, (encoding, column)) in encodings.iter().zip(find_columns(&names, table)?).enumerate() {
@@ -83,7 +89,8 @@ impl Binding {
     fn push(&mut self, filler: Option<Arc<dyn Filler>>, column: usize, features: &[Feature]) {
         let first = self.width;
         self.width += features.len();
-        let indicators = (first..).zip(features).filter(|(_, feature)| feature.kind == FeatureKind::Indicator);
+        let indicators =
+            (first..).zip(features).filter(|(_, feature)| feature.kind == FeatureKind::Indicator);
         self.indicators.extend(indicators.map(|(position, _)| position));
         if let Some(filler) = filler {
             self.fillers.push(PlacedFiller { filler, features: first..self.width });
@@ -114,7 +121,8 @@ impl Binding {
             };
             let (own, later) =
                 moves.split_at(moves.partition_point(|step| (step.from as usize) < end + offset));
-            let rows = ChunkRows { index, chunk: &chunk, moves: own, start: start + offset, first_row: start };
+            let rows =
+                ChunkRows { index, chunk: &chunk, moves: own, start: start + offset, first_row: start };
             for PlacedFiller { filler, features } in &self.fillers {
                 filler.fill(&rows, out.rb_mut().get_mut(.., features.clone()));
             }
@@ -145,4 +153,3 @@ impl Binding {
         Ok(found)
     }
 }
-

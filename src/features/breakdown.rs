@@ -54,7 +54,8 @@ pub struct BreakdownEntry {
 impl BreakdownEntry {
     /// `totals` are all training rows by class.
     pub(super) fn new(name: String, counts: Vec<usize>, totals: &[usize]) -> Self {
-        let class = argmax(counts.iter().zip(totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64));
+        let class =
+            argmax(counts.iter().zip(totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64));
         Self { name, rows: counts.iter().sum(), strength: chi_square(&counts, totals), counts, class }
     }
 }

@@ -43,7 +43,9 @@ impl Clock {
             let (first, last) = (clock.seconds(min), clock.seconds(max));
             let within = |range: RangeInclusive<f64>| range.contains(&first) && range.contains(&last);
             match clock {
-                Self::Digits => is_named && column.profile.whole && DIGITS_RANGE.contains(&max) && first <= last,
+                Self::Digits => {
+                    is_named && column.profile.whole && DIGITS_RANGE.contains(&max) && first <= last
+                }
                 _ if is_named => within(EPOCH_RANGE),
                 _ => column.profile.whole && within(RECENT_RANGE) && last - first > DAY,
             }
@@ -58,7 +60,8 @@ impl Clock {
             Self::EpochMilliseconds => value / 1000.0,
             Self::Digits => {
                 let digits = value as u32;
-                let date = NaiveDate::from_ymd_opt((digits / 10_000) as i32, digits / 100 % 100, digits % 100);
+                let date =
+                    NaiveDate::from_ymd_opt((digits / 10_000) as i32, digits / 100 % 100, digits % 100);
                 date.map_or(f64::NAN, |date| date.and_time(NaiveTime::MIN).and_utc().timestamp() as f64)
             }
         }

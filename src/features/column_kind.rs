@@ -91,7 +91,8 @@ pub fn route(table: &Table, treatments: &[Treatment]) -> Result<Vec<Routing>> {
         let kind = kind_of(column, treatment, distinct);
         let is_index = table.reading.index_columns.contains(&column.name);
         let starts_off = off_reason(column, kind, distinct).or(is_index.then_some(OffReason::Identifier));
-        level_counts.push(distinct.filter(|_| kind == ColumnKind::Levels && starts_off.is_none()).unwrap_or(0));
+        level_counts
+            .push(distinct.filter(|_| kind == ColumnKind::Levels && starts_off.is_none()).unwrap_or(0));
         routes.push(Routing { kind, starts_off });
     }
     let most = most_levels_within_budget(&level_counts);
@@ -116,7 +117,9 @@ fn distinct_if_it_matters(table: &Table, position: usize) -> Result<Option<usize
     match column.kind {
         Kind::Text | Kind::Date => Ok(Some(column.profile.distinct)),
         Kind::Number if counts_rows(&column.profile) => Ok(Some(column.profile.filled)),
-        Kind::Number if column.profile.whole && (column.unnamed || is_named_like_an_identifier(&column.name)) => {
+        Kind::Number
+            if column.profile.whole && (column.unnamed || is_named_like_an_identifier(&column.name)) =>
+        {
             table.distinct(position).map(Some)
         }
         _ => Ok(None),
@@ -148,7 +151,9 @@ fn kind_of(column: &Column, treatment: Treatment, distinct: Option<usize>) -> Co
         (Kind::Number, _) if distinct.is_none() && Clock::of(column).is_some() => ColumnKind::Date,
         (Kind::Number, _) => ColumnKind::Number,
         (Kind::Date, _) if !is_ambiguous(column) => ColumnKind::Date,
-        (Kind::Text, _) if (levels == ColumnKind::LevelScore || !repeats) && is_wordy(profile) => ColumnKind::Words,
+        (Kind::Text, _) if (levels == ColumnKind::LevelScore || !repeats) && is_wordy(profile) => {
+            ColumnKind::Words
+        }
         _ => levels,
     }
 }
@@ -170,12 +175,18 @@ fn off_reason(column: &Column, kind: ColumnKind, distinct: Option<usize>) -> Opt
     let all_distinct = distinct.is_some_and(|distinct| !has_repeats(distinct, profile.filled));
     match column.kind {
         _ if profile.filled == 0 => Some(OffReason::Empty),
-        Kind::Number if profile.min == profile.max => (profile.missing < stray_blanks).then_some(OffReason::Constant),
-        Kind::Text | Kind::Date if profile.distinct == 1 => (profile.missing == 0).then_some(OffReason::Constant),
+        Kind::Number if profile.min == profile.max => {
+            (profile.missing < stray_blanks).then_some(OffReason::Constant)
+        }
+        Kind::Text | Kind::Date if profile.distinct == 1 => {
+            (profile.missing == 0).then_some(OffReason::Constant)
+        }
         _ if kind == ColumnKind::Words => None,
         Kind::Date => is_ambiguous(column).then_some(OffReason::AmbiguousDate),
         Kind::Number => (all_distinct && profile.filled > 2).then_some(OffReason::Identifier),
-        Kind::Text => (all_distinct && profile.filled >= LEAST_DISTINCT_ROWS).then_some(OffReason::Identifier),
+        Kind::Text => {
+            (all_distinct && profile.filled >= LEAST_DISTINCT_ROWS).then_some(OffReason::Identifier)
+        }
         Kind::Vector | Kind::Empty => None,
     }
 }

@@ -39,7 +39,11 @@ struct OtherDate {
 }
 
 impl ElapsedEncoding {
-    pub fn fit_trend(training: &TrainingRows<'_>, column: usize, clock: Clock) -> Result<(Self, TrainingFacts)> {
+    pub fn fit_trend(
+        training: &TrainingRows<'_>,
+        column: usize,
+        clock: Clock,
+    ) -> Result<(Self, TrainingFacts)> {
         let (mut encoding, mut facts) = Self::fit(training, column, clock, None)?;
         if is_worth_marking(facts.missing, training.count()) {
             (encoding.companion, facts.varies, facts.missing_as) = (true, true, MissingAs::MarkedMean);
@@ -59,7 +63,8 @@ impl ElapsedEncoding {
             training.rows().map(|row| instants[row]).all(|time| time.is_nan() || holds(time))
         };
         let whole_days = both.iter().any(|instants| always(instants, |time| time % DAY == 0.0));
-        let other = OtherDate { column: training.table.columns[since].name.clone(), clock: other_clock, whole_days };
+        let other =
+            OtherDate { column: training.table.columns[since].name.clone(), clock: other_clock, whole_days };
         let (encoding, mut facts) = Self::fit(training, column, clock, Some(other))?;
         // A time of day without a date has no distance from a date.
         let [own, other] = both.map(|instants| always(&instants, |time| (0.0..=DAY).contains(&time)));
@@ -81,7 +86,10 @@ impl ElapsedEncoding {
             (filled, total, varies) = (filled + 1, total + from_first, varies || from_first != 0.0);
         }
         encoding.mean = first.map_or(0.0, |first| first + total / filled as f64);
-        Ok((encoding, TrainingFacts { varies, missing: training.count() - filled, ..TrainingFacts::default() }))
+        Ok((
+            encoding,
+            TrainingFacts { varies, missing: training.count() - filled, ..TrainingFacts::default() },
+        ))
     }
 
     fn filler(&self, input: EncoderInput<'_>, column: usize) -> Result<ElapsedFiller> {
@@ -170,7 +178,9 @@ impl Cycle {
 
     fn level_name(self, level: u8) -> String {
         match self {
-            Self::Month => Month::try_from(level.saturating_add(1)).map_or("?", |month| &month.name()[..3]).into(),
+            Self::Month => {
+                Month::try_from(level.saturating_add(1)).map_or("?", |month| &month.name()[..3]).into()
+            }
             Self::Weekday => Weekday::try_from(level).map_or("?".into(), |day| day.to_string()),
             Self::Hour => format!("{level:02}h"),
         }
@@ -186,7 +196,12 @@ pub struct CycleEncoding {
 }
 
 impl CycleEncoding {
-    pub fn fit(training: &TrainingRows<'_>, column: usize, clock: Clock, cycle: Cycle) -> Result<(Self, TrainingFacts)> {
+    pub fn fit(
+        training: &TrainingRows<'_>,
+        column: usize,
+        clock: Clock,
+        cycle: Cycle,
+    ) -> Result<(Self, TrainingFacts)> {
         let (instants, totals) = (training.input.instants(column, clock)?, training.class_counts());
         let mut counts = vec![vec![0; totals.len()]; HOURS];
         for row in training.rows() {
@@ -211,7 +226,12 @@ impl CycleEncoding {
             Cycle::Hour => BreakdownPart::Hour,
         };
         let breakdown = Some(Breakdown { part, distinct: entries.len(), entries });
-        let facts = TrainingFacts { varies, missing: training.count() - filled, breakdown, ..TrainingFacts::default() };
+        let facts = TrainingFacts {
+            varies,
+            missing: training.count() - filled,
+            breakdown,
+            ..TrainingFacts::default()
+        };
         Ok((Self { clock, cycle, features }, facts))
     }
 }
@@ -222,8 +242,13 @@ impl Encoding for CycleEncoding {
     }
 
     fn bind(&self, input: EncoderInput<'_>, column: usize) -> Result<Arc<dyn Filler>> {
-        let feature_of = std::array::from_fn(|level| self.features.iter().position(|&own| usize::from(own) == level));
-        Ok(Arc::new(CycleFiller { cycle: self.cycle, instants: input.instants(column, self.clock)?, feature_of }))
+        let feature_of =
+            std::array::from_fn(|level| self.features.iter().position(|&own| usize::from(own) == level));
+        Ok(Arc::new(CycleFiller {
+            cycle: self.cycle,
+            instants: input.instants(column, self.clock)?,
+            feature_of,
+        }))
     }
 }
 
@@ -237,7 +262,9 @@ struct CycleFiller {
 impl Filler for CycleFiller {
     fn fill(&self, rows: &ChunkRows<'_>, mut out: MatMut<'_, f64>) {
         for (row, to) in rows.table_steps() {
-            if let Some(feature) = self.cycle.level(self.instants[row]).and_then(|level| self.feature_of[level]) {
+            if let Some(feature) =
+                self.cycle.level(self.instants[row]).and_then(|level| self.feature_of[level])
+            {
                 out[(to, feature)] = 1.0;
             }
         }

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::encoding::Encoding;
 use super::dates::{CycleEncoding, ElapsedEncoding};
+use super::encoding::Encoding;
 use super::level_scores::LevelScoreEncoding;
-use super::vectors::VectorEncoding;
-use super::word_scores::WordScoreEncoding;
 use super::levels::LevelEncoding;
 use super::numbers::NumberEncoding;
+use super::vectors::VectorEncoding;
+use super::word_scores::WordScoreEncoding;
 use crate::matrix::Feature;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -76,7 +76,9 @@ impl ColumnEncoding {
 impl Encoder {
     /// Every column that it reads; some more than once.
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().flat_map(|own| [own.column.as_str()].into_iter().chain(own.encoding().other_column()))
+        self.columns
+            .iter()
+            .flat_map(|own| [own.column.as_str()].into_iter().chain(own.encoding().other_column()))
     }
 
     pub fn width(&self) -> usize {

@@ -6,19 +6,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use faer::MatMut;
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::breakdown::Breakdown;
 use super::clock::{Clock, InstantCache, Instants};
+use crate::Result;
 use crate::error::refuse;
-use crate::text::list;
-use crate::{Result, names};
 use crate::matrix::{Feature, Move, ScoreLearner, Scores};
+use crate::names::NameIndex;
 use crate::table::{Cells, Chunk, Kind, Table};
-
-/// Matching a name loosely scans every column, so it is given up after this many misses.
-const MOST_LOOSE_MATCHES: usize = 100;
+use crate::text::list;
 
 /// A fitted way to turn one column into features. It is frozen, and is the value that a saved model holds.
 pub trait Encoding {
@@ -164,14 +161,9 @@ impl Signature {
 
 /// The table's columns of these names. Those that it lacks are named in an error.
 pub fn find_columns(wanted: &[&str], table: &Table) -> Result<Vec<usize>> {
-    let exact: HashMap<&str, usize> = table.names().zip(0..).collect();
-    let (mut columns, mut lacking) = (Vec::new(), Vec::new());
+    let (index, mut columns, mut lacking) = (NameIndex::of(table.names()), Vec::new(), Vec::new());
     for &name in wanted {
-        let mut found = exact.get(name).copied();
-        if found.is_none() && lacking.len() < MOST_LOOSE_MATCHES {
-            found = names::position(table.names(), name);
-        }
-        match found {
+        match index.position(name) {
             Some(column) => columns.push(column),
             None => lacking.push(format!("'{name}'")),
         }

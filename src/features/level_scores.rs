@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart, chi_square, strongest};
 use super::clock::{Clock, DAY, Instants, civil_time};
 use super::column_kind::has_repeats;
-use super::encoding::{ChunkRows, EncoderInput, Encoding, Filler, LearnedScores, LevelMeanings, MissingAs, TrainingFacts};
+use super::encoding::{
+    ChunkRows, EncoderInput, Encoding, Filler, LearnedScores, LevelMeanings, MissingAs, TrainingFacts,
+};
 use super::level_shares::{LevelCodes, LevelShares};
 use super::levels::Level;
 use super::lexicon::{LEAST_QUOTED_ROWS, Lexicon, LexiconIndex};
@@ -69,7 +71,9 @@ impl LevelScoreEncoding {
             learned: Some(LearnedScores { learner: Arc::new(learner), scores: Arc::new(scores) }),
             ..TrainingFacts::default()
         };
-        let levels = Lexicon::new(&keys, &rows, |level| saved[level * classes.len()..][..classes.len()].iter().copied());
+        let levels = Lexicon::new(&keys, &rows, |level| {
+            saved[level * classes.len()..][..classes.len()].iter().copied()
+        });
         Ok((Self { days, classes, levels }, facts))
     }
 }
@@ -86,8 +90,10 @@ struct KeyedLevels {
 impl KeyedLevels {
     fn add(&mut self, factor: Factor) {
         let missing = self.code(MISSING_KEY.into(), Level::Missing.name().into());
-        let shared: Vec<u32> = factor.names.into_iter().map(|name| self.code(level_key(&name), name)).collect();
-        self.codes.extend(factor.codes.iter().map(|&code| shared.get(code as usize).copied().unwrap_or(missing)));
+        let shared: Vec<u32> =
+            factor.names.into_iter().map(|name| self.code(level_key(&name), name)).collect();
+        self.codes
+            .extend(factor.codes.iter().map(|&code| shared.get(code as usize).copied().unwrap_or(missing)));
     }
 
     fn code(&mut self, key: String, name: String) -> u32 {
@@ -129,7 +135,9 @@ impl Encoding for LevelScoreEncoding {
         };
         let source = match self.days {
             Some(clock) => LevelSource::Days(input.instants(column, clock)?),
-            None => LevelSource::Cells(LevelMeanings::of(input.table, column, |name| index.find(&level_key(name)))?),
+            None => LevelSource::Cells(LevelMeanings::of(input.table, column, |name| {
+                index.find(&level_key(name))
+            })?),
         };
         Ok(Arc::new(LevelScoreFiller { column, index, source }))
     }
@@ -149,9 +157,17 @@ enum LevelSource {
 }
 
 impl LevelScoreFiller {
-    fn of_cell(&self, in_text: &LevelMeanings<Option<u32>>, chunk: usize, cells: Cells<'_>, row: usize) -> Option<u32> {
+    fn of_cell(
+        &self,
+        in_text: &LevelMeanings<Option<u32>>,
+        chunk: usize,
+        cells: Cells<'_>,
+        row: usize,
+    ) -> Option<u32> {
         match cells {
-            Cells::Numbers(values) if !values[row].is_nan() => self.index.find(&(values[row] + 0.0).to_string()),
+            Cells::Numbers(values) if !values[row].is_nan() => {
+                self.index.find(&(values[row] + 0.0).to_string())
+            }
             Cells::Text { codes, .. } if codes[row] != MISSING => in_text.get(chunk, codes[row]).flatten(),
             _ => self.index.find(MISSING_KEY),
         }
@@ -163,7 +179,9 @@ impl Filler for LevelScoreFiller {
         for (from, to) in rows.steps() {
             let entry = match &self.source {
                 LevelSource::Days(instants) => self.index.find(&day_name(instants[rows.first_row + from])),
-                LevelSource::Cells(in_text) => self.of_cell(in_text, rows.index, rows.chunk.cells(self.column), from),
+                LevelSource::Cells(in_text) => {
+                    self.of_cell(in_text, rows.index, rows.chunk.cells(self.column), from)
+                }
             };
             for feature in 0..out.ncols() {
                 out[(to, feature)] = entry.map_or(0.0, |entry| self.index.values(entry)[feature].into());

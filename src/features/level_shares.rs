@@ -87,7 +87,11 @@ impl LevelCodes {
             }
             by_feature.push(values);
         }
-        Ok(LevelShares { scores: Scores { by_feature, values_per_row: plan.values_per_row() }, saved, counts })
+        Ok(LevelShares {
+            scores: Scores { by_feature, values_per_row: plan.values_per_row() },
+            saved,
+            counts,
+        })
     }
 
     fn level(&self, plan: &ScorePlan<'_>, row: usize) -> usize {

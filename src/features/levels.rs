@@ -7,10 +7,10 @@ use faer::MatMut;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart, MOST_ENTRIES};
 use super::encoding::{
     ChunkRows, EncoderInput, Encoding, Filler, LevelMeanings, MissingAs, Respelling, Signature, TrainingFacts,
 };
-use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart, MOST_ENTRIES};
 use super::lexicon::{LEAST_QUOTED_ROWS, text_hash};
 use super::training::TrainingRows;
 use crate::Result;
@@ -61,14 +61,19 @@ impl LevelEncoding {
         let mut respellings = Vec::new();
         let named = if own.kind == Kind::Number {
             let values = training.numbers(column, training.rows())?;
-            values.iter().take(MOST_LEVELS + 1).map(|(value, rows)| ((value + 0.0).to_string(), rows)).collect()
+            values
+                .iter()
+                .take(MOST_LEVELS + 1)
+                .map(|(value, rows)| ((value + 0.0).to_string(), rows))
+                .collect()
         } else {
             merge_spellings(&own.name, &profile.levels, &mut respellings)
         };
         if named.len() > MOST_LEVELS {
             return Ok(None);
         }
-        let is_rare = |(name, rows): &&(String, usize)| *rows < LEAST_QUOTED_ROWS && level_value(name).is_none();
+        let is_rare =
+            |(name, rows): &&(String, usize)| *rows < LEAST_QUOTED_ROWS && level_value(name).is_none();
         let rare = named.iter().filter(is_rare).map(|(name, _)| name.clone()).collect();
         let mut counted: Vec<_> = named.into_iter().map(|(name, rows)| (Level::Named(name), rows)).collect();
         counted.extend((profile.missing > 0).then_some((Level::Missing, profile.missing)));
@@ -218,7 +223,13 @@ impl LevelLookup {
 
     fn by_name(&self, name: &str) -> Slot {
         let near = || self.lower_case.get(&name.to_lowercase()).filter(|_| self.allows_near_matches());
-        let found = self.names.get(name).or_else(|| self.names.get(&level_key(name))).or_else(|| self.hashes.get(&text_hash(&level_key(name)))).or_else(near).copied();
+        let found = self
+            .names
+            .get(name)
+            .or_else(|| self.names.get(&level_key(name)))
+            .or_else(|| self.hashes.get(&text_hash(&level_key(name))))
+            .or_else(near)
+            .copied();
         found.or_else(|| level_value(name).map(|value| self.by_number(value))).unwrap_or(self.other)
     }
 }

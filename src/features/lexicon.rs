@@ -21,7 +21,11 @@ pub struct Lexicon {
 
 impl Lexicon {
     /// Of the `texts` that have training `rows`. `values_of` takes a text's position.
-    pub fn new<V: IntoIterator<Item = f32>>(texts: &[String], rows: &[usize], values_of: impl Fn(usize) -> V) -> Self {
+    pub fn new<V: IntoIterator<Item = f32>>(
+        texts: &[String],
+        rows: &[usize],
+        values_of: impl Fn(usize) -> V,
+    ) -> Self {
         let trained = (0..texts.len()).filter(|&text| rows[text] > 0);
         let (common, rare): (Vec<_>, Vec<_>) = trained.partition(|&text| rows[text] >= LEAST_QUOTED_ROWS);
         Self {
@@ -35,7 +39,11 @@ impl Lexicon {
     pub fn index(&self, width: usize) -> Option<LexiconIndex> {
         let hashes = self.common.iter().map(|text| text_hash(text)).chain(self.rare.iter().copied());
         let adds_up = self.values.len() == width * (self.common.len() + self.rare.len());
-        adds_up.then(|| LexiconIndex { entries: hashes.zip(0..).collect(), values: self.values.clone(), width })
+        adds_up.then(|| LexiconIndex {
+            entries: hashes.zip(0..).collect(),
+            values: self.values.clone(),
+            width,
+        })
     }
 }
 

@@ -2,8 +2,8 @@
 
 /// Things whose "number" names one of them, and is not an amount.
 const NUMBERED: [&str; 19] = [
-    "account", "case", "client", "code", "customer", "employee", "hospital", "invoice", "item", "member", "order",
-    "patient", "phone", "product", "record", "row", "sample", "serial", "user",
+    "account", "case", "client", "code", "customer", "employee", "hospital", "invoice", "item", "member",
+    "order", "patient", "phone", "product", "record", "row", "sample", "serial", "user",
 ];
 const CODE_WORDS: [&str; 11] =
     ["id", "uid", "key", "code", "cd", "zip", "zipcode", "postcode", "postalcode", "sku", "fips"];
@@ -65,7 +65,9 @@ mod tests {
 
     #[test]
     fn names_of_identifiers_are_told_from_names_of_measurements() {
-        for name in ["id", "PassengerId", "customerID", "CLIENTNUM", "Unnamed: 0", "Sample code number", "row.names"] {
+        for name in
+            ["id", "PassengerId", "customerID", "CLIENTNUM", "Unnamed: 0", "Sample code number", "row.names"]
+        {
             assert!(is_named_like_an_identifier(name), "{name}");
         }
         for name in ["paid", "no_of_rooms", "price index", "lipid", "NO", "platelet_number"] {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{ChunkRows, EncoderInput, Encoding, Filler, LevelMeanings, MissingAs, Signature, TrainingFacts};
+use super::encoding::{
+    ChunkRows, EncoderInput, Encoding, Filler, LevelMeanings, MissingAs, Signature, TrainingFacts,
+};
 use super::training::TrainingRows;
 use super::transform::Transform;
 use crate::Result;

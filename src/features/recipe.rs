@@ -34,7 +34,11 @@ pub enum Recipe {
     Trend(Clock),
     Cycle(Clock, Cycle),
     DayScore(Clock),
-    Interval { clock: Clock, since: usize, other_clock: Clock },
+    Interval {
+        clock: Clock,
+        since: usize,
+        other_clock: Clock,
+    },
 }
 
 /// An encoding with what fitting it found, at work on the table that it was fitted on.
@@ -61,15 +65,29 @@ impl Recipe {
         let has_few_levels = profile.distinct <= MOST_LEVELS.min(LEVELS_PER_SCORE * (classes - 1));
         match (kind, Clock::of(column)) {
             (ColumnKind::Date, Some(clock)) => {
-                let cycles = [Cycle::Month, Cycle::Weekday, Cycle::Hour].map(|cycle| Self::Cycle(clock, cycle));
-                let intervals = other_dates.iter().map(|&(since, other_clock)| Self::Interval { clock, since, other_clock });
-                [Self::Trend(clock)].into_iter().chain(cycles).chain([Self::DayScore(clock)]).chain(intervals).collect()
+                let cycles =
+                    [Cycle::Month, Cycle::Weekday, Cycle::Hour].map(|cycle| Self::Cycle(clock, cycle));
+                let intervals = other_dates.iter().map(|&(since, other_clock)| Self::Interval {
+                    clock,
+                    since,
+                    other_clock,
+                });
+                [Self::Trend(clock)]
+                    .into_iter()
+                    .chain(cycles)
+                    .chain([Self::DayScore(clock)])
+                    .chain(intervals)
+                    .collect()
             }
             (ColumnKind::Number | ColumnKind::Date, _) => vec![Self::Number(treatment)],
-            (ColumnKind::LevelScore, _) if column.kind == Kind::Number || !has_few_levels => vec![Self::LevelScore],
+            (ColumnKind::LevelScore, _) if column.kind == Kind::Number || !has_few_levels => {
+                vec![Self::LevelScore]
+            }
             (ColumnKind::Levels | ColumnKind::LevelScore, _) => vec![Self::Levels],
             // A title that repeats says more than its words do.
-            (ColumnKind::Words, _) if has_repeats(profile.distinct, profile.filled) => vec![Self::WordScore, Self::LevelScore],
+            (ColumnKind::Words, _) if has_repeats(profile.distinct, profile.filled) => {
+                vec![Self::WordScore, Self::LevelScore]
+            }
             (ColumnKind::Words, _) => vec![Self::WordScore],
             (ColumnKind::Vector, _) => vec![Self::Vector],
         }
@@ -77,7 +95,10 @@ impl Recipe {
 
     pub fn clock(self) -> Option<Clock> {
         match self {
-            Self::Trend(clock) | Self::Cycle(clock, _) | Self::DayScore(clock) | Self::Interval { clock, .. } => Some(clock),
+            Self::Trend(clock)
+            | Self::Cycle(clock, _)
+            | Self::DayScore(clock)
+            | Self::Interval { clock, .. } => Some(clock),
             _ => None,
         }
     }
@@ -95,24 +116,38 @@ impl Recipe {
     }
 
     pub fn fit(self, training: &TrainingRows<'_>, column: usize, task: &Task) -> Result<FittedEncoding> {
-        fn wrap<E>(fit: Result<(E, TrainingFacts)>, kind: fn(E) -> EncodingKind) -> Result<(EncodingKind, TrainingFacts)> {
+        fn wrap<E>(
+            fit: Result<(E, TrainingFacts)>,
+            kind: fn(E) -> EncodingKind,
+        ) -> Result<(EncodingKind, TrainingFacts)> {
             fit.map(|(encoding, facts)| (kind(encoding), facts))
         }
         let (kind, facts) = match self {
-            Self::Number(treatment) => wrap(NumberEncoding::fit(training, column, treatment), EncodingKind::Number),
+            Self::Number(treatment) => {
+                wrap(NumberEncoding::fit(training, column, treatment), EncodingKind::Number)
+            }
             Self::Levels => match LevelEncoding::fit(training, column).transpose() {
                 Some(fit) => wrap(fit, EncodingKind::Levels),
                 None => return Self::LevelScore.fit(training, column, task),
             },
-            Self::LevelScore => wrap(LevelScoreEncoding::fit(training, column, None, task), EncodingKind::LevelScore),
+            Self::LevelScore => {
+                wrap(LevelScoreEncoding::fit(training, column, None, task), EncodingKind::LevelScore)
+            }
             Self::WordScore => wrap(WordScoreEncoding::fit(training, column, task), EncodingKind::WordScore),
             Self::Vector => wrap(VectorEncoding::fit(training, column), EncodingKind::Vector),
-            Self::Trend(clock) => wrap(ElapsedEncoding::fit_trend(training, column, clock), EncodingKind::Elapsed),
-            Self::Cycle(clock, cycle) => wrap(CycleEncoding::fit(training, column, clock, cycle), EncodingKind::Cycle),
-            Self::DayScore(clock) => wrap(LevelScoreEncoding::fit(training, column, Some(clock), task), EncodingKind::LevelScore),
-            Self::Interval { clock, since, other_clock } => {
-                wrap(ElapsedEncoding::fit_interval(training, column, clock, since, other_clock), EncodingKind::Elapsed)
+            Self::Trend(clock) => {
+                wrap(ElapsedEncoding::fit_trend(training, column, clock), EncodingKind::Elapsed)
             }
+            Self::Cycle(clock, cycle) => {
+                wrap(CycleEncoding::fit(training, column, clock, cycle), EncodingKind::Cycle)
+            }
+            Self::DayScore(clock) => {
+                wrap(LevelScoreEncoding::fit(training, column, Some(clock), task), EncodingKind::LevelScore)
+            }
+            Self::Interval { clock, since, other_clock } => wrap(
+                ElapsedEncoding::fit_interval(training, column, clock, since, other_clock),
+                EncodingKind::Elapsed,
+            ),
         }?;
         let encoding = ColumnEncoding { column: training.table.columns[column].name.clone(), kind };
         FittedEncoding::new(encoding, facts, training.input, column)
@@ -120,8 +155,14 @@ impl Recipe {
 }
 
 impl FittedEncoding {
-    fn new(encoding: ColumnEncoding, facts: TrainingFacts, input: EncoderInput<'_>, column: usize) -> Result<Self> {
-        let filler = if facts.learned.is_some() { None } else { Some(encoding.encoding().bind(input, column)?) };
+    fn new(
+        encoding: ColumnEncoding,
+        facts: TrainingFacts,
+        input: EncoderInput<'_>,
+        column: usize,
+    ) -> Result<Self> {
+        let filler =
+            if facts.learned.is_some() { None } else { Some(encoding.encoding().bind(input, column)?) };
         Ok(Self { features: encoding.describe(), encoding, facts, column, filler })
     }
 

@@ -63,7 +63,8 @@ fn for_each_pair(run: &str, visit: &mut impl FnMut(&str)) {
 
 /// About how many words or tags a cell holds. Hyphens and points do not part them, since identifiers have those.
 pub fn word_count(cell: &str) -> usize {
-    let pieces = cell.split(|c: char| c.is_whitespace() || ",;|/".contains(c)).filter(|piece| !piece.is_empty());
+    let pieces =
+        cell.split(|c: char| c.is_whitespace() || ",;|/".contains(c)).filter(|piece| !piece.is_empty());
     let unspaced = cell.chars().filter(|&c| kind_of(c) == CharKind::Unspaced).count();
     pieces.count().max(unspaced / 2)
 }
@@ -88,6 +89,9 @@ mod tests {
 
     #[test]
     fn an_identifier_is_one_word_and_a_tag_list_several() {
-        assert_eq!(["7590-VHVEG", "jo@mail.example", "a|b|c", "请尽快退款给我吧"].map(word_count), [1, 1, 3, 4]);
+        assert_eq!(
+            ["7590-VHVEG", "jo@mail.example", "a|b|c", "请尽快退款给我吧"].map(word_count),
+            [1, 1, 3, 4]
+        );
     }
 }

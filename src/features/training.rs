@@ -20,7 +20,12 @@ pub struct TrainingRows<'a> {
 }
 
 impl<'a> TrainingRows<'a> {
-    pub fn new(input: EncoderInput<'a>, test: Option<EncoderInput<'a>>, assignment: &'a Assignment, classes: &'a [String]) -> Self {
+    pub fn new(
+        input: EncoderInput<'a>,
+        test: Option<EncoderInput<'a>>,
+        assignment: &'a Assignment,
+        classes: &'a [String],
+    ) -> Self {
         let table = input.table;
         let mut training = Self { table, input, test, classes, assignment, mask: None };
         if training.count() < table.rows() {
@@ -68,7 +73,11 @@ impl<'a> TrainingRows<'a> {
     }
 
     pub fn missing(&self, column: usize) -> Result<usize> {
-        if self.table.columns[column].profile.missing == 0 { Ok(0) } else { Ok(self.profile(column)?.missing) }
+        if self.table.columns[column].profile.missing == 0 {
+            Ok(0)
+        } else {
+            Ok(self.profile(column)?.missing)
+        }
     }
 
     /// The column in the table, and then in a test table.

@@ -34,9 +34,13 @@ impl VectorEncoding {
     pub fn fit(training: &TrainingRows<'_>, column: usize) -> Result<(Self, TrainingFacts)> {
         let of_chunk = |(index, rows): (usize, &std::ops::Range<usize>)| {
             let chunk = training.table.chunk_of(index, &[column])?;
-            let Cells::Vectors { width, values } = chunk.cells(column) else { return Ok(ElementSums::default()) };
+            let Cells::Vectors { width, values } = chunk.cells(column) else {
+                return Ok(ElementSums::default());
+            };
             let mut sums = ElementSums { totals: vec![0.0; width], filled: vec![0.0; width] };
-            for (_, vector) in rows.clone().zip(values.chunks(width.max(1))).filter(|&(row, _)| training.contains(row)) {
+            for (_, vector) in
+                rows.clone().zip(values.chunks(width.max(1))).filter(|&(row, _)| training.contains(row))
+            {
                 for ((total, filled), &value) in sums.totals.iter_mut().zip(&mut sums.filled).zip(vector) {
                     *total += if value.is_nan() { 0.0 } else { f64::from(value) };
                     *filled += f64::from(!value.is_nan());
@@ -44,16 +48,22 @@ impl VectorEncoding {
             }
             Ok(sums)
         };
-        let by_chunk: Vec<_> = training.table.chunk_rows().par_iter().enumerate().map(of_chunk).collect::<Result<_>>()?;
+        let by_chunk: Vec<_> =
+            training.table.chunk_rows().par_iter().enumerate().map(of_chunk).collect::<Result<_>>()?;
         let width = by_chunk.iter().map(|sums| sums.totals.len()).max().unwrap_or(0);
         let mut all = ElementSums { totals: vec![0.0; width], filled: vec![0.0; width] };
         for sums in by_chunk {
             all.totals.iter_mut().zip(sums.totals).for_each(|(sum, own)| *sum += own);
             all.filled.iter_mut().zip(sums.filled).for_each(|(sum, own)| *sum += own);
         }
-        let means = all.totals.iter().zip(&all.filled).map(|(total, filled)| total / filled.max(1.0)).collect();
+        let means =
+            all.totals.iter().zip(&all.filled).map(|(total, filled)| total / filled.max(1.0)).collect();
         let filled = all.filled.into_iter().fold(0.0, f64::max) as usize;
-        let facts = TrainingFacts { varies: filled > 1, missing: training.count() - filled, ..TrainingFacts::default() };
+        let facts = TrainingFacts {
+            varies: filled > 1,
+            missing: training.count() - filled,
+            ..TrainingFacts::default()
+        };
         Ok((Self { means }, facts))
     }
 }
@@ -73,7 +83,9 @@ impl Encoding for VectorEncoding {
         match table.chunk_of(0, &[column])?.cells(column) {
             _ if table.columns[column].kind == Kind::Empty => {}
             Cells::Vectors { width, .. } if width == wanted => {}
-            Cells::Vectors { width, .. } => refuse!(Data, "{place} holds vectors of {width} numbers, and the fit used {wanted}"),
+            Cells::Vectors { width, .. } => {
+                refuse!(Data, "{place} holds vectors of {width} numbers, and the fit used {wanted}")
+            }
             _ => refuse!(Data, "{place} holds no vectors, and the fit used vectors of {wanted} numbers"),
         }
         Ok(Arc::new(VectorFiller { column, means: self.means.clone() }))

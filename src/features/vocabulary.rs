@@ -93,8 +93,14 @@ impl Vocabulary {
 
         let counts: Vec<usize> = kept.iter().map(|&word| counts[word]).collect();
         let trained = training.count() as f64;
-        let idf = counts.iter().map(|&count| 1.0 + ((1.0 + trained) / (1.0 + count as f64)).ln() as f32).collect();
-        Ok(Self { words: kept.iter().map(|&word| std::mem::take(&mut words[word])).collect(), counts, idf, rows })
+        let idf =
+            counts.iter().map(|&count| 1.0 + ((1.0 + trained) / (1.0 + count as f64)).ln() as f32).collect();
+        Ok(Self {
+            words: kept.iter().map(|&word| std::mem::take(&mut words[word])).collect(),
+            counts,
+            idf,
+            rows,
+        })
     }
 }
 

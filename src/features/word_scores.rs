@@ -39,13 +39,18 @@ impl WordScoreEncoding {
         let listed = strongest(quoted.map(|word| (word, pull(word).into())));
         let totals = training.class_counts();
         let entries = listed.iter().zip(rows_by_class(training, &matrix, &listed, words.len()));
-        let entries = entries.map(|(&word, counts)| BreakdownEntry::new(words[word].clone(), counts, &totals));
+        let entries =
+            entries.map(|(&word, counts)| BreakdownEntry::new(words[word].clone(), counts, &totals));
 
         let facts = TrainingFacts {
             varies: !words.is_empty(),
             missing: training.missing(column)?,
             missing_as: MissingAs::Mean,
-            breakdown: Some(Breakdown { part: BreakdownPart::Words, distinct: words.len(), entries: entries.collect() }),
+            breakdown: Some(Breakdown {
+                part: BreakdownPart::Words,
+                distinct: words.len(),
+                entries: entries.collect(),
+            }),
             learned: Some(LearnedScores { learner: Arc::new(matrix), scores: Arc::new(scores) }),
             ..TrainingFacts::default()
         };
@@ -55,7 +60,12 @@ impl WordScoreEncoding {
 }
 
 /// For each `listed` word, the training rows of each class that have it.
-fn rows_by_class(training: &TrainingRows<'_>, matrix: &WordMatrix, listed: &[usize], words: usize) -> Vec<Vec<usize>> {
+fn rows_by_class(
+    training: &TrainingRows<'_>,
+    matrix: &WordMatrix,
+    listed: &[usize],
+    words: usize,
+) -> Vec<Vec<usize>> {
     let mut place = vec![None; words];
     listed.iter().zip(0u8..).for_each(|(&word, position)| place[word] = Some(position));
     let mut counts = vec![vec![0; training.classes.len()]; listed.len()];
@@ -91,7 +101,9 @@ impl Filler for WordScoreFiller {
         let mut known = Vec::new();
         for (from, to) in rows.steps() {
             known.clear();
-            for_each_word(cell_text(rows.chunk.cells(self.column), from), |word| known.extend(self.index.find(word)));
+            for_each_word(cell_text(rows.chunk.cells(self.column), from), |word| {
+                known.extend(self.index.find(word))
+            });
             known.sort_unstable();
             known.dedup();
             let entries = || known.iter().map(|&word| self.index.values(word));

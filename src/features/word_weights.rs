@@ -61,7 +61,8 @@ impl WordMatrix {
         let of_class = |class: usize| {
             let (mut values, mut saved) = (vec![0.0; plan.rows() * per_row], Vec::new());
             for first in (0..plan.sets.len()).step_by(LANES) {
-                let share = |counts: &Vec<usize>| counts[class] as f32 / counts.iter().sum::<usize>().max(1) as f32;
+                let share =
+                    |counts: &Vec<usize>| counts[class] as f32 / counts.iter().sum::<usize>().max(1) as f32;
                 let shares = from_fn(|lane| counts.get(first + lane).map_or(0.0, share));
                 let weights = self.solve(plan, first, class, shares, task)?;
                 let scaled = self.times_idf(&weights);
@@ -85,17 +86,32 @@ impl WordMatrix {
     }
 
     /// By word, its weight under the sets from `first` on, in which the class has these `shares`.
-    fn solve(&self, plan: &ScorePlan<'_>, first: usize, class: usize, shares: Lanes, task: &Task) -> Result<Vec<Lanes>> {
-        let trains = |part: usize, lane: usize| plan.sets.get(first + lane).is_some_and(|set| set.contains(part));
-        let masks: Vec<Lanes> = (0..plan.parts()).map(|part| from_fn(|lane| trains(part, lane).into())).collect();
+    fn solve(
+        &self,
+        plan: &ScorePlan<'_>,
+        first: usize,
+        class: usize,
+        shares: Lanes,
+        task: &Task,
+    ) -> Result<Vec<Lanes>> {
+        let trains =
+            |part: usize, lane: usize| plan.sets.get(first + lane).is_some_and(|set| set.contains(part));
+        let masks: Vec<Lanes> =
+            (0..plan.parts()).map(|part| from_fn(|lane| trains(part, lane).into())).collect();
 
-        let mut residual = self.transposed_times(plan, &masks, |_, own| shares.map(|share| f32::from(own == class) - share));
+        let mut residual =
+            self.transposed_times(plan, &masks, |_, own| shares.map(|share| f32::from(own == class) - share));
         let (mut weights, mut step) = (vec![[0.0; LANES]; residual.len()], residual.clone());
         let mut size = inner_products(&residual, &residual);
         for _ in 0..STEPS {
             task.check()?;
             let scaled = self.times_idf(&step);
-            let mut image = self.transposed_times(plan, &masks, #[inline(always)] |row, _| self.dot(row, &scaled));
+            let mut image = self.transposed_times(
+                plan,
+                &masks,
+                #[inline(always)]
+                |row, _| self.dot(row, &scaled),
+            );
             add_scaled(&mut image, &step, [RIDGE; LANES]);
             let length = ratios(size, inner_products(&step, &image));
             add_scaled(&mut weights, &step, length);
@@ -131,7 +147,8 @@ impl WordMatrix {
         masks: &[Lanes],
         value: impl Fn(usize, usize) -> Lanes + Sync,
     ) -> Vec<Lanes> {
-        let count = (self.rows.entries() * plan.rows() / self.scales.len() / WORDS_PER_STRIPE).min(MOST_STRIPES);
+        let count =
+            (self.rows.entries() * plan.rows() / self.scales.len() / WORDS_PER_STRIPE).min(MOST_STRIPES);
         let of_stripe = |stripe: std::ops::Range<usize>| {
             let mut sums = vec![[0.0; LANES]; self.idf.len()];
             vectorised(

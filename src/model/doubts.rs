@@ -3,10 +3,11 @@
 use std::fmt::{self, Display};
 
 use super::Model;
+use crate::Result;
 use crate::features::Unseen;
+use crate::names::NameIndex;
 use crate::table::{Cells, Table};
 use crate::text::{counted, significant};
-use crate::{Result, names};
 
 /// Far outside means this many training ranges beyond either end, which a change of unit does and a tail seldom.
 const FAR_RANGES: f64 = 1.0;
@@ -24,13 +25,22 @@ impl Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unseen(Unseen { column, cells, example }) => {
-                write!(f, "{column}: {} that the model has not seen, such as '{example}'", counted(*cells, "cell"))
+                write!(
+                    f,
+                    "{column}: {} that the model has not seen, such as '{example}'",
+                    counted(*cells, "cell")
+                )
             }
-            Self::AllMissing { column } => write!(f, "{column}: every cell is missing, so the predictions do without it"),
+            Self::AllMissing { column } => {
+                write!(f, "{column}: every cell is missing, so the predictions do without it")
+            }
             Self::FarOutside { column, cells, example, range } => {
                 let [example, low, high] = [*example, range[0], range[1]].map(|value| significant(value, 4));
                 let cells = counted(*cells, "cell");
-                write!(f, "{column}: {cells} far outside the training range of {low} to {high}, such as {example}; check the unit")
+                write!(
+                    f,
+                    "{column}: {cells} far outside the training range of {low} to {high}, such as {example}; check the unit"
+                )
             }
         }
     }
@@ -38,9 +48,10 @@ impl Display for Doubt {
 
 impl Model {
     pub(super) fn doubts(&self, table: &Table, unseen: Vec<Unseen>) -> Result<Vec<Doubt>> {
-        let mut used: Vec<&str> = self.encoder.columns.iter().map(|encoding| encoding.column.as_str()).collect();
+        let mut used: Vec<&str> =
+            self.encoder.columns.iter().map(|encoding| encoding.column.as_str()).collect();
         used.dedup();
-        let (mut doubts, columns) = (Vec::new(), names::Index::of(table.names()));
+        let (mut doubts, columns) = (Vec::new(), NameIndex::of(table.names()));
         for (name, column) in used.into_iter().filter_map(|name| Some((name, columns.position(name)?))) {
             let profile = &table.columns[column].profile;
             if profile.filled == 0 && table.rows() >= LEAST_ROWS_ALL_MISSING {

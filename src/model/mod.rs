@@ -1,14 +1,18 @@
 //! The final fit as a value that can be saved, and applied to another table. Knows no finding.
 
+mod doubts;
 mod predict;
 
+use std::collections::BTreeMap;
+
+pub use doubts::Doubt;
 pub use predict::Predictions;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::refuse;
+use crate::expression::Derived;
 use crate::features::Encoder;
-pub use crate::features::Unseen;
 use crate::table::{NaRule, ReadSchema};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +24,12 @@ pub struct Model {
     /// How the encoder's columns were read.
     #[serde(default)]
     pub reading: ReadSchema,
+    /// The derived columns that the encoder needs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub derive: Vec<Derived>,
+    /// The lowest and highest value of each number column in the fit's table.
+    #[serde(default)]
+    pub ranges: BTreeMap<String, [f64; 2]>,
     pub encoder: Encoder,
     pub lambda: f64,
     pub boundary: Boundary,

@@ -1,12 +1,14 @@
 //! Scoring new rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::{Boundary, Linear, Model};
-use crate::features::{Binding, OpenChunk, Unseen};
+use super::{Boundary, Doubt, Linear, Model};
+use crate::expression::{Strictness, with_derived};
+use crate::features::{Binding, OpenChunk};
 use crate::fisher::nearest;
 use crate::linear::product;
 use crate::matrix::Move;
@@ -30,13 +32,14 @@ pub struct Predictions {
 
 impl Model {
     /// Calls `each` for blocks of rows, in order. Columns are matched by name, and a missing one is
-    /// an error before any call. Returns the cells that the encoder had no place for.
+    /// an error before any call. Returns what makes the predictions doubtful.
     pub fn predict(
         &self,
         table: &Table,
         task: &Task,
         each: &mut dyn FnMut(&Predictions) -> Result<()>,
-    ) -> Result<Vec<Unseen>> {
+    ) -> Result<Vec<Doubt>> {
+        let table = &*with_derived(&Arc::new(table.clone()), &self.derive, &self.na, Strictness::NewRows)?;
         let (binding, functions) = (Binding::by_name(&self.encoder, table)?, self.functions());
         let weights =
             Mat::from_fn(self.encoder.width(), functions.len(), |feature, at| functions[at].weights[feature]);
@@ -59,7 +62,7 @@ impl Model {
                 batch.par_iter().with_min_len(8).copied().map_init(OpenChunk::default, of_block).collect();
             blocks?.iter().try_for_each(&mut *each)?;
         }
-        binding.unseen(table)
+        self.doubts(table, binding.unseen(table)?)
     }
 
     fn decide(&self, rows: Range<usize>, mut values: Vec<Vec<f64>>) -> Predictions {

@@ -13,7 +13,7 @@ use crate::table::NaRule;
 use crate::{Error, Result};
 
 const FORMAT: &str = "sepscope-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize)]
 struct ModelFile<'a> {
@@ -50,10 +50,10 @@ pub fn load_model(path: &Path) -> Result<Model> {
             "{name} is not a sepscope model; make one with `sepscope fit`, and name it before the table"
         );
     }
-    if saved["version"] != VERSION {
+    if !saved["version"].as_u64().is_some_and(|version| (1..=VERSION).contains(&version)) {
         refuse!(
             Model,
-            "{name} is a model of version {}, and this sepscope reads version {VERSION}; upgrade it",
+            "{name} is a model of version {}, and this sepscope reads versions up to {VERSION}; upgrade it",
             saved["version"]
         );
     }
