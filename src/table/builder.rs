@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use polars_buffer::Buffer;
 
-use super::cell::{self, Cell, date, number};
+use super::cell::vector::{self, PrintedList};
+use super::cell::{self, Cell, date, missing, number};
 use super::chunk::{ColumnChunk, Levels, MISSING};
 use super::parser::ColumnParser;
 use super::profile::NumberSummary;
 use super::stats::CellStats;
+use super::vector::VectorBuilder;
 
 /// If a chunk's first so many cells are nearly all distinct, as identifiers and times are, the rest will be too.
 const DISTINCT_RUN: usize = 100;
@@ -30,6 +32,7 @@ pub struct ColumnBuilder<'a> {
 enum GrowingValues<'a> {
     Numbers(Vec<f64>),
     Text(Box<Dictionary<'a>>),
+    Vectors { builder: Box<VectorBuilder>, elements: Vec<f32> },
 }
 
 #[derive(Default)]
@@ -58,7 +61,12 @@ impl ParsedColumn {
 
 impl<'a> ColumnBuilder<'a> {
     pub fn new(parser: &'a ColumnParser, rows: usize) -> Self {
-        let values = if parser.is_text() {
+        let values = if let Some(width) = parser.vector_width() {
+            GrowingValues::Vectors {
+                builder: Box::new(VectorBuilder::new(width, rows)),
+                elements: Vec::new(),
+            }
+        } else if parser.is_text() {
             GrowingValues::Text(Box::new(Dictionary {
                 codes: Vec::with_capacity(rows),
                 ..Default::default()
@@ -85,6 +93,19 @@ impl<'a> ColumnBuilder<'a> {
                 let code = dictionary.code(text, parser, stats);
                 dictionary.codes.push(code);
             }
+            (GrowingValues::Vectors { builder, elements }, cell) => {
+                let text = cell.text();
+                match vector::read(&text, elements) {
+                    Some(PrintedList::Complete) => builder.push(elements, line),
+                    Some(PrintedList::Shortened) => builder.push_shortened(line),
+                    None => {
+                        if !missing::in_numbers(&text) && !parser.is_missing_code(&text) {
+                            stats.see_odd(&text, 1, line);
+                        }
+                        builder.push(&[], line);
+                    }
+                }
+            }
         }
     }
 
@@ -95,6 +116,11 @@ impl<'a> ColumnBuilder<'a> {
                 ParsedColumn::from_numbers(numbers.into(), self.stats, self.parser)
             }
             GrowingValues::Text(dictionary) => dictionary.finish(self.parser, self.stats),
+            GrowingValues::Vectors { builder, .. } => {
+                let mut column = builder.finish();
+                column.stats.merge(self.stats);
+                column
+            }
         }
     }
 }
@@ -123,11 +149,14 @@ impl<'a> Dictionary<'a> {
         let Self { mut levels, codes, .. } = self;
         let mut numbers = Vec::new();
         for (level, count) in levels.iter().zip(levels.counts(&codes)) {
-            if date::read(level).is_some() {
-                stats.see_date(level, count);
-            } else {
-                numbers.push(parser.read_number(level, count, 0, &mut stats));
+            if let Some(time) = date::read(level) {
+                stats.see_date(time, count);
+                if !date::is_also_number(level) {
+                    stats.see_odd(level, count, 0);
+                    continue;
+                }
             }
+            numbers.push(parser.read_number(level, count, 0, &mut stats));
         }
         stats.summary = NumberSummary::of(&numbers);
         levels.text.shrink_to_fit();

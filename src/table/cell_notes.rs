@@ -32,6 +32,7 @@ pub fn notes(columns: &[ColumnReading], marks: DecimalMarks) -> Vec<ReadingNote>
     notes.extend(each(dropped_unit, "more columns had a unit dropped"));
     notes.extend(doubtful_mark(columns, marks));
     notes.extend(each(mixed_scales, "more columns mix units"));
+    notes.extend(each(mixed_date_orders, "more columns mix the order of day and month"));
     notes
 }
 
@@ -128,4 +129,11 @@ fn mixed_scales(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<R
         format!("{name} mixes the units {units}, so it was read as text.")
     };
     Some(warning(name, message, "Write the whole column in one unit."))
+}
+
+fn mixed_date_orders(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<ReadingNote> {
+    let name = &column.name;
+    (column.kind == Kind::Date && stats.dates().shows_both_orders()).then(|| {
+let message = format!("{name} has some dates with the day first and some with the month first, so others may be misread.");
+warning(name, message, "Write all of its dates as 2024-01-31.") })
 }

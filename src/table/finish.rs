@@ -2,6 +2,7 @@
 
 use super::cell::number::{self, DecimalMark};
 use super::cell_notes::{self, ColumnReading, condense};
+use super::date_style::DateStats;
 use super::decimal_marks::DecimalMarks;
 use super::parser::{ColumnParser, DecidedBy, ReadAs};
 use super::pass::ReadPass;
@@ -38,10 +39,19 @@ pub fn table(
     }
 
     let (written, has_header) = (&schema.parts[0].file.names, reading.resolved.header != Some(false));
+    let mut all_dates = DateStats::default();
+    pass.stats.iter().for_each(|stats| all_dates.merge(stats.dates()));
     let (mut kept, mut columns) = (Vec::new(), Vec::new());
     for (at, (parser, stats)) in parsers.iter().zip(&pass.stats).enumerate() {
         let profile = pass.texts[at].as_ref().map_or_else(|| stats.summary.profile(), |text| text.profile());
-        let kind = kind(parser, stats, &profile);
+        let read_as = match parser.read_as {
+            ReadAs::Date(fitted) => ReadAs::Date(stats.dates().style_after(fitted, options.date_order)),
+            _ if holds_dates(parser, stats, &profile) => {
+                ReadAs::Date(stats.dates().style(options.date_order, all_dates))
+            }
+            _ => parser.read_as.clone(),
+        };
+        let kind = kind(&read_as, &profile);
         let nameless = written.get(at).is_some_and(|name| name.trim().is_empty());
         // A separator at the end of each line, or a spacer in a sheet, makes no column.
         if nameless && kind == Kind::Empty && (has_header || at + 1 == written.len()) {
@@ -53,7 +63,7 @@ pub fn table(
             unnamed: nameless && has_header,
             kind,
             profile,
-            read_as: parser.read_as.clone(),
+            read_as,
             loses_spellings: loses_spellings(parser, stats),
             other_unit: other_unit(parser, stats),
         });
@@ -76,16 +86,20 @@ pub fn table(
     Ok(Table { name, columns, reading, chunk_rows, spans: pass.spans, parts, store })
 }
 
-fn kind(parser: &ColumnParser, stats: &CellStats, profile: &Profile) -> Kind {
-    if profile.filled == 0 {
-        Kind::Empty
-    } else if !parser.is_text() {
-        Kind::Number
-    } else if parser.decided_by != DecidedBy::File && stats.dates as f64 >= DATE_SHARE * profile.filled as f64
-    {
-        Kind::Date
-    } else {
-        Kind::Text
+fn holds_dates(parser: &ColumnParser, stats: &CellStats, profile: &Profile) -> bool {
+    parser.is_text()
+        && parser.decided_by == DecidedBy::Cells
+        && profile.filled > 0
+        && stats.dates().cells as f64 >= DATE_SHARE * profile.filled as f64
+}
+
+fn kind(read_as: &ReadAs, profile: &Profile) -> Kind {
+    match read_as {
+        _ if profile.filled == 0 => Kind::Empty,
+        ReadAs::Number { .. } | ReadAs::Duration => Kind::Number,
+        ReadAs::Text { .. } | ReadAs::Codes => Kind::Text,
+        ReadAs::Date(_) => Kind::Date,
+        ReadAs::Vector { .. } => Kind::Vector,
     }
 }
 
@@ -95,6 +109,7 @@ fn loses_spellings(parser: &ColumnParser, stats: &CellStats) -> bool {
         && (stats.unseen_spellings || stats.votes.any() || stats.ambiguous().is_some());
     match parser.read_as {
         ReadAs::Number { unit: None } => stats.odd > 0 || stats.zero_padded || written_fractions,
+        ReadAs::Vector { .. } => false,
         _ => !parser.is_text() && stats.odd > 0,
     }
 }

@@ -4,9 +4,10 @@ use foldhash::HashSet;
 
 use super::builder::ColumnBuilder;
 use super::cell::number::{self, DecimalMark};
-use super::cell::{Cell, date, duration, missing};
+use super::cell::{Cell, date, duration, missing, vector};
 use super::parser::{ColumnParser, ReadAs};
 use super::stats::MarkVotes;
+use super::vector::common_width;
 
 /// Up to this many distinct values, such as `36 months` and `60 months`, are categories and not measurements.
 pub const MOST_CATEGORIES: usize = 10;
@@ -35,16 +36,41 @@ pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Inferred
     };
     let plain = attempt(ColumnParser::default());
     if !plain.parser.is_text() {
-        return plain;
+        // Months such as `10.2010` pass for numbers. Read as text, the whole column will show which they are.
+        let is_month = |cell: Cell| matches!(&cell, Cell::Text(text) if missing::in_numbers(text) || date::read(text).is_some());
+        let may_be_months = plain.has_numbers && cells.clone().all(is_month);
+        return if may_be_months { InferredType { parser: ColumnParser::text(), ..plain } } else { plain };
     }
-    let filled = cells.clone().map(|cell| cell.text().into_owned()).filter(|text| !missing::in_numbers(text));
-    if let Some(read_as) = measurement(&filled.collect()) {
+    let filled: HashSet<String> = cells
+        .clone()
+        .map(|cell| cell.text().into_owned())
+        .filter(|text| !missing::in_numbers(text))
+        .collect();
+    if let Some(width) = vector_width(&filled) {
+        return InferredType { parser: ColumnParser::vector(width), ..InferredType::default() };
+    }
+    if let Some(read_as) = measurement(&filled) {
         let measured = attempt(ColumnParser::new(read_as));
         if !measured.parser.is_text() {
             return measured;
         }
     }
     attempt(plain.parser)
+}
+
+/// The width of the vectors, if the distinct cells are mostly vectors.
+fn vector_width(cells: &HashSet<String>) -> Option<usize> {
+    let (mut lengths, mut elements, mut whole) = (Vec::new(), Vec::new(), true);
+    for cell in cells {
+        if vector::read(cell, &mut elements).is_some() {
+            lengths.push(elements.len());
+            whole &= elements.iter().all(|element| element.is_nan() || element.fract() == 0.0);
+        }
+    }
+    if lengths.len() * 2 <= cells.len() {
+        return None;
+    }
+    common_width(&lengths, whole)
 }
 
 /// How to read distinct cells that are all durations, or all numbers with one unit.

@@ -1,54 +1,78 @@
 //! A column as points in time.
 
-use super::cell::date::{self, Instant};
-use super::{Cells, Column, Kind, Table, parse_number, skipped};
+use rayon::prelude::*;
+
+use super::cell::{self, date, parse_number};
+use super::date_style::DateStyle;
+use super::skipped::quote;
+use super::{Cells, Column, Kind, ReadAs, Table};
 use crate::Result;
 use crate::error::refuse;
 
-impl Table {
-    /// A date or number column as numbers in time order, NaN for missing. Dates are seconds since 1970, and ambiguous
-    /// ones are refused.
-    pub fn instants(&self, column: usize) -> Result<Vec<f64>> {
-        let Column { name, kind, .. } = &self.columns[column];
-        let (mut day_first, mut month_first, mut ambiguous) = (Vec::new(), Vec::new(), None);
-        for index in 0..self.chunk_rows.len() {
-            match self.chunk_of(index, &[column])?.cells(column) {
-                Cells::Numbers(values) => day_first.extend_from_slice(values),
-                Cells::Vectors { .. } => refuse!(Data, "column '{name}' holds vectors, not dates"),
-                Cells::Text { codes, levels } => {
-                    let mut instants = Vec::new();
-                    for level in levels.iter() {
-                        let instant = match (kind, parse_number(level)) {
-                            (Kind::Date, _) => date::read(level),
-                            // Nanosecond counts are too long to be kept as numbers.
-                            (_, count @ Some(_)) => Some(Instant { day_first: count, month_first: count }),
-                            _ => refuse!(
-                                Table,
-                                "column '{name}' holds neither dates nor numbers: {}",
-                                skipped::quote(level)
-                            ),
-                        };
-                        if ambiguous.is_none() && instant.is_some_and(|instant| instant.certain().is_none()) {
-                            ambiguous = Some(skipped::quote(level));
-                        }
-                        instants.push(instant);
-                    }
-                    for instant in codes.iter().map(|&code| instants.get(code as usize).copied().flatten()) {
-                        day_first.push(instant.and_then(|instant| instant.day_first).unwrap_or(f64::NAN));
-                        month_first.push(instant.and_then(|instant| instant.month_first).unwrap_or(f64::NAN));
-                    }
+impl Column {
+    /// How the column writes its dates; `None` unless it is a date column.
+    pub fn date_style(&self) -> Option<DateStyle> {
+        if let ReadAs::Date(style) = self.read_as { Some(style) } else { None }
+    }
+
+    /// A date that the user typed, in the units that [`Table::instants`] gives for this column.
+    pub fn instant_of(&self, text: &str) -> Option<f64> {
+        self.date_style().unwrap_or_default().seconds(cell::trim(text))
+    }
+
+    /// Like [`Table::instants`], for this column's cells in one chunk.
+    pub fn fill_instants(&self, cells: Cells, out: &mut [f64]) -> Result<()> {
+        match cells {
+            Cells::Numbers(values) => out.copy_from_slice(values),
+            Cells::Vectors { .. } => refuse!(Data, "column '{}' holds vectors, not dates", self.name),
+            Cells::Text { codes, levels } => {
+                let by_level: Vec<f64> =
+                    levels.iter().map(|level| self.instant(level)).collect::<Result<_>>()?;
+                for (instant, &code) in out.iter_mut().zip(codes) {
+                    *instant = by_level.get(code as usize).copied().unwrap_or(f64::NAN);
                 }
             }
         }
-        let read = |instants: &[f64]| instants.iter().filter(|instant| !instant.is_nan()).count();
-        match ambiguous {
-            Some(date) if read(&day_first) == read(&month_first) => {
+        Ok(())
+    }
+
+    fn instant(&self, level: &str) -> Result<f64> {
+        let name = &self.name;
+        let Some(style) = self.date_style().filter(|_| self.kind == Kind::Date) else {
+            // Counts of nanoseconds are too long to be stored as numbers.
+            let Some(count) = parse_number(level) else {
+                refuse!(Data, "column '{name}' holds neither dates nor numbers: {}", quote(level));
+            };
+            return Ok(count);
+        };
+        match style.seconds(level) {
+            Some(seconds) => Ok(seconds),
+            None if date::read(level).is_none() => Ok(f64::NAN),
+            None => {
                 refuse!(
-                    Table,
-                    "{date} in column '{name}' could be day first or month first; write the dates as 2024-01-31"
-                )
+                    Data,
+                    "{} in column '{name}' could be day first or month first; write the dates as 2024-01-31",
+                    quote(level)
+                );
             }
-            _ => Ok(if read(&month_first) > read(&day_first) { month_first } else { day_first }),
         }
+    }
+}
+
+impl Table {
+    /// A date or number column as numbers in time order, with NaN for a missing value. Dates are seconds since 1970
+    /// on the clock of the column's [`DateStyle`]. They are refused if that is ambiguous.
+    pub fn instants(&self, column: usize) -> Result<Vec<f64>> {
+        let mut instants = vec![0.0; self.rows()];
+        let mut rest = &mut instants[..];
+        let by_chunk: Vec<&mut [f64]> =
+            self.chunk_rows.iter().filter_map(|rows| rest.split_off_mut(..rows.len())).collect();
+        let fill = |(index, out)| {
+            self.columns[column].fill_instants(self.chunk_of(index, &[column])?.cells(column), out)
+        };
+        // The results are gathered in order, so that the first error is the same with any number of threads.
+        let results: Vec<Result<()>> = by_chunk.into_par_iter().enumerate().map(fill).collect();
+        results.into_iter().collect::<Result<()>>()?;
+        Ok(instants)
     }
 }

@@ -9,6 +9,7 @@ mod builder;
 mod cell;
 mod cell_notes;
 mod chunk;
+mod date_style;
 mod decimal_marks;
 mod factor;
 mod finish;
@@ -37,8 +38,10 @@ mod temporary;
 mod vector;
 mod view;
 
+pub use cell::date::DateOrder;
 pub(crate) use cell::{parse_instant, parse_number, parse_truth};
 pub(crate) use chunk::{Cells, Chunk, Levels, MISSING};
+pub(crate) use date_style::DateStyle;
 pub(crate) use factor::Factor;
 pub use limits::default_memory;
 #[cfg(test)]

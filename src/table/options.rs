@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::cell::date::DateOrder;
+
 /// Where a table comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
@@ -44,6 +46,9 @@ pub struct ReadOptions {
     pub skip_rows: Option<usize>,
     /// Whether `1,234` is a little over one.
     pub decimal_comma: Option<bool>,
+    /// What a date such as `01/02/2024` starts with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
     /// A WHATWG encoding label, such as `windows-1252`.
     pub encoding: Option<String>,
     /// A sheet's name, or its number from 1.

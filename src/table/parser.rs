@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cell::missing::{self, MissingCodes};
 use super::cell::number::{self, DecimalMark, ParsedNumber};
 use super::cell::{duration, parse_truth};
+use super::date_style::DateStyle;
 pub use super::stats::CellStats;
 
 /// What a column's cells are read as. Saved models hold this.
@@ -26,6 +27,11 @@ pub enum ReadAs {
     Text {
         /// `NA` is a level, and not a missing value.
         keeps_na: bool,
+    },
+    /// Dates and times, which are stored as they are spelled.
+    Date(DateStyle),
+    Vector {
+        width: usize,
     },
 }
 
@@ -53,6 +59,7 @@ pub struct ColumnParser {
     /// Settles spellings such as `1,234`.
     pub mark: DecimalMark,
     pub missing_codes: Option<Arc<MissingCodes>>,
+    pub raw_units: bool,
 }
 
 impl ColumnParser {
@@ -70,9 +77,23 @@ impl ColumnParser {
         Self { decided_by: DecidedBy::File, ..Self::text() }
     }
 
+    pub fn vector(width: usize) -> Self {
+        Self::new(ReadAs::Vector { width })
+    }
+
+    pub fn vector_width(&self) -> Option<usize> {
+        if let ReadAs::Vector { width } = self.read_as { Some(width) } else { None }
+    }
+
+    /// Whether the column is a plain number to a model of version 1. Such a model knew `45%` as 45, and a duration in a
+    /// workbook or an Arrow file in the unit that the file stores.
+    pub fn keeps_raw_units(&self) -> bool {
+        self.raw_units && matches!(self.read_as, ReadAs::Number { .. })
+    }
+
     /// Whether the cells are stored as text.
     pub fn is_text(&self) -> bool {
-        matches!(self.read_as, ReadAs::Text { .. } | ReadAs::Codes)
+        matches!(self.read_as, ReadAs::Text { .. } | ReadAs::Codes | ReadAs::Date(_))
     }
 
     pub fn impose(&mut self, read_as: &ReadAs) {
@@ -86,7 +107,7 @@ impl ColumnParser {
     }
 
     #[inline]
-    fn is_missing_code(&self, cell: &str) -> bool {
+    pub fn is_missing_code(&self, cell: &str) -> bool {
         self.missing_codes.as_ref().is_some_and(|codes| codes.has_word(cell))
     }
 
@@ -137,6 +158,9 @@ impl ColumnParser {
 
     /// Fits the parser to the column's statistics. Returns true if the cells must be read again.
     pub fn revise(&mut self, stats: &CellStats, mark: DecimalMark) -> bool {
+        if self.vector_width().is_some() {
+            return false;
+        }
         let text = ReadAs::Text { keeps_na: stats.na_is_a_region() };
         let read_as = match (self.decided_by, stats.is_text().unwrap_or(self.is_text())) {
             (DecidedBy::Caller, _) => self.read_as.clone(),

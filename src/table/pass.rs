@@ -58,7 +58,7 @@ impl ReadPass {
             jobs,
             task,
             |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], parsers))),
-            |(index, batch)| pass.add(index, &parts[index], batch),
+            |(index, batch)| pass.add(schema, index, batch),
         )?;
         for (part, totals) in parts.iter().zip(&mut pass.parts) {
             totals.check(part)?;
@@ -72,7 +72,8 @@ impl ReadPass {
         Ok(pass)
     }
 
-    fn add(&mut self, index: usize, part: &PartFile, batch: ChunkBatch) -> Result<()> {
+    fn add(&mut self, schema: &Schema, index: usize, batch: ChunkBatch) -> Result<()> {
+        let (part, names) = (&schema.parts[index], &schema.names);
         let totals = &mut self.parts[index];
         totals.skipped.merge(batch.skipped, totals.rows);
         totals.rows += batch.spans.iter().map(|span| span.rows).sum::<usize>();
@@ -82,6 +83,9 @@ impl ReadPass {
         self.spans.extend(batch.spans.into_iter().map(|span| (index, span)));
         for (own, parsed) in batch.columns {
             let column = part.columns[own];
+            if let Some(vector) = &parsed.stats.unusable_vector {
+                vector.refuse(&part.input.name, &names[column])?;
+            }
             if let Cells::Text { codes, levels } = parsed.values.cells() {
                 self.texts[column].get_or_insert_default().add(codes, levels);
             }

@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
+use super::cell::date::WrittenTime;
 use super::cell::missing;
 use super::cell::number::{self, DecimalMark, EXACT, ParsedNumber};
+use super::date_style::DateStats;
 use super::profile::NumberSummary;
 
 /// The most spellings of odd cells that a note quotes.
@@ -42,10 +44,19 @@ pub struct CellStats {
     pub unseen_spellings: bool,
     /// The cells that are neither numbers nor missing.
     pub odd: usize,
-    pub dates: usize,
+
     /// Some number has a leading zero, as `01` has.
     pub zero_padded: bool,
+    /// The first vector that cannot be used.
+    pub unusable_vector: Option<Box<UnusableVector>>,
     rare: Option<Box<RareStats>>,
+}
+
+/// A vector for which the table is refused.
+#[derive(Debug, Clone, Copy)]
+pub enum UnusableVector {
+    WrongLength { line: usize, length: usize, width: usize },
+    Shortened { line: usize },
 }
 
 /// A cell that a note may quote.
@@ -65,6 +76,7 @@ struct RareStats {
     /// The first two distinct currency or percent signs.
     symbols: Vec<String>,
     with_symbol: usize,
+    dates: DateStats,
     has_na: bool,
     has_region: bool,
 }
@@ -125,9 +137,12 @@ impl CellStats {
         }
     }
 
-    pub fn see_date(&mut self, cell: &str, copies: usize) {
-        self.dates += copies;
-        self.see_odd(cell, copies, 0);
+    pub fn see_date(&mut self, time: WrittenTime, copies: usize) {
+        self.rare().dates.add(time, copies);
+    }
+
+    pub fn dates(&self) -> DateStats {
+        self.rare.as_ref().map(|rare| rare.dates).unwrap_or_default()
     }
 
     pub fn see_long(&mut self, integer: Option<i128>) {
@@ -160,7 +175,7 @@ impl CellStats {
     pub fn merge(&mut self, next: Self) {
         self.numbers += next.numbers;
         self.odd += next.odd;
-        self.dates += next.dates;
+
         self.summary.merge(&next.summary);
         self.votes.add(next.votes);
         self.unseen_spellings |= next.unseen_spellings;
@@ -172,6 +187,7 @@ impl CellStats {
         let rare = self.rare();
         rare.ambiguous = rare.ambiguous.take().or(next.ambiguous);
         rare.with_symbol += next.with_symbol;
+        rare.dates.merge(next.dates);
         rare.has_na |= next.has_na;
         rare.has_region |= next.has_region;
     }
@@ -207,6 +223,10 @@ impl CellStats {
         let Self { numbers, odd, summary, .. } = *self;
         if numbers + odd == 0 {
             return None;
+        }
+        // `10.2010` could be a number, but no one writes a number as `04.2010`.
+        if self.zero_padded && self.dates().cells >= numbers {
+            return Some(true);
         }
         // Two long identifiers could round to one number. A single long value is more likely a sentinel.
         if !summary.fractional && self.rare.as_ref().is_some_and(|rare| rare.long_integers.len() > 1) {

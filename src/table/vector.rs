@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::builder::ParsedColumn;
 use super::chunk::ColumnChunk;
-use super::parser::CellStats;
 use super::profile::NumberSummary;
+use super::stats::{CellStats, UnusableVector};
 use crate::Result;
 use crate::error::refuse;
 use crate::text::count;
@@ -25,21 +25,21 @@ pub fn common_width(lengths: &[usize], whole: bool) -> Option<usize> {
     agree.then_some(width)
 }
 
-/// A vector whose length is not its column's.
-#[derive(Debug, Clone, Copy)]
-pub struct WrongLength {
-    line: usize,
-    length: usize,
-    width: usize,
-}
-
-impl WrongLength {
+impl UnusableVector {
     pub fn refuse(self, file: &str, column: &str) -> Result<()> {
-        let (line, length, width) = (self.line, count(self.length), count(self.width));
-        refuse!(
-            Table,
-            "{file}, row {line}: the vector in '{column}' has length {length} where {width} is expected; all vectors of a column must be equally long"
-        )
+        match self {
+            Self::WrongLength { line, length, width } => {
+                let (length, width) = (count(length), count(width));
+                refuse!(
+                    Table,
+                    "{file}, row {line}: the vector in '{column}' has length {length} where {width} is expected; all vectors of a column must be equally long"
+                )
+            }
+            Self::Shortened { line } => refuse!(
+                Table,
+                "{file}, row {line}: NumPy shortened the vector in '{column}' with '...', so most of it is lost; save the table as Parquet, or call .tolist() on each vector first"
+            ),
+        }
     }
 }
 
@@ -47,12 +47,12 @@ impl WrongLength {
 pub struct VectorBuilder {
     width: usize,
     values: Vec<f32>,
-    wrong_length: Option<WrongLength>,
+    unusable: Option<UnusableVector>,
 }
 
 impl VectorBuilder {
     pub fn new(width: usize, rows: usize) -> Self {
-        Self { width, values: Vec::with_capacity(rows * width), wrong_length: None }
+        Self { width, values: Vec::with_capacity(rows * width), unusable: None }
     }
 
     /// Adds a row. An empty vector is a missing one.
@@ -61,14 +61,25 @@ impl VectorBuilder {
             return self.values.extend_from_slice(vector);
         }
         if !vector.is_empty() {
-            self.wrong_length.get_or_insert(WrongLength { line, length: vector.len(), width: self.width });
+            self.unusable.get_or_insert(UnusableVector::WrongLength {
+                line,
+                length: vector.len(),
+                width: self.width,
+            });
         }
         self.values.resize(self.values.len() + self.width, f32::NAN);
     }
 
-    /// The chunk, and the first of its vectors that did not fit.
-    pub fn finish(self) -> (ParsedColumn, Option<WrongLength>) {
-        (parsed(self.width, self.values), self.wrong_length)
+    /// Adds a row whose vector was printed without its middle.
+    pub fn push_shortened(&mut self, line: usize) {
+        self.unusable.get_or_insert(UnusableVector::Shortened { line });
+        self.push(&[], line);
+    }
+
+    pub fn finish(self) -> ParsedColumn {
+        let mut column = parsed(self.width, self.values);
+        column.stats.unusable_vector = self.unusable.map(Box::new);
+        column
     }
 }
 

@@ -1,9 +1,10 @@
-//! What one cell spells: a number, a date, a missing value or a word.
+//! What one cell spells: a number, a date, a vector, a missing value or a word.
 
 pub mod date;
 pub mod duration;
 pub mod missing;
 pub mod number;
+pub mod vector;
 
 use std::borrow::Cow;
 
@@ -74,9 +75,9 @@ pub fn parse_truth(cell: &str) -> Option<f64> {
     ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|truth| truth as f64)
 }
 
-/// Seconds since 1970, for a date or time that can be read one way only, such as an ISO one.
+/// Seconds since 1970 in UTC, for a date or time that can be read one way only, such as an ISO one.
 pub fn parse_instant(cell: &str) -> Option<f64> {
-    date::read(trim(cell))?.certain()
+    date::read(trim(cell))?.seconds(None, 0)
 }
 
 #[cfg(test)]
