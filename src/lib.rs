@@ -22,39 +22,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod chart;
+#![warn(missing_docs)]
+
+mod chart;
 pub mod cli;
-pub mod dataset;
+mod dataset;
 pub mod diagnosis;
 mod error;
 pub mod export;
 mod expression;
-pub mod features;
-pub mod fisher;
-pub mod linear;
-pub mod matrix;
-pub mod message;
-pub mod metrics;
-pub mod model;
-pub mod names;
-pub mod options;
-pub mod present;
-pub mod probes;
+mod features;
+mod fisher;
+mod linear;
+mod matrix;
+mod message;
+mod metrics;
+mod model;
+mod names;
+mod options;
+mod present;
+mod probes;
 pub mod report;
-pub mod samples;
-pub mod setting;
+mod samples;
+mod setting;
 pub mod spec;
-pub mod store;
+mod store;
 pub mod table;
 mod task;
-pub mod text;
-pub mod tui;
+mod text;
+mod tui;
 
 #[cfg(test)]
 #[path = "../tests/internal/mod.rs"]
 mod internal_tests;
 
 pub use error::{Error, Result};
+pub use message::Message;
 pub use task::Task;
 
+/// The version of this crate.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

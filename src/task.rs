@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Result};
 
+/// A handle on running work. Its clones share one state, so another thread can watch or cancel the work.
 #[derive(Debug, Clone, Default)]
 pub struct Task(Arc<Shared>);
 
@@ -16,22 +17,23 @@ struct Shared {
 }
 
 impl Task {
+    /// Makes the work stop soon, with [`Error::Cancelled`].
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
 
     /// Called between blocks of work.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// Starts a stage of `total` units, or of unknown length (a pipe).
-    pub fn begin(&self, total: Option<u64>) {
+    pub(crate) fn begin(&self, total: Option<u64>) {
         self.0.done.store(0, Relaxed);
         self.0.total.store(total.unwrap_or(0), Relaxed);
     }
 
-    pub fn advance(&self, units: u64) {
+    pub(crate) fn advance(&self, units: u64) {
         self.0.done.fetch_add(units, Relaxed);
     }
 

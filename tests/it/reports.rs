@@ -1,8 +1,6 @@
 //! What the reports hold, in each format, and that users' text stays text in them.
 
-use sepscope::samples;
-
-use crate::common::{BINARY, Folder, Outcome, sample};
+use crate::common::{BINARY, Folder, Outcome, project_file, sample};
 
 const FOR_PEOPLE: [&str; 3] = ["text", "markdown", "html"];
 
@@ -13,13 +11,14 @@ fn one_line(text: &str) -> String {
 #[test]
 fn every_sample_leads_with_its_verdict_and_findings() {
     let folder = Folder::empty();
-    for sample in samples::ALL {
-        let report = folder.report(&format!("--sample {} --no-compare", sample.name));
-        let text = one_line(&folder.output(&format!("report --sample {} --no-compare", sample.name)));
+    let files = std::fs::read_dir(project_file("sample-data")).unwrap().map(|file| file.unwrap().file_name());
+    for name in files.filter_map(|file| file.to_str()?.strip_suffix(".csv").map(String::from)) {
+        let report = folder.report(&format!("--sample {name} --no-compare"));
+        let text = one_line(&folder.output(&format!("report --sample {name} --no-compare")));
         let (opening, _) = text.split_once("Do the classes separate?").unwrap();
         let messages = report["findings"].as_array().unwrap().iter().map(|finding| &finding["message"]);
         for sentence in messages.chain([&report["verdict"]["summary"]]) {
-            assert!(opening.contains(&one_line(sentence.as_str().unwrap())), "{}: {sentence}", sample.name);
+            assert!(opening.contains(&one_line(sentence.as_str().unwrap())), "{name}: {sentence}");
         }
     }
 }
