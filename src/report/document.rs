@@ -1,4 +1,4 @@
-//! What a report holds, and in which order: the the findings, then the evidence, topic by topic.
+//! What a report holds, and in which order: the answers, the findings, then the evidence, topic by topic.
 
 use super::Origin;
 use crate::Result;
@@ -20,11 +20,13 @@ pub struct ReportDocument<'a> {
     /// The four answers and the next step.
     pub answers: Vec<Element<'a>>,
     pub summary: String,
-    pub sections: Vec<Section<'a>>,
+    pub sections: Vec<Chapter<'a>>,
 }
 
-pub struct Section<'a> {
+pub struct Chapter<'a> {
     pub title: &'static str,
+    /// It is for whoever checks the work, so a format may fold it away.
+    pub is_appendix: bool,
     pub elements: Vec<Element<'a>>,
 }
 
@@ -73,6 +75,8 @@ pub fn compose<'a>(
         ("The separation", separation),
         ("The columns", columns),
         ("Other models", topics(&[&models::PROBES, &models::LEARNING])),
+    ];
+    let appendices = [
         ("Where does it fail?", failures),
         ("Where to cut?", topics(&[&scores::CURVES, &sweep::MAP])),
         ("Is the matrix sound?", topics(&matrix)),
@@ -80,13 +84,18 @@ pub fn compose<'a>(
     ];
     let mut answers = answers::all(diagnosis);
     answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| warning.advice.clone()));
-    let filled = sections.into_iter().filter(|(_, elements)| !elements.is_empty());
+    let sections = sections.map(|(title, elements)| Chapter { title, elements, is_appendix: false });
+    let appendices = appendices.map(|(title, elements)| Chapter { title, elements, is_appendix: true });
     ReportDocument {
         title: &diagnosis.data.table,
         subtitle: subtitle(&diagnosis.data),
         answers,
         summary: present::summary(diagnosis),
-        sections: filled.map(|(title, elements)| Section { title, elements }).collect(),
+        sections: sections
+            .into_iter()
+            .chain(appendices)
+            .filter(|chapter| !chapter.elements.is_empty())
+            .collect(),
     }
 }
 

@@ -7,10 +7,13 @@ use crate::chart::{Look, ThemeName, ticks, width};
 
 /// The width of a character of the labels, about.
 const CHARACTER: f64 = 6.6;
+const TITLE_CHARACTER: f64 = 8.0;
 const NAME_LENGTH: usize = 28;
 /// The height of the title, and of a row of the legend.
 const LINE: f64 = 20.0;
 const SWATCH: f64 = 24.0;
+/// The space around a chart that is a file of its own.
+const MARGIN: f64 = 16.0;
 
 pub struct Canvas {
     markup: String,
@@ -119,14 +122,37 @@ impl Canvas {
         }
     }
 
-    /// `attributes` go into the opening tag, and `preamble` before the picture.
-    pub fn finish(self, title: &str, attributes: &str, preamble: &str) -> String {
-        let (top, title) = (if title.is_empty() { 0.0 } else { LINE }, escaped(title));
-        let (width, height) = (self.size[0], self.size[1] + top);
+    /// An element of a page, which gives it its style and its size.
+    pub fn in_page(&self, title: &str) -> String {
+        let ([width, height], picture) = self.titled(title);
         format!(
-            "<svg{attributes} viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{title}\">{preamble}\
-             <text class=\"title\" y=\"14\">{title}</text><g transform=\"translate(0 {top})\">{}</g></svg>",
-            self.markup
+            "<svg viewBox=\"0 0 {width} {height}\" role=\"img\" aria-label=\"{}\">{picture}</svg>",
+            escaped(title)
         )
+    }
+
+    /// A document of its own, with a style sheet, a size and a margin.
+    pub fn as_file(&self, title: &str, style: &str) -> String {
+        let (size, picture) = self.titled(title);
+        let [width, height] = size.map(|length| length + 2.0 * MARGIN);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\" role=\"img\"><title>{}</title><style>{style}</style>\
+             <rect class=\"paper\" width=\"{width}\" height=\"{height}\"/>\
+             <g transform=\"translate({MARGIN} {MARGIN})\">{picture}</g></svg>\n",
+            escaped(title)
+        )
+    }
+
+    /// The size and the markup of the picture under its title, which is wrapped to fit.
+    fn titled(&self, title: &str) -> ([f64; 2], String) {
+        let lines = textwrap::wrap(title, (self.size[0] / TITLE_CHARACTER) as usize);
+        let (mut markup, mut top) = (String::new(), 0.0);
+        for line in lines.iter().filter(|line| !line.is_empty()) {
+            markup += &format!("<text class=\"title\" y=\"{}\">{}</text>", top + 14.0, escaped(line));
+            top += LINE;
+        }
+        markup += &format!("<g transform=\"translate(0 {top})\">{}</g>", self.markup);
+        ([self.size[0], self.size[1] + top], markup)
     }
 }

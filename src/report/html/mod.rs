@@ -27,21 +27,17 @@ pub fn render(document: &ReportDocument) -> String {
     let (title, subtitle) = (escaped(document.title), escaped(&document.subtitle));
     let (answers, palette) =
         (each(&document.answers, element), each(PALETTE, |(name, colour)| format!("--{name}: {colour}; ")));
-    let sections = || document.sections.iter().enumerate();
-    let links = each(sections(), |(at, section)| format!("<a href=\"#s{at}\">{}</a>", section.title));
-    let body = each(sections(), |(at, section)| {
-        format!(
-            "<section id=\"s{at}\">\n<h2>{}</h2>\n{}</section>\n",
-            section.title,
-            each(&section.elements, |one| element(one) + "\n")
-        )
+    let body = each(&document.sections, |section| {
+        let open = if section.is_appendix { "" } else { " open" };
+        let elements = each(&section.elements, |one| element(one) + "\n");
+        format!("<details{open}>\n<summary><h2>{}</h2></summary>\n{elements}</details>\n", section.title)
     });
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{title} · sepscope</title>\n<style>\n:root {{ {palette}}}\n{PAGE_STYLE}{CHART_STYLE}</style>\n</head>\n<body>\n\
-         <header><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n<div class=\"answers\">{answers}</div>\n<nav>{links}</nav>\n\
+         <header><h1>{title}</h1><p class=\"note\">{subtitle}</p></header>\n<div class=\"answers\">{answers}</div>\n\
          <main>\n{body}</main>\n</body>\n</html>\n"
     )
 }
@@ -89,7 +85,9 @@ fn element(element: &Element) -> String {
         }
         Element::Finding(found) => finding(found),
         Element::Listing(listing) => table(&listing.reported_page()),
-        Element::Charts(charts) => format!("<div class=\"figures\">{}</div>", each(charts, figure)),
+        Element::Charts(charts) => {
+            format!("<div class=\"figures\">{}</div>", each(charts, |chart| figure(chart, charts.len() == 1)))
+        }
         Element::Code(line) => format!("<pre>{}</pre>", escaped(line)),
     }
 }
@@ -138,7 +136,7 @@ fn cell(cell: &ListingCell, side: &str) -> String {
 
 fn inline_bar(bar: Bar, emphasis: Emphasis) -> String {
     let colour = plots::colour(if let Emphasis::Class(class) = emphasis { class } else { 0 });
-    let width = if matches!(bar, Bar::Interval { .. }) { 200.0 } else { 110.0 };
+    let width = if matches!(bar, Bar::Interval { .. }) { 140.0 } else { 110.0 };
     let span = |class: &str, from: f64, to: f64, height: f64| {
         let (x, length, y) = (from.min(to) * width, (to - from).abs() * width, 7.0 - height / 2.0);
         format!("<rect class=\"{class}\" x=\"{x:.1}\" y=\"{y}\" width=\"{length:.1}\" height=\"{height}\"/>")
@@ -159,9 +157,15 @@ fn inline_bar(bar: Bar, emphasis: Emphasis) -> String {
     format!("<svg class=\"bar\" width=\"{width}\" height=\"14\" aria-hidden=\"true\">{shapes}</svg>")
 }
 
-fn figure(chart: &Chart) -> String {
-    let class = if chart.is_wide() { " class=\"wide\"" } else { "" };
-    format!("<figure{class}>{}</figure>", plots::draw(&chart.plot).finish(&chart.title, "", ""))
+fn figure(chart: &Chart, is_alone: bool) -> String {
+    let (class, width) = if chart.is_wide() {
+        ("wide", plots::FULL_WIDTH)
+    } else if is_alone {
+        ("alone", plots::LONE_WIDTH)
+    } else {
+        ("half", plots::HALF_WIDTH)
+    };
+    format!("<figure class=\"{class}\">{}</figure>", plots::draw(&chart.plot, width).in_page(&chart.title))
 }
 
 /// A chart as an SVG file. Its colours are spelled out, since few programs but browsers know CSS variables.
@@ -169,6 +173,6 @@ pub fn standalone(chart: &Chart) -> String {
     let sheet = format!("{CHART_STYLE}.paper {{ fill: var(--paper); }}");
     let sheet =
         PALETTE.iter().fold(sheet, |sheet, (name, colour)| sheet.replace(&format!("var(--{name})"), colour));
-    let preamble = format!("<style>{sheet}</style><rect class=\"paper\" width=\"100%\" height=\"100%\"/>");
-    plots::draw(&chart.plot).finish(&chart.title, " xmlns=\"http://www.w3.org/2000/svg\"", &preamble) + "\n"
+    let width = if chart.is_wide() { plots::FULL_WIDTH } else { plots::LONE_WIDTH };
+    plots::draw(&chart.plot, width).as_file(&chart.title, &sheet)
 }

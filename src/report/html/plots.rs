@@ -6,8 +6,10 @@ use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
 use crate::present::{Plot, ShownClass, Stroke, Trace, span};
 
-const WIDE: f64 = 900.0;
-const HALF: f64 = 436.0;
+/// Widths in pixels: of the page, of a chart with none beside it, and of one of two abreast.
+pub const FULL_WIDTH: f64 = 900.0;
+pub const LONE_WIDTH: f64 = 620.0;
+pub const HALF_WIDTH: f64 = 436.0;
 /// The colours in the style sheet.
 const COLOURS: usize = 7;
 /// Outlines around a point. Their number is prime to that of the colours, so 35 classes differ.
@@ -19,13 +21,13 @@ const SHAPES: [&str; 5] = [
     "m0 3.6l3.4-6h-6.8z",
 ];
 
-pub fn draw(plot: &Plot) -> Canvas {
+pub fn draw(plot: &Plot, width: f64) -> Canvas {
     match plot {
         Plot::Histograms { classes, values, threshold } => histograms(classes, values, *threshold),
         Plot::Boxes { classes, percentiles, range } => boxes(classes, percentiles, *range),
         Plot::HeatMap { labels, map, worst, .. } => heat_map(labels, map, *worst),
-        Plot::Scatter { classes, scatter, ranges } => points(classes, scatter, *ranges),
-        Plot::Lines { axes, ranges, traces } => lines(axes, *ranges, traces),
+        Plot::Scatter { classes, scatter, ranges } => points(classes, scatter, *ranges, width),
+        Plot::Lines { axes, ranges, traces } => lines(axes, *ranges, traces, width),
     }
 }
 
@@ -47,11 +49,13 @@ fn pen(stroke: Stroke) -> String {
 
 fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option<f64>) -> Canvas {
     let range @ [low, high] = Distribution::plot_range(values);
-    let rows_each = values.iter().map(Distribution::rows).sum::<usize>() / values.len().max(1);
-    let bins = (4 * rows_each.isqrt()).clamp(20, 100);
+    // The smallest class sets the bins, since finer ones would show only its noise.
+    let fewest_rows = classes.iter().map(|class| values[class.index].rows()).min().unwrap_or(0);
+    let bins = (3 * fewest_rows.isqrt()).clamp(24, 90);
     let edge = |bin: f64| low + (high - low) * bin / bins as f64;
     let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
-    let mut canvas = Canvas::with_bands(WIDE, (170.0 / classes.len() as f64).max(34.0), range, &from_top);
+    let mut canvas =
+        Canvas::with_bands(FULL_WIDTH, (170.0 / classes.len() as f64).max(34.0), range, &from_top);
     for (band, (class, shown)) in classes.iter().enumerate().rev().enumerate() {
         let (counts, floor) = (values[shown.index].histogram(range, bins), band as f64 + 1.0);
         let peak = counts.iter().copied().max().unwrap_or(1) as f64;
@@ -67,13 +71,14 @@ fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option
     }
     if let Some(threshold) = threshold {
         canvas.line("cut", canvas.place([threshold, 0.0]), canvas.place([threshold, classes.len() as f64]));
+        canvas.legend([("threshold", "cut".into(), "m0-7v14")].into_iter());
     }
     canvas
 }
 
 fn boxes(classes: &[ShownClass], percentiles: &[[f64; 5]], range: [f64; 2]) -> Canvas {
     let from_top: Vec<_> = classes.iter().rev().map(|class| &class.name).collect();
-    let mut canvas = Canvas::with_bands(WIDE, 20.0, range, &from_top);
+    let mut canvas = Canvas::with_bands(FULL_WIDTH, 20.0, range, &from_top);
     for (class, &[low, lower, median, upper, high]) in
         percentiles.iter().enumerate().filter(|(_, five)| !five[0].is_nan())
     {
@@ -89,7 +94,7 @@ fn heat_map(labels: &[String], map: &MetricGrid, worst: f64) -> Canvas {
     let [first, last] = span(map.thresholds.iter().copied(), 0.0);
     let step = (last - first) / (map.thresholds.len().max(2) - 1) as f64;
     let edge = |column: usize| first + step * (column as f64 - 0.5);
-    let mut canvas = Canvas::with_bands(WIDE, 14.0, [edge(0), edge(map.thresholds.len())], labels);
+    let mut canvas = Canvas::with_bands(FULL_WIDTH, 14.0, [edge(0), edge(map.thresholds.len())], labels);
     // Shades 0 to 5 rise towards the band near the best, which is 6.
     let shade = |value: &f64| match (value - worst) / (map.near_best - worst) {
         share if share < 1.0 => (6.0 * share * share) as usize,
@@ -107,8 +112,8 @@ fn heat_map(labels: &[String], map: &MetricGrid, worst: f64) -> Canvas {
     canvas
 }
 
-fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2]) -> Canvas {
-    let mut canvas = Canvas::with_axes([HALF, 360.0], ranges, &scatter.axes);
+fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2], width: f64) -> Canvas {
+    let mut canvas = Canvas::with_axes([width, 360.0], ranges, &scatter.axes);
     // The largest class is drawn first, so that it hides no other.
     let mut clouds: Vec<_> = classes.iter().map(|class| &scatter.points[class.index]).enumerate().collect();
     clouds.sort_by_key(|(_, points)| std::cmp::Reverse(points.len()));
@@ -130,8 +135,8 @@ fn points(classes: &[ShownClass], scatter: &ScatterPoints, ranges: [[f64; 2]; 2]
     canvas
 }
 
-fn lines(axes: &[String; 2], ranges: [[f64; 2]; 2], traces: &[Trace]) -> Canvas {
-    let mut canvas = Canvas::with_axes([HALF, 270.0], ranges, axes);
+fn lines(axes: &[String; 2], ranges: [[f64; 2]; 2], traces: &[Trace], width: f64) -> Canvas {
+    let mut canvas = Canvas::with_axes([width, 270.0], ranges, axes);
     for trace in traces.iter().filter(|trace| !trace.points.is_empty()) {
         let path =
             each(trace.points.iter().map(|&point| canvas.place(point)), |[x, y]| format!(" {x:.1} {y:.1}"));
