@@ -241,6 +241,8 @@ pub struct ScoredRow<'a> {
     pub file: Option<&'a str>,
     /// From 0 among the table's data rows; `None` in a test file.
     pub row: Option<usize>,
+    /// From 0 among the data rows of its own table, which may be the test file.
+    pub own_row: usize,
     /// The fold that it was held out in, from 0.
     pub fold: usize,
     /// Its class, as a position in `Data::classes`.

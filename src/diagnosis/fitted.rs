@@ -106,6 +106,11 @@ impl Fitted {
         &self.dataset.cohort.table
     }
 
+    /// The test file's table, if there is one.
+    pub fn test_table(&self) -> Option<&Arc<Table>> {
+        self.dataset.cohort.test_table.as_ref()
+    }
+
     pub(super) fn assignment(&self) -> &Assignment {
         self.dataset.assignment()
     }
@@ -221,6 +226,7 @@ impl Fitted {
                 line: place.line,
                 file: place.file,
                 row: place.row,
+                own_row: self.dataset.cohort.locate(row).1,
                 fold: usize::from(self.assignment().fold[row]),
                 class: usize::from(self.assignment().class[row]),
                 predicted: usize::from(self.scores.predicted[row]),
