@@ -1,5 +1,6 @@
 //! The four answers and the next step, which open the workbench and every report.
 
+use super::verdict::is_drift;
 use super::words::with_interval;
 use super::{Bar, Element, Emphasis, Listing, Pointer, classes, scores, verdict, weights};
 use crate::diagnosis::{Code, Diagnosis, Finding, Separability, Severity, Stage};
@@ -38,15 +39,18 @@ pub fn all(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
 }
 
 fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    let (question, grade) = ("Do the classes separate?", verdict::grade(diagnosis));
+    let question = if is_drift(diagnosis) { "Have the data changed?" } else { "Do the classes separate?" };
+    let grade = verdict::grade(diagnosis);
     let Some(held_out) = &diagnosis.held_out else {
         return vec![answer(question, grade.word, grade.emphasis, verdict::separation(diagnosis))];
     };
-    let auc = format!("AUC {}, held out", with_interval(held_out.auc, held_out.auc_interval));
+    let scale = if is_drift(diagnosis) { "; 0.5 is alike" } else { ", held out" };
+    let auc = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
     let mut elements = vec![answer(question, grade.word, grade.emphasis, auc)];
+    let lead = if diagnosis.caveats.is_empty() { Emphasis::Plain } else { Emphasis::Warning };
     let caveats = verdict::caveats(diagnosis).into_iter().enumerate();
     elements.extend(caveats.map(|(at, caveat)| {
-        Element::Text(caveat.sentence.into(), if at == 0 { Emphasis::Warning } else { Emphasis::Faint })
+        Element::Text(caveat.sentence.into(), if at == 0 { lead } else { Emphasis::Faint })
     }));
     let (classes, recall) = (&diagnosis.data.classes, &held_out.recall);
     if classes.len() > PICTURED_CLASSES {
@@ -75,6 +79,9 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     }
     let found = |class: usize| format!("{} of {}", percent(recall[class]), classes[class].name);
     elements.push(Element::plain(match &classes[..] {
+        _ if is_drift(diagnosis) => {
+            format!("A row's table can be guessed {} of the time.", percent(held_out.balanced_accuracy))
+        }
         [negative, _] => format!(
             "It finds {}, and wrongly flags {} of {}.",
             found(1),
@@ -87,9 +94,15 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
 }
 
 fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    let (question, columns) = ("Which columns do the work?", &diagnosis.column_importance);
+    let question = if is_drift(diagnosis) { "Which columns moved?" } else { "Which columns do the work?" };
+    let (columns, mut elements) = (&diagnosis.column_importance, Vec::new());
+    if is_drift(diagnosis) && !diagnosis.data.excluded.is_empty() {
+        let left_out = diagnosis.data.excluded.iter().map(|off| format!("{} ({})", off.column, off.reason));
+        elements.push(Element::plain(format!("Not compared: {}.", list(left_out, LEADING_ROWS))));
+    }
     if weights::are_noise(diagnosis) {
-        return vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")];
+        elements.insert(0, answer(question, "", Emphasis::Plain, "None that can be told from noise."));
+        return elements;
     }
     let (mut names, mut carried) = (Vec::new(), 0.0);
     for column in columns.iter().take(NAMED_COLUMNS) {
@@ -98,13 +111,21 @@ fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
             carried += column.weight.powi(2);
         }
     }
-    let (verb, all) = (if names.len() == 1 { "carries" } else { "carry" }, counted(columns.len(), "column"));
-    let sentence = format!("Of {all}, {} {verb} {}.", list(names, NAMED_COLUMNS), percent(carried));
+    let verb = if names.len() == 1 { "carries" } else { "carry" };
+    let whole = if is_drift(diagnosis) { "change" } else { "separation" };
+    let sentence = format!("{} {verb} {} of the {whole}.", list(names, NAMED_COLUMNS), percent(carried));
     let leading = Listing::of(columns.iter().take(LEADING_ROWS))
         .words("", |column| &*column.name)
         .figures("", |column| percent(column.weight.powi(2)))
         .bars("", |column| Bar::Share(column.weight.powi(2) / columns[0].weight.powi(2)));
-    vec![answer(question, "", Emphasis::Plain, sentence), leading.done()]
+    elements.splice(..0, [answer(question, "", Emphasis::Plain, sentence), leading.done()]);
+    elements
+}
+
+/// The warnings that bear on trust. That a curve would do better is no doubt about the line, but the fourth answer.
+pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
+    let warnings = diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning);
+    warnings.filter(|warning| warning.code != Code::Nonlinear).collect()
 }
 
 fn trust(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
@@ -112,8 +133,8 @@ fn trust(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     if diagnosis.pending.contains(&Stage::Findings) {
         return vec![answer(question, "", Emphasis::Faint, "Checking…")];
     }
-    let (warnings, notes) = diagnosis.findings.split_at(diagnosis.warnings());
-    let checks = [(Code::Leak, "leak"), (Code::Duplicates, "copied rows"), (Code::Overfit, "overfitting")];
+    let warnings = doubts(diagnosis);
+    let checks = [(Code::Leak, "leak"), (Code::Duplicates, "copies"), (Code::Overfit, "overfitting")];
     let absent =
         checks.iter().filter(|(code, _)| diagnosis.findings.iter().all(|finding| finding.code != *code));
     let mut sound = list(absent.map(|(_, name)| name), checks.len()).replace(" and ", " or ");
@@ -121,25 +142,17 @@ fn trust(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         sound = format!("No {sound} found.");
     }
     if warnings.is_empty() {
-        let notes = if notes.is_empty() {
-            String::new()
-        } else {
-            format!(" {} under Findings.", counted(notes.len(), "note"))
-        };
         return vec![match diagnosis.verdict.separability {
-            Separability::Unknown => {
-                answer(question, "NOT YET", Emphasis::Warning, format!("It needs more rows.{notes}"))
-            }
-            _ => answer(question, "YES", Emphasis::Good, sound + &notes),
+            Separability::Unknown => answer(question, "NOT YET", Emphasis::Warning, "It needs more rows."),
+            _ => answer(question, "YES", Emphasis::Good, sound),
         }];
     }
     let listing = Listing::of(warnings).sentences("", |finding| Emphasis::Warning.on(&*finding.message));
-    let detail = format!("{}. {sound}", counted(warnings.len(), "warning"));
-    vec![answer(question, "WITH CARE", Emphasis::Warning, detail.trim_end()), listing.with_cursor().done()]
+    vec![answer(question, "WITH CARE", Emphasis::Warning, sound), listing.with_cursor().done()]
 }
 
 fn bigger_model(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    let question = "Would a bigger model help?";
+    let question = if is_drift(diagnosis) { "Is more change hidden?" } else { "Would a bigger model help?" };
     vec![match (diagnosis.verdict.bigger_model, verdict::forecast_reason(diagnosis)) {
         (Some(BiggerModel::Likely), Some(reason)) => answer(question, "LIKELY", Emphasis::Accent, reason),
         (Some(BiggerModel::Unlikely), Some(reason)) => answer(question, "UNLIKELY", Emphasis::Strong, reason),
@@ -161,18 +174,17 @@ pub fn next_step(
         .filter(|_| diagnosis.verdict.bigger_model == Some(BiggerModel::Likely));
     let more_rows =
         comparison.and_then(|all| all.learning_curve.as_ref()).is_some_and(|curve| curve.more_rows_help);
-    let pointed = diagnosis
-        .findings
-        .get(pointer.row.unwrap_or(0))
-        .filter(|finding| finding.severity == Severity::Warning);
+    let pointed = doubts(diagnosis).get(pointer.row.unwrap_or(0)).copied();
     let step = match (pointed, winner, diagnosis.verdict.separability) {
         (Some(warning), ..) => advise(warning),
         _ if !diagnosis.pending.is_empty() => return None,
+        (_, None, Separability::None) if is_drift(diagnosis) => "Nothing: the tables look alike.".into(),
+        _ if is_drift(diagnosis) => "Compare the leading columns' values.".into(),
         (_, Some(winner), _) => format!("Try {} on this table.", winner.title()).into(),
         (.., Separability::Unknown) => "Collect more rows of each class.".into(),
         (.., Separability::None) => "Look for other columns to measure.".into(),
         _ if more_rows => "Collect more rows: the learning curve still climbs.".into(),
-        _ => message!["Confirm it once on new rows (", Setting::Test, ")."],
+        _ => message!["Confirm on new rows (", Setting::Test, ")."],
     };
     Some(answer("What next?", "", Emphasis::Accent, step))
 }

@@ -3,6 +3,7 @@
 use super::words::figure;
 use super::{
     Bar, Chart, Element, Emphasis, Listing, ListingCell, NOTHING_HELD_OUT, Plot, Pointer, ShownClass, Topic,
+    span,
 };
 use crate::diagnosis::{Diagnosis, ScatterPoints, Stage};
 use crate::metrics::{Confusion, Distribution};
@@ -123,9 +124,13 @@ fn scatter<'a>(
     scatter: &'a ScatterPoints,
 ) -> Vec<Element<'a>> {
     let classes = featured(diagnosis, pointer);
+    // An axis holds every point but the far outliers, which would flatten the rest.
     let along = |axis: usize| {
         let of = |class: &ShownClass| scatter.points[class.index].iter().map(|point| point[axis]).collect();
-        Distribution::plot_range(&classes.iter().map(of).map(Distribution::of).collect::<Vec<_>>())
+        let values: Vec<_> = classes.iter().map(of).map(Distribution::of).collect();
+        let [low, high] = Distribution::plot_range(&values);
+        let near = |value: &f64| (low - (high - low)..=high + (high - low)).contains(value);
+        span(values.iter().flat_map(Distribution::distinct).copied().filter(near), f64::EPSILON)
     };
     let rows = if scatter.held_out { "held-out rows" } else { "training rows" };
     let sample = if diagnosis.data.sample_rows.is_some() { "a sample of " } else { "" };
@@ -165,8 +170,17 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .figures("precision", |class| {
             (confusion.predicted(class) > 0).then(|| percent(confusion.precision(class)))
         })
-        .figures("AUC", |class| diagnosis.classes.as_ref()?.against_rest.get(class)?.auc.map(figure))
-        .words("most taken for", taken_for);
+        .figures("AUC", |class| {
+            diagnosis
+                .classes
+                .as_ref()
+                .filter(|view| view.pairs.len() > 1)?
+                .against_rest
+                .get(class)?
+                .auc
+                .map(figure)
+        })
+        .words("most taken for", move |class| taken_for(class).filter(|_| confusion.0.len() > 2));
     let mut elements = vec![classes.with_cursor().done()];
     if diagnosis.held_out.is_none() {
         elements.insert(0, Element::plain("Training rows by class, which flatter the fit."));

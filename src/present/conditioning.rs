@@ -87,7 +87,7 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     };
     let mut traces = Vec::from_iter((lambda > 0.0).then(|| trace("with λ added", Stroke::Reference, lambda)));
     traces.push(trace("", Stroke::Series(0), 0.0));
-    if all.spectrum.len() > 1 {
+    if all.spectrum.len() > 2 {
         let title = "The spread within the classes, widest direction first";
         elements.push(Element::chart(Chart::lines(
             title,

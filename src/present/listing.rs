@@ -7,6 +7,8 @@ use super::element::{Element, Emphasis};
 
 /// The rows that a report prints of a listing that asks for no other number.
 const REPORTED_ROWS: usize = 30;
+/// A report prints this many more, if that spares it saying that some are left out.
+const SPARE_ROWS: usize = 2;
 
 pub struct Listing<'a> {
     pub len: usize,
@@ -160,7 +162,7 @@ impl<'a, T: Copy + 'a> ListingBuilder<'a, T> {
     }
 
     pub fn reported(mut self, rows: usize) -> Self {
-        self.listing.reported = rows;
+        self.listing.reported = if self.listing.len <= rows + SPARE_ROWS { self.listing.len } else { rows };
         self
     }
 

@@ -75,10 +75,10 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
         .figures("gain", move |probe| rival(probe).map(|own| gain(own.gain, own.gain_error)))
         .figures("AUC", |probe| figures(probe).map(|own| figure(own.auc)))
         .figures("avg precision", |probe| figures(probe)?.average_precision.map(figure))
-        .figures("its gain", move |probe| {
+        .figures("precision gain", move |probe| {
             rival(probe)?.precision_gain.map(|found| gain(found.size, found.error))
         })
-        .sentences("note", |probe| match &probe.outcome {
+        .sentences("what it chose", |probe| match &probe.outcome {
             Outcome::Done(figures) => Emphasis::Faint.on(&*figures.detail),
             Outcome::Waiting => "".into(),
             Outcome::Skipped(reason) => Emphasis::Faint.on(reason.to_string()),
@@ -89,15 +89,17 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
 }
 
 fn one_probe<'a>(diagnosis: &Diagnosis, probe: &'a Probe) -> Vec<Element<'a>> {
-    let lead = if probe.kind == ProbeKind::Fisher { "Fisher is" } else { "A win would mean:" };
-    let mut about = format!("{lead} {}.", probe.kind.meaning());
+    let mut about = match probe.kind {
+        ProbeKind::Fisher => format!("Fisher is {}.", probe.kind.meaning()),
+        kind => format!("Where {} wins, the lesson is: {}.", kind.title(), kind.meaning()),
+    };
     let figures = match &probe.outcome {
         Outcome::Waiting => return vec![Element::plain(about)],
         Outcome::Skipped(reason) => return vec![Element::plain(format!("Skipped: {reason}"))],
         Outcome::Done(figures) => figures,
     };
     if !figures.detail.is_empty() {
-        about += &format!(" Here: {}.", figures.detail.trim_end_matches('.'));
+        about += &format!(" It chose: {}.", figures.detail.trim_end_matches('.'));
     }
     let (what, threshold) = match diagnosis.data.classes.len() {
         2 => ("Held-out scores", None),

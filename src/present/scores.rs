@@ -4,7 +4,7 @@ use super::classes::{featured, featured_note};
 use super::words::{figure, signed};
 use super::{Chart, Element, Listing, NOTHING_HELD_OUT, Plot, Pointer, Stroke, Topic, Trace};
 use crate::diagnosis::{Diagnosis, Stage};
-use crate::metrics::{CurvePoint, Distribution, Ranking};
+use crate::metrics::{Confusion, CurvePoint, Distribution, Ranking};
 use crate::text::{count, number, percent};
 
 const CURVE_POINTS: usize = 200;
@@ -17,9 +17,14 @@ pub const HELD_OUT: Topic = Topic {
     stage: Some(Stage::Classes),
     when_empty: NOTHING_HELD_OUT,
     build: |diagnosis, pointer| {
-        let ranking = diagnosis.thresholds.as_ref().map(|thresholds| &thresholds.ranking);
         let scores = diagnosis.projection.as_ref().map(|projection| &*projection.out_of_fold);
-        by_class(diagnosis, pointer, "Held-out", scores.unwrap_or_default(), ranking)
+        by_class(
+            diagnosis,
+            pointer,
+            "Held-out",
+            scores.unwrap_or_default(),
+            held_out_counts(diagnosis, pointer),
+        )
     },
 };
 
@@ -28,9 +33,10 @@ pub const TRAINING: Topic = Topic {
     explanation: "These are the scores of the rows that the fit was made on, so they flatter it. If they part much \
         better than the held-out scores, the fit has learnt noise.",
     build: |diagnosis, pointer| {
-        let ranking = diagnosis.thresholds.as_ref().map(|thresholds| &thresholds.training);
         let scores = diagnosis.projection.as_ref().map(|projection| &*projection.training);
-        by_class(diagnosis, pointer, "Training", scores.unwrap_or_default(), ranking)
+        let counts = diagnosis.thresholds.as_ref().zip(threshold(diagnosis, pointer));
+        let counts = counts.map(|(thresholds, threshold)| thresholds.training.confusion(threshold));
+        by_class(diagnosis, pointer, "Training", scores.unwrap_or_default(), counts)
     },
     ..HELD_OUT
 };
@@ -65,7 +71,7 @@ fn by_class<'a>(
     pointer: Pointer,
     rows: &str,
     scores: &'a [Distribution],
-    ranking: Option<&Ranking>,
+    counts: Option<Confusion>,
 ) -> Vec<Element<'a>> {
     if scores.is_empty() {
         return Vec::new();
@@ -75,30 +81,36 @@ fn by_class<'a>(
         format!("{rows} scores{}", if threshold.is_some() { "" } else { " on the first discriminant" });
     let mut elements = Vec::from_iter(featured_note(diagnosis, pointer));
     elements.push(histograms(diagnosis, pointer, title, scores));
-    if let Some((ranking, threshold)) = ranking.zip(threshold) {
-        elements.extend(at_threshold(diagnosis, ranking, threshold));
-    }
+    elements.extend(counts.iter().flat_map(|counts| at_threshold(diagnosis, pointer, counts)));
     elements
 }
 
-fn at_threshold(diagnosis: &Diagnosis, ranking: &Ranking, threshold: f64) -> [Element<'static>; 3] {
-    let (confusion, point, metric) =
-        (ranking.confusion(threshold), ranking.point(threshold), diagnosis.spec.metric);
+/// The verdict's own counts, unless another threshold is being tried.
+fn held_out_counts(diagnosis: &Diagnosis, pointer: Pointer) -> Option<Confusion> {
+    let ranking = &diagnosis.thresholds.as_ref()?.ranking;
+    match (pointer.threshold, &diagnosis.held_out) {
+        (None, Some(held_out)) => Some(held_out.confusion.clone()),
+        _ => Some(ranking.confusion(threshold(diagnosis, pointer)?)),
+    }
+}
+
+fn at_threshold(diagnosis: &Diagnosis, pointer: Pointer, counts: &Confusion) -> Vec<Element<'static>> {
     let wrong = |class: usize| {
-        let (wrong, all) = (count(confusion.0[class][1 - class]), count(confusion.actual(class)));
+        let (wrong, all) = (count(counts.0[class][1 - class]), count(counts.actual(class)));
         format!("{wrong} of {all} {}", diagnosis.data.classes[class].name)
     };
-    let [recall, precision, alarms] = [point.recall, point.precision, point.false_alarm_rate].map(percent);
-    let merit = format!("{} {}", metric.title(), figure(confusion.metric(metric)));
-    [
-        Element::strong(format!(
-            "Threshold {} misses {} and flags {}.",
-            number(threshold),
-            wrong(1),
-            wrong(0)
-        )),
+    let (threshold, metric) = (number(threshold(diagnosis, pointer).unwrap_or(0.0)), diagnosis.spec.metric);
+    let [recall, precision, alarms] =
+        [counts.recall(1), counts.precision(1), 1.0 - counts.recall(0)].map(percent);
+    let merit = format!("{} {}", metric.title(), figure(counts.metric(metric)));
+    let caution = match pointer.threshold {
+        Some(_) => "A threshold picked by looking at these rows does a little worse on new ones.",
+        None => "Held-out rows are counted at the threshold that their own fold chose.",
+    };
+    vec![
+        Element::strong(format!("Threshold {threshold} misses {} and flags {}.", wrong(1), wrong(0))),
         Element::plain(format!("recall {recall} · precision {precision} · false alarms {alarms} · {merit}")),
-        Element::aside("These same rows chose the threshold, so the counts are a little optimistic."),
+        Element::aside(caution),
     ]
 }
 
@@ -108,7 +120,7 @@ fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>>
     };
     let (mut elements, metric) = (vec![curves(&thresholds.ranking, threshold)], diagnosis.spec.metric);
     if pointer.threshold.is_some() || thresholds.rules.is_empty() {
-        elements.extend(at_threshold(diagnosis, &thresholds.ranking, threshold));
+        elements.extend(at_threshold(diagnosis, pointer, &thresholds.ranking.confusion(threshold)));
         return elements;
     }
     let rules = Listing::of(&thresholds.rules)

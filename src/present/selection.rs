@@ -20,7 +20,7 @@ pub const CURVE: Topic = Topic {
 };
 
 fn enough(selection: &Selection) -> Message {
-    let all = format!("all {} (AUC {})", count(selection.all_columns), figure(selection.all_columns_auc));
+    let all = format!("all {}", count(selection.all_columns));
     match selection.enough {
         Some(enough) if enough < selection.all_columns => {
             let few = counted(enough, "column");

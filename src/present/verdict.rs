@@ -4,7 +4,7 @@ use super::Emphasis;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
 use crate::probes::BiggerModel;
-use crate::text::{auc, number, percent};
+use crate::text::{auc, list, number, percent};
 
 /// A class needs this many rows before one can be held out and two still train.
 const ROWS_TO_HOLD_OUT: usize = 3;
@@ -12,6 +12,8 @@ const ROWS_TO_HOLD_OUT: usize = 3;
 const INDISTINCT_AUC: f64 = 0.65;
 /// Under this precision, false alarms clearly outnumber hits, and their ratio says it best.
 const MOSTLY_FALSE: f64 = 0.45;
+
+const DRIFTED_COLUMNS: usize = 2;
 
 /// A few plain sentences, which name whatever would make the verdict's one word mislead.
 pub fn summary(diagnosis: &Diagnosis) -> String {
@@ -26,6 +28,11 @@ pub fn caveat(diagnosis: &Diagnosis) -> Option<String> {
     caveats(diagnosis).into_iter().next().map(|caveat| caveat.brief)
 }
 
+/// The classes are two tables, so separation means that the data have changed.
+pub fn is_drift(diagnosis: &Diagnosis) -> bool {
+    diagnosis.spec.against.is_some()
+}
+
 pub struct Grade {
     /// The answer to "Do the classes separate?".
     pub word: &'static str,
@@ -36,8 +43,13 @@ pub struct Grade {
 
 pub fn grade(diagnosis: &Diagnosis) -> Grade {
     let welcome = if caveat(diagnosis).is_none() { Emphasis::Good } else { Emphasis::Warning };
+    let drift = is_drift(diagnosis);
     let (word, headline, emphasis) = match diagnosis.verdict.separability {
         Separability::Unknown => ("CANNOT TELL", "Too few rows", Emphasis::Warning),
+        Separability::None if drift => ("NO", "No drift", Emphasis::Good),
+        Separability::Weak if drift => ("SOMEWHAT", "Some drift", Emphasis::Warning),
+        Separability::Partial if drift => ("CLEARLY", "Clear drift", Emphasis::Warning),
+        Separability::Good | Separability::Clean if drift => ("STRONGLY", "Strong drift", Emphasis::Bad),
         Separability::None => ("NO", "No separation", Emphasis::Bad),
         Separability::Weak => ("WEAKLY", "Weak separation", Emphasis::Warning),
         Separability::Partial => ("PARTLY", "Partial separation", Emphasis::Warning),
@@ -63,7 +75,15 @@ pub(super) fn separation(diagnosis: &Diagnosis) -> String {
     if let classes @ 3.. = held_out.confusion.present().count() {
         figures += &format!(" against {} by chance", percent(1.0 / classes as f64));
     }
+    let leading = list(
+        diagnosis.column_importance.iter().take(DRIFTED_COLUMNS).map(|column| &column.name),
+        DRIFTED_COLUMNS,
+    );
     match diagnosis.verdict.separability {
+        Separability::None if is_drift(diagnosis) => format!("The two tables look alike: {figures}."),
+        _ if is_drift(diagnosis) => {
+            format!("{}: {figures}. The columns that moved most are {leading}.", grade(diagnosis).headline)
+        }
         Separability::Unknown => format!("Too few rows to tell whether the classes separate: {figures}."),
         Separability::None => {
             format!("No line separates the classes beyond chance: {figures}. The weights are noise.")
@@ -87,7 +107,7 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
             format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
         caveats.push(Caveat { brief: format!("classes {a} ≈ {b}"), sentence });
     }
-    if let Some((class, precision)) = imprecise_class(diagnosis) {
+    if let Some((class, precision)) = imprecise_class(diagnosis).filter(|_| !is_drift(diagnosis)) {
         let (name, share) = (&classes[class].name, percent(precision));
         let ratio = number(((1.0 / precision - 1.0) * 10.0).round() / 10.0);
         let alarms = if precision < MOSTLY_FALSE {
@@ -104,6 +124,8 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
 /// Would a bigger model help? `None` until every probe is in.
 pub fn forecast(diagnosis: &Diagnosis) -> Option<String> {
     let lead = match diagnosis.verdict.bigger_model? {
+        BiggerModel::Likely if is_drift(diagnosis) => "More has changed than the columns' means.",
+        _ if is_drift(diagnosis) => "No other change is evident.",
         BiggerModel::Likely => "Another model would likely help.",
         BiggerModel::Unlikely => "A bigger model is unlikely to help.",
         BiggerModel::Unclear => "Whether a bigger model would help is unclear.",
@@ -117,12 +139,19 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
     let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.by_precision)?, kind)));
     let mendable = diagnosis.findings[..diagnosis.warnings()].iter().any(|warning| warning.remedy.is_some());
     Some(match (forecast.answer, gain) {
-        (BiggerModel::Likely, Some((gain, kind))) => format!("Here {gain} ({}).", kind.meaning()),
-        (_, Some((gain, _))) => format!("Here {gain}, which may be chance."),
-        (BiggerModel::Unlikely, _) if mendable || diagnosis.verdict.separability >= Separability::Good => {
+        (BiggerModel::Likely, Some((gain, kind))) => format!("{}: {}.", capitalised(&gain), kind.meaning()),
+        (_, Some((gain, _))) => format!("{}, which may be chance.", capitalised(&gain)),
+        (BiggerModel::Unlikely, _)
+            if mendable || is_drift(diagnosis) || diagnosis.verdict.separability >= Separability::Good =>
+        {
             "None tried clearly beats the line.".into()
         }
         (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
         _ => "These rows cannot tell the models apart.".into(),
     })
+}
+
+fn capitalised(phrase: &str) -> String {
+    let mut letters = phrase.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

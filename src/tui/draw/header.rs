@@ -51,6 +51,9 @@ fn table_line(line: &mut Pane, app: &App) {
         let names: Vec<_> = data.classes.iter().map(|class| &*class.name).collect();
         let lead = format!(" · {}{guessed}: ", data.label);
         let fits = |classes: &String| line.measure(&lead) + line.measure(classes) <= line.width();
+        if bench.spec.against.is_some() {
+            return line.write(&format!(" · comparing {}", words::classes(data)), theme.plain);
+        }
         let task = match &data.classes[..] {
             [negative, positive] => vec![
                 format!(
@@ -77,7 +80,7 @@ fn table_line(line: &mut Pane, app: &App) {
 fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
     let (theme, verdict::Grade { headline, emphasis, .. }) = (line.look.theme, verdict::grade(diagnosis));
     let caveat = present::caveat(diagnosis).map(|caveat| line.look.clip(&caveat, line.width() * 2 / 5));
-    let checks = match diagnosis.warnings() {
+    let checks = match present::answers::doubts(diagnosis).len() {
         _ if work == Work::Fitting => ("updating…".into(), theme.accent),
         _ if diagnosis.pending.contains(&Stage::Findings) => ("checking…".into(), theme.faint),
         0 => ("no warnings".into(), theme.faint),

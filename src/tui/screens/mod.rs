@@ -119,7 +119,11 @@ impl App {
     /// Puts the cursors where a new answer wants them.
     pub fn home_cursors(&mut self) {
         let in_use = self.bench.sweep().iter().position(|row| Some(row.lambda) == self.bench.lambda());
-        self.bench.cursors.extend([(sweep::LAMBDAS.name, in_use.unwrap_or(0)), (overview::FINDINGS.name, 0)]);
+        self.bench.cursors.extend([
+            (sweep::LAMBDAS.name, in_use.unwrap_or(0)),
+            (overview::FINDINGS.name, 0),
+            (overview::DOUBTS.name, 0),
+        ]);
     }
 
     fn show_view(&mut self, screen: Action, title: &str) {

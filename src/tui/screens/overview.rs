@@ -9,14 +9,18 @@ use crate::tui::draw::{Pane, elements};
 use crate::tui::keys::{Action, Hint};
 
 pub const FINDINGS: List = List { name: "findings", len: |app| Some(app.diagnosis()?.findings.len()) };
-const HINTS: &[Hint] = &[(&[Action::Up, Action::Down], "finding"), (&[Action::Confirm], "remedy")];
+pub const DOUBTS: List = List { name: "doubts", len: |app| Some(answers::doubts(app.diagnosis()?).len()) };
+const HINTS: &[Hint] = &[
+    (&[Action::Up, Action::Down], "finding"),
+    (&[Action::Confirm], "remedy"),
+    (&[Action::OtherFigure], "other figure"),
+];
 
 pub const VIEWS: &[View] = &[
     View {
         hints: HINTS,
         usable,
-        // Warnings lead the findings, so the two views share a cursor.
-        list: List { len: |app| Some(app.diagnosis()?.warnings()), ..FINDINGS },
+        list: DOUBTS,
         act: remedy,
         ..View::new(
             "Answers",
@@ -45,12 +49,16 @@ pub const VIEWS: &[View] = &[
 ];
 
 fn pointed(app: &App) -> Option<&Finding> {
-    app.diagnosis()?.findings[..app.view().list.rows(app)].get(app.cursor())
+    if app.view().list.name == DOUBTS.name {
+        return answers::doubts(app.diagnosis()?).get(app.cursor()).copied();
+    }
+    app.diagnosis()?.findings.get(app.cursor())
 }
 
 fn usable(app: &App, action: Action) -> bool {
     match action {
         Action::Confirm => pointed(app).is_some_and(|finding| finding.remedy.is_some()),
+        Action::OtherFigure => app.other_figure().is_some(),
         _ => app.view().list.rows(app) > 1,
     }
 }
@@ -70,10 +78,8 @@ fn offer(app: &App, finding: &Finding) -> Option<Message> {
 fn four_answers(pane: &mut Pane, app: &App) {
     let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
     let mut shown = answers::all(diagnosis);
-    let read_on =
-        || format!("Press {} to read what this warning advises.", app.keymap.key(Action::NextView)).into();
     shown.extend(answers::next_step(diagnosis, app.pointer(), |warning| {
-        offer(app, warning).unwrap_or_else(read_on)
+        offer(app, warning).unwrap_or(warning.advice.clone())
     }));
     elements::draw(pane, app, &shown);
 }
