@@ -55,6 +55,12 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Further spellings of a missing value.
     pub na: Vec<NaRule>,
+    /// The column by which files with different columns are joined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on: Option<String>,
+    /// Whether the samples are in the file's columns, and not in its rows.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transpose: bool,
 }
 
 /// What separates the fields of delimited text.

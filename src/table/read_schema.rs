@@ -33,6 +33,11 @@ impl ReadSchema {
         }
     }
 
+    /// Keeps a column's cells as they are written, unless the fit read it some other way.
+    pub fn keep_as_text(&mut self, name: &str) {
+        self.columns.entry(name.into()).or_insert(ReadAs::Text { keeps_na: true });
+    }
+
     /// Refuses a table in which `c2` may be another column. Its lines have `fields` fields, of which the last may be empty.
     pub(super) fn check_places(&self, table: &mut Table, fields: usize) -> Result<()> {
         let (name, found) = (&table.name, table.columns.len());
