@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::result::{Diagnosis, Stage};
 use super::session::Session;
 use super::{classes, findings, odd_rows, permutation, remedies, segments, selection};
-use crate::matrix::{EXACT_ROWS, Sample};
+use crate::matrix::{EXACT_ROWS, RowSource, Sample};
 use crate::probes::{self, Comparison};
 use crate::{Result, Task};
 
@@ -93,7 +93,7 @@ fn compare(
         return Ok(());
     }
     let sample = Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
-    let sample = &match sample.copies() {
+    let sample = match sample.copies() {
         copies if copies.is_empty() => sample,
         // If all that is held out is copies, there is nothing to compare on.
         copies => match sample.without(&copies)? {
@@ -105,14 +105,13 @@ fn compare(
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);
     };
-    let comparison = probes::compare(
-        sample,
-        &fitted.dataset.features,
-        &fitted.fits.settings,
-        fitted.seed,
-        task,
-        &mut show,
-    )?;
+    let headline = probes::Headline {
+        assignment: fitted.dataset.assignment(),
+        fits: &fitted.fits,
+        scores: &fitted.scores,
+    };
+    let comparison =
+        probes::compare(sample, &fitted.dataset.features, headline, fitted.seed, task, &mut show)?;
     findings::add_nonlinear(diagnosis, &comparison);
     diagnosis.comparison = Some(comparison);
     Ok(())

@@ -3,7 +3,7 @@
 pub(crate) use super::findings::Caveat;
 use super::result::{Diagnosis, Separability};
 use crate::metrics::{HeldOut, pairs};
-use crate::probes::{Comparison, ProbeKind};
+use crate::probes::{Comparison, GainMeasure, ProbeKind};
 use crate::text::percent;
 
 /// An interval that holds both chance and this AUC says nothing either way.
@@ -73,11 +73,14 @@ pub(crate) fn imprecise_class(diagnosis: &Diagnosis) -> Option<(usize, f64)> {
 }
 
 /// `kernel Fisher reaches 94% balanced accuracy against Fisher's 84%`.
-pub(crate) fn gain(comparison: &Comparison, kind: ProbeKind, by_precision: bool) -> Option<String> {
+pub(crate) fn gain(comparison: &Comparison, kind: ProbeKind, measure: GainMeasure) -> Option<String> {
     let (own, fisher) = (comparison.figures(kind)?, comparison.figures(ProbeKind::Fisher)?);
     let (title, article) = (kind.title(), if kind == ProbeKind::SingleColumn { "the " } else { "" });
-    Some(match (by_precision, own.average_precision, fisher.average_precision) {
-        (true, Some(own), Some(fisher)) => {
+    Some(match (measure, own.average_precision, fisher.average_precision) {
+        (GainMeasure::Auc, ..) => {
+            format!("{article}{title} reaches an AUC of {:.3} against Fisher's {:.3}", own.auc, fisher.auc)
+        }
+        (GainMeasure::AveragePrecision, Some(own), Some(fisher)) => {
             format!("{article}{title} reaches an average precision of {own:.2} against Fisher's {fisher:.2}")
         }
         _ => format!(

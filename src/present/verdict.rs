@@ -136,7 +136,7 @@ pub fn forecast(diagnosis: &Diagnosis) -> Option<String> {
 pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
     let comparison = diagnosis.comparison.as_ref()?;
     let forecast = comparison.forecast.as_ref()?;
-    let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.by_precision)?, kind)));
+    let gain = forecast.winner.and_then(|kind| Some((gain(comparison, kind, forecast.measure)?, kind)));
     let mendable = diagnosis.findings[..diagnosis.warnings()].iter().any(|warning| warning.remedy.is_some());
     Some(match (forecast.answer, gain) {
         (BiggerModel::Likely, Some((gain, kind))) => format!("{}: {}.", capitalised(&gain), kind.meaning()),

@@ -1,31 +1,35 @@
 //! Each feature as a byte that keeps its order: the ranks, the trees and the screening all read these.
 
-use faer::Mat;
 use rayon::prelude::*;
 
-use super::split::SplitRows;
+use crate::matrix::{RowSource, Sample};
 use crate::metrics::Distribution;
 use crate::{Result, Task};
 
 /// As many as a byte can number.
 const BINS: usize = 256;
 
-/// Screening compares the classes over this many bands of a feature's ranks.
-const BANDS: usize = 6;
+/// The edges come from this many rows at most, which is 16 for each bin.
+const EDGE_ROWS: usize = 4096;
 
-pub struct Bins(Vec<Binned>);
-
-struct Binned {
+pub struct Binned {
     /// By row.
-    codes: Vec<u8>,
+    pub codes: Vec<u8>,
     /// By bin, the middle of the ranks that it holds, between 0 and 1.
-    ranks: Vec<f32>,
+    pub ranks: Vec<f32>,
 }
 
 impl Binned {
+    /// Bins every stored column of the sample by the values of the `reference` rows. No label is read.
+    pub fn all(sample: &Sample, reference: &[usize], task: &Task) -> Result<Vec<Self>> {
+        let bin = |stored| task.check().map(|()| Self::of(sample.stored_column(stored), reference));
+        (0..sample.versioned().stored_width()).into_par_iter().map(bin).collect()
+    }
+
     /// A bin for each distinct value if there are few, and otherwise bins of equal count.
-    fn of(values: &[f64], reference: &[usize]) -> Self {
-        let sorted = Distribution::of(reference.iter().map(|&row| values[row]).collect());
+    pub fn of(values: &[f64], reference: &[usize]) -> Self {
+        let drawn = spread_over(reference, EDGE_ROWS);
+        let sorted = Distribution::of(drawn.map(|row| values[row]).collect());
         let (few, rows) = (sorted.distinct().len() <= BINS, sorted.rows());
         let (mut edges, mut starts, mut below, mut previous) = (Vec::new(), vec![0], 0, None);
         for (value, count) in sorted.iter() {
@@ -45,53 +49,22 @@ impl Binned {
         }
     }
 
-    /// (χ² − df) / √df of band against class, which sees a change of spread or shape as well as of mean.
-    fn association(&self, split: &SplitRows<'_>) -> f64 {
-        let band: Vec<_> = self.ranks.iter().map(|rank| (rank * BANDS as f32) as usize).collect();
-        let mut table = vec![[0u32; BANDS]; split.counts.len()];
-        for &row in &split.train {
-            table[split.class(row)][band[usize::from(self.codes[row])]] += 1;
-        }
-        let (mut ratios, mut filled) = (0.0, 0);
-        for band in 0..BANDS {
-            let rows: u32 = table.iter().map(|class| class[band]).sum();
-            let squares =
-                split.trained_classes().map(|k| f64::from(table[k][band]).powi(2) / split.counts[k] as f64);
-            ratios += squares.sum::<f64>() / f64::from(rows.max(1));
-            filled += usize::from(rows > 0);
-        }
-        match (filled.saturating_sub(1) * split.trained_classes().count().saturating_sub(1)) as f64 {
-            0.0 => f64::NEG_INFINITY,
-            freedom => (split.train.len() as f64 * (ratios - 1.0) - freedom) / freedom.sqrt(),
-        }
+    #[inline]
+    pub fn rank(&self, row: usize) -> f64 {
+        self.ranks[usize::from(self.codes[row])].into()
     }
+}
+
+/// All of `rows`, or `most` of them. Steps of the golden ratio cover them evenly, and keep time with no cycle.
+pub fn spread_over(rows: &[usize], most: usize) -> impl Iterator<Item = usize> {
+    const GOLDEN: f64 = 0.618_033_988_749_895;
+    let position = move |i: usize| ((i as f64 * GOLDEN).fract() * rows.len() as f64) as usize;
+    (0..most.min(rows.len())).map(move |i| rows[if rows.len() <= most { i } else { position(i) }])
 }
 
 /// A cut with `lower` at or below it and `upper` above. The midpoint of neighbouring floats may round up.
 pub fn edge_between(lower: f64, upper: f64) -> f64 {
     f64::midpoint(lower, upper).min(upper.next_down())
-}
-
-impl Bins {
-    /// Bins every row of `x` by the values of the `reference` rows. No label is read.
-    pub fn of(x: &Mat<f64>, reference: &[usize], task: &Task) -> Result<Self> {
-        let bin = |feature| task.check().map(|()| Binned::of(x.col_as_slice(feature), reference));
-        (0..x.ncols()).into_par_iter().map(bin).collect::<Result<_>>().map(Self)
-    }
-
-    pub fn codes(&self, feature: usize) -> &[u8] {
-        &self.0[feature].codes
-    }
-
-    pub fn rank(&self, row: usize, feature: usize) -> f64 {
-        let Binned { codes, ranks } = &self.0[feature];
-        f64::from(ranks[usize::from(codes[row])])
-    }
-
-    /// By feature, how much it tells about the classes of the split's training rows.
-    pub fn strengths(&self, split: &SplitRows<'_>) -> Vec<f64> {
-        self.0.par_iter().map(|feature| feature.association(split)).collect()
-    }
 }
 
 #[cfg(test)]
@@ -109,5 +82,11 @@ mod tests {
         let values: Vec<f64> = (0..5000).map(|i| f64::from(i).powi(5)).collect();
         let binned = Binned::of(&values, &Vec::from_iter(0..5000));
         assert!(binned.codes.is_sorted() && binned.ranks.len() == BINS && binned.codes[4999] == 255);
+    }
+
+    #[test]
+    fn a_value_that_recurs_in_a_cycle_keeps_its_bin() {
+        let values: Vec<f64> = (0..4 * EDGE_ROWS).map(|row| (row % 4) as f64).collect();
+        assert_eq!(Binned::of(&values, &Vec::from_iter(0..values.len())).codes[..4], [0, 1, 2, 3]);
     }
 }

@@ -1,6 +1,8 @@
 //! The best simple rule on one column: each level or interval of values goes to the class that has the largest
 //! share of its own rows there.
 
+use super::bins::edge_between;
+use super::column_parts::{ColumnPart, RowValue, learned_scores};
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Features, FoldSet, Sample};
 use crate::metrics::Confusion;
@@ -17,31 +19,19 @@ const PURE_RUN: f64 = 1.5;
 
 /// The held-out confusion of the rule on one of `features.columns`.
 pub fn column_rule(sample: &Sample, features: &Features, column: usize) -> Confusion {
-    let (assignment, values) = (&sample.assignment, SortedColumn::of(sample, features, column));
+    let (assignment, mut parts) = (&sample.assignment, Vec::new());
     let mut confusion = Confusion::new(assignment.classes);
     for split in assignment.outer() {
-        let rule = values.rule(split.train);
+        if parts.is_empty() || learned_scores(sample, features, column).next().is_some() {
+            parts = ColumnPart::all(sample, features, column, split);
+        }
+        let rule = ColumnRule::best(&parts, assignment, split.train);
         let winners: Vec<usize> = (0..rule.counts.len()).map(|bin| argmax(rule.shares(bin))).collect();
         for (row, class, _) in assignment.used().filter(|&(_, _, fold)| fold == split.test) {
             confusion.0[class][winners[rule.bins[row]]] += 1;
         }
     }
     confusion
-}
-
-/// One column's rows, ready to be cut into bins by any training set.
-pub(super) struct SortedColumn<'a> {
-    assignment: &'a Assignment,
-    /// By row, the 0/1 feature that marks it, counted from 1; 0 if none does.
-    levels: Vec<usize>,
-    /// The unmarked rows in order of the column's number, if it has one.
-    numbers: Vec<RowValue>,
-}
-
-#[derive(Clone, Copy)]
-struct RowValue {
-    row: usize,
-    value: f64,
 }
 
 pub(super) struct ColumnRule {
@@ -53,48 +43,39 @@ pub(super) struct ColumnRule {
     totals: Vec<usize>,
 }
 
-impl<'a> SortedColumn<'a> {
-    pub fn of(sample: &'a Sample, features: &Features, column: usize) -> Self {
-        let (indicators, measures): (Vec<_>, Vec<_>) =
-            features.columns[column].clone().partition(|&feature| features.is_indicator(feature));
-        let mut levels = vec![0; sample.x.nrows()];
-        for (level, &feature) in (1..).zip(&indicators) {
-            let marked = levels.iter_mut().zip(sample.x.col_as_slice(feature));
-            marked.filter(|&(_, &value)| value > 0.5).for_each(|(own, _)| *own = level);
-        }
-        let values = measures.first().map_or(&[][..], |&feature| sample.x.col_as_slice(feature));
-        let unmarked = (0..values.len()).filter(|&row| levels[row] == 0);
-        let mut numbers: Vec<_> = unmarked.map(|row| RowValue { row, value: values[row] }).collect();
-        numbers.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-        Self { assignment: &sample.assignment, levels, numbers }
+impl ColumnRule {
+    /// The rule on the best of a column's parts. Only the labels of the `train` folds are read.
+    pub fn best(parts: &[ColumnPart], assignment: &Assignment, train: FoldSet) -> Self {
+        let mut rules: Vec<Self> = parts.iter().map(|part| Self::of(part, assignment, train)).collect();
+        rules.swap_remove(argmax(rules.iter().map(Self::leave_one_out_recall)))
     }
 
-    /// Only the labels of the `train` folds are read.
-    pub fn rule(&self, train: FoldSet) -> ColumnRule {
-        let totals = self.assignment.class_counts(train);
-        let edges = self.edges(train, &totals);
+    fn of(part: &ColumnPart, assignment: &Assignment, train: FoldSet) -> Self {
+        let totals = assignment.class_counts(train);
+        let edges = Self::edges(part, assignment, train, &totals);
         // The intervals come first, and then the levels.
-        let mut bins: Vec<usize> = self.levels.iter().map(|level| edges.len() + level).collect();
-        for &RowValue { row, value } in &self.numbers {
+        let mut bins: Vec<usize> =
+            part.levels.iter().map(|&level| edges.len() + usize::from(level)).collect();
+        for &RowValue { row, value } in &part.numbers {
             bins[row] = edges.partition_point(|&edge| edge < value);
         }
         let mut counts = vec![vec![0; totals.len()]; bins.iter().max().map_or(0, |last| last + 1)];
-        for (row, class, _) in self.assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
+        for (row, class, _) in assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
             counts[bins[row]][class] += 1;
         }
-        ColumnRule { bins, counts, totals }
+        Self { bins, counts, totals }
     }
 
     /// Cuts the number into intervals of equal weight, with each class weighing the same.
-    fn edges(&self, train: FoldSet, totals: &[usize]) -> Vec<f64> {
-        let trains = |own: &RowValue| train.contains(self.assignment.fold[own.row].into());
-        let training: Vec<RowValue> = self.numbers.iter().copied().filter(trains).collect();
+    fn edges(part: &ColumnPart, assignment: &Assignment, train: FoldSet, totals: &[usize]) -> Vec<f64> {
+        let trains = |own: &RowValue| train.contains(assignment.fold[own.row].into());
+        let training: Vec<RowValue> = part.numbers.iter().copied().filter(trains).collect();
         let ties: Vec<&[RowValue]> = training.chunk_by(|a, b| a.value == b.value).collect();
         let few_values = ties.len() <= FEW_VALUES.min(training.len() / ROWS_PER_VALUE);
 
         let rarest = totals.iter().copied().filter(|&rows| rows > 0).min().unwrap_or(0);
         let per_class = (rarest / ROWS_PER_INTERVAL).clamp(1, MOST_INTERVALS_PER_CLASS) as f64;
-        let class = |own: &RowValue| usize::from(self.assignment.class[own.row]);
+        let class = |own: &RowValue| usize::from(assignment.class[own.row]);
         let weight = |tie: &[RowValue]| tie.iter().map(|own| per_class / totals[class(own)] as f64).sum();
         let only_class =
             |tie: &[RowValue]| tie.iter().all(|own| class(own) == class(&tie[0])).then(|| class(&tie[0]));
@@ -111,16 +92,14 @@ impl<'a> SortedColumn<'a> {
                 if let Some((lower_value, lower_interval)) = previous
                     && (few_values || interval != lower_interval)
                 {
-                    edges.push(super::bins::edge_between(lower_value, tie[0].value));
+                    edges.push(edge_between(lower_value, tie[0].value));
                 }
                 (previous, below) = (Some((tie[0].value, interval)), below + own);
             }
         }
         edges
     }
-}
 
-impl ColumnRule {
     /// By class, the share of its training rows that lie in `bin`.
     pub fn shares(&self, bin: usize) -> impl Iterator<Item = f64> {
         self.counts[bin].iter().zip(&self.totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64)

@@ -1,47 +1,46 @@
-//! What every probe is given: the sample, its bins, and the rows of each held-out split.
+//! What every probe is given: the sample in several forms, and the rows of each held-out split.
 
 use faer::Mat;
 use fastrand::Rng;
-use rayon::prelude::*;
 
-use super::bins::Bins;
+use super::bins::Binned;
 use super::held_out::{HeldOutScores, SplitScores};
-use super::skip::ProbeResult;
+use super::points::{Points, ZScale};
+use super::screening::{largest, strengths};
+use super::skip::{ProbeResult, SkipReason};
 use super::split::{SplitRows, rows_of};
+use crate::Task;
 use crate::fisher::FitSettings;
-use crate::matrix::{Assignment, Features, Sample};
+use crate::matrix::{Assignment, FeatureKind, Features, Sample};
 use crate::text::count;
-use crate::{Result, Task};
-
-/// A 0/1 feature is scaled as if its levels were even, or a rare level would count as an outlier.
-const INDICATOR_SCALE: f64 = 2.0;
 
 pub struct ProbeData<'a> {
     pub sample: &'a Sample,
-    pub x: &'a Mat<f64>,
     pub assignment: &'a Assignment,
     pub features: &'a Features,
     /// The settings of the Fisher fit that the probes try to beat.
     pub fisher: &'a FitSettings,
-    pub bins: Bins,
+    /// By stored column.
+    pub bins: Vec<Binned>,
+    /// By test fold, every row's place on the leading axes of that split's Fisher fit. It may be empty.
+    pub fisher_axes: Vec<Mat<f64>>,
     pub task: &'a Task,
     splits: Vec<SplitRows<'a>>,
+    /// By test fold, the stored column of each feature. A learned score has a version for each test fold.
+    stored: Vec<Vec<usize>>,
     /// By test fold and feature, how much the feature tells about the class in that split's training rows.
     strengths: Vec<Vec<f64>>,
+    /// Present if the same points serve every split.
+    shared_points: Option<Points>,
     seed: u64,
 }
 
-/// What turns a feature into a z-score.
-#[derive(Clone, Copy)]
-pub struct ZScale {
-    mean: f64,
-    scale: f64,
-}
-
-impl ZScale {
-    pub fn apply(self, value: f64) -> f64 {
-        (value - self.mean) * self.scale
-    }
+/// What a probe sees if it can afford only so many inputs.
+pub struct Screened {
+    /// The strongest features, in their own order.
+    pub features: Vec<usize>,
+    /// How many of Fisher's axes follow them, to carry the signal that is spread thinly over the rest.
+    pub axes: usize,
 }
 
 impl<'a> ProbeData<'a> {
@@ -51,21 +50,67 @@ impl<'a> ProbeData<'a> {
         fisher: &'a FitSettings,
         seed: u64,
         task: &'a Task,
-    ) -> Result<Self> {
-        let Sample { x, assignment, .. } = sample;
-        let bins = Bins::of(x, &rows_of(assignment, assignment.training()), task)?;
-        let splits: Vec<_> =
-            assignment.outer().into_iter().map(|folds| SplitRows::of(assignment, folds, seed)).collect();
-        let mut strengths = vec![Vec::new(); assignment.counts.len()];
-        for split in &splits {
-            task.check()?;
-            strengths[split.folds.test] = bins.strengths(split);
+    ) -> ProbeResult<Self> {
+        let assignment = &sample.assignment;
+        let splits = SplitRows::outer(assignment, seed);
+        if splits.is_empty() {
+            return Err(SkipReason::TooFewRows.into());
         }
-        Ok(Self { sample, x, assignment, features, fisher, bins, task, splits, strengths, seed })
+        let reference = rows_of(assignment, assignment.training());
+        let bins = Binned::all(sample, &reference, task)?;
+        let stored_for =
+            |fold| sample.versions.columns(fold).unwrap_or_else(|| (0..sample.x.ncols()).collect());
+        let stored: Vec<_> = (0..assignment.counts.len()).map(stored_for).collect();
+        let (by_column, mut by_fold) =
+            (strengths(&bins, assignment, &splits), vec![Vec::new(); stored.len()]);
+        for (position, split) in splits.iter().enumerate() {
+            let fold = split.folds.test;
+            by_fold[fold] = stored[fold].iter().map(|&column| by_column[column][position]).collect();
+        }
+        let mut data = Self {
+            sample,
+            assignment,
+            features,
+            fisher,
+            bins,
+            fisher_axes: Vec::new(),
+            task,
+            splits,
+            stored,
+            strengths: by_fold,
+            shared_points: None,
+            seed,
+        };
+        if !data.is_in_time_order() && sample.versions_x.ncols() == 0 {
+            data.shared_points = Some(data.points(&data.splits[0], reference)?);
+        }
+        Ok(data)
     }
 
     pub fn rng(&self) -> Rng {
         Rng::with_seed(self.seed)
+    }
+
+    pub fn width(&self) -> usize {
+        self.sample.x.ncols()
+    }
+
+    /// Whether a split may not even look at the values of later rows.
+    pub fn is_in_time_order(&self) -> bool {
+        self.assignment.plan.forward_only && !self.assignment.plan.test_set
+    }
+
+    /// A feature's values by row, as this split may see them.
+    pub fn values(&self, split: &SplitRows<'_>, feature: usize) -> &[f64] {
+        self.sample.stored_column(self.stored[split.folds.test][feature])
+    }
+
+    pub fn codes(&self, split: &SplitRows<'_>, feature: usize) -> &[u8] {
+        &self.bins[self.stored[split.folds.test][feature]].codes
+    }
+
+    pub fn strengths(&self, split: &SplitRows<'_>) -> &[f64] {
+        &self.strengths[split.folds.test]
     }
 
     /// Runs `score` on every held-out split.
@@ -73,60 +118,82 @@ impl<'a> ProbeData<'a> {
         &self,
         score: impl Fn(&SplitRows<'_>) -> ProbeResult<SplitScores> + Sync,
     ) -> ProbeResult<HeldOutScores> {
-        let scores = self.splits.par_iter().with_max_len(1).map(|split| {
+        HeldOutScores::of_splits(&self.splits, |split| {
             self.task.check()?;
             score(split)
-        });
-        HeldOutScores::of_splits(self.assignment, &self.splits, &scores.collect::<ProbeResult<Vec<_>>>()?)
+        })
     }
 
-    /// The `most` features that tell most about the class in a split's training rows, in their own order.
-    pub fn screened(&self, split: &SplitRows<'_>, most: usize) -> Vec<usize> {
-        largest(&self.strengths[split.folds.test], most)
+    pub fn shared_points(&self) -> Option<&Points> {
+        self.shared_points.as_ref()
     }
 
-    /// The same for columns, each of which has the strength of all its features.
-    pub fn strongest_columns(&self, split: &SplitRows<'_>, most: usize) -> Vec<usize> {
-        let strengths = &self.strengths[split.folds.test];
-        let columns = self.features.columns.iter().map(|own| &strengths[own.clone()]);
-        largest(&Vec::from_iter(columns.map(|own| own.iter().map(|strength| strength.max(0.0)).sum())), most)
+    /// Runs `score` on every held-out split, with its points and what `prepare` makes of them without labels.
+    pub fn score_points<T: Sync>(
+        &self,
+        prepare: impl Fn(&Points) -> ProbeResult<T> + Sync,
+        score: impl Fn(&Points, &T, &SplitRows<'_>) -> ProbeResult<SplitScores> + Sync,
+    ) -> ProbeResult<HeldOutScores> {
+        if let Some(points) = &self.shared_points {
+            let prepared = prepare(points)?;
+            return self.score_splits(|split| score(points, &prepared, split));
+        }
+        self.score_splits(|split| {
+            let points = self.points(split, split.train.clone())?;
+            score(&points, &prepare(&points)?, split)
+        })
     }
 
-    /// Says in the detail that the probe saw only `most` features, if there are more.
+    fn points(&self, split: &SplitRows<'_>, reference: Vec<usize>) -> ProbeResult<Points> {
+        let feature = |feature: usize| (self.values(split, feature), self.features.kind(feature));
+        Points::of(&Vec::from_iter((0..self.width()).map(feature)), reference)
+    }
+
+    /// Fisher's axes take up to half of the `most` inputs, if the features do not all fit.
+    fn axes_among(&self, most: usize) -> usize {
+        let available = self.fisher_axes.iter().map(Mat::ncols).max().unwrap_or(0);
+        if self.width() > most { available.min(most / 2) } else { 0 }
+    }
+
+    pub fn screened(&self, split: &SplitRows<'_>, most: usize) -> Screened {
+        let axes = self.axes_among(most);
+        let own = self.fisher_axes.get(split.folds.test).map_or(0, Mat::ncols);
+        Screened { features: largest(self.strengths(split), most - axes), axes: axes.min(own) }
+    }
+
+    /// Says in the detail what a probe of `most` inputs saw, if that was not every feature.
     pub fn note_screening(&self, mut held_out: HeldOutScores, most: usize) -> HeldOutScores {
-        if self.x.ncols() > most {
-            held_out.detail += &format!("; on the {most} strongest of {} features", count(self.x.ncols()));
+        if self.width() > most {
+            let axes = self.axes_among(most);
+            let with_axes = match axes {
+                0 => String::new(),
+                1 => "Fisher's score and ".into(),
+                _ => format!("{axes} of Fisher's axes and "),
+            };
+            let (kept, all) = (most - axes, count(self.width()));
+            held_out.detail += &format!("; on {with_axes}the {kept} strongest of {all} features");
         }
         held_out
     }
 
-    /// From a feature's mean and deviation over `rows`.
-    pub fn z_scale(&self, feature: usize, rows: &[usize]) -> ZScale {
-        let (values, size) = (self.x.col_as_slice(feature), rows.len() as f64);
-        let first = values[rows[0]];
-        let mean = first + rows.iter().map(|&row| values[row] - first).sum::<f64>() / size;
-        let variance = rows.iter().map(|&row| (values[row] - mean).powi(2)).sum::<f64>() / size;
-        let scale =
-            if self.features.is_indicator(feature) { INDICATOR_SCALE } else { variance.sqrt().recip() };
-        ZScale { mean, scale: if variance > 0.0 { scale } else { 0.0 } }
+    /// Every row's z-scores on the screened inputs, by the split's training rows.
+    pub fn z_scores(&self, split: &SplitRows<'_>, inputs: &Screened) -> Mat<f64> {
+        let features = inputs.features.iter().map(|&own| (self.values(split, own), self.features.kind(own)));
+        let axis = |axis| (self.fisher_axes[split.folds.test].col_as_slice(axis), FeatureKind::Opaque);
+        let mut z = Mat::zeros(self.sample.x.nrows(), inputs.features.len() + inputs.axes);
+        for (j, (values, kind)) in features.chain((0..inputs.axes).map(axis)).enumerate() {
+            let scale = ZScale::of(values, kind, &split.train);
+            z.col_as_slice_mut(j).iter_mut().zip(values).for_each(|(z, &value)| *z = scale.apply(value));
+        }
+        z
     }
-
-    /// Every row's z-scores on `features`, by the split's training rows.
-    pub fn z_scores(&self, split: &SplitRows<'_>, features: &[usize]) -> Mat<f64> {
-        let scales: Vec<_> = features.iter().map(|&feature| self.z_scale(feature, &split.train)).collect();
-        Mat::from_fn(self.x.nrows(), features.len(), |row, j| scales[j].apply(self.x[(row, features[j])]))
-    }
-}
-
-/// The positions of the `most` largest values, ascending.
-fn largest(values: &[f64], most: usize) -> Vec<usize> {
-    let mut positions: Vec<usize> = (0..values.len()).collect();
-    positions.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
-    positions.truncate(most);
-    positions.sort_unstable();
-    positions
 }
 
 pub fn select_rows(x: &Mat<f64>, rows: &[usize]) -> Mat<f64> {
-    Mat::from_fn(rows.len(), x.ncols(), |i, j| x[(rows[i], j)])
+    let mut selected = Mat::zeros(rows.len(), x.ncols());
+    for j in 0..x.ncols() {
+        let values = x.col_as_slice(j);
+        selected.col_as_slice_mut(j).iter_mut().zip(rows).for_each(|(own, &row)| *own = values[row]);
+    }
+    selected
 }

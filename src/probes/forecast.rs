@@ -1,11 +1,12 @@
 //! From the probes' gains to an answer: would a bigger model help?
 
-use super::figures::orders_better;
-use super::result::{BiggerModel, Forecast, Gain, Outcome, Probe, ProbeFigures, ProbeKind};
-use crate::linear::argmax;
+use super::gains::orders_better;
+use super::result::{BiggerModel, Forecast, Gain, GainMeasure, Outcome, Probe, ProbeFigures, ProbeKind};
 
 /// A gain worth a bigger model.
 const WORTHWHILE: f64 = 0.03;
+/// The same in AUC, which moves less: from 0.95 to 0.97 is about 0.03 in balanced accuracy.
+const WORTHWHILE_AUC: f64 = 0.02;
 /// Below this, a gain is none.
 const NEGLIGIBLE: f64 = 0.02;
 /// Standard errors that put a gain beyond noise: one-sided 5% for the best of about four independent tries,
@@ -18,39 +19,50 @@ const MOST_OF_THE_GAIN: f64 = 0.8;
 struct ProbeGain<'a> {
     kind: ProbeKind,
     figures: &'a ProbeFigures,
+    measure: GainMeasure,
     gain: Gain,
 }
 
-/// `probes` are in ladder order. Balanced accuracy speaks first, and then average precision.
+/// In the order in which they speak.
+const MEASURES: [GainMeasure; 3] =
+    [GainMeasure::BalancedAccuracy, GainMeasure::AveragePrecision, GainMeasure::Auc];
+
+/// `probes` are in ladder order.
 pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Forecast {
-    let likely = |by_precision: bool| {
-        let clear: Vec<_> = gains(probes, by_precision).filter(|probe| probe.clearly_beats(fisher)).collect();
-        let enough = MOST_OF_THE_GAIN * best(&clear)?.gain.size;
-        let simplest = clear.iter().find(|probe| probe.gain.size >= enough)?;
-        Some(Forecast { answer: BiggerModel::Likely, winner: Some(simplest.kind), by_precision })
+    let forecast = |answer, winner, measure| Forecast {
+        answer,
+        winner,
+        measure,
+        by_precision: measure == GainMeasure::AveragePrecision,
     };
-    let unclear = |by_precision: bool| {
-        // Average precision rests on few rows, so some probe nearly always gains a little in it.
-        let least = |gain: Gain| if by_precision { gain.error.max(NEGLIGIBLE) } else { NEGLIGIBLE };
-        let hints: Vec<_> =
-            gains(probes, by_precision).filter(|probe| probe.gain.size >= least(probe.gain)).collect();
-        Some(Forecast { answer: BiggerModel::Unclear, winner: Some(best(&hints)?.kind), by_precision })
-    };
-    let found = likely(false).or_else(|| likely(true)).or_else(|| unclear(false)).or_else(|| unclear(true));
-    found.unwrap_or(Forecast { answer: BiggerModel::Unlikely, winner: None, by_precision: false })
+    for measure in MEASURES {
+        if let Some(best) = best(gains(probes, measure).filter(|probe| probe.clearly_beats(fisher))) {
+            // A line that gets most of the gain shows that no curve is needed, even if its own gain is less sure.
+            let explains = |probe: &ProbeGain<'_>| {
+                probe.gain.size >= MOST_OF_THE_GAIN * best.gain.size
+                    && (probe.clearly_beats(fisher) || (best.kind.is_curved() && !probe.kind.is_curved()))
+            };
+            let simplest = gains(probes, measure).find(explains).unwrap_or(best);
+            return forecast(BiggerModel::Likely, Some(simplest.kind), measure);
+        }
+    }
+    for measure in MEASURES {
+        if let Some(best) = best(gains(probes, measure).filter(ProbeGain::is_a_hint)) {
+            return forecast(BiggerModel::Unclear, Some(best.kind), measure);
+        }
+    }
+    forecast(BiggerModel::Unlikely, None, GainMeasure::BalancedAccuracy)
 }
 
-fn gains(probes: &[Probe], by_precision: bool) -> impl Iterator<Item = ProbeGain<'_>> {
+fn gains(probes: &[Probe], measure: GainMeasure) -> impl Iterator<Item = ProbeGain<'_>> {
     probes.iter().filter_map(move |probe| {
         let Outcome::Done(figures) = &probe.outcome else { return None };
-        let in_accuracy = Gain { size: figures.gain, error: figures.gain_error };
-        let gain = if by_precision { figures.precision_gain? } else { in_accuracy };
-        Some(ProbeGain { kind: probe.kind, figures, gain })
+        Some(ProbeGain { kind: probe.kind, figures, measure, gain: figures.gain_in(measure)? })
     })
 }
 
-fn best<'a>(among: &'a [ProbeGain<'a>]) -> Option<&'a ProbeGain<'a>> {
-    among.get(argmax(among.iter().map(|probe| probe.gain.size)))
+fn best<'a>(among: impl Iterator<Item = ProbeGain<'a>>) -> Option<ProbeGain<'a>> {
+    among.reduce(|best, next| if next.gain.size > best.gain.size { next } else { best })
 }
 
 impl ProbeGain<'_> {
@@ -58,9 +70,20 @@ impl ProbeGain<'_> {
     /// that happens to fall better on scores that are in no better order.
     fn clearly_beats(&self, fisher: &ProbeFigures) -> bool {
         let has_threshold = fisher.scores.len() == 2;
-        self.gain.size >= WORTHWHILE.max(BEYOND_NOISE * self.gain.error)
+        let worthwhile = if self.measure == GainMeasure::Auc { WORTHWHILE_AUC } else { WORTHWHILE };
+        self.gain.size >= worthwhile.max(BEYOND_NOISE * self.gain.error)
             && self.figures.beats_chance
             && (orders_better(fisher.auc, self.figures.auc) || !has_threshold)
+    }
+
+    fn is_a_hint(&self) -> bool {
+        let Gain { size, error } = self.gain;
+        match self.measure {
+            GainMeasure::BalancedAccuracy => size >= NEGLIGIBLE,
+            // Each further measure is another chance for some probe to gain by luck, so these must show more.
+            GainMeasure::AveragePrecision => size >= NEGLIGIBLE.max(error),
+            GainMeasure::Auc => size >= NEGLIGIBLE.max(error) && self.figures.beats_chance,
+        }
     }
 }
 
@@ -69,6 +92,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::BiggerModel::{Likely, Unclear, Unlikely};
+    use super::GainMeasure::{Auc, AveragePrecision, BalancedAccuracy};
     use super::ProbeKind::{Logistic, Qda, Trees};
     use super::*;
 
@@ -80,6 +104,7 @@ mod tests {
             average_precision: None,
             gain,
             gain_error,
+            auc_gain: Gain { size: 0.0, error: 0.0 },
             precision_gain: None,
             beats_chance: true,
             detail: String::new(),
@@ -87,23 +112,40 @@ mod tests {
         }
     }
 
-    fn read<const N: usize>(figures: [ProbeFigures; N]) -> (BiggerModel, Option<ProbeKind>, bool) {
+    fn read<const N: usize>(figures: [ProbeFigures; N]) -> (BiggerModel, Option<ProbeKind>, GainMeasure) {
         let probes = [Logistic, Qda, Trees].into_iter().zip(figures);
         let probes = probes.map(|(kind, figures)| Probe { kind, outcome: Outcome::Done(Arc::new(figures)) });
         let forecast = of(&Vec::from_iter(probes), &gaining(0.0, 0.0));
-        (forecast.answer, forecast.winner, forecast.by_precision)
+        (forecast.answer, forecast.winner, forecast.measure)
     }
 
     #[test]
     fn a_gain_must_be_both_large_and_beyond_noise() {
-        assert_eq!(read([gaining(0.019, 0.001)]), (Unlikely, None, false));
-        assert_eq!(read([gaining(0.025, 0.001), gaining(0.05, 0.03)]), (Unclear, Some(Qda), false));
-        assert_eq!(read([gaining(0.031, 0.01)]), (Likely, Some(Logistic), false));
+        assert_eq!(read([gaining(0.019, 0.001)]), (Unlikely, None, BalancedAccuracy));
+        assert_eq!(
+            read([gaining(0.025, 0.001), gaining(0.05, 0.03)]),
+            (Unclear, Some(Qda), BalancedAccuracy)
+        );
+        assert_eq!(read([gaining(0.031, 0.01)]), (Likely, Some(Logistic), BalancedAccuracy));
     }
 
     #[test]
     fn the_simplest_probe_with_most_of_the_gain_is_named() {
         assert_eq!(read([0.04, 0.09, 0.1].map(|gain| gaining(gain, 0.01))).1, Some(Qda));
+    }
+
+    #[test]
+    fn a_line_with_most_of_a_curves_gain_is_named_though_it_is_less_sure() {
+        assert_eq!(read([gaining(0.09, 0.05), gaining(0.1, 0.01)]).1, Some(Logistic));
+        assert_eq!(read([gaining(0.07, 0.05), gaining(0.1, 0.01)]).1, Some(Qda));
+    }
+
+    #[test]
+    fn a_clear_gain_in_auc_can_win_alone() {
+        let ordered = |size, error| ProbeFigures { auc_gain: Gain { size, error }, ..gaining(0.015, 0.01) };
+        assert_eq!(read([ordered(0.021, 0.005)]), (Likely, Some(Logistic), Auc));
+        assert_eq!(read([ordered(0.021, 0.01)]), (Unclear, Some(Logistic), Auc));
+        assert_eq!(read([ordered(0.019, 0.001), ordered(0.03, 0.04)]).0, Unlikely);
     }
 
     #[test]
@@ -116,7 +158,7 @@ mod tests {
     fn precision_on_a_rare_class_can_win_alone() {
         let rare =
             |size, error| ProbeFigures { precision_gain: Some(Gain { size, error }), ..gaining(0.015, 0.01) };
-        assert_eq!(read([rare(0.2, 0.05)]), (Likely, Some(Logistic), true));
+        assert_eq!(read([rare(0.2, 0.05)]), (Likely, Some(Logistic), AveragePrecision));
         assert_eq!(read([rare(0.03, 0.05)]).0, Unlikely);
     }
 }

@@ -1,14 +1,19 @@
-//! A probe's held-out prediction for every row, which is all that the figures need of it.
+//! A model's held-out result for every row, which is all that the figures need of it.
 
 use faer::Mat;
 use rayon::prelude::*;
 
 use super::skip::{ProbeResult, SkipReason};
 use super::split::{SplitRows, margin};
-use crate::fisher::NestedScores;
+use crate::fisher::{NestedFits, NestedScores};
 use crate::linear::argmax;
-use crate::matrix::{Assignment, Class, NO_CLASS};
-use crate::metrics::{PairAucs, pair_aucs};
+use crate::matrix::{Assignment, Class, NO_CLASS, RowSource};
+use crate::metrics::{Confusion, PairAucs, pair_aucs, pairs};
+use crate::text::number;
+
+/// A row's placement is taken against the classes this near its own in number. It serves only a standard error,
+/// and a few classes estimate that as well as hundreds.
+const PLACEMENT_REACH: usize = 4;
 
 /// A probe's scores for the test rows of one split.
 pub struct SplitScores {
@@ -22,68 +27,151 @@ pub struct HeldOutScores {
     pub scores: Vec<f64>,
     /// By row; [`NO_CLASS`] for a row that is never held out.
     pub predicted: Vec<Class>,
+    /// By row, the share of other classes' rows that it is rightly ordered against (DeLong et al. 1988).
+    pub placements: Vec<f64>,
     pub auc: f64,
     pub detail: String,
 }
 
+/// What is kept of a split's scores, by test row.
+struct SplitResult {
+    margins: Vec<f64>,
+    predicted: Vec<Class>,
+    placements: Vec<f64>,
+    aucs: Vec<Option<f64>>,
+    detail: String,
+}
+
 impl HeldOutScores {
-    pub fn of_fisher(scored: NestedScores, detail: String) -> ProbeResult<Self> {
+    /// From nested fits and their `scored` rows. `position` finds one of `rows` among those.
+    pub fn of_fisher(
+        rows: &dyn RowSource,
+        fits: &NestedFits,
+        scored: &NestedScores,
+        position: impl Fn(usize) -> usize,
+    ) -> ProbeResult<Self> {
+        let (assignment, mut lambdas) = (rows.assignment(), Vec::new());
+        let all = 0..assignment.class.len();
+        let mut by_row = vec![0.0; all.len()];
+        for outer in &fits.nested {
+            let split = SplitRows::of(assignment, outer.split, 0);
+            let closeness =
+                fits.path(outer.split.train).closeness(outer.lambda, rows.gather(&split.test)?.as_ref());
+            split.test.iter().zip(placements(&split, &closeness)).for_each(|(&row, own)| by_row[row] = own);
+            lambdas.push(lambda_in_words(fits.lambda(outer.lambda)));
+        }
         Ok(Self {
+            scores: all.clone().map(|row| scored.by_row[position(row)]).collect(),
+            predicted: all.map(|row| scored.predicted[position(row)]).collect(),
+            placements: by_row,
             auc: scored.pair_aucs.mean().ok_or(SkipReason::TooFewRows)?,
-            scores: scored.by_row,
-            predicted: scored.predicted,
-            detail,
+            detail: commonest(&lambdas),
         })
     }
 
+    /// Runs `score` on each of `splits`, of which there must be one.
     pub fn of_splits(
-        assignment: &Assignment,
         splits: &[SplitRows<'_>],
-        scored: &[SplitScores],
+        score: impl Fn(&SplitRows<'_>) -> ProbeResult<SplitScores> + Sync,
     ) -> ProbeResult<Self> {
-        let (mut by_row, mut predicted) =
-            (vec![0.0; assignment.class.len()], vec![NO_CLASS; assignment.class.len()]);
-        for (split, SplitScores { scores, .. }) in splits.iter().zip(scored) {
+        let results =
+            splits.par_iter().with_max_len(1).map(|split| Ok(SplitResult::of(split, score(split)?)));
+        let results: Vec<SplitResult> = results.collect::<ProbeResult<_>>()?;
+        let aucs = PairAucs::over_folds(results.iter().map(|result| result.aucs.iter().copied()));
+        let rows = splits[0].assignment.class.len();
+        let mut held_out = Self {
+            scores: vec![0.0; rows],
+            predicted: vec![NO_CLASS; rows],
+            placements: vec![0.0; rows],
+            auc: aucs.mean().ok_or(SkipReason::TooFewRows)?,
+            detail: commonest(&Vec::from_iter(results.iter().map(|result| result.detail.clone()))),
+        };
+        for (split, result) in splits.iter().zip(results) {
             for (i, &row) in split.test.iter().enumerate() {
-                let score = margin(scores, i, if assignment.classes == 2 { 1 } else { split.class(row) });
-                by_row[row] = if score.is_finite() { score } else { 0.0 };
-                predicted[row] = argmax(scores.row(i).iter().copied()) as Class;
+                held_out.scores[row] = if result.margins[i].is_finite() { result.margins[i] } else { 0.0 };
+                held_out.predicted[row] = result.predicted[i];
+                held_out.placements[row] = result.placements[i];
             }
         }
-        let aucs: Vec<_> =
-            splits.par_iter().zip(scored).map(|(split, own)| split_aucs(split, &own.scores)).collect();
-        let detail = commonest(&Vec::from_iter(scored.iter().map(|own| own.detail.as_str())));
-        Ok(Self {
-            scores: by_row,
-            predicted,
-            auc: PairAucs::over_folds(aucs).mean().ok_or(SkipReason::TooFewRows)?,
-            detail,
-        })
+        Ok(held_out)
     }
 
-    /// Each held-out row with its true and predicted class.
-    pub fn rows<'a>(
-        &'a self,
-        assignment: &'a Assignment,
-    ) -> impl Iterator<Item = (usize, usize, usize)> + 'a {
-        let held_out = assignment.used().filter(|&(row, _, _)| self.predicted[row] != NO_CLASS);
-        held_out.map(|(row, class, _)| (row, class, usize::from(self.predicted[row])))
+    pub fn confusion(&self, assignment: &Assignment) -> Confusion {
+        let rows = held_out_rows(assignment, &self.predicted);
+        Confusion::of(assignment.classes, rows.map(|(row, class)| (class, self.predicted[row].into())))
     }
 }
 
-fn split_aucs(split: &SplitRows<'_>, scores: &Mat<f64>) -> Vec<Option<f64>> {
-    let rows = split.test.iter().map(|&row| split.class(row)).enumerate();
-    let trained = rows.filter(|&(_, class)| split.counts[class] > 0);
-    pair_aucs(split.counts.len(), trained, |row, class| scores[(row, class)])
+/// Each row that has a prediction, with its true class.
+pub fn held_out_rows(assignment: &Assignment, predicted: &[Class]) -> impl Iterator<Item = (usize, usize)> {
+    assignment.used().filter(|&(row, _, _)| predicted[row] != NO_CLASS).map(|(row, class, _)| (row, class))
+}
+
+impl SplitResult {
+    fn of(split: &SplitRows<'_>, SplitScores { scores, detail }: SplitScores) -> Self {
+        let classes = split.counts.len();
+        let rows = split.test.iter().map(|&row| split.class(row)).enumerate();
+        let trained = rows.clone().filter(|&(_, class)| split.counts[class] > 0);
+        Self {
+            margins: rows
+                .clone()
+                .map(|(i, class)| margin(&scores, i, if classes == 2 { 1 } else { class }))
+                .collect(),
+            predicted: rows.map(|(i, _)| argmax(scores.row(i).iter().copied()) as Class).collect(),
+            placements: placements(split, &scores),
+            aucs: pair_aucs(classes, trained, |row, class| scores[(row, class)]),
+            detail,
+        }
+    }
+}
+
+/// By test row. The AUC of two classes is the mean of either one's placements.
+fn placements(split: &SplitRows<'_>, scores: &Mat<f64>) -> Vec<f64> {
+    let mut members = vec![Vec::new(); split.counts.len()];
+    split.test.iter().enumerate().for_each(|(i, &row)| members[split.class(row)].push(i));
+    let usable = |class: usize| split.counts[class] > 0 && !members[class].is_empty();
+    let (mut sums, mut rivals) = (vec![0.0; split.test.len()], vec![0usize; members.len()]);
+    for (a, b) in pairs(members.len()).filter(|&(a, b)| b - a <= PLACEMENT_REACH && usable(a) && usable(b)) {
+        for (own, other) in [(a, b), (b, a)] {
+            let score = |i: usize| scores[(i, own)] - scores[(i, other)];
+            let mut others: Vec<f64> = members[other].iter().map(|&i| score(i)).collect();
+            others.sort_unstable_by(f64::total_cmp);
+            for &i in &members[own] {
+                let (below, through) =
+                    (others.partition_point(|&s| s < score(i)), others.partition_point(|&s| s <= score(i)));
+                sums[i] += (below + through) as f64 / (2 * others.len()) as f64;
+            }
+            rivals[own] += 1;
+        }
+    }
+    sums.iter().zip(&split.test).map(|(sum, &row)| sum / rivals[split.class(row)].max(1) as f64).collect()
+}
+
+pub fn lambda_in_words(lambda: f64) -> String {
+    format!("λ {}", number(lambda))
 }
 
 /// What most folds chose, and how many did if some chose otherwise.
-pub fn commonest(choices: &[&str]) -> String {
-    let votes = |choice: &str| choices.iter().filter(|&&other| other == choice).count();
+pub fn commonest(choices: &[String]) -> String {
+    let votes = |choice: &String| choices.iter().filter(|&other| other == choice).count();
     match choices.get(argmax(choices.iter().map(|choice| votes(choice) as f64))) {
         Some(choice) if votes(choice) < choices.len() => {
             format!("{choice} ({} of {} folds)", votes(choice), choices.len())
         }
-        choice => choice.copied().unwrap_or_default().into(),
+        choice => choice.cloned().unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matrix::FoldPlan;
+
+    #[test]
+    fn placements_count_ties_as_half() {
+        let plan = FoldPlan { folds: 1, forward_only: false, test_set: true };
+        let assignment = Assignment::new(vec![0, 1, 0, 0, 1, 1], vec![0, 0, 1, 1, 1, 1], 2, plan);
+        let scores = faer::mat![[0.0, 1.0], [0.0, 3.0], [0.0, 3.0], [0.0, 4.0]];
+        assert_eq!(placements(&SplitRows::outer(&assignment, 0)[0], &scores), [1.0, 0.75, 0.75, 1.0]);
     }
 }

@@ -1,15 +1,13 @@
 //! Fisher's held-out figures as its training rows double, to tell whether more rows would help.
 
-use rayon::prelude::*;
-
+use super::baseline::{Baseline, training_accuracy};
 use super::data::ProbeData;
 use super::discriminant::keeping;
-use super::figures::{Baseline, confusion, orders_better, paired_gain, training_accuracy};
-use super::held_out::HeldOutScores;
+use super::gains::{in_balanced_accuracy, orders_better};
 use super::result::{LearningCurve, LearningPoint};
-use crate::Result;
 use crate::fisher::{FitSettings, NestedFits, NestedScores};
-use crate::matrix::{Assignment, Matrix};
+use crate::matrix::{Assignment, Class, VersionedMatrix};
+use crate::{Error, Result};
 
 /// The shares of each training set that the smaller fits get.
 const SHARES: [f64; 3] = [0.125, 0.25, 0.5];
@@ -20,44 +18,68 @@ const MOST_LAMBDAS: usize = 10;
 /// If the last doubling gained less balanced accuracy than this, the next is not worth collecting.
 const STILL_RISING: f64 = 0.01;
 
-/// Every point is tested on the same rows; only the rows that it is fitted to are fewer.
-pub fn curve(data: &ProbeData<'_>, baseline: &Baseline<'_>) -> Result<LearningCurve> {
-    let ProbeData { x, assignment, task, fisher: settings, .. } = *data;
-    let places = places(data);
-    let lambdas: Vec<f64> =
-        settings.lambdas.iter().copied().step_by(settings.lambdas.len().div_ceil(MOST_LAMBDAS)).collect();
-    let settings = &FitSettings { candidates: vec![true; lambdas.len()], lambdas, ..settings.clone() };
-    let point = |fitted: &Assignment, training: f64, held_out: &HeldOutScores| {
-        let splits = assignment.outer();
-        let rows: usize = splits.iter().flat_map(|split| fitted.class_counts(split.train)).sum();
-        let balanced_accuracy = confusion(assignment, held_out).balanced_accuracy();
-        LearningPoint { rows: rows / splits.len(), training, balanced_accuracy, auc: held_out.auc }
-    };
-    let fit = |&share: &f64| {
-        let fewer = Matrix { x, assignment: &keeping(assignment, |row| places[row] < share) };
-        let fits = NestedFits::of(&fewer, settings, task)?.without_sweep();
-        let training = training_accuracy(&NestedScores::of(&fewer, &fits, task)?);
-        let scored = NestedScores::of(&Matrix { x, assignment }, &fits, task)?;
-        // The whole fit had an AUC on these rows, and every class keeps a row in each fold.
-        let auc = scored.pair_aucs.mean().unwrap_or(f64::NAN);
-        let held_out =
-            HeldOutScores { scores: scored.by_row, predicted: scored.predicted, auc, detail: String::new() };
-        Ok((point(fewer.assignment, training, &held_out), held_out))
-    };
-    let smaller = SHARES.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
+/// A point of the curve, with its prediction for each held-out row.
+struct CurveFit {
+    point: LearningPoint,
+    predicted: Vec<Class>,
+}
 
-    let whole = point(assignment, baseline.training, &baseline.held_out);
-    let (_, half) = &smaller[SHARES.len() - 1];
-    let last_doubling = paired_gain(assignment, half, &baseline.held_out);
-    let mut points: Vec<_> = smaller.iter().map(|&(point, _)| point).chain([whole]).collect();
-    points.reverse();
+/// Every point is tested on the same rows; only the rows that it is fitted to are fewer.
+pub fn curve(data: &ProbeData<'_>, baseline: &Baseline) -> Result<LearningCurve> {
+    let (assignment, places) = (data.assignment, places(data));
+    let on_share = |share: f64| fit(data, keeping(assignment, |row| places[row] < share));
+    let mut fits = SHARES.into_iter().map(on_share).collect::<Result<Vec<_>>>()?;
+    let has_scores = !data.sample.versions.scored().is_empty();
+    fits.push(if has_scores && !data.sample.is_whole {
+        // The baseline's scores were learned from the whole table, which would make the last step far too steep.
+        on_share(1.0)?
+    } else {
+        let Baseline { held_out, training, .. } = baseline;
+        let (rows, balanced_accuracy) =
+            (training_rows(assignment), held_out.confusion(assignment).balanced_accuracy());
+        let point = LearningPoint { rows, training: *training, balanced_accuracy, auc: held_out.auc };
+        CurveFit { point, predicted: held_out.predicted.clone() }
+    });
+
+    let (half, whole) = (&fits[SHARES.len() - 1], &fits[SHARES.len()]);
+    let last_doubling = in_balanced_accuracy(assignment, &half.predicted, &whole.predicted);
+    let rising = last_doubling.size >= STILL_RISING.max(last_doubling.error)
+        && orders_better(half.point.auc, whole.point.auc);
+    // A fit that does no better on its own rows than on others has nothing left to learn from more of them. That
+    // says nothing of learned scores, which are held out for the training rows too.
+    let may_learn = has_scores || whole.point.training - whole.point.balanced_accuracy >= STILL_RISING;
+
+    let mut points: Vec<_> = fits.iter().rev().map(|fit| fit.point).collect();
     points.dedup_by_key(|point| point.rows);
     points.reverse();
-    // A fit that does no better on its own rows than on others has nothing left to learn from more of them.
-    let overfits = whole.training - whole.balanced_accuracy >= STILL_RISING;
-    let rising =
-        last_doubling.size >= STILL_RISING.max(last_doubling.error) && orders_better(half.auc, whole.auc);
-    Ok(LearningCurve { points, more_rows_help: overfits && rising })
+    Ok(LearningCurve { points, more_rows_help: rising && may_learn })
+}
+
+/// Fits the rows that `fewer` keeps, learned scores and all, and scores every held-out row.
+fn fit(data: &ProbeData<'_>, fewer: Assignment) -> Result<CurveFit> {
+    let ProbeData { sample, assignment, task, fisher, .. } = *data;
+    let step = fisher.lambdas.len().div_ceil(MOST_LAMBDAS);
+    let lambdas: Vec<f64> = fisher.lambdas.iter().copied().step_by(step).collect();
+    let settings = FitSettings { candidates: vec![true; lambdas.len()], lambdas, ..fisher.clone() };
+
+    let has_scores = !sample.versions.scored().is_empty();
+    let relearned = if has_scores { Some(sample.relearned(fewer.clone(), task)?) } else { None };
+    let all_rows = VersionedMatrix { assignment, ..relearned.as_ref().unwrap_or(sample).versioned() };
+    let fewer_rows = VersionedMatrix { assignment: &fewer, ..all_rows };
+    let fits = NestedFits::of(&fewer_rows, &settings, task)?.without_sweep();
+    let training = training_accuracy(&NestedScores::of(&fewer_rows, &fits, task)?);
+    let scored = NestedScores::of(&all_rows, &fits, task)?;
+    // Every class keeps a row in each fold, so these are the splits of the whole fit.
+    let held_out = scored.held_out.ok_or_else(|| Error::Fault("a smaller fit held no row out".into()))?;
+    let (rows, balanced_accuracy) = (training_rows(&fewer), held_out.balanced_accuracy);
+    let point = LearningPoint { rows, training, balanced_accuracy, auc: held_out.auc };
+    Ok(CurveFit { point, predicted: scored.predicted })
+}
+
+/// The mean size of a held-out split's training set.
+fn training_rows(assignment: &Assignment) -> usize {
+    let splits = assignment.outer();
+    splits.iter().flat_map(|split| assignment.class_counts(split.train)).sum::<usize>() / splits.len().max(1)
 }
 
 /// Each row's seeded place, from 0 to 1, among those of its fold and class. The first of each is always kept.

@@ -3,16 +3,22 @@
 //! Each probe in `ladder` turns the shared `ProbeData` into `HeldOutScores`. `figures` measures those against
 //! Fisher's on the same rows, and `forecast` reads the gains.
 
+mod baseline;
 mod bins;
+mod column_parts;
 mod column_rule;
 mod data;
 mod discriminant;
 mod figures;
 mod forecast;
+mod gains;
 mod held_out;
 mod ladder;
 mod learning;
+mod level_sets;
+mod points;
 mod result;
+mod screening;
 mod skip;
 mod split;
 #[cfg(test)]
@@ -22,27 +28,32 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use self::baseline::Baseline;
+pub(crate) use self::baseline::Headline;
 pub(crate) use self::column_rule::column_rule;
 use self::data::ProbeData;
-use self::figures::Baseline;
 pub use self::result::*;
 use self::skip::ProbeError;
 pub use self::skip::SkipReason;
-use crate::fisher::FitSettings;
-use crate::matrix::{Features, Sample};
+
+use crate::matrix::{Assignment, Features, Fold, FoldPlan, Sample};
 use crate::{Result, Task};
 
-/// Fits every probe on the sample's own folds. `update` sees the comparison so far as each one finishes.
+/// More folds than this are merged. They would cost the probes their square, and tell nothing new.
+const MOST_FOLDS: usize = 10;
+
+/// Fits every probe on the sample's folds. `update` sees the comparison so far as each one finishes.
 pub(crate) fn compare(
-    sample: &Sample,
+    sample: Sample,
     features: &Features,
-    fisher: &FitSettings,
+    headline: Headline<'_>,
     seed: u64,
     task: &Task,
     update: &mut (dyn FnMut(&Comparison) + Send),
 ) -> Result<Comparison> {
-    let settings = discriminant::balanced(fisher);
-    let ladder = ladder::probes_for(sample.assignment.classes);
+    let sample = &with_few_folds(sample, task)?;
+    let settings = baseline::balanced(&headline.fits.settings);
+    let ladder = ladder::probes_for(sample, &settings);
     let kinds = [ProbeKind::Fisher].into_iter().chain(ladder.iter().map(|rung| rung.kind));
     let mut comparison = Comparison {
         rows: sample.assignment.rows_used(),
@@ -53,19 +64,23 @@ pub(crate) fn compare(
     };
 
     let (baseline, data) = rayon::join(
-        || Baseline::of(sample, &settings, task),
+        || Baseline::of(sample, headline, task),
         || ProbeData::of(sample, features, &settings, seed, task),
     );
-    let baseline = match baseline {
-        Ok(baseline) => baseline,
-        Err(error) => {
+    let (baseline, mut data) = match (baseline, data) {
+        (Ok(baseline), Ok(data)) => (baseline, data),
+        (Err(error), _) | (_, Err(error)) => {
             let outcome = skipped(error)?;
             comparison.probes.iter_mut().for_each(|probe| probe.outcome = outcome.clone());
             update(&comparison);
             return Ok(comparison);
         }
     };
-    let (data, to_beat) = (data?, Arc::new(baseline.measure(&baseline.held_out)));
+    if data.width() > ladder::LEAST_SCREENED {
+        data.fisher_axes = baseline.projections(sample);
+    }
+    let measure = |held_out: &_| Arc::new(figures::measure(sample, &baseline.held_out, held_out));
+    let to_beat = measure(&baseline.held_out);
     comparison.probes[0].outcome = Outcome::Done(Arc::clone(&to_beat));
     update(&comparison);
 
@@ -73,7 +88,7 @@ pub(crate) fn compare(
     let run_probes = || {
         ladder.par_iter().with_max_len(1).enumerate().try_for_each(|(position, rung)| {
             let outcome = match (rung.held_out)(&data) {
-                Ok(held_out) => Outcome::Done(Arc::new(baseline.measure(&held_out))),
+                Ok(held_out) => Outcome::Done(measure(&held_out)),
                 Err(error) => skipped(error)?,
             };
             let (comparison, update) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
@@ -90,6 +105,32 @@ pub(crate) fn compare(
     comparison.forecast = Some(forecast::of(&comparison.probes, &to_beat));
     update(&comparison);
     Ok(comparison)
+}
+
+/// The sample with its folds merged into [`MOST_FOLDS`], if it has more. A merged fold keeps its groups whole.
+fn with_few_folds(mut sample: Sample, task: &Task) -> Result<Sample> {
+    let Assignment { class, fold, classes, plan, independent, .. } = &sample.assignment;
+    if plan.folds <= MOST_FOLDS {
+        return Ok(sample);
+    }
+    let merge = |&fold: &Fold| match usize::from(fold) {
+        fold if fold == plan.folds => MOST_FOLDS as Fold,
+        fold if plan.forward_only => (fold * MOST_FOLDS / plan.folds) as Fold,
+        fold => (fold % MOST_FOLDS) as Fold,
+    };
+    let merged = Assignment::new(
+        class.clone(),
+        fold.iter().map(merge).collect(),
+        *classes,
+        FoldPlan { folds: MOST_FOLDS, ..*plan },
+    );
+    let merged = Assignment { independent: independent.clone(), ..merged };
+    // Folds that lie `MOST_FOLDS` apart share their versions of a learned score, but neighbouring periods do not.
+    if plan.forward_only && !sample.versions.scored().is_empty() {
+        return sample.relearned(merged, task);
+    }
+    sample.assignment = merged;
+    Ok(sample)
 }
 
 fn skipped(error: ProbeError) -> Result<Outcome> {

@@ -17,6 +17,8 @@ pub enum ProbeKind {
     SingleColumn,
     /// Fisher's discriminant on the ranks of each feature.
     RankFisher,
+    /// Fisher's discriminant on the features that automatic selection keeps.
+    SelectedFisher,
     /// Multinomial logistic regression with a ridge.
     Logistic,
     /// A discriminant for each class against all the others.
@@ -29,6 +31,8 @@ pub enum ProbeKind {
     QuadraticTerms,
     /// Fisher's discriminant under a radial kernel.
     KernelFisher,
+    /// A vote among the most similar training rows.
+    Neighbours,
     /// Boosted trees or a random forest.
     Trees,
 }
@@ -40,12 +44,14 @@ impl ProbeKind {
             Self::Fisher => "Fisher",
             Self::SingleColumn => "best single column",
             Self::RankFisher => "Fisher on ranks",
+            Self::SelectedFisher => "Fisher on selected features",
             Self::Logistic => "logistic regression",
             Self::OneAgainstRest => "one-against-the-rest",
             Self::OneAgainstOne => "one-against-one",
             Self::Qda => "regularised QDA",
             Self::QuadraticTerms => "degree-2 Fisher",
             Self::KernelFisher => "kernel Fisher",
+            Self::Neighbours => "a vote of nearest neighbours",
             Self::Trees => "an ensemble of trees",
         }
     }
@@ -56,11 +62,13 @@ impl ProbeKind {
             Self::Fisher => "the straight line to beat",
             Self::SingleColumn => "a one-line rule is enough",
             Self::RankFisher => "transform, and stay linear",
+            Self::SelectedFisher => "a line on fewer features is better",
             Self::Logistic => "still a line, but the classes are not Gaussian",
             Self::OneAgainstRest | Self::OneAgainstOne => "one shared covariance does not suit all classes",
             Self::Qda => "the classes differ in spread",
             Self::QuadraticTerms => "columns interact",
             Self::KernelFisher => "the boundary is a smooth curve",
+            Self::Neighbours => "each class is made of several clusters",
             Self::Trees => "the boundary is made of steps and rules",
         }
     }
@@ -143,6 +151,8 @@ pub struct ProbeFigures {
     pub gain: f64,
     /// The standard error of the paired gain, widened by √2.
     pub gain_error: f64,
+    /// AUC less Fisher's, with DeLong's paired error.
+    pub auc_gain: Gain,
     /// Average precision less Fisher's, when the positive class is rare.
     pub precision_gain: Option<Gain>,
     /// The interval of its AUC lies above 0.5.
@@ -152,6 +162,29 @@ pub struct ProbeFigures {
     /// HeldOutScores-out scores by true class. With many classes: the true class's lead over the best other.
     #[serde(skip)]
     pub scores: Vec<Distribution>,
+}
+
+impl ProbeFigures {
+    /// The gain over Fisher by one measure. There is none in average precision unless the positive class is rare.
+    pub fn gain_in(&self, measure: GainMeasure) -> Option<Gain> {
+        match measure {
+            GainMeasure::BalancedAccuracy => Some(Gain { size: self.gain, error: self.gain_error }),
+            GainMeasure::Auc => Some(self.auc_gain),
+            GainMeasure::AveragePrecision => self.precision_gain,
+        }
+    }
+}
+
+/// A figure by which a probe can beat Fisher.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GainMeasure {
+    /// The mean of the classes' recalls.
+    BalancedAccuracy,
+    /// The area under the ROC curve.
+    Auc,
+    /// It counts only when the positive class is rare.
+    AveragePrecision,
 }
 
 /// A difference between two models on the same rows.
@@ -170,7 +203,9 @@ pub struct Forecast {
     pub answer: BiggerModel,
     /// The simplest probe that gets the gain, when the answer is `Likely`; the best one when `Unclear`.
     pub winner: Option<ProbeKind>,
-    /// The gain is in average precision, on a rare positive class, and not in balanced accuracy.
+    /// The figure by which the winner gains.
+    pub measure: GainMeasure,
+    /// Whether that is average precision.
     pub by_precision: bool,
 }
 

@@ -23,6 +23,12 @@ pub enum SkipReason {
     /// The only features are the levels of one column.
     #[error("the features have no squares or products to add")]
     NoProducts,
+    /// A rule needs a number or levels.
+    #[error("every column is a vector, on which no simple rule can be made")]
+    OnlyVectors,
+    /// There would be too many pairs of classes to fit each.
+    #[error("there are too many pairs of classes")]
+    TooManyClasses,
     /// A fit that the probe is built on refused its rows.
     #[error("{0}")]
     Refused(Error),

@@ -6,15 +6,15 @@ use fastrand::Rng;
 use super::skip::ProbeResult;
 use crate::linear::argmax;
 use crate::matrix::{Assignment, FoldSet, Split};
-use crate::metrics::Ranking;
+use crate::metrics::{Distribution, Ranking};
 use crate::spec::Metric;
 
 /// Inner splits are added until they test this many rows of the rarer of two classes.
 const TUNING_ROWS_EACH: usize = 300;
 /// Or this many rows in all, when there are more classes and so no threshold to place.
 const TUNING_ROWS: usize = 2000;
-/// A row's credit is the logistic function of its margin times this, so a margin of 1 is all but a whole hit.
-const HIT_STEEPNESS: f64 = 4.0;
+/// A row's credit rises from a miss to a hit over about this share of the typical margin.
+const NEAR_MISS: f64 = 0.15;
 
 pub struct SplitRows<'a> {
     pub assignment: &'a Assignment,
@@ -43,6 +43,12 @@ impl<'a> SplitRows<'a> {
         }
     }
 
+    /// The splits that give the held-out figures.
+    pub fn outer(assignment: &'a Assignment, seed: u64) -> Vec<Self> {
+        assignment.outer().into_iter().map(|folds| Self::of(assignment, folds, seed)).collect()
+    }
+
+    #[inline]
     pub fn class(&self, row: usize) -> usize {
         usize::from(self.assignment.class[row])
     }
@@ -150,15 +156,17 @@ fn merit<'a>(scored: impl Iterator<Item = (&'a SplitRows<'a>, &'a Mat<f64>)>, cl
     if classes == 2 {
         return ranking(scored).auc().unwrap_or(0.0);
     }
-    let mut hits = vec![(0.0, 0.0); classes];
+    let mut margins = vec![Vec::new(); classes];
     for (split, scores) in scored {
         for (i, &row) in split.test.iter().enumerate() {
-            let (hit, rows) = &mut hits[split.class(row)];
-            *hit += 1.0 / (1.0 + (-HIT_STEEPNESS * margin(scores, i, split.class(row))).exp());
-            *rows += 1.0;
+            margins[split.class(row)].push(margin(scores, i, split.class(row)));
         }
     }
-    hits.iter().map(|(hit, rows)| hit / f64::max(*rows, 1.0)).sum()
+    let typical =
+        Distribution::of(margins.iter().flatten().map(|margin| margin.abs()).collect()).quantile(0.5);
+    let width = (NEAR_MISS * typical).clamp(f64::MIN_POSITIVE, f64::MAX);
+    let hits = |own: &Vec<f64>| own.iter().map(|margin| 1.0 / (1.0 + (-margin / width).exp())).sum::<f64>();
+    margins.iter().map(|own| hits(own) / own.len().max(1) as f64).sum()
 }
 
 /// How far a row's score for `class` is above its best for any other.

@@ -47,8 +47,29 @@ fn settings() -> FitSettings {
 }
 
 fn run_with(sample: &Sample, settings: &FitSettings) -> Comparison {
-    compare(sample, &features(sample, FeatureKind::Continuous), settings, 0, &Task::default(), &mut |_| {})
-        .unwrap()
+    run_on(sample, FeatureKind::Continuous, settings, &Task::default(), &mut |_| {}).unwrap()
+}
+
+/// Compares with a headline fit to the same rows.
+fn run_on(
+    sample: &Sample,
+    kind: FeatureKind,
+    settings: &FitSettings,
+    task: &Task,
+    update: &mut (dyn FnMut(&Comparison) + Send),
+) -> Result<Comparison> {
+    let fits = fisher::NestedFits::of(&sample.versioned(), settings, task)?;
+    let scores = fisher::NestedScores::of(&sample.versioned(), &fits, task)?;
+    let headline = Headline { assignment: &sample.assignment, fits: &fits, scores: &scores };
+    compare(sample.clone(), &features(sample, kind), headline, 0, task, update)
+}
+
+/// The held-out balanced accuracy and the detail of one probe.
+fn alone(sample: &Sample, kind: ProbeKind) -> (f64, String) {
+    let (features, task, settings) = (features(sample, FeatureKind::Continuous), Task::default(), settings());
+    let rung = ladder::probes_for(sample, &settings).into_iter().find(|rung| rung.kind == kind).unwrap();
+    let held_out = (rung.held_out)(&ProbeData::of(sample, &features, &settings, 0, &task).unwrap()).unwrap();
+    (held_out.confusion(&sample.assignment).balanced_accuracy(), held_out.detail)
 }
 
 fn run(sample: &Sample) -> Comparison {
@@ -169,7 +190,7 @@ fn no_held_out_label_changes_a_prediction() {
             let first_fold = |held: held_out::HeldOutScores| {
                 sample.assignment.used().filter(|row| row.2 == 0).map(|row| held.predicted[row.0]).collect()
             };
-            let ladder = ladder::probes_for(classes);
+            let ladder = ladder::probes_for(sample, &settings);
             ladder.iter().map(|probe| first_fold((probe.held_out)(&data).unwrap())).collect()
         };
         let before = predictions(&sample);
@@ -232,11 +253,7 @@ fn more_rows_help_a_faint_signal_in_many_columns() {
         x.iter_mut().for_each(|value| *value += 0.22 * (row % 2) as f64);
         row % 2
     });
-    let (features, task, settings) =
-        (features(&sample, FeatureKind::Continuous), Task::default(), settings());
-    let (data, baseline) =
-        (ProbeData::of(&sample, &features, &settings, 0, &task), Baseline::of(&sample, &settings, &task));
-    let curve = learning::curve(&data.unwrap(), &baseline.unwrap()).unwrap();
+    let curve = run(&sample).learning_curve.unwrap();
     assert_eq!(Vec::from_iter(curve.points.iter().map(|point| point.rows)), [24, 40, 80, 160]);
     assert!(curve.more_rows_help, "{curve:?}");
 }
@@ -253,14 +270,13 @@ fn threads_change_nothing() {
 #[test]
 fn updates_fill_in_one_probe_at_a_time_until_cancelled() {
     let (sample, task, mut finished) = (gaussians(60, 2, 2, 1.0), Task::default(), Vec::new());
-    let outcome =
-        compare(&sample, &features(&sample, FeatureKind::Continuous), &settings(), 0, &task, &mut |so_far| {
-            finished.push(so_far.probes.iter().filter(|probe| probe.outcome != Outcome::Waiting).count());
-            assert_eq!(so_far.forecast, None);
-            if finished.len() == 3 {
-                task.cancel();
-            }
-        });
+    let outcome = run_on(&sample, FeatureKind::Continuous, &settings(), &task, &mut |so_far| {
+        finished.push(so_far.probes.iter().filter(|probe| probe.outcome != Outcome::Waiting).count());
+        assert_eq!(so_far.forecast, None);
+        if finished.len() == 3 {
+            task.cancel();
+        }
+    });
     assert_eq!((outcome, &finished[..3]), (Err(Error::Cancelled), &[1, 2, 3][..]));
 }
 
@@ -270,8 +286,8 @@ fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
         x[0] = (row % 2) as f64;
         row % 2
     });
-    let levels = features(&sample, FeatureKind::Indicator);
-    let comparison = compare(&sample, &levels, &settings(), 0, &Task::default(), &mut |_| {}).unwrap();
+    let comparison =
+        run_on(&sample, FeatureKind::Indicator, &settings(), &Task::default(), &mut |_| {}).unwrap();
     let skipped = comparison.probes.iter().filter(|probe| matches!(probe.outcome, Outcome::Skipped(_)));
     assert_eq!(Vec::from_iter(skipped.map(|probe| probe.kind)), [ProbeKind::QuadraticTerms]);
 
@@ -284,10 +300,68 @@ fn a_probe_that_cannot_run_says_why_and_the_others_go_on() {
 fn boosting_finds_rules_among_idle_columns() {
     let sample =
         table(1000, 24, |_, x| if x[20] > 0.5 { 2 } else { usize::from((x[3] > 0.0) != (x[20] > -0.5)) });
-    let (features, task, settings) =
-        (features(&sample, FeatureKind::Continuous), Task::default(), settings());
-    let trees = ladder::probes_for(3).pop().unwrap();
-    let held = (trees.held_out)(&ProbeData::of(&sample, &features, &settings, 0, &task).unwrap()).unwrap();
-    assert!(held.detail.contains("boosted"), "{}", held.detail);
-    assert!(figures::confusion(&sample.assignment, &held).balanced_accuracy() > 0.97);
+    let (accuracy, detail) = alone(&sample, ProbeKind::Trees);
+    assert!(detail.contains("boosted") && accuracy > 0.97, "{accuracy} {detail}");
+}
+
+#[test]
+fn logistic_regression_sees_a_signal_that_is_spread_over_every_feature() {
+    let sample = table(300, 700, |row, x| {
+        x.iter_mut().for_each(|value| *value += 0.17 * (row % 2) as f64);
+        row % 2
+    });
+    let (accuracy, detail) = alone(&sample, ProbeKind::Logistic);
+    assert!(accuracy > 0.93 && !detail.contains("strongest"), "{accuracy} {detail}");
+}
+
+#[test]
+fn neighbours_find_classes_that_are_made_of_clusters_whatever_each_rows_length() {
+    let mut rng = Rng::with_seed(1);
+    let centres = Mat::from_fn(40, 60, |_, _| 2.0 * normal_quantile(rng.f64()));
+    let sample = table(480, 40, |row, x| {
+        let length = 0.2 + rng.f64();
+        x.iter_mut()
+            .zip(centres.col_as_slice(row % 60))
+            .for_each(|(value, centre)| *value = (*value + centre) * length);
+        row % 3
+    });
+    let (accuracy, detail) = alone(&sample, ProbeKind::Neighbours);
+    assert!(accuracy > 0.98 && detail.ends_with("by cosine"), "{accuracy} {detail}");
+}
+
+#[test]
+fn selection_is_tried_only_where_rows_are_few_for_the_features() {
+    let is_tried = |rows, features| {
+        let ladder = ladder::probes_for(&gaussians(rows, features, 2, 1.0), &settings());
+        ladder.iter().any(|rung| rung.kind == ProbeKind::SelectedFisher)
+    };
+    assert!(is_tried(390, 20) && !is_tried(410, 20) && !is_tried(100, 19));
+}
+
+#[test]
+fn a_screened_probe_keeps_a_thin_signal_through_fishers_score() {
+    let sample = table(520, 130, |row, x| {
+        x.iter_mut().for_each(|value| *value += 0.3 * (row % 2) as f64);
+        row % 2
+    });
+    let comparison = run(&sample);
+    let qda = figures(&comparison, ProbeKind::Qda);
+    assert!(
+        qda.detail.ends_with("on Fisher's score and the 99 strongest of 130 features") && qda.gain > -0.05,
+        "{}",
+        qda.gain
+    );
+}
+
+#[test]
+fn many_folds_are_merged_whole_and_periods_stay_in_order() {
+    for forward_only in [false, true] {
+        let mut sample = gaussians(120, 2, 2, 1.0);
+        replan(&mut sample, FoldPlan { folds: 30, forward_only, test_set: false }, |row, _, _| row / 4);
+        let merged = with_few_folds(sample, &Task::default()).unwrap().assignment;
+        assert_eq!(merged.counts, vec![vec![6, 6]; MOST_FOLDS]);
+        assert!(
+            merged.fold.chunks(4).all(|fold| fold == [fold[0]; 4]) && merged.fold.is_sorted() == forward_only
+        );
+    }
 }

@@ -7,7 +7,7 @@ use crate::probes::{BiggerModel, Comparison};
 pub(super) fn check(comparison: &Comparison) -> Option<Finding> {
     let forecast = comparison.forecast.as_ref().filter(|forecast| forecast.answer == BiggerModel::Likely)?;
     let kind = forecast.winner.filter(|kind| kind.is_curved())?;
-    let gain = verdict::gain(comparison, kind, forecast.by_precision)?;
+    let gain = verdict::gain(comparison, kind, forecast.measure)?;
     let message = match comparison.figures(kind)?.detail.as_str() {
         "" => format!("A curved boundary beats the line: {gain}."),
         detail => format!("A curved boundary beats the line: {gain} ({detail})."),

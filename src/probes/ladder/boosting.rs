@@ -7,6 +7,7 @@ use super::softmax::softmax;
 use super::{ProbeResult, SplitRows, SplitScores};
 use crate::Task;
 use crate::probes::data::select_rows;
+use crate::probes::points::{narrowed, widened};
 use crate::probes::split::subsample;
 
 /// What the widest [`GradientSums`] has room for.
@@ -46,8 +47,9 @@ fn boost<const LANES: usize>(columns: &[&[u8]], split: &SplitRows<'_>, task: &Ta
     for _ in 0..ROUNDS {
         task.check()?;
         let rows = subsample(&mut members, ROWS_PER_TREE.min(split.train.len() * 3 / 4), &mut rng);
-        let mut probabilities = select_rows(&scores, &rows);
+        let mut probabilities = narrowed(select_rows(&scores, &rows).as_ref());
         softmax(&mut probabilities);
+        let probabilities = widened(probabilities.as_ref());
         let weights = even_weights(split, &rows);
         let row_sums = |(i, &row): (usize, &usize)| {
             let (own, weight) = (split.class(row), weights[split.class(row)]);

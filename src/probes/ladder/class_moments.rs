@@ -9,8 +9,7 @@ use crate::text::percent;
 
 /// Classes × features² that a probe with a matrix for each class may spend.
 const BUDGET: usize = 80_000;
-/// On fewer features than this, a loss to Fisher would say nothing about the model.
-const LEAST_FEATURES: usize = 16;
+
 /// Few tables have the rows to estimate a wider covariance for each class.
 const MOST_FEATURES: usize = 100;
 
@@ -81,7 +80,7 @@ pub fn log_odds(covariance: Mat<f64>, from: &[f64], to: &[f64]) -> ProbeResult<(
 
 /// How many features fit the budget when a probe factors this many matrices.
 pub fn affordable(matrices: usize) -> usize {
-    (BUDGET / matrices.max(1)).isqrt().clamp(LEAST_FEATURES, MOST_FEATURES)
+    (BUDGET / matrices.max(1)).isqrt().clamp(super::LEAST_SCREENED, MOST_FEATURES)
 }
 
 /// Runs a probe that `score`s test rows from the class moments of `most` features, choosing among `shrinkages`.

@@ -1,121 +1,128 @@
-//! Multinomial logistic regression with even class weights. A ridge keeps it finite when the classes separate.
+//! Multinomial logistic regression on every feature, with even class weights and a ridge.
 
-use faer::{Mat, MatRef};
+use std::cell::{OnceCell, RefCell};
+
+use faer::{Mat, MatMut};
 
 use super::lbfgs::minimise;
-use super::softmax::softmax;
-use super::{HeldOutScores, ProbeData, ProbeResult, SkipReason, SplitRows, SplitScores};
+use super::log_loss::LogLoss;
+use super::{HeldOutScores, ProbeData, ProbeResult, SplitRows, SplitScores};
 use crate::Task;
-use crate::linear::{gram, product, solve};
-use crate::probes::data::select_rows;
+use crate::linear::{cholesky, solve_upper, whiten};
+use crate::probes::bins::spread_over;
+use crate::probes::points::{Points, select_points, times, widened};
 use crate::probes::split::subsample;
 
-const MOST_FEATURES: usize = 200;
 /// Logistic regression converges on a few hundred rows per feature, so a sample is enough.
 const ROWS_PER_FEATURE: usize = 200;
 const LEAST_ROWS: usize = 4000;
-const MOST_ROWS: usize = 10_000;
 
-/// The ridge on the summed loss: scikit-learn's 1/C. Each fit starts from the one before.
-const RIDGES: [f64; 4] = [100.0, 10.0, 1.0, 0.1];
+/// The ridge on the summed loss, which is 1/C in scikit-learn. Each fit starts from the one before.
+const RIDGES: [f64; 5] = [1000.0, 100.0, 10.0, 1.0, 0.1];
+
+/// A fit overfits once its loss on unseen rows is this many times the least so far.
+const OVERFIT: f64 = 1.25;
+
+/// Past this many features, factoring their covariance costs more than the steps that it saves.
+const MOST_PRECONDITIONED: usize = 1024;
+/// A rough covariance does for that, so it comes from a few rows per feature.
+const COVARIANCE_ROWS: usize = 4096;
 
 pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
-    let held_out = data.score_splits(|split| {
-        let mut z = data.z_scores(split, &data.screened(split, MOST_FEATURES));
-        z.resize_with(z.nrows(), z.ncols() + 1, |_, _| 1.0);
-        let (ridge, scores) = split.tuned(&RIDGES, |split, ridges| fit(&z, split, ridges, data.task))?;
-        Ok(SplitScores { scores, detail: format!("ridge {ridge}") })
-    })?;
-    Ok(data.note_screening(held_out, MOST_FEATURES))
+    data.score_points(
+        |points| Ok(covariance(points)),
+        |points, covariance, split| {
+            let path = RidgeSearch {
+                points,
+                covariance: covariance.as_ref(),
+                factors: Default::default(),
+                inner_weights: Default::default(),
+                outer: split,
+                task: data.task,
+            };
+            let positions: Vec<usize> = (0..RIDGES.len()).collect();
+            let (ridge, scores) = split.tuned(&positions, |split, ridges| path.scores(split, ridges))?;
+            Ok(SplitScores { scores, detail: format!("ridge {}", RIDGES[ridge]) })
+        },
+    )
 }
 
-fn fit(z: &Mat<f64>, split: &SplitRows<'_>, ridges: &[f64], task: &Task) -> ProbeResult<Vec<Mat<f64>>> {
-    let (problem, test) = (LogisticLoss::of(z, split), select_rows(z, &split.test));
-    let mut weights = vec![0.0; z.ncols() * problem.classes];
-    let scores = |&ridge: &f64| {
-        weights = problem.solve(std::mem::take(&mut weights), ridge, task)?;
-        let (known, mut scores) = (product(test.as_ref(), problem.shaped(&weights)), split.empty_scores());
-        split
-            .trained_classes()
-            .zip(known.col_iter())
-            .for_each(|(class, own)| scores.col_mut(class).copy_from(own));
+/// Of the coordinates, and last the intercept's constant.
+fn covariance(points: &Points) -> Option<Mat<f64>> {
+    let side = points.dimensions();
+    if side > MOST_PRECONDITIONED {
+        return None;
+    }
+    let rows: Vec<usize> = spread_over(&points.reference, COVARIANCE_ROWS).collect();
+    let some = select_points(&points.coordinates, &rows);
+    let mut covariance = widened(times(some.as_ref(), some.transpose()).as_ref()) / rows.len() as f64;
+    covariance.resize_with(side + 1, side + 1, |i, j| f64::from(i == j));
+    Some(covariance)
+}
+
+/// The fits of one held-out split and of the splits inside it. A ridge is a position in [`RIDGES`].
+struct RidgeSearch<'a> {
+    points: &'a Points,
+    covariance: Option<&'a Mat<f64>>,
+    /// By ridge, the Cholesky factor of a guess at one class's Hessian.
+    factors: [OnceCell<Option<Mat<f64>>>; RIDGES.len()],
+    /// By ridge, an inner fit's weights, from which the outer fit has only a short way to go.
+    inner_weights: RefCell<[Option<Vec<f64>>; RIDGES.len()]>,
+    outer: &'a SplitRows<'a>,
+    task: &'a Task,
+}
+
+impl RidgeSearch<'_> {
+    /// The split's test scores under each of `ridges`.
+    fn scores(&self, split: &SplitRows<'_>, ridges: &[usize]) -> ProbeResult<Vec<Mat<f64>>> {
+        let most = (ROWS_PER_FEATURE * self.points.dimensions()).max(LEAST_ROWS);
+        let rows = subsample(&mut split.by_class(split.train.iter().copied()), most, &mut split.rng());
+        let loss_on = |rows| LogLoss::of(&self.points.coordinates, rows, split);
+        let (training, test) = (loss_on(&rows), loss_on(&split.test));
+        if split.folds == self.outer.folds {
+            let start = self.inner_weights.borrow_mut()[ridges[0]].take();
+            let weights =
+                self.solve(&training, start.unwrap_or_else(|| training.zero_weights()), ridges[0])?;
+            return Ok(vec![test.scores(&weights)]);
+        }
+
+        let (mut weights, mut least_loss, mut scores) = (training.zero_weights(), f64::INFINITY, Vec::new());
+        for &ridge in ridges {
+            weights = self.solve(&training, weights, ridge)?;
+            self.inner_weights.borrow_mut()[ridge] = Some(weights.clone());
+            scores.push(test.scores(&weights));
+            // Once a weaker ridge overfits, still weaker ones do no better and take the longest to fit.
+            let (loss, _) = test.value_and_gradient(&weights, 0.0);
+            if loss > OVERFIT * least_loss {
+                break;
+            }
+            least_loss = least_loss.min(loss);
+        }
+        scores.resize(ridges.len(), scores[scores.len() - 1].clone());
         Ok(scores)
-    };
-    ridges.iter().map(scores).collect()
-}
-
-#[derive(Clone, Copy)]
-struct RowTarget {
-    /// Its position among the trained classes.
-    class: usize,
-    /// Its share of the loss.
-    share: f64,
-}
-
-struct LogisticLoss {
-    /// The last column is the intercept's.
-    x: Mat<f64>,
-    targets: Vec<RowTarget>,
-    classes: usize,
-    /// The rows that an even table with the same information would have.
-    effective_rows: f64,
-    /// The Hessian for one class's weights where all weights are 0.
-    curvature: Mat<f64>,
-}
-
-impl LogisticLoss {
-    fn of(z: &Mat<f64>, split: &SplitRows<'_>) -> Self {
-        let most = (ROWS_PER_FEATURE * z.ncols()).clamp(LEAST_ROWS, MOST_ROWS);
-        let kept = subsample(&mut split.by_class(split.train.iter().copied()), most, &mut split.rng());
-        let mut members = split.by_class(kept);
-        members.retain(|rows| !rows.is_empty());
-        let (x, classes) = (select_rows(z, &members.concat()), members.len());
-        let targets: Vec<_> = (members.iter().enumerate())
-            .flat_map(|(class, rows)| {
-                vec![RowTarget { class, share: 1.0 / (classes * rows.len()) as f64 }; rows.len()]
-            })
-            .collect();
-        let roots: Vec<f64> = targets.iter().map(|target| (target.share / classes as f64).sqrt()).collect();
-        let curvature = gram(Mat::from_fn(x.nrows(), x.ncols(), |i, j| x[(i, j)] * roots[i]).as_ref());
-        let effective_rows = targets.iter().map(|target| target.share * target.share).sum::<f64>().recip();
-        Self { x, targets, classes, effective_rows, curvature }
     }
 
-    fn shaped<'a>(&self, weights: &'a [f64]) -> MatRef<'a, f64> {
-        MatRef::from_column_major_slice(weights, self.x.ncols(), self.classes)
+    fn solve(&self, loss: &LogLoss<'_>, start: Vec<f64>, ridge: usize) -> ProbeResult<Vec<f64>> {
+        let penalty = RIDGES[ridge] / loss.effective_rows();
+        let factor = self.factors[ridge].get_or_init(|| {
+            // With K even classes, p(1 − p) starts at (K − 1) / K².
+            let classes = self.outer.counts.len() as f64;
+            let mut hessian = self.covariance? * ((classes - 1.0) / (classes * classes));
+            (0..hessian.ncols() - 1).for_each(|axis| hessian[(axis, axis)] += penalty);
+            cholesky(hessian)
+        });
+        let precondition = |gradient: &[f64]| {
+            let mut direction = gradient.to_vec();
+            if let Some(factor) = factor {
+                let (side, columns) = (factor.nrows(), gradient.len() / factor.nrows());
+                whiten(factor.as_ref(), MatMut::from_column_major_slice_mut(&mut direction, side, columns));
+                solve_upper(
+                    factor.transpose(),
+                    MatMut::from_column_major_slice_mut(&mut direction, side, columns),
+                );
+            }
+            direction
+        };
+        Ok(minimise(start, |weights| loss.value_and_gradient(weights, penalty), precondition, self.task)?)
     }
-
-    fn solve(&self, start: Vec<f64>, ridge: f64, task: &Task) -> ProbeResult<Vec<f64>> {
-        let (penalty, side) = (ridge / self.effective_rows, self.x.ncols());
-        let identity = Mat::<f64>::identity(side, side);
-        let inverse =
-            solve(&self.curvature + &identity * penalty, identity).ok_or(SkipReason::ExtremeValues)?;
-        let precondition = |gradient: &[f64]| flat(&product(inverse.as_ref(), self.shaped(gradient)));
-        Ok(minimise(start, |weights| self.loss(weights, penalty), precondition, task)?)
-    }
-
-    /// Σ share × −ln softmax(xW)[class] + penalty × ‖W‖² / 2, and its gradient.
-    fn loss(&self, weights: &[f64], penalty: f64) -> (f64, Vec<f64>) {
-        let mut residuals = product(self.x.as_ref(), self.shaped(weights));
-        let own = |(row, &RowTarget { class, share })| share * residuals[(row, class)];
-        let fitted: f64 = self.targets.iter().enumerate().map(own).sum();
-        let totals = softmax(&mut residuals);
-        let mut loss =
-            self.targets.iter().zip(totals).map(|(target, total)| target.share * total).sum::<f64>() - fitted;
-        self.targets.iter().enumerate().for_each(|(row, target)| residuals[(row, target.class)] -= 1.0);
-        for class in 0..self.classes {
-            let own = residuals.col_as_slice_mut(class).iter_mut().zip(&self.targets);
-            own.for_each(|(residual, target)| *residual *= target.share);
-        }
-        let mut gradient = flat(&product(self.x.transpose(), residuals.as_ref()));
-        for (at, weight) in weights.iter().enumerate().filter(|(at, _)| (at + 1) % self.x.ncols() > 0) {
-            loss += penalty * weight * weight / 2.0;
-            gradient[at] += penalty * weight;
-        }
-        (loss, gradient)
-    }
-}
-
-fn flat(matrix: &Mat<f64>) -> Vec<f64> {
-    (0..matrix.ncols()).flat_map(|column| matrix.col_as_slice(column)).copied().collect()
 }

@@ -9,11 +9,17 @@ use crate::linear::product;
 /// There are classes² / 2 pairs, and one costs about a fifth of what a class costs QDA.
 const PAIR_DISCOUNT: usize = 10;
 
+/// This many classes make 5,000 pairs, which already take as long as all the other probes.
+const MOST_CLASSES: usize = 100;
+
 const SHRINKAGES: [Shrinkage; 3] =
     [Shrinkage::new(0.5, 0.3), Shrinkage::new(0.5, 0.01), Shrinkage::new(0.02, 0.001)];
 
 pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     let classes = data.assignment.classes;
+    if classes > MOST_CLASSES {
+        return Err(super::SkipReason::TooManyClasses.into());
+    }
     class_moments::held_out(
         data,
         affordable(classes.max(classes * classes / PAIR_DISCOUNT)),

@@ -24,7 +24,7 @@ const FLAT: f64 = 1e-6;
 pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     let most = affordable(data.assignment.classes);
     // A user who asks for no regularisation gets none, unless a class is too flat for that.
-    if data.fisher.lambdas == [0.0] && data.x.ncols() <= most {
+    if data.fisher.lambdas == [0.0] && data.width() <= most {
         match unregularised(data) {
             Err(ProbeError::Skip(SkipReason::FlatClass)) => {}
             done => return done,

@@ -21,27 +21,29 @@ const LEAST_VARIANCE: f64 = 0.2;
 
 pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     let held_out = data.score_splits(|split| {
-        let features = data.screened(split, MOST_FEATURES);
-        let mut z = data.z_scores(split, &features);
+        let inputs = data.screened(split, MOST_FEATURES);
+        let mut z = data.z_scores(split, &inputs);
         for feature in 0..z.ncols() {
             z.col_as_slice_mut(feature).iter_mut().for_each(|value| *value = value.clamp(-Z_LIMIT, Z_LIMIT));
         }
-        let terms = strongest_terms(data, split, &z, &features);
-        let name = |j: usize| data.features.name(features[j]);
+        let terms = strongest_terms(data, split, &z, &inputs.features);
+        let name = |j: usize| inputs.features.get(j).map_or("a Fisher axis", |&own| data.features.name(own));
         let detail = match terms.first() {
             Some(&(a, b)) if a == b => format!("strongest term: {} squared", name(a)),
             Some(&(a, b)) => format!("strongest term: {} × {}", name(a), name(b)),
             None => return Err(SkipReason::NoProducts.into()),
         };
-        let expanded =
-            Mat::from_fn(z.nrows(), z.ncols() + terms.len(), |row, j| match j.checked_sub(z.ncols()) {
-                Some(term) => {
-                    let (a, b) = terms[term];
-                    z[(row, a)] * z[(row, b)]
-                }
-                None => z[(row, j)],
-            });
-        Ok(SplitScores { detail, ..discriminant::score_split(&expanded, split, data.task)? })
+        let column = |j: usize| {
+            let (first, second) = match j.checked_sub(z.ncols()).map(|term| terms[term]) {
+                Some((a, b)) => (z.col_as_slice(a), Some(z.col_as_slice(b))),
+                None => (z.col_as_slice(j), None),
+            };
+            move |row: usize| first[row] * second.map_or(1.0, |second| second[row])
+        };
+        Ok(SplitScores {
+            detail,
+            ..discriminant::score_split(z.ncols() + terms.len(), column, split, data.task)?
+        })
     })?;
     Ok(data.note_screening(held_out, MOST_FEATURES))
 }
@@ -63,7 +65,8 @@ fn strongest_terms(
         split.trained_classes().map(stray).sum::<f64>() / (variance(a) * variance(b) + pooled[(a, b)].powi(2))
     };
     let adds_something = |&(a, b): &(usize, usize)| {
-        let [a, b] = [features[a], features[b]];
+        let (Some(&a), Some(&b)) = (features.get(a), features.get(b)) else { return true };
+        // The square of a 0/1 feature is itself, and it is 0 times another level or the mark of a missing number.
         !(data.features.is_indicator(b) && data.features.column_of(a) == data.features.column_of(b))
     };
     let pairs = (0..z.ncols()).flat_map(|a| (a..z.ncols()).map(move |b| (a, b))).filter(adds_something);
