@@ -1,7 +1,7 @@
 //! Tells whether the classes of a labelled table separate, by Fisher's linear discriminant.
 //!
 //! A [`Session`](diagnosis::Session) holds a table, a [`Spec`](spec::Spec) says what to ask of it, and a
-//! [`Diagnosis`](diagnosis::Diagnosis) holds the figures. [`report`] and [`export`] write them out.
+//! [`Diagnosis`](diagnosis::Diagnosis) holds the figures. [`report`] writes them out.
 //!
 //! ```
 //! use sepscope::diagnosis::Session;
@@ -29,7 +29,7 @@ pub mod cli;
 mod dataset;
 pub mod diagnosis;
 mod error;
-pub mod export;
+mod export;
 mod expression;
 mod features;
 mod fisher;

@@ -9,6 +9,7 @@ use clap_complete::Shell;
 
 use super::options::SpecArgs;
 use crate::chart::ThemeName;
+use crate::export::ResultTable;
 use crate::options::{MEMORY_FLAG, whole_number};
 use crate::report::Format;
 use crate::samples;
@@ -21,6 +22,8 @@ Examples:
   sepscope demo
   sepscope tumours.csv -l diagnosis
   sepscope report wines.csv -l 'quality>=7' -o wines.html
+  sepscope export scores tumours.csv -l diagnosis --keep id -o scores.csv
+  sepscope report last-year.csv --against this-year.csv
 
 Exit status: 0 done, 1 bad input, 2 bad usage, 3 under --fail-under.";
 
@@ -32,8 +35,8 @@ Exit status: 0 done, 1 bad input, 2 bad usage, 3 under --fail-under.";
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// The table to open in the workbench: files, a folder of part files, or - for standard input. With none, a
-    /// picker opens
+    /// The table to open in the workbench: files, a folder of part files, or - for standard input. Several files
+    /// are stacked or joined. With none, a picker opens
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -50,6 +53,8 @@ pub enum Command {
     Fit(FitArgs),
     /// Classify the rows of a table with a saved model
     Predict(PredictArgs),
+    /// Write the scores, the columns' figures, the markers or the chosen columns as a table
+    Export(ExportArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -101,7 +106,30 @@ pub struct FitArgs {
     pub analysis: AnalysisArgs,
 }
 
-/// What `report` and `fit` share.
+#[derive(Args)]
+pub struct ExportArgs {
+    /// The table to write
+    #[arg(value_name = "WHAT")]
+    pub table: ResultTable,
+    #[command(flatten)]
+    pub analysis: AnalysisArgs,
+    #[command(flatten)]
+    pub output: TableOutput,
+}
+
+/// What `export` and `predict` share.
+#[derive(Args)]
+#[command(next_help_heading = None::<&str>)]
+pub struct TableOutput {
+    /// Put these columns of the input, such as an id, first in each row
+    #[arg(long, value_name = "COLUMNS")]
+    pub keep: Vec<String>,
+    /// Write to this file, not to standard output: CSV, or by its name .tsv or .parquet
+    #[arg(short = 'o', long = "output", value_name = "PATH")]
+    pub path: Option<PathBuf>,
+}
+
+/// What `report`, `fit` and `export` share.
 #[derive(Args)]
 pub struct AnalysisArgs {
     /// The table: files, a folder of part files, or - for standard input
@@ -128,9 +156,8 @@ pub struct PredictArgs {
     /// The table to classify: files, a folder of part files, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Write to this file, not to standard output; a name ending in .parquet gets Parquet, any other CSV
-    #[arg(short, long, value_name = "PATH")]
-    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: TableOutput,
     #[command(flatten)]
     pub reading: SpecArgs<false>,
     #[command(flatten)]

@@ -1,26 +1,27 @@
 //! What each command does with its arguments.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+
 use super::Status;
 use super::arguments::{
-    AnalysisArgs, DemoArgs, FitArgs, PredictArgs, ReportArgs, Resources, Showing, WorkbenchArgs,
+    AnalysisArgs, DemoArgs, ExportArgs, FitArgs, ReportArgs, Resources, Showing, TableOutput, WorkbenchArgs,
 };
 use super::console::{self, say, with_progress};
+use super::destination::Destination;
 use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
 use crate::error::refuse;
-use crate::export::{self, TableFormat};
-use crate::model::Doubt;
-use crate::options::{command_line, flag};
+use crate::export::{self, Contents, ResultTable, TableExport};
+use crate::options::{command, command_line, flag, quoted_path};
 use crate::report::{self, Format, TextStyle};
 use crate::setting::Setting;
 use crate::spec::Spec;
-use crate::store::{self, Access};
 use crate::table::{self, Source};
 use crate::text::counted;
-use crate::{Error, Result, Task, samples, tui};
+use crate::{Error, Result, samples, store, tui};
 
 /// Reading more short columns than this leaves the allocator pages that the fit's matrices cannot reuse.
 const MANY_COLUMNS: usize = 1000;
@@ -55,9 +56,26 @@ fn launch(sources: Vec<Source>, workbench: WorkbenchArgs) -> Result<Status> {
 
 pub fn report(arguments: ReportArgs) -> Result<Status> {
     let (sources, spec) = arguments.analysis.request()?;
-    let output = Destination::checked(arguments.output.as_deref(), &export::inputs(&sources, &spec))?;
-    let format = arguments.format.or_else(|| Format::for_path(output.0?)).unwrap_or(Format::Text);
-    let diagnosis = diagnose(&sources, &spec, &arguments.analysis.resources, |stage| {
+    let path = arguments.output.as_deref();
+    let named = path.and_then(Format::for_path).unwrap_or(Format::Text);
+    let output = Destination::checked(path, Contents::Report(named), &export::inputs(&sources, &spec));
+    if let (Err(Error::Usage(_)), Some(path)) = (&output, path) {
+        if export::check_name(path, Contents::Table).is_ok() {
+            let instead = export_instead(path, &sources, &spec);
+            refuse!(
+                Usage,
+                "a report is not a table, as the name {} promises; for one, run: {instead}",
+                path.display()
+            );
+        }
+        refuse!(
+            Usage,
+            "a report cannot be written as {}; end the name in .html, .md, .json or .txt",
+            path.display()
+        );
+    }
+    let (output, format) = (output?, arguments.format.unwrap_or(named));
+    let diagnosis = diagnose(&sources, &spec, arguments.analysis.resources.claim()?, |stage| {
         stage != Stage::Models || !arguments.showing.no_compare
     })?;
     let style = arguments.showing.style(output);
@@ -67,16 +85,11 @@ pub fn report(arguments: ReportArgs) -> Result<Status> {
 
 pub fn fit(arguments: FitArgs) -> Result<Status> {
     let (sources, spec) = arguments.analysis.request()?;
-    let output = Destination::checked(Some(&arguments.output), &export::inputs(&sources, &spec))?;
+    let output =
+        Destination::checked(Some(&arguments.output), Contents::Model, &export::inputs(&sources, &spec))?;
     let diagnosis =
-        diagnose(&sources, &spec, &arguments.analysis.resources, |stage| stage == Stage::Findings)?;
-    if diagnosis.data.label_guessed {
-        say(&format!(
-            "took '{}' as the label; name another with {}",
-            diagnosis.data.label,
-            flag(Setting::Label)
-        ));
-    }
+        diagnose(&sources, &spec, arguments.analysis.resources.claim()?, |stage| stage == Stage::Findings)?;
+    tell_of_guess(&diagnosis);
     say(&crate::present::summary(&diagnosis));
     for finding in diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
         say(&format!("warning ({}): {}", finding.code.name(), finding.message));
@@ -90,58 +103,52 @@ pub fn fit(arguments: FitArgs) -> Result<Status> {
     Ok(status)
 }
 
-pub fn predict(arguments: PredictArgs) -> Result<Status> {
-    let sources = sources_of(&arguments.files);
-    let inputs = [&sources[..], &[Source::Path(arguments.model.clone())]].concat();
-    let output = Destination::checked(arguments.output.as_deref(), &inputs)?;
-    let memory = arguments.resources.claim()?;
-    let model = store::load_model(&arguments.model)?;
-    let mut reading = arguments.reading.0.alone().reading;
-    reading.na.extend(model.na.iter().cloned());
-    let table = with_progress("reading", |task| {
-        table::read_further(&sources, &reading, &model.reading, memory, task)
+pub fn export(arguments: ExportArgs) -> Result<Status> {
+    let ExportArgs { table, analysis, output: TableOutput { keep, path } } = arguments;
+    if !keep.is_empty() && !table.is_by_row() {
+        refuse!(Usage, "--keep adds to the rows of the data, so it goes with scores, table or discriminants");
+    }
+    let (sources, spec) = analysis.request()?;
+    let output = Destination::checked(path.as_deref(), Contents::Table, &export::inputs(&sources, &spec))?;
+    let memory = analysis.resources.claim()?;
+    let diagnosis = diagnose(&sources, &spec, memory, |stage| table.needs(stage))?;
+    tell_of_guess(&diagnosis);
+    output.write_table(|format, task, out| {
+        TableExport { diagnosis: &diagnosis, sources: &sources, keep: &keep, format, memory, task }
+            .write(table, out)
     })?;
-    let table = ManuallyDrop::new(table);
-
-    let format = match output.0 {
-        Some(path) => TableFormat::for_path(path),
-        None if output.is_terminal() => TableFormat::Screen,
-        None => TableFormat::Csv,
-    };
-    let mut doubts = Vec::new();
-    let mut classify = |task: &Task| {
-        output.write(|out| {
-            export::write_predictions(&model, &table, format, task, out).map(|found| doubts = found)
-        })
-    };
-    // A bar would be drawn across the rows as they scroll by.
-    if output.is_terminal() { classify(&Task::default()) } else { with_progress("predicting", classify) }?;
-
-    tell_of_unused(&table.reading, &doubts);
-    Ok(Status::Done)
+    Ok(gate(&diagnosis, analysis.fail_under))
 }
 
-/// Says which lines and cells the predictions could not use.
-fn tell_of_unused(reading: &table::Reading, doubts: &[Doubt]) {
-    reading.notes.iter().for_each(|note| say(&format!("{} {}", note.message, note.advice)));
-    if !reading.broken.is_empty() {
+fn tell_of_guess(diagnosis: &Diagnosis) {
+    if diagnosis.data.label_guessed {
         say(&format!(
-            "left {} of the output empty, for lines that were empty or broken",
-            counted(reading.broken.len(), "row")
+            "took '{}' as the label; name another with {}",
+            diagnosis.data.label,
+            flag(Setting::Label)
         ));
     }
-    doubts.iter().for_each(|doubt| say(&doubt.to_string()));
+}
+
+/// The `export` command that writes the table which a report's output name seems to ask for.
+fn export_instead(path: &Path, sources: &[Source], spec: &Spec) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let tables = ResultTable::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    let named = tables
+        .map(|table| table.get_name().to_owned())
+        .find(|name| stem.contains(name.trim_end_matches('s')));
+    let verb = format!("export {}", named.as_deref().unwrap_or("scores"));
+    format!("{} -o {}", command(&verb, sources, spec), quoted_path(path))
 }
 
 /// The result is never dropped: the process is about to end, and freeing a large table takes time.
 fn diagnose(
     sources: &[Source],
     spec: &Spec,
-    resources: &Resources,
+    memory: u64,
     wanted: impl Fn(Stage) -> bool,
 ) -> Result<ManuallyDrop<Diagnosis>> {
     suit_pages_to(sources);
-    let memory = resources.claim()?;
     let session =
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
     if session.table().columns.len() > MANY_COLUMNS {
@@ -185,7 +192,7 @@ fn gate(diagnosis: &Diagnosis, bar: Option<f64>) -> Status {
     Status::UnderTheBar
 }
 
-fn sources_of(files: &[PathBuf]) -> Vec<Source> {
+pub fn sources_of(files: &[PathBuf]) -> Vec<Source> {
     files
         .iter()
         .map(|path| if path.as_os_str() == "-" { Source::Stdin } else { Source::Path(path.clone()) })
@@ -203,7 +210,7 @@ impl AnalysisArgs {
 
 impl Resources {
     /// Starts the threads, and returns the memory budget.
-    fn claim(&self) -> Result<u64> {
+    pub fn claim(&self) -> Result<u64> {
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
             pool.map_err(|error| {
@@ -222,30 +229,6 @@ impl Showing {
             ascii: self.ascii || (output.0.is_none() && console::lacks_unicode(&io::stdout())),
             theme: console::settle_color(self.color, output.is_terminal())
                 .then(|| self.theme.unwrap_or_default()),
-        }
-    }
-}
-
-/// A file, or standard output.
-#[derive(Clone, Copy)]
-struct Destination<'a>(Option<&'a Path>);
-
-impl<'a> Destination<'a> {
-    /// Checked before the work, so that a slip does not cost the wait.
-    fn checked(path: Option<&'a Path>, inputs: &[Source]) -> Result<Self> {
-        let path = path.filter(|path| path.as_os_str() != "-");
-        path.map_or(Ok(()), |path| export::check_destination(path, inputs))?;
-        Ok(Self(path))
-    }
-
-    fn is_terminal(self) -> bool {
-        self.0.is_none() && io::stdout().is_terminal()
-    }
-
-    fn write(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        match self.0 {
-            Some(path) => store::write_atomically(path, Access::Shared, write),
-            None => console::print(write),
         }
     }
 }

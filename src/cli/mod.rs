@@ -3,8 +3,10 @@
 mod arguments;
 mod commands;
 mod console;
+mod destination;
 mod manual;
 mod options;
+mod predict;
 
 use std::process::ExitCode;
 
@@ -45,7 +47,8 @@ fn dispatch(arguments: Arguments) -> Result<Status> {
         Some(Command::Demo(demo)) => commands::demo(demo),
         Some(Command::Report(report)) => commands::report(report),
         Some(Command::Fit(fit)) => commands::fit(fit),
-        Some(Command::Predict(predict)) => commands::predict(predict),
+        Some(Command::Predict(predict)) => predict::run(predict),
+        Some(Command::Export(export)) => commands::export(export),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::man_page(),
     }

@@ -17,4 +17,5 @@ pub use cohort::Cohort;
 pub use encoded::Dataset;
 pub use guess::{LabelCandidate, code_columns, guess_label, label_candidates};
 pub use label::label_classes;
+pub use patterns::{Match, resolve};
 pub use roles::{ColumnState, Role, column_states, spell_out_treatments, switch_columns};

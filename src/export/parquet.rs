@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use polars_arrow::array::{Array, Float64Array, Int64Array, Utf8ViewArray};
+use polars_arrow::array::{Array, Float32Array, Float64Array, Int64Array, ListArray, Utf8ViewArray};
 use polars_arrow::compute::concatenate::concatenate_unchecked;
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field as ArrowField};
+use polars_arrow::offset::Offsets;
 use polars_arrow::record_batch::RecordBatch;
 use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions, row_group_iter,
@@ -21,6 +22,7 @@ pub struct ParquetWriter<'w> {
     /// By column, the blocks that are not yet written.
     waiting: Vec<Vec<Box<dyn Array>>>,
     waiting_rows: usize,
+    waiting_cells: usize,
 }
 
 impl<'w> ParquetWriter<'w> {
@@ -29,6 +31,7 @@ impl<'w> ParquetWriter<'w> {
             OutputKind::Number => ArrowDataType::Float64,
             OutputKind::Integer => ArrowDataType::Int64,
             OutputKind::Text => ArrowDataType::Utf8View,
+            OutputKind::Vector => ListArray::<i64>::default_datatype(ArrowDataType::Float32),
         };
         let schema: ArrowSchema = fields
             .iter()
@@ -42,19 +45,24 @@ impl<'w> ParquetWriter<'w> {
         };
         let file = FileWriter::try_new(out, schema, options).map_err(io::Error::other)?;
         let kinds = fields.iter().map(|field| field.kind).collect();
-        Ok(Self { file, kinds, waiting: vec![Vec::new(); fields.len()], waiting_rows: 0 })
+        Ok(Self { file, kinds, waiting: vec![Vec::new(); fields.len()], waiting_rows: 0, waiting_cells: 0 })
     }
 
     pub fn append(&mut self, columns: &[OutputCells]) -> io::Result<()> {
         for ((blocks, values), &kind) in self.waiting.iter_mut().zip(columns).zip(&self.kinds) {
-            blocks.push(array(values, kind));
+            self.waiting_cells += match values {
+                OutputCells::Vectors(vectors) => vectors.iter().map(Vec::len).sum(),
+                other => other.rows(),
+            };
+            blocks.push(array(values, kind)?);
         }
         self.waiting_rows += columns.first().map_or(0, OutputCells::rows);
-        if self.waiting_rows * self.kinds.len() < GROUP_CELLS { Ok(()) } else { self.write_group() }
+        if self.waiting_cells < GROUP_CELLS { Ok(()) } else { self.write_group() }
     }
 
     fn write_group(&mut self) -> io::Result<()> {
         let rows @ 1.. = std::mem::take(&mut self.waiting_rows) else { return Ok(()) };
+        self.waiting_cells = 0;
         let arrays = self.waiting.iter_mut().map(|blocks| concatenate_unchecked(&std::mem::take(blocks)));
         let arrays = arrays.collect::<Result<_, _>>().map_err(io::Error::other)?;
         let batch = RecordBatch::try_new(rows, self.file.schema().clone().into(), arrays)
@@ -75,9 +83,17 @@ impl<'w> ParquetWriter<'w> {
     }
 }
 
-fn array(values: &OutputCells, kind: OutputKind) -> Box<dyn Array> {
+fn array(values: &OutputCells, kind: OutputKind) -> io::Result<Box<dyn Array>> {
     let filled = |&value: &f64| (!value.is_nan()).then_some(value);
-    match values {
+    Ok(match values {
+        OutputCells::Vectors(vectors) => {
+            let offsets =
+                Offsets::try_from_lengths(vectors.iter().map(Vec::len)).map_err(io::Error::other)?;
+            let filled = vectors.iter().map(|vector| !vector.iter().all(|value| value.is_nan())).collect();
+            let elements = Float32Array::from_vec(vectors.concat()).boxed();
+            let list = ListArray::<i64>::default_datatype(ArrowDataType::Float32);
+            ListArray::<i64>::new(list, offsets.into(), elements, Some(filled)).boxed()
+        }
         OutputCells::Text(cells) => Utf8ViewArray::from_slice(cells).boxed(),
         OutputCells::Numbers(numbers) if kind == OutputKind::Integer => numbers
             .iter()
@@ -85,5 +101,5 @@ fn array(values: &OutputCells, kind: OutputKind) -> Box<dyn Array> {
             .collect::<Int64Array>()
             .boxed(),
         OutputCells::Numbers(numbers) => numbers.iter().map(filled).collect::<Float64Array>().boxed(),
-    }
+    })
 }

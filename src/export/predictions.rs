@@ -2,49 +2,54 @@
 
 use std::io::{self, Write};
 
-use super::writer::{OutputCells, OutputKind, TableFormat, TableWriter};
+use super::cells::CopiedColumn;
+use super::writer::{OutputCells, OutputColumn, OutputKind, TableFormat, TableWriter};
 use crate::model::{Doubt, Model, Predictions};
 use crate::table::Table;
 use crate::{Error, Task};
 
-/// Writes `predicted`, the scores and the class probabilities. A line that could not be read gets an empty
-/// row, so that the output lines up with the input.
+/// Writes the kept columns, `predicted`, the scores and the class probabilities. A line that could not be read gets
+/// an empty row, so that the output lines up with the input.
 pub fn write_predictions(
     model: &Model,
     table: &Table,
+    kept: &[CopiedColumn],
     format: TableFormat,
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<Vec<Doubt>> {
-    let probabilities = model.classes.iter().map(|class| format!("p_{class}"));
-    let figures =
-        model.score_names().into_iter().chain(probabilities).map(|name| OutputKind::Number.named(name));
-    let mut writer = TableWriter::new(
-        format,
-        [OutputKind::Text.named("predicted")].into_iter().chain(figures).collect(),
-        out,
-    )?;
+    let headings = kept.iter().map(CopiedColumn::heading).chain(headings(model)).collect();
+    let mut writer = TableWriter::new(format, headings, out)?;
     let mut broken = table.reading.broken.iter().peekable();
     let doubts = for_each_block(model, table, task, |block| {
-        let mut places = Vec::with_capacity(block.rows.len());
-        for (place, row) in block.rows.clone().enumerate() {
-            places.extend(std::iter::from_fn(|| broken.next_if(|&&before| before <= row).map(|_| None)));
+        let rows: Vec<usize> = block.rows.clone().collect();
+        let mut cells = kept.iter().map(|column| column.cells(&rows)).collect::<io::Result<Vec<_>>>()?;
+        cells.push(OutputCells::Text(
+            block.predicted.iter().map(|&class| Some(model.classes[class].as_str().into())).collect(),
+        ));
+        cells.extend(block.scores.iter().chain(&block.probabilities).cloned().map(OutputCells::Numbers));
+
+        let mut places = Vec::with_capacity(rows.len());
+        for (place, row) in rows.into_iter().enumerate() {
+            while broken.next_if(|&&rows_before| rows_before <= row).is_some() {
+                places.push(None);
+            }
             places.push(Some(place));
         }
         if block.rows.end == table.rows() {
             places.extend(broken.by_ref().map(|_| None));
         }
-        let class = |place: &Option<usize>| Some(model.classes[block.predicted[(*place)?]].as_str());
-        let mut columns = vec![OutputCells::Text(places.iter().map(class).collect())];
-        for figures in block.scores.iter().chain(&block.probabilities) {
-            columns.push(OutputCells::Numbers(
-                places.iter().map(|place| place.map_or(f64::NAN, |at| figures[at])).collect(),
-            ));
-        }
-        writer.append(&columns)
+        writer.append(&cells.iter().map(|column| column.spread(&places)).collect::<Vec<_>>())
     })?;
     writer.finish()?;
     Ok(doubts)
+}
+
+fn headings(model: &Model) -> Vec<OutputColumn> {
+    let probabilities = model.classes.iter().map(|class| format!("p_{class}"));
+    let figures =
+        model.score_names().into_iter().chain(probabilities).map(|name| OutputKind::Number.named(name));
+    [OutputKind::Text.named("predicted")].into_iter().chain(figures).collect()
 }
 
 /// [`Model::predict`] for a writer, whose own failure stops the work and is the one returned.

@@ -11,6 +11,7 @@ use crate::text::harmless;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TableFormat {
     Csv,
+    Tsv,
     /// CSV for a terminal, with control characters spelled out.
     Screen,
     Parquet,
@@ -18,8 +19,11 @@ pub enum TableFormat {
 
 impl TableFormat {
     pub fn for_path(path: &Path) -> Self {
-        let parquet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("parquet"));
-        if parquet { Self::Parquet } else { Self::Csv }
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("parquet") => Self::Parquet,
+            Some("tsv") => Self::Tsv,
+            _ => Self::Csv,
+        }
     }
 }
 
@@ -28,6 +32,7 @@ pub enum OutputKind {
     Number,
     Integer,
     Text,
+    Vector,
 }
 
 pub struct OutputColumn {
@@ -45,7 +50,9 @@ impl OutputKind {
 pub enum OutputCells<'a> {
     /// NaN is missing.
     Numbers(Vec<f64>),
-    Text(Vec<Option<&'a str>>),
+    Text(Vec<Option<Cow<'a, str>>>),
+    /// A vector that is all NaN is missing.
+    Vectors(Vec<Vec<f32>>),
 }
 
 impl OutputCells<'_> {
@@ -53,6 +60,19 @@ impl OutputCells<'_> {
         match self {
             Self::Numbers(values) => values.len(),
             Self::Text(cells) => cells.len(),
+            Self::Vectors(vectors) => vectors.len(),
+        }
+    }
+
+    /// A cell for each of `places`, which is missing where there is no place.
+    pub fn spread(&self, places: &[Option<usize>]) -> Self {
+        fn pick<T: Clone>(cells: &[T], places: &[Option<usize>], missing: T) -> Vec<T> {
+            places.iter().map(|place| place.map_or(&missing, |at| &cells[at]).clone()).collect()
+        }
+        match self {
+            Self::Numbers(values) => Self::Numbers(pick(values, places, f64::NAN)),
+            Self::Text(cells) => Self::Text(pick(cells, places, None)),
+            Self::Vectors(vectors) => Self::Vectors(pick(vectors, places, Vec::new())),
         }
     }
 }
@@ -73,7 +93,11 @@ impl<'w> TableWriter<'w> {
         Ok(match format {
             TableFormat::Parquet => Self::Parquet(Box::new(ParquetWriter::new(&fields, out)?)),
             _ => Self::Csv {
-                writer: Box::new(csv::Writer::from_writer(out)),
+                writer: Box::new(
+                    csv::WriterBuilder::new()
+                        .delimiter(if format == TableFormat::Tsv { b'\t' } else { b',' })
+                        .from_writer(out),
+                ),
                 on_screen: format == TableFormat::Screen,
                 header: Some(fields.into_iter().map(|field| field.name).collect()),
             },
@@ -99,7 +123,15 @@ impl<'w> TableWriter<'w> {
             record.clear();
             for column in columns {
                 match column {
-                    OutputCells::Text(cells) => push_text(&mut record, cells[row].unwrap_or_default()),
+                    OutputCells::Text(cells) => {
+                        push_text(&mut record, cells[row].as_deref().unwrap_or_default())
+                    }
+                    OutputCells::Vectors(vectors) if vectors[row].iter().all(|value| value.is_nan()) => {
+                        record.push_field(b"")
+                    }
+                    OutputCells::Vectors(vectors) => {
+                        record.push_field(format!("{:?}", vectors[row]).as_bytes())
+                    }
                     OutputCells::Numbers(values) if values[row].is_nan() => record.push_field(b""),
                     OutputCells::Numbers(values) => {
                         let text = digits.format(values[row]);
@@ -157,7 +189,9 @@ mod tests {
         let mut out = Vec::new();
         let fields = vec![OutputKind::Text.named("=a"), OutputKind::Number.named("=a")];
         let mut writer = TableWriter::new(TableFormat::Csv, fields, &mut out).unwrap();
-        let cells = vec![Some("=1+1"), Some("-1"), Some("+"), Some("\t@x, y"), None];
+        let cells = [Some("=1+1"), Some("-1"), Some("+"), Some("\t@x, y"), None]
+            .map(|cell| cell.map(Cow::from))
+            .into();
         writer
             .append(&[OutputCells::Text(cells), OutputCells::Numbers(vec![10.0, -0.5, 1e-9, f64::NAN, 0.0])])
             .unwrap();

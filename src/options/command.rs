@@ -66,11 +66,16 @@ fn flag_with(setting: Setting, value: &OsStr) -> String {
 fn source_argument(source: &Source) -> String {
     match (source, samples::behind(source)) {
         (_, Some(sample)) => format!("--sample {}", sample.name),
-        (Source::Path(path), _) if starts_with_dash(path.as_ref()) => {
-            quoted(Path::new(".").join(path).as_ref())
-        }
-        (Source::Path(path), _) => quoted(path.as_ref()),
+        (Source::Path(path), _) => quoted_path(path),
         (Source::Stdin | Source::Bytes { .. }, _) => "-".into(),
+    }
+}
+
+pub fn quoted_path(path: &Path) -> String {
+    if starts_with_dash(path.as_ref()) {
+        quoted(Path::new(".").join(path).as_ref())
+    } else {
+        quoted(path.as_ref())
     }
 }
 

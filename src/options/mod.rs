@@ -8,7 +8,7 @@ mod given;
 mod overrides;
 
 pub(crate) use catalogue::{MEMORY_FLAG, all, declaration};
-pub use command::{command, command_line, flag, remedy_flags};
+pub use command::{command, command_line, flag, quoted_path, remedy_flags};
 pub(crate) use declaration::{Declaration, Section, Takes};
 pub(crate) use given::{Given, whole_number};
 pub(crate) use overrides::Overrides;

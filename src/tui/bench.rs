@@ -60,6 +60,8 @@ pub struct OpenTable {
     pub map_column: Option<usize>,
     pub weights: importance::WeightsState,
     pub grid: data::GridState,
+    /// The names and globs of the columns that exported rows carry along.
+    pub keep: String,
     pub derive_preview: DerivePreview,
     /// The name of the derived column whose definition is in the prompt.
     pub changing_derived: Option<String>,

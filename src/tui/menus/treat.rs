@@ -1,5 +1,6 @@
 //! How one column becomes features: its treatment or, for a date, its parts.
 
+use crate::features::ColumnKind;
 use crate::spec::{DatePart, Remedy, SkippedPart, Treatment};
 use crate::table::Kind;
 use crate::tui::app::App;
@@ -9,7 +10,7 @@ pub fn menu(app: &mut App, column: usize) {
     let Some(table) = app.table() else { return };
     let (own, state) = (&table.columns[column], &app.bench.columns.states[column]);
     let mut menu = Menu::new(format!("How should {} count?", own.name), "");
-    if own.kind == Kind::Date {
+    if state.kind == ColumnKind::Date {
         DatePart::ALL.into_iter().for_each(|part| add_part(&mut menu, app, column, &own.name, part));
     }
     let treatments: &[Treatment] = match own.kind {

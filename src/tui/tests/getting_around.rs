@@ -190,6 +190,26 @@ fn a_click_opens_a_screen_and_a_second_click_toggles_a_column() {
 }
 
 #[test]
+fn every_entry_of_the_export_menu_writes_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut driver = Driver::new(sample("iris"));
+    driver.press("e / keep enter spec tab enter esc");
+    for entry in 0..13 {
+        driver.press(&format!("e{} enter", " down".repeat(entry)));
+        if entry == 12 {
+            driver.shows("Chart as SVG").press("enter");
+        }
+        driver.press("home").0.app.handle(Event::Paste(format!("{}/", folder.path().display())));
+        driver.press("enter");
+    }
+    driver.quit();
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 13);
+    assert!(read("iris-scores.csv").starts_with("species,line,"));
+    assert!(read("iris-columns.txt").starts_with("sepal_length\n"));
+}
+
+#[test]
 fn an_export_asks_before_overwriting_and_the_command_is_copied() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.json");
