@@ -122,12 +122,6 @@ fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: 
         (0..kept).map(|i| i * across.len() / kept).map(|row| [across[row], up[row]]).collect()
     };
     let points: Vec<Vec<[f64; 2]>> = places[0].iter().zip(&places[1]).map(thinned).collect();
-    let spread = |at: usize| {
-        points
-            .iter()
-            .map(|class| Distribution::of(class.iter().map(|point| point[at]).collect()))
-            .collect::<Vec<_>>()
-    };
     // Held-out rows fall short of the training centroids, so a centroid is that of the rows shown.
     let centre = |at: usize, class: usize| match &places[at][class][..] {
         [] => axes[at].centroids[class],
@@ -135,7 +129,6 @@ fn scatter(names: [String; 2], axes: [&Axis; 2], places: [Places; 2], held_out: 
     };
     ScatterPoints {
         axes: names,
-        ranges: [0, 1].map(|at| Distribution::plot_range(&spread(at))),
         centroids: (0..classes).map(|class| [0, 1].map(|at| centre(at, class))).collect(),
         points,
         held_out,

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::features::Breakdown;
 use crate::metrics::Distribution;
 use crate::spec::Remedy;
 
@@ -16,12 +17,16 @@ pub struct ColumnImportance {
     /// Its features, as positions in `Diagnosis::importance`.
     #[serde(skip)]
     pub features: Vec<usize>,
+    /// Its share of the separation, over all discriminants. The shares of all columns sum to 1.
+    pub share: f64,
     /// The length of its features' weights, signed like the largest.
     pub weight: f64,
     /// The share of the separation lost without the whole column. Comes with the findings.
     pub drop_loss: Option<f64>,
     /// Dropping it costs next to nothing.
     pub dispensable: bool,
+    /// The words, levels or cycles that do its work.
+    pub breakdowns: Vec<Breakdown>,
 }
 
 /// A feature that is (nearly) a combination of others.
@@ -53,11 +58,11 @@ pub struct ConditioningRemedy {
 pub struct Selection {
     /// Selection is redone inside each fold. Adopt a point with `Select::Count(columns)`.
     pub curve: Vec<SelectionPoint>,
-    /// The AUC of all columns, on the same rows.
+    /// The held-out AUC of all columns.
     pub all_columns_auc: f64,
     /// How many columns there are to choose from.
     pub all_columns: usize,
-    /// The fewest columns that come within 0.01 AUC of them all.
+    /// The fewest columns that come within 0.01 AUC and two points of balanced accuracy of them all.
     pub enough: Option<usize>,
     /// In the order that selection on all rows takes them.
     pub order: Vec<SelectedColumn>,
@@ -135,8 +140,6 @@ pub struct ScatterPoints {
     pub points: Vec<Vec<[f64; 2]>>,
     /// Each class's mean.
     pub centroids: Vec<[f64; 2]>,
-    /// Of each axis, not stretched by outliers.
-    pub ranges: [[f64; 2]; 2],
     /// Each row is placed by a fit that never saw it.
     pub held_out: bool,
 }
@@ -170,6 +173,8 @@ pub struct OddRow {
     pub class: usize,
     /// The class that it was taken for, if it was held out.
     pub predicted: Option<usize>,
+    /// The out-of-fold probability of its own class, if it was held out.
+    pub p_label: Option<f64>,
     /// An outlier's robust distance from its class; a misclassified row's distance past the boundary, where
     /// class means lie 1 from it.
     pub distance: f64,
@@ -251,4 +256,75 @@ pub struct ScoredRow<'a> {
     pub predicted: usize,
     /// For two classes the score; for more, the true class's lead over the best other.
     pub score: f64,
+}
+
+/// A held-out row, with how likely its label is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct DoubtfulRow {
+    /// What [`Fitted::locate`](super::Fitted::locate) takes.
+    pub index: usize,
+    /// Its class, as a position in `Data::classes`.
+    pub class: usize,
+    /// The class that it was taken for.
+    pub predicted: usize,
+    /// The out-of-fold probability of its own class.
+    pub p_label: f64,
+}
+
+/// A feature that sets one class apart from the rest by itself, on the training rows.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Marker {
+    /// The name of its column.
+    pub column: String,
+    /// Its own name, which for a number is the column's.
+    pub feature: String,
+    /// A position in `Data::classes`.
+    pub class: usize,
+    /// The class's mean less that of the rest, in standard deviations within classes.
+    pub effect: f64,
+    /// The chance that a row of the class has a higher value than another row.
+    pub auc: f64,
+    /// Of Mann and Whitney's test, two-sided.
+    pub p_value: f64,
+    /// The false discovery rate at which it would be accepted, by Benjamini and Hochberg's method.
+    pub q_value: f64,
+    /// The share of random halves of the rows that would list it too.
+    pub stability: f64,
+}
+
+/// The held-out figures of one vector column by itself.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct VectorAlone {
+    /// The column's name.
+    pub name: String,
+    /// On the same folds as the others.
+    pub auc: f64,
+    /// On the same folds as the others.
+    pub balanced_accuracy: f64,
+    /// Its balanced accuracy less that of the best, so 0 or below.
+    pub difference: f64,
+    /// The standard error of that difference, from the rows on which the two disagree.
+    pub difference_error: f64,
+}
+
+/// How far the held-out figures move when the rows are dealt into other folds.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Repeats {
+    /// How many splits were tried, the one in use among them.
+    pub splits: usize,
+    /// The lowest and the highest.
+    pub auc: [f64; 2],
+    /// The lowest and the highest.
+    pub balanced_accuracy: [f64; 2],
+}
+
+/// The mean cost of a held-out row under a cost metric, beside that of using no model.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Costs {
+    /// At the chosen threshold.
+    pub model: f64,
+    /// If every row were called positive.
+    pub flag_all: f64,
+    /// If no row were.
+    pub flag_none: f64,
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use super::explored::Costs;
 use super::fitted::Fitted;
 use super::result::{
     ClassCount, Conditioning, Data, Diagnosis, Excluded, Fit, Importance, Projection, Rule, Stage, Verdict,
 };
 use super::{sweep, verdict, weights};
-
 use crate::dataset::Role;
 use crate::linear::{dot, unit};
 use crate::matrix::FoldSet;
-use crate::spec::{Folding, Spec, TestSet};
+use crate::spec::{Folding, Metric, Spec, TestSet};
 use crate::text::counted;
 
 pub(super) fn assemble(
@@ -41,14 +41,24 @@ pub(super) fn assemble(
         },
         fit: fit(&fitted),
         held_out: fitted.scores.held_out.clone(),
-        column_importance: weights::by_column(&fitted, &importance),
+        column_importance: weights::by_column(&fitted.dataset, &importance),
         importance,
         conditioning: conditioning(&fitted),
         projection,
         thresholds,
         sweep: sweep::scored(&fitted, spec.metric),
+        lift: if fitted.scores.held_ranking.rows().contains(&0) {
+            Vec::new()
+        } else {
+            fitted.scores.held_ranking.tenths()
+        },
+        costs: costs(&fitted, spec.metric),
         findings: Vec::new(),
         classes: None,
+        calibration: Vec::new(),
+        markers: Vec::new(),
+        vectors: Vec::new(),
+        repeats: None,
         rows: None,
         selection: None,
         segments: None,
@@ -138,6 +148,17 @@ fn fit(fitted: &Fitted) -> Fit {
         raw_directions: axes.iter().map(|axis| unit(fitted.kept(&axis.weights))).collect(),
         rule,
     }
+}
+
+fn costs(fitted: &Fitted, metric: Metric) -> Option<Costs> {
+    let Metric::Cost { miss, false_alarm } = metric else { return None };
+    let confusion = &fitted.scores.held_out.as_ref()?.confusion;
+    let share = |class: usize| confusion.actual(class) as f64 / confusion.rows() as f64;
+    Some(Costs {
+        model: confusion.metric(metric),
+        flag_all: false_alarm * share(0),
+        flag_none: miss * share(1),
+    })
 }
 
 fn conditioning(fitted: &Fitted) -> Conditioning {

@@ -5,16 +5,14 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use faer::{Mat, MatRef};
-use rayon::prelude::*;
 
-use super::explored::ScoredRow;
 use crate::dataset::{ColumnState, Dataset};
 use crate::fisher::{
-    Assessment, Axis, Discriminants, FitSettings, FoldMoments, LambdaIndex, NestedFits, NestedScores,
-    Reduction, RidgePath,
+    Axis, Discriminants, FitSettings, FoldMoments, LambdaIndex, NestedFits, NestedScores, OuterFit,
+    QuickFigures, Reduction, RidgePath, TestedFit,
 };
-use crate::matrix::{Assignment, EXACT_ROWS, RowSource, Sample, Split, consecutive, stratified_sample};
-use crate::metrics::{Confusion, PairAucs};
+use crate::matrix::{Assignment, EXACT_ROWS, RowSource, Sample, consecutive, stratified_sample};
+use crate::metrics::{Calibration, FoldAuc};
 use crate::spec::Priors;
 use crate::table::Table;
 use crate::{Result, Task};
@@ -39,6 +37,7 @@ pub struct Fitted {
     pub(super) scores: NestedScores,
     pub(super) discriminants: Discriminants,
     pub(super) seed: u64,
+    pub(super) calibration: OnceLock<Calibration>,
     sample: OnceLock<Sample>,
     viewed_rows: OnceLock<Vec<usize>>,
 }
@@ -52,19 +51,9 @@ pub(super) struct SampleFold<'a> {
     pub runs: Vec<Range<usize>>,
 }
 
-/// Out-of-fold figures on the sample, at the midpoint threshold.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct QuickFigures {
-    pub auc: f64,
-    pub balanced_accuracy: f64,
-}
-
-impl QuickFigures {
-    pub fn over<'a>(folds: impl Iterator<Item = &'a Assessment> + Clone) -> Option<Self> {
-        let auc = PairAucs::over_folds(folds.clone().map(|fold| fold.pair_aucs.iter().copied())).mean()?;
-        let classes = folds.clone().next()?.confusion.0.len();
-        let confusion = Confusion::sum(classes, folds.map(|fold| &fold.confusion));
-        Some(Self { auc, balanced_accuracy: confusion.balanced_accuracy() })
+impl SampleFold<'_> {
+    pub fn testing<'a>(&'a self, path: &'a RidgePath, lambda: LambdaIndex) -> TestedFit<'a> {
+        TestedFit { path, lambda, x: self.x, runs: &self.runs }
     }
 }
 
@@ -87,7 +76,7 @@ impl Fitted {
         seed: u64,
     ) -> Result<Self> {
         let discriminants = fits.final_path().discriminants(fits.chosen)?;
-        let (sample, viewed_rows) = Default::default();
+        let (calibration, sample, viewed_rows) = Default::default();
         Ok(Self {
             dataset,
             states: states.into(),
@@ -96,6 +85,7 @@ impl Fitted {
             scores,
             discriminants,
             seed,
+            calibration,
             sample,
             viewed_rows,
         })
@@ -141,6 +131,13 @@ impl Fitted {
         columns
     }
 
+    /// Of a weight for every feature, those of the columns that selection kept whole or in part.
+    pub(super) fn of_kept_columns(&self, weights: &[f64]) -> Vec<f64> {
+        let features =
+            self.kept_columns().into_iter().flat_map(|column| self.dataset.features.columns[column].clone());
+        features.map(|feature| weights[feature]).collect()
+    }
+
     pub(super) fn sample_size(&self) -> usize {
         match self.assignment().rows_used() {
             rows @ ..=EXACT_ROWS => rows,
@@ -175,17 +172,31 @@ impl Fitted {
         Ok(consecutive(counts.iter().map(|counts| counts.iter().sum())).zip(counts).map(of_fold).collect())
     }
 
-    /// How the sweep of `fits` does at one λ.
+    /// How the fits of the held-out splits do on the sample, each at the λ that `lambda_of` gives it.
     pub(super) fn quick_figures(
         &self,
         fits: &NestedFits,
-        lambda: LambdaIndex,
+        lambda_of: impl Fn(&OuterFit) -> LambdaIndex,
     ) -> Result<Option<QuickFigures>> {
         let folds = self.sample_folds()?;
-        let of_split = |split: &Split| {
-            Assessment::of(fits.path(split.train), lambda, folds[split.test].x, &folds[split.test].runs)
+        let tested = |outer: &OuterFit| {
+            folds[outer.split.test].testing(fits.path(outer.split.train), lambda_of(outer))
         };
-        Ok(QuickFigures::over(fits.tuning.par_iter().map(of_split).collect::<Vec<_>>().iter()))
+        Ok(self.figures_of(&self.fits.nested.iter().map(tested).collect::<Vec<_>>()))
+    }
+
+    pub(super) fn figures_of(&self, folds: &[TestedFit<'_>]) -> Option<QuickFigures> {
+        QuickFigures::of(folds, FoldAuc::of(self.assignment()))
+    }
+
+    /// What a sample adds to or takes from the held-out AUC. Taking it off a figure of the sample makes that
+    /// comparable with the headline, and more precise too.
+    pub(super) fn sampling_error(&self) -> Result<f64> {
+        let Some(held_out) = &self.scores.held_out else { return Ok(0.0) };
+        if self.sample()?.is_whole {
+            return Ok(0.0);
+        }
+        Ok(self.quick_figures(&self.fits, |outer| outer.lambda)?.map_or(0.0, |own| own.auc - held_out.auc))
     }
 
     /// The sweep on all features as they are, without selection or PCA.
@@ -218,27 +229,15 @@ impl Fitted {
         Ok(rows)
     }
 
-    /// The nested held-out scores, in the order of the file.
-    pub fn scored_rows(&self) -> impl Iterator<Item = ScoredRow<'_>> {
-        self.scores.held_rows().map(|row| {
-            let place = self.place(row);
-            ScoredRow {
-                line: place.line,
-                file: place.file,
-                row: place.row,
-                own_row: self.dataset.cohort.locate(row).1,
-                fold: usize::from(self.assignment().fold[row]),
-                class: usize::from(self.assignment().class[row]),
-                predicted: usize::from(self.scores.predicted[row]),
-                score: self.scores.by_row[row],
-            }
-        })
-    }
-
     /// The table's rows that are in use, each with its class.
     pub fn used_rows(&self) -> impl Iterator<Item = (usize, usize)> {
         let rows = self.assignment().used().map(|(row, class, _)| (row, class));
         rows.filter(|&(row, _)| row < self.table().rows())
+    }
+
+    /// The table that holds a scored row, which may be the test file's, and the row's position in it.
+    pub fn locate(&self, index: usize) -> (&Table, usize) {
+        self.dataset.cohort.locate(index)
     }
 
     /// Where a row came from.

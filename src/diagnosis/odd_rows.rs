@@ -1,11 +1,14 @@
 //! Rows to look at: those far from their class, and those confidently taken for another.
 
-use super::explored::{Cause, OddRow, RowView};
+use faer::Mat;
+
+use super::explored::{Cause, DoubtfulRow, OddRow, RowView};
 use super::fitted::Fitted;
 use super::result::Diagnosis;
 use crate::Result;
 use crate::features::Level;
 use crate::fisher::RobustDistances;
+use crate::linear::argmax;
 use crate::matrix::{FeatureKind, NO_CLASS, RowSource};
 use crate::table::texts_at;
 
@@ -41,20 +44,14 @@ pub(super) fn view(diagnosis: &Diagnosis) -> Result<RowView> {
     let outlier_count = far.len();
     keep_farthest(&mut far);
 
-    let outlier = |&FarRow { row, distance }: &FarRow| {
-        let pull = |(feature, strength)| Pull { column: features.column_of(feature), strength };
-        describe(
-            fitted,
-            sample.rows[row],
-            distance,
-            robust.contributions(row).into_iter().map(pull).collect(),
-        )
-    };
+    let contributions = robust.contributions(&far.iter().map(|far| far.row).collect::<Vec<_>>())?;
+    far.iter_mut().for_each(|far| far.row = sample.rows[far.row]);
+    let pulls = contributions.iter().map(|parts| by_column(fitted, &robust.features, parts.iter().copied()));
     Ok(RowView {
-        outliers: far.iter().map(outlier).collect::<Result<_>>()?,
+        outliers: describe(fitted, &far, &class_probabilities(fitted, &far)?, pulls)?,
         outlier_count,
         outlier_limit: robust.limit,
-        misclassified: explain_errors(fitted, &surest_errors(fitted))?,
+        misclassified: explain(fitted, &surest_errors(fitted))?,
         misclassified_count: fitted.scores.held_out.as_ref().map_or(0, |figures| figures.confusion.errors()),
     })
 }
@@ -88,28 +85,84 @@ fn surest_errors(fitted: &Fitted) -> Vec<FarRow> {
     surest
 }
 
-/// A feature pulls a row from its own class's mean towards the class that it was taken for.
-fn explain_errors(fitted: &Fitted, errors: &[FarRow]) -> Result<Vec<OddRow>> {
-    let x = fitted.dataset.gather(&errors.iter().map(|error| error.row).collect::<Vec<_>>())?;
-    let (means, (weights, _)) =
-        (&fitted.path().marginals.class_means, fitted.path().linear(fitted.fits.chosen));
-    let weight = |feature: usize, class: usize| if class == 0 { 0.0 } else { weights[(feature, class - 1)] };
-    let explain = |(at, &FarRow { row, distance }): (usize, &FarRow)| {
-        let class = usize::from(fitted.assignment().class[row]);
-        let predicted = usize::from(fitted.scores.predicted[row]);
-        let of_feature = |feature: usize| {
-            (weight(feature, predicted) - weight(feature, class))
-                * (x[(at, feature)] - means[(feature, class)])
+impl Fitted {
+    /// Where some of [`Fitted::doubtful_rows`] came from, and the cells that speak against their labels.
+    pub fn review(&self, rows: &[DoubtfulRow]) -> Result<Vec<OddRow>> {
+        let threshold = self.scores.threshold.unwrap_or(0.0);
+        let far = |row: &DoubtfulRow| FarRow {
+            row: row.index,
+            distance: (self.scores.by_row[row.index] - threshold).abs(),
         };
-        let columns = fitted.dataset.features.columns.iter().cloned().enumerate();
-        let pulls =
-            columns.map(|(column, features)| Pull { column, strength: features.map(of_feature).sum() });
-        describe(fitted, row, distance, pulls.collect())
-    };
-    errors.iter().enumerate().map(explain).collect()
+        explain(self, &rows.iter().map(far).collect::<Vec<_>>())
+    }
 }
 
-fn describe(fitted: &Fitted, row: usize, distance: f64, mut pulls: Vec<Pull>) -> Result<OddRow> {
+/// Each row's probability of each class; empty for a row that was never held out.
+fn class_probabilities(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<Vec<f64>>> {
+    fitted.probabilities_of(&rows.iter().map(|far| far.row).collect::<Vec<_>>())
+}
+
+/// A row is pulled from its own class's mean towards its likeliest rival by δᵀ(Σ + λI)⁻¹(x − m), with δ the
+/// difference of their means. Each feature's part is taken after decorrelating both, so twins cannot cancel.
+fn explain(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<OddRow>> {
+    let (path, final_fit) = (fitted.path(), &fitted.fits.final_fit);
+    let x = fitted.dataset.gather(&rows.iter().map(|far| far.row).collect::<Vec<_>>())?;
+    let probabilities = class_probabilities(fitted, rows)?;
+    let class_of = |at: usize| usize::from(fitted.assignment().class[rows[at].row]);
+    let residuals = Mat::from_fn(path.features.len(), rows.len(), |kept, at| {
+        let feature = path.features[kept];
+        (x[(at, feature)] - path.marginals.class_means[(feature, class_of(at))])
+            * path.marginals.scale(feature)
+    });
+    let [residuals, centroids] = [&residuals, &final_fit.training.centroids]
+        .map(|columns| final_fit.spectrum.decorrelate(columns.as_ref(), fitted.fits.chosen_lambda()));
+    let pulls = |at: usize| {
+        let class = class_of(at);
+        let rival =
+            argmax(probabilities[at].iter().enumerate().map(|(k, &p)| if k == class { -1.0 } else { p }));
+        let of_feature =
+            |kept: usize| (centroids[(kept, rival)] - centroids[(kept, class)]) * residuals[(kept, at)];
+        by_column(fitted, &path.features, (0..path.features.len()).map(of_feature))
+    };
+    describe(fitted, rows, &probabilities, (0..rows.len()).map(pulls))
+}
+
+/// Sums the strengths of `features`, in which those of one column stand together.
+fn by_column(fitted: &Fitted, features: &[usize], strengths: impl Iterator<Item = f64>) -> Vec<Pull> {
+    let (all, mut pulls) = (&fitted.dataset.features, Vec::<Pull>::new());
+    for (&feature, strength) in features.iter().zip(strengths) {
+        match pulls.last_mut() {
+            Some(last) if all.columns[last.column].contains(&feature) => last.strength += strength,
+            _ => pulls.push(Pull { column: all.column_of(feature), strength }),
+        }
+    }
+    pulls
+}
+
+fn describe(
+    fitted: &Fitted,
+    rows: &[FarRow],
+    probabilities: &[Vec<f64>],
+    pulls: impl Iterator<Item = Vec<Pull>>,
+) -> Result<Vec<OddRow>> {
+    let describe = |((far, probabilities), pulls): ((&FarRow, &Vec<f64>), Vec<Pull>)| {
+        let (place, predicted) = (fitted.place(far.row), fitted.scores.predicted[far.row]);
+        let class = usize::from(fitted.assignment().class[far.row]);
+        Ok(OddRow {
+            row: place.row,
+            line: place.line,
+            file: place.file.map(String::from),
+            class,
+            predicted: (predicted != NO_CLASS).then_some(usize::from(predicted)),
+            p_label: probabilities.get(class).copied(),
+            distance: far.distance,
+            causes: causes(fitted, far.row, pulls)?,
+        })
+    };
+    rows.iter().zip(probabilities).zip(pulls).map(describe).collect()
+}
+
+fn causes(fitted: &Fitted, row: usize, mut pulls: Vec<Pull>) -> Result<Vec<Cause>> {
     let strongest = pulls.iter().map(|pull| pull.strength).fold(0.0, f64::max);
     pulls.retain(|pull| pull.strength > WEAKEST_CAUSE * strongest);
     pulls.sort_by(|a, b| b.strength.total_cmp(&a.strength));
@@ -121,14 +174,5 @@ fn describe(fitted: &Fitted, row: usize, distance: f64, mut pulls: Vec<Pull>) ->
             value: if cell.is_empty() { Level::Missing.name().into() } else { cell },
         })
     };
-    let (place, predicted) = (fitted.place(row), fitted.scores.predicted[row]);
-    Ok(OddRow {
-        row: place.row,
-        line: place.line,
-        file: place.file.map(String::from),
-        class: usize::from(fitted.assignment().class[row]),
-        predicted: (predicted != NO_CLASS).then_some(usize::from(predicted)),
-        distance,
-        causes: pulls.iter().take(MOST_CAUSES).map(cause).collect::<Result<_>>()?,
-    })
+    pulls.iter().take(MOST_CAUSES).map(cause).collect()
 }

@@ -3,11 +3,10 @@
 use rayon::prelude::*;
 
 use super::explored::ConditioningRemedy;
-use super::fitted::{Fitted, QuickFigures};
+use super::fitted::Fitted;
 use crate::fisher::{
-    Assessment, CONDITION_LIMIT, LambdaIndex, Marginals, NestedFits, RidgePath, TrainingSet,
+    CONDITION_LIMIT, LambdaIndex, Marginals, NestedFits, OuterFit, QuickFigures, RidgePath, TrainingSet,
 };
-use crate::matrix::Split;
 use crate::spec::Remedy;
 use crate::text::{counted, number};
 use crate::{Result, Task};
@@ -44,22 +43,29 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
         return Ok(Vec::new());
     }
     let components = fitted.fits.settings.reduction.components().unwrap_or_else(|| components(&fits));
-    let with_pca = |split: &Split| {
+    let with_pca = |outer: &OuterFit| {
         task.check()?;
-        let marginals = Marginals::of(&fitted.moments, split.train);
-        let training = TrainingSet::whole(&fitted.moments, &marginals);
-        let (path, fold) =
-            (RidgePath::fit(marginals, training, &[0.0], Some(components))?, &folds[split.test]);
-        Ok(Assessment::of(&path, LambdaIndex::SMALLEST, fold.x, &fold.runs))
+        let moments = fitted.moments.for_test_fold(outer.split.test);
+        let marginals = Marginals::of(&moments, outer.split.train);
+        let training = TrainingSet::whole(&moments, &marginals);
+        Ok((outer.split.test, RidgePath::fit(marginals, training, &[0.0], Some(components))?))
     };
-    let pca = QuickFigures::over(fits.tuning.par_iter().map(with_pca).collect::<Result<Vec<_>>>()?.iter());
+    let paths = fitted.fits.nested.par_iter().map(with_pca).collect::<Result<Vec<_>>>()?;
+    let tested = paths.iter().map(|(fold, path)| folds[*fold].testing(path, LambdaIndex::SMALLEST));
+    let pca = fitted.figures_of(&tested.collect::<Vec<_>>());
     let mending = mending_lambda(&fits);
-    let (ridge, lambda) = (fitted.quick_figures(&fits, mending)?, fits.lambda(mending));
-    let pseudo_inverse = fitted.quick_figures(&fits, LambdaIndex::SMALLEST)?;
+    let (ridge, lambda) = (fitted.quick_figures(&fits, |_| mending)?, fits.lambda(mending));
+    let pseudo_inverse = fitted.quick_figures(&fits, |_| LambdaIndex::SMALLEST)?;
+    let sampling_error = fitted.sampling_error()?;
 
     let scored = |name: String, figures: Option<QuickFigures>, remedy: Remedy| {
         let QuickFigures { auc, balanced_accuracy } = figures?;
-        Some(ConditioningRemedy { name, auc, balanced_accuracy, remedy })
+        Some(ConditioningRemedy {
+            name,
+            auc: (auc - sampling_error).clamp(0.0, 1.0),
+            balanced_accuracy,
+            remedy,
+        })
     };
     let remedies = [
         scored(format!("ridge, λ = {}", number(lambda)), ridge, Remedy::Lambda(vec![lambda])),

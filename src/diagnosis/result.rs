@@ -5,12 +5,14 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::explored::{
-    ClassView, ColumnImportance, ConditioningRemedy, Permutation, Relation, RowView, Segments, Selection,
+    ClassView, ColumnImportance, ConditioningRemedy, Costs, Marker, Permutation, Relation, Repeats, RowView,
+    Segments, Selection, VectorAlone,
 };
 use super::findings::{Caveat, Finding, Severity};
 use super::fitted::Fitted;
 use crate::dataset::ColumnState;
 pub use crate::fisher::RuleOutcome;
+pub use crate::metrics::{CalibrationBin, Tenth};
 use crate::metrics::{Confusion, Distribution, HeldOut, Ranking};
 use crate::probes::{BiggerModel, Comparison};
 use crate::spec::Spec;
@@ -38,15 +40,27 @@ pub struct Diagnosis {
     pub projection: Option<Arc<Projection>>,
     /// For two classes.
     pub thresholds: Option<Arc<Thresholds>>,
+    /// For two classes, the held-out rows in tenths, the highest scores first.
+    pub lift: Vec<Tenth>,
+    /// With a cost metric.
+    pub costs: Option<Costs>,
     /// The grid and any λ that was asked for, ascending.
     pub sweep: Vec<SweepRow>,
 
-    /// One entry per column in the fit, with its features; largest weight first.
+    /// One entry per column in the fit, with its features; largest share first.
     pub column_importance: Vec<ColumnImportance>,
     /// Ranked, warnings first.
     pub findings: Vec<Finding>,
     /// Comes with [`Stage::Classes`].
     pub classes: Option<Arc<ClassView>>,
+    /// How the held-out probabilities bear out, lowest first. Comes with [`Stage::Classes`].
+    pub calibration: Vec<CalibrationBin>,
+    /// The classes take turns, the strongest first. Comes with [`Stage::Classes`].
+    pub markers: Vec<Marker>,
+    /// With several vector columns, each alone, the best first. Comes with [`Stage::Selection`].
+    pub vectors: Vec<VectorAlone>,
+    /// For a few hundred rows or fewer. Comes with [`Stage::Models`].
+    pub repeats: Option<Repeats>,
     /// Comes with [`Stage::Rows`].
     pub rows: Option<Arc<RowView>>,
     /// Comes with [`Stage::Selection`], if there are several columns.
@@ -208,7 +222,8 @@ pub struct Fit {
     pub eigenvalues: Vec<f64>,
     /// ∏ 1 / (1 + eigenvalue): near 0 when the classes separate.
     pub wilks_lambda: f64,
-    /// On the rows that it was fitted to, so it flatters the fit.
+    /// On the rows that it was fitted to, so it flatters the fit. With learned scores it is cross-fitted at
+    /// first, and becomes the saved model's with [`Stage::Rows`].
     pub training_confusion: Confusion,
     /// Unit rows, on z-scores.
     pub directions: Vec<Vec<f64>>,
@@ -242,6 +257,8 @@ pub struct Importance {
     pub position: usize,
     /// Its component of the unit w; with many classes, of the first discriminant.
     pub weight: f64,
+    /// Its share of the separation, over all discriminants.
+    pub share: f64,
     /// Its correlation with the score.
     pub structure: f64,
     /// Its AUC by itself. Comes with [`Stage::Findings`].
@@ -351,6 +368,8 @@ pub struct Preview {
     pub lambda: f64,
     /// With no later stage's figures.
     pub importance: Vec<Importance>,
+    /// With no later stage's figures; largest share first.
+    pub columns: Vec<ColumnImportance>,
     /// Without `auc`, `threshold` and `metric`.
     pub sweep: Vec<SweepRow>,
 }

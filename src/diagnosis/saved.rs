@@ -1,6 +1,7 @@
 //! The final fit as a model that can be saved.
 
 use super::result::Diagnosis;
+use crate::Result;
 use crate::expression::needed_for;
 use crate::features::ColumnKind;
 use crate::model::{Boundary, Linear, Model};
@@ -8,17 +9,14 @@ use crate::names::NameIndex;
 use crate::table::ReadSchema;
 
 impl Diagnosis {
-    pub(crate) fn model(&self) -> Model {
+    pub(crate) fn model(&self) -> Result<Model> {
         let (fitted, fits) = (&*self.fitted, &self.fitted.fits);
         let (path, at) = (fitted.path(), fits.chosen);
-        let linear = |weights: &[f64], offset: f64| Linear { weights: fitted.kept(weights), offset };
-        let calibration = fits.calibration();
-        let (boundary, sharpness) = if let Some(threshold) = self.fit.threshold {
+        let linear =
+            |weights: &[f64], offset: f64| Linear { weights: fitted.of_kept_columns(weights), offset };
+        let boundary = if let Some(threshold) = self.fit.threshold {
             let score = path.score(at);
-            (
-                Boundary::Threshold { score: linear(&score.weights, score.offset), threshold },
-                calibration * path.squared_distance(at, 0, 1) / 2.0,
-            )
+            Boundary::Threshold { score: linear(&score.weights, score.offset), threshold }
         } else {
             let (weights, offsets) = path.linear(at);
             let closeness = offsets
@@ -27,7 +25,7 @@ impl Diagnosis {
                 .map(|(k, &offset)| linear(crate::matrix::column(weights, k), offset))
                 .collect();
             let discriminants = fitted.axes().iter().map(|axis| linear(&axis.weights, axis.offset)).collect();
-            (Boundary::Nearest { closeness, discriminants }, calibration)
+            Boundary::Nearest { closeness, discriminants }
         };
         let (table, encoder) = (fitted.table(), fitted.dataset.encoder(fitted.kept_columns().into_iter()));
         let derive = needed_for(&self.spec.derive, encoder.column_names());
@@ -40,7 +38,7 @@ impl Diagnosis {
         let measured = used.iter().filter(|&&column| self.data.columns[column].kind == ColumnKind::Number);
         let numbers =
             measured.map(|&column| &table.columns[column]).filter(|own| own.profile.min < own.profile.max);
-        Model {
+        Ok(Model {
             label: self.data.label.clone(),
             classes: fitted.dataset.cohort.classes.clone(),
             na: self.spec.reading.na.clone(),
@@ -51,7 +49,7 @@ impl Diagnosis {
             lambda: self.fit.lambda,
             boundary,
             log_priors: path.log_priors(self.spec.priors),
-            sharpness,
-        }
+            calibration: fitted.calibration()?.clone(),
+        })
     }
 }

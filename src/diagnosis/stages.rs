@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::result::{Diagnosis, Stage};
 use super::session::Session;
-use super::{classes, findings, odd_rows, permutation, remedies, segments, selection};
+use super::{classes, findings, markers, odd_rows, permutation, refits, remedies, segments, selection};
 use crate::matrix::{EXACT_ROWS, RowSource, Sample};
 use crate::probes::{self, Comparison};
 use crate::{Result, Task};
@@ -35,10 +35,13 @@ impl Session {
             match due[..] {
                 [] => continue,
                 [Stage::Findings] => findings::examine(self, diagnosis, task)?,
-                [Stage::Models] => compare(diagnosis, task, update)?,
+                [Stage::Models] => {
+                    compare(diagnosis, task, update)?;
+                    diagnosis.repeats = refits::repeats(self, diagnosis, task)?;
+                }
                 _ => {
                     diagnosis.fitted.sample()?;
-                    let changes = due.par_iter().map(|&stage| explore(stage, diagnosis, task));
+                    let changes = due.par_iter().map(|&stage| explore(self, stage, diagnosis, task));
                     changes.collect::<Result<Vec<_>>>()?.into_iter().for_each(|change| change(diagnosis));
                 }
             }
@@ -51,33 +54,49 @@ impl Session {
     }
 }
 
-fn explore(stage: Stage, diagnosis: &Diagnosis, task: &Task) -> Result<Change> {
-    fn change<T: Send + 'static>(found: T, store: fn(&mut Diagnosis, T)) -> Change {
-        Box::new(move |diagnosis| store(diagnosis, found))
-    }
+fn explore(session: &Session, stage: Stage, diagnosis: &Diagnosis, task: &Task) -> Result<Change> {
     task.check()?;
     let (fitted, spec) = (&*diagnosis.fitted, &diagnosis.spec);
     Ok(match stage {
-        Stage::Classes => change(classes::view(fitted)?, |diagnosis, (view, projection)| {
-            diagnosis.classes = Some(Arc::new(view));
-            diagnosis.projection.get_or_insert(Arc::new(projection));
-        }),
-        Stage::Segments => change(segments::split(fitted, spec.by.as_deref())?, |diagnosis, found| {
-            diagnosis.segments = found
-        }),
+        Stage::Classes => {
+            let (view, projection) = classes::view(fitted)?;
+            let (calibration, markers) = (fitted.calibration_bins()?, markers::find(fitted)?);
+            Box::new(|diagnosis| {
+                diagnosis.classes = Some(Arc::new(view));
+                diagnosis.projection.get_or_insert(Arc::new(projection));
+                diagnosis.calibration = calibration;
+                diagnosis.markers = markers;
+            })
+        }
+        Stage::Segments => {
+            let segments = segments::split(fitted, spec.by.as_deref())?;
+            Box::new(|diagnosis| diagnosis.segments = segments)
+        }
         Stage::Rows => {
-            change(odd_rows::view(diagnosis)?, |diagnosis, view| diagnosis.rows = Some(Arc::new(view)))
+            let rows = odd_rows::view(diagnosis)?;
+            // Learned scores are cross-fitted in the fit, but the saved model scores its training rows directly.
+            let as_saved = if fitted.dataset.versions().scored().is_empty() {
+                fitted.scores.training_confusion.clone()
+            } else {
+                fitted.scores.final_confusion(&fitted.dataset.as_saved(), &fitted.fits, task)?
+            };
+            Box::new(|diagnosis| {
+                diagnosis.rows = Some(Arc::new(rows));
+                diagnosis.fit.training_confusion = as_saved;
+            })
         }
         Stage::Selection => {
-            change(selection::curve(diagnosis, task)?, |diagnosis, found| diagnosis.selection = found)
+            let (selection, vectors) =
+                (selection::curve(diagnosis, task)?, refits::vectors(session, diagnosis, task)?);
+            Box::new(|diagnosis| (diagnosis.selection, diagnosis.vectors) = (selection, vectors))
         }
-        Stage::Remedies => change(remedies::compare(fitted, task)?, |diagnosis, found| {
-            diagnosis.conditioning.remedies = found
-        }),
+        Stage::Remedies => {
+            let remedies = remedies::compare(fitted, task)?;
+            Box::new(|diagnosis| diagnosis.conditioning.remedies = remedies)
+        }
         Stage::Permutation => {
-            change(permutation::test(fitted, spec.permutations, task)?, |diagnosis, found| {
-                diagnosis.permutation = found
-            })
+            let permutation = permutation::test(fitted, spec.permutations, task)?;
+            Box::new(move |diagnosis| diagnosis.permutation = permutation)
         }
         Stage::Findings | Stage::Models => Box::new(|_| ()),
     })

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::explored::ColumnImportance;
-use super::fitted::Fitted;
-use super::result::{Diagnosis, Importance};
+use super::result::{Diagnosis, Importance, Preview};
+use super::sweep;
 use crate::Result;
 use crate::dataset::Dataset;
 use crate::fisher::{Influence, LambdaIndex, NestedFits, RidgePath};
@@ -13,6 +13,11 @@ use crate::fisher::{Influence, LambdaIndex, NestedFits, RidgePath};
 const NO_COST: f64 = 0.005;
 /// A weight under this share of the typical weight hovers about 0, and has no sign to flip.
 const FAINT_WEIGHT: f64 = 0.05;
+
+pub(super) fn preview(dataset: &Dataset, fits: &NestedFits, importance: Vec<Importance>) -> Preview {
+    let columns = by_column(dataset, &importance);
+    Preview { lambda: fits.chosen_lambda(), importance, columns, sweep: sweep::unscored(fits) }
+}
 
 /// The weights of the first discriminant, largest first. Other folds and other λ are given the same
 /// contrast of classes, which keeps their directions comparable.
@@ -29,7 +34,8 @@ pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Imp
         .filter(|path| !path.marginals.counts.contains(&0));
     let by_fold: Vec<_> = complete.map(|path| direction(path, fits.chosen)).collect();
     let weights: Vec<f64> = path.features.iter().map(|&feature| by_lambda[fits.chosen][feature]).collect();
-    let structure = fits.final_fit.structure(&weights);
+    let (structure, shares) =
+        rayon::join(|| fits.final_fit.structure(&weights), || fits.final_fit.shares(fits.chosen_lambda()));
 
     let sound: Vec<_> = lambdas.into_iter().filter(|&lambda| fits.is_sound(fits.training, lambda)).collect();
     let faint = FAINT_WEIGHT / (weights.len() as f64).sqrt();
@@ -45,6 +51,7 @@ pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Imp
             column: dataset.columns()[dataset.features.column_of(feature)],
             position: at,
             weight: weights[at],
+            share: shares[at],
             structure: structure[at],
             alone_auc: None,
             drop_loss: None,
@@ -58,28 +65,33 @@ pub(super) fn importance(dataset: &Dataset, fits: &NestedFits) -> Result<Vec<Imp
     Ok(order.into_par_iter().map(entry).collect())
 }
 
-fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+/// The lowest and the highest value.
+pub(super) fn range(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
     values.map(|value| [value; 2]).reduce(|[low, high], [next, _]| [low.min(next), high.max(next)])
 }
 
-pub(super) fn by_column(fitted: &Fitted, importance: &[Importance]) -> Vec<ColumnImportance> {
+/// The columns, largest share first.
+pub(super) fn by_column(dataset: &Dataset, importance: &[Importance]) -> Vec<ColumnImportance> {
     let mut order: Vec<usize> = (0..importance.len()).collect();
     order.sort_by_key(|&at| importance[at].column);
     let of_column = |features: &[usize]| {
         let (largest, squares) =
             (&importance[features[0]], features.iter().map(|&at| importance[at].weight.powi(2)));
         ColumnImportance {
-            name: fitted.table().columns[largest.column].name.clone(),
+            name: dataset.cohort.table.columns[largest.column].name.clone(),
             column: largest.column,
             features: features.to_vec(),
             weight: squares.sum::<f64>().sqrt().copysign(largest.weight),
+            share: features.iter().map(|&at| importance[at].share).sum(),
             drop_loss: None,
             dispensable: false,
+            breakdowns: dataset
+                .breakdowns(dataset.columns().partition_point(|&column| column < largest.column)),
         }
     };
     let mut columns: Vec<_> =
         order.chunk_by(|&a, &b| importance[a].column == importance[b].column).map(of_column).collect();
-    columns.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+    columns.sort_by(|a, b| b.share.total_cmp(&a.share));
     columns
 }
 

@@ -22,5 +22,5 @@ use crate::table::Source;
 
 pub fn write_model(diagnosis: &Diagnosis, sources: &[Source], out: &mut dyn Write) -> io::Result<()> {
     let command = command("fit", sources, &diagnosis.spec) + " -o model.json";
-    store::write_model(&diagnosis.model(), &command, out)
+    store::write_model(&diagnosis.model().map_err(io::Error::other)?, &command, out)
 }

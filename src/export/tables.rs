@@ -109,10 +109,11 @@ impl TableExport<'_> {
             OutputKind::Text.named(&data.label),
             OutputKind::Text.named("predicted"),
             OutputKind::Number.named(if data.classes.len() == 2 { "score" } else { "margin" }),
-            //P_LABEL OutputKind::Number.named("p_label"),
+            OutputKind::Number.named("p_label"),
         ]);
         let block_rows = BLOCK_CELLS / headings.len() + 1;
         let mut writer = TableWriter::new(self.format, headings, out)?;
+        let mut p_labels = fitted.label_probabilities().map_err(io::Error::other)?.into_iter();
         let mut scored = fitted.scored_rows().peekable();
         while scored.peek().is_some() {
             self.task.check().map_err(io::Error::other)?;
@@ -124,7 +125,7 @@ impl TableExport<'_> {
                 self.class_names(rows.iter().map(|row| row.class)),
                 self.class_names(rows.iter().map(|row| row.predicted)),
                 OutputCells::Numbers(rows.iter().map(|row| row.score).collect()),
-                //P_LABEL OutputCells::Numbers(rows.iter().map(|row| row.p_label).collect()),
+                OutputCells::Numbers(p_labels.by_ref().take(rows.len()).map(|row| row.p_label).collect()),
             ]);
             writer.append(&cells)?;
         }
@@ -156,7 +157,8 @@ impl TableExport<'_> {
     }
 
     fn discriminants(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (table, model, kept) = (self.diagnosis.fitted.table(), self.diagnosis.model(), self.kept()?);
+        let (table, model, kept) =
+            (self.diagnosis.fitted.table(), self.diagnosis.model().map_err(io::Error::other)?, self.kept()?);
         let in_parts = table.part(0).is_some();
         let mut headings = leading_headings(&kept, in_parts);
         headings.push(OutputKind::Text.named(&self.diagnosis.data.label));
@@ -181,7 +183,7 @@ impl TableExport<'_> {
     }
 
     fn markers(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut markers = Value::Null; //MARKERS
+        let mut markers = serde_json::to_value(&self.diagnosis.markers)?;
         for marker in markers.as_array_mut().into_iter().flatten() {
             // The JSON gives a class as its place in a list, which a table does not have.
             if let Some(class) = marker["class"].as_u64() {

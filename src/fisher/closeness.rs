@@ -5,37 +5,54 @@
 use std::ops::Range;
 
 use faer::MatRef;
+use rayon::prelude::*;
 
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
 use crate::linear::vectorised;
 use crate::matrix::column;
-use crate::metrics::{Confusion, exact_auc, pair_aucs_by, quick_auc, round_for_ties};
+use crate::metrics::{Confusion, FoldAuc, PairAucs, exact_auc, pair_aucs_by, quick_auc, round_for_ties};
 use crate::spec::Priors;
 
 /// Closeness within this is a tie, which goes to the earlier class.
 const TIE: f64 = 1e-11;
 
-/// How one fit does on one fold.
-#[derive(Debug, Clone)]
-pub struct Assessment {
-    /// In the order of [`pairs`](crate::metrics::pairs).
-    pub pair_aucs: Vec<Option<f64>>,
-    pub confusion: Confusion,
+/// A fit with the rows that test it, which are sorted into one run for each class.
+pub struct TestedFit<'a> {
+    pub path: &'a RidgePath,
+    pub lambda: LambdaIndex,
+    pub x: MatRef<'a, f64>,
+    pub runs: &'a [Range<usize>],
 }
 
-impl Assessment {
-    /// On rows `x`, which are sorted into one run for each class, with equal priors.
-    pub fn of(path: &RidgePath, lambda: LambdaIndex, x: MatRef<'_, f64>, runs: &[Range<usize>]) -> Self {
-        let (closeness, mut confusion) = (path.closeness(lambda, x), Confusion::new(runs.len()));
-        let closeness = closeness.subcols(1, runs.len() - 1);
-        add_to_confusion(&mut confusion, &nearest(closeness, &path.log_priors(Priors::Equal)), runs);
-        Self { pair_aucs: aucs(path, lambda, &[SortedRows { closeness, runs }], AucMethod::Exact), confusion }
+/// Held-out figures with equal priors, at the midpoint threshold.
+#[derive(Debug, Clone, Copy)]
+pub struct QuickFigures {
+    pub auc: f64,
+    pub balanced_accuracy: f64,
+}
+
+impl QuickFigures {
+    /// `None` if no two classes are tested.
+    pub fn of(folds: &[TestedFit<'_>], combined: FoldAuc) -> Option<Self> {
+        let closeness: Vec<_> =
+            folds.par_iter().map(|fold| fold.path.closeness(fold.lambda, fold.x)).collect();
+        let (mut confusion, mut blocks) = (Confusion::new(folds.first()?.runs.len()), Vec::new());
+        for (&TestedFit { path, lambda, runs, .. }, closeness) in folds.iter().zip(&closeness) {
+            let closeness = closeness.get(.., 1..);
+            add_to_confusion(&mut confusion, &nearest(closeness, &path.log_priors(Priors::Equal)), runs);
+            blocks.push(SortedRows { path, lambda, closeness, runs });
+        }
+        let of_folds = |blocks| aucs(folds[0].runs.len(), blocks, AucMethod::Exact);
+        let auc = PairAucs::over_folds(combined.batches(&blocks).map(of_folds).collect::<Vec<_>>()).mean()?;
+        Some(Self { auc, balanced_accuracy: confusion.balanced_accuracy() })
     }
 }
 
-/// The closeness of rows that are sorted into one run for each class.
+/// One fit's closeness of rows that are sorted into one run for each class.
 pub(super) struct SortedRows<'a> {
+    pub path: &'a RidgePath,
+    pub lambda: LambdaIndex,
     pub closeness: MatRef<'a, f64>,
     pub runs: &'a [Range<usize>],
 }
@@ -48,19 +65,11 @@ pub(super) enum AucMethod {
 }
 
 /// Each pair's AUC over the rows of all `blocks`.
-pub(super) fn aucs(
-    path: &RidgePath,
-    lambda: LambdaIndex,
-    blocks: &[SortedRows<'_>],
-    method: AucMethod,
-) -> Vec<Option<f64>> {
+pub(super) fn aucs(classes: usize, blocks: &[SortedRows<'_>], method: AucMethod) -> Vec<Option<f64>> {
     let auc = if method == AucMethod::Exact { exact_auc } else { quick_auc };
-    pair_aucs_by(path.classes(), auc, |(a, b), class, scores| {
-        if !path.knows(class) {
-            return;
-        }
-        let scale = path.score_scale(lambda, a, b);
-        for block in blocks {
+    pair_aucs_by(classes, auc, |(a, b), class, scores| {
+        for block in blocks.iter().filter(|block| block.path.knows(a) && block.path.knows(b)) {
+            let scale = block.path.score_scale(block.lambda, a, b);
             extend_with_pair_scores(scores, block.closeness, (a, b), block.runs[class].clone(), scale);
         }
         if method == AucMethod::Exact {

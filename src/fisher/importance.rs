@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::covariance::row_squares;
 use super::nested::FinalFit;
 use super::spectrum::inverse;
 use crate::Result;
@@ -45,6 +46,14 @@ impl FinalFit {
         let shares: Vec<f64> = values.iter().take(2).map(|value| value / variance).collect();
         let components = product(basis.as_ref(), vectors.subcols(0, shares.len()));
         Ok((shares, components))
+    }
+
+    /// Each feature's share of the separation: its squared correlation-adjusted t-scores, (Σ + λI)^−½·(m_k − m),
+    /// weighted by class size (Zuber and Strimmer 2009). Twins split a share, where their weights would cancel.
+    pub fn shares(&self, lambda: f64) -> Vec<f64> {
+        let scores = self.spectrum.decorrelate(self.training.between().as_ref(), lambda);
+        let total = scores.squared_norm_l2().max(f64::MIN_POSITIVE);
+        row_squares(scores.as_ref()).iter().map(|squares| squares / total).collect()
     }
 
     /// Each feature's correlation, over the training rows, with the score along a `direction` on z-scores.

@@ -14,7 +14,7 @@ use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource};
-use crate::metrics::{Confusion, PairAucs, ScoreTally, pairs};
+use crate::metrics::{Confusion, FoldAuc, PairAucs, Ranking, ScoreTally, pairs};
 use crate::{Result, Task};
 
 /// The bytes that the scores of one λ take.
@@ -50,15 +50,18 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
             } else {
                 [None, None]
             };
-            Scorer::new(fits, fold, lambdas.clone(), own.into_iter().flatten())
+            Scorer::new(fits, rows.versions(), fold, lambdas.clone(), own.into_iter().flatten())
         };
         let scorers: Vec<_> = (0..assignment.counts.len()).map(scorer).collect();
         let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
         let round = Round::gather(rows, fits, &scorers, binnings.as_ref(), &mut scores, task)?;
 
         let at_lambda = |lambda: LambdaIndex| {
-            let tested: Vec<_> =
-                fits.tuning.iter().map(|split| (split.test, FitKey { train: split.train, lambda })).collect();
+            let tested: Vec<_> = fits
+                .tuning
+                .iter()
+                .map(|split| (split.test, FitKey::swept(fits, split.train, lambda)))
+                .collect();
             let confusion =
                 Confusion::sum(classes, tested.iter().map(|&(fold, key)| round.confusion(fold, key)));
             Ok(SweepScore { auc: round.aucs(&tested, task)?.mean(), confusion, ..SweepScore::default() })
@@ -156,27 +159,39 @@ impl<'a> Round<'a> {
 
     /// Over some folds, each with the fit that scores it.
     fn aucs(&self, tested: &[(usize, FitKey)], task: &Task) -> Result<PairAucs> {
-        let of_fold = |&(fold, key): &(usize, FitKey)| task.check().map(|()| self.fold_aucs(fold, key));
-        Ok(PairAucs::over_folds(tested.par_iter().map(of_fold).collect::<Result<Vec<_>>>()?))
+        let of_batch = |batch| task.check().map(|()| self.pooled_aucs(batch));
+        let batches = FoldAuc::of(self.assignment).batches(tested);
+        Ok(PairAucs::over_folds(batches.map(of_batch).collect::<Result<Vec<_>>>()?))
     }
 
-    fn fold_aucs(&self, fold: usize, key: FitKey) -> Vec<Option<f64>> {
-        let (scorer, slot) = (&self.scorers[fold], self.slot(fold, key));
-        let path = scorer.paths[slot];
+    fn pooled_aucs(&self, tested: &[(usize, FitKey)]) -> Vec<Option<f64>> {
+        let classes = self.assignment.classes;
+        let slots: Vec<(usize, usize)> =
+            tested.iter().map(|&(fold, key)| (fold, self.slot(fold, key))).collect();
         if !self.tallies.is_empty() {
-            let of_pair = |(pair, (a, b))| {
-                let auc = PairTallies::ranking(&self.tallies, fold, slot, pair).auc();
-                auc.filter(|_| path.knows(a) && path.knows(b))
+            let of_pair = |(pair, (a, b)): (usize, (usize, usize))| {
+                let knows = |path: &RidgePath| path.knows(a) && path.knows(b);
+                let known = slots.iter().filter(|&&(fold, slot)| knows(self.scorers[fold].paths[slot]));
+                let rankings: Vec<_> = known
+                    .map(|&(fold, slot)| PairTallies::ranking(&self.tallies, fold, slot, pair))
+                    .collect();
+                Ranking::pooled_auc(&Vec::from_iter(&rankings))
             };
-            return pairs(path.classes()).enumerate().map(of_pair).collect();
+            return pairs(classes).enumerate().map(of_pair).collect();
         }
-        let blocks = self.blocks.iter().filter(|block| block.fold == fold);
-        let blocks: Vec<_> = blocks
-            .map(|block| SortedRows { closeness: scorer.of_slot(&block.closeness, slot), runs: &block.runs })
-            .collect();
+        let mut blocks = Vec::new();
+        for (fold, slot) in slots {
+            let scorer = &self.scorers[fold];
+            blocks.extend(self.blocks.iter().filter(|block| block.fold == fold).map(|block| SortedRows {
+                path: scorer.paths[slot],
+                lambda: scorer.keys[slot].lambda,
+                closeness: scorer.of_slot(&block.closeness, slot),
+                runs: &block.runs,
+            }));
+        }
         let method =
             if self.assignment.rows_used() <= EXACT_ROWS { AucMethod::Exact } else { AucMethod::Quick };
-        aucs(path, key.lambda, &blocks, method)
+        aucs(classes, &blocks, method)
     }
 }
 

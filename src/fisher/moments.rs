@@ -1,5 +1,6 @@
 //! One pass over the rows: class counts, class means and the centred scatter of each fold.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 
 use super::covariance::row_squares;
 use crate::linear::{add_lower_gram, mirror, product, vectorised};
-use crate::matrix::{FoldBlock, RowSource, column_mut, scan, stripes};
+use crate::matrix::{FoldBlock, RowSource, Versions, column_mut, scan, stripes};
 use crate::{Result, Task};
 
 /// Bytes of partial scatters that the stripes of a pass may hold.
@@ -36,9 +37,14 @@ impl Scatter {
         }
     }
 
-    /// CᵀSC for each block C of `width` columns.
+    /// CᵀSC for each block C of `width` columns, over as many features as C has rows.
     pub fn quadratic(&self, blocks: MatRef<'_, f64>, width: usize) -> Vec<Mat<f64>> {
-        let right = product(self.stored().transpose(), blocks);
+        let features = blocks.nrows();
+        let own = match self {
+            Self::Matrix(matrix) => matrix.get(..features, ..features),
+            Self::Residuals(rows) => rows.get(..features, ..),
+        };
+        let right = product(own.transpose(), blocks);
         let left = if matches!(self, Self::Matrix(_)) { blocks } else { right.as_ref() };
         let block = |first| product(left.subcols(first, width).transpose(), right.subcols(first, width));
         (0..blocks.ncols()).step_by(width).map(block).collect()
@@ -78,20 +84,25 @@ pub(super) struct Moments {
 /// The moments of every training fold. Any training set is a merge of them.
 #[derive(Debug, Clone)]
 pub struct FoldMoments {
+    /// They hold the features, and after those the versions of any learned scores.
     pub(super) folds: Vec<Moments>,
+    features: usize,
+    pub(super) versions: Versions,
 }
 
 impl FoldMoments {
     pub fn of(rows: &dyn RowSource, task: &Task) -> Result<Self> {
         let assignment = rows.assignment();
-        let folds =
-            if Self::is_dual(rows.features(), assignment.class_counts(assignment.training()).iter().sum()) {
-                let folds = (0..assignment.plan.folds).into_par_iter();
-                folds.map(|fold| residuals(rows, fold, task)).collect::<Result<_>>()?
-            } else {
-                scatters(rows, task)?
-            };
-        Ok(Self { folds })
+        let folds = if Self::is_dual(
+            rows.stored_width(),
+            assignment.class_counts(assignment.training()).iter().sum(),
+        ) {
+            let folds = (0..assignment.plan.folds).into_par_iter();
+            folds.map(|fold| residuals(rows, fold, task)).collect::<Result<_>>()?
+        } else {
+            scatters(rows, task)?
+        };
+        Ok(Self { folds, features: rows.features(), versions: rows.versions().clone() })
     }
 
     /// Whether the moments are kept as rows and not as a matrix.
@@ -100,10 +111,28 @@ impl FoldMoments {
     }
 
     pub fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The features and the versions of the learned ones.
+    pub fn stored_width(&self) -> usize {
         self.folds[0].means.nrows()
     }
 
-    /// Dropping columns takes a submatrix.
+    /// The moments to train on while `test_fold` is held out. Without this, learned scores would leak its labels.
+    pub fn for_test_fold(&self, test_fold: usize) -> Cow<'_, Self> {
+        match self.versions.columns(test_fold) {
+            Some(columns) => Cow::Owned(self.subset(&columns)),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    /// The moments of `rows`, each of whose stored columns is one of these.
+    pub fn narrowed_to(&self, rows: &dyn RowSource, stored: &[usize]) -> Self {
+        Self { features: rows.features(), versions: rows.versions().clone(), ..self.subset(stored) }
+    }
+
+    /// Some stored columns as plain features, without versions.
     pub fn subset(&self, features: &[usize]) -> Self {
         let narrowed = self.folds.par_iter().map(|fold| Moments {
             counts: fold.counts.clone(),
@@ -111,7 +140,7 @@ impl FoldMoments {
             scatter: fold.scatter.subset(features),
             diagonal: features.iter().map(|&feature| fold.diagonal[feature]).collect(),
         });
-        Self { folds: narrowed.collect() }
+        Self { folds: narrowed.collect(), features: features.len(), versions: Versions::default() }
     }
 
     /// A feature whose values are too large to square.
@@ -203,7 +232,7 @@ fn mean(values: &[f64]) -> f64 {
 
 /// Stripes depend on the shape of the data alone and merge in order, so threads change nothing.
 fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
-    let (assignment, features) = (rows.assignment(), rows.features());
+    let (assignment, features) = (rows.assignment(), rows.stored_width());
     let folds = assignment.plan.folds;
     // A block has several rows for each feature, or adding to the scatter would cost more than the product.
     let block_rows = (4 * features).clamp(1024, 4096);
@@ -237,7 +266,7 @@ fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
 }
 
 fn residuals(rows: &dyn RowSource, fold: usize, task: &Task) -> Result<Moments> {
-    let (assignment, features) = (rows.assignment(), rows.features());
+    let (assignment, features) = (rows.assignment(), rows.stored_width());
     let (mut sum, mut residuals) =
         (RunningMoments::new(features, assignment.classes, 0), Mat::zeros(features, 0));
     scan(rows, 0..assignment.class.len(), assignment.class.len(), fold..fold + 1, task, |mut block| {

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::inner::{Variant, inner_splits};
 use super::moments::FoldMoments;
 use super::path::RidgePath;
-use super::selection::selected;
-use super::separation::{Separation, separation};
+use super::reduction::reduced;
+use super::separation::{Projected, Separation, separation};
 use super::settings::{CONDITION_LIMIT, FitSettings, LambdaIndex, WIDE_LAMBDA};
 use super::spectrum::Spectrum;
 use super::training::{Marginals, TrainingSet};
@@ -26,10 +27,14 @@ pub struct FinalFit {
 }
 
 /// A held-out split, with the λ that its training folds chose.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct OuterFit {
     pub split: Split,
     pub lambda: LambdaIndex,
+    /// The splits inside its training folds, by which it chooses λ and its threshold.
+    pub(super) inner: Vec<Split>,
+    /// What it and its inner fits are trained on.
+    pub(super) variant: Variant,
 }
 
 #[derive(Debug, Clone)]
@@ -48,7 +53,10 @@ pub struct NestedFits {
     pub chosen: LambdaIndex,
     /// The fits that give the held-out figures.
     pub nested: Vec<OuterFit>,
+    /// The final fit and those of the sweep, which the held-out fits are among.
     paths: BTreeMap<FoldSet, RidgePath>,
+    variants: BTreeMap<FoldSet, Variant>,
+    inner_paths: BTreeMap<(Variant, FoldSet), RidgePath>,
 }
 
 impl NestedFits {
@@ -79,10 +87,14 @@ impl NestedFits {
         task: &Task,
     ) -> Result<Self> {
         let (training, tuning) = (assignment.training(), assignment.tuning(assignment.training()));
-        let sets = tuning.iter().map(|split| split.train).collect();
+        let variants = Variant::of_each(moments, assignment, settings, task)?;
+        let fit_split = |&Split { train, test }: &Split| {
+            task.check()?;
+            Ok((train, fit(&moments.for_test_fold(test), train, variants[&train], settings)?))
+        };
         let (last, paths) = rayon::join(
-            || fit_final(moments, training, settings),
-            || fit_each(moments, sets, settings, task, |path| path),
+            || fit_final(moments, training, variants[&training], settings),
+            || tuning.par_iter().with_max_len(1).map(fit_split).collect::<Result<BTreeMap<_, _>>>(),
         );
         let ((path, final_fit), mut paths) = (last?, paths?);
         paths.insert(training, path);
@@ -96,10 +108,13 @@ impl NestedFits {
             chosen: LambdaIndex::SMALLEST,
             nested: Vec::new(),
             paths,
+            variants,
+            inner_paths: BTreeMap::new(),
         };
 
         let on_own_rows: Vec<_> = training.folds().map(|test| Split { train: training, test }).collect();
-        let separate = |splits| fits.separate(moments, splits, 0..settings.lambdas.len());
+        let separate =
+            |splits| fits.separate(moments, splits, |set| fits.path(set), 0..settings.lambdas.len());
         let (own, out_of_fold) = rayon::join(|| separate(&on_own_rows), || separate(&fits.tuning));
         fits.training_separation = own.iter().flatten().map(|separation| separation.d_prime).collect();
         fits.chosen = fits.choose(training, out_of_fold.as_deref());
@@ -109,24 +124,48 @@ impl NestedFits {
 
     /// Lets each held-out split choose its own λ, by the splits inside its training folds.
     fn nest(&mut self, moments: &FoldMoments, assignment: &Assignment, task: &Task) -> Result<()> {
-        let outer = assignment.outer();
-        let inner = outer.iter().flat_map(|split| assignment.tuning(split.train)).map(|split| split.train);
-        let sets = inner.filter(|set| !self.paths.contains_key(set)).collect();
+        let unchosen = |split: Split| OuterFit {
+            split,
+            lambda: LambdaIndex::SMALLEST,
+            inner: inner_splits(assignment, split),
+            variant: self.variants[&split.train],
+        };
+        let mut nested: Vec<OuterFit> = assignment.outer().into_iter().map(unchosen).collect();
 
         // Inner fits need only the λ that some outer fit may choose.
-        let eligible = outer.iter().flat_map(|split| self.eligible(split.train));
+        let eligible = nested.iter().flat_map(|outer| self.eligible(outer.split.train));
         let (Some(first), Some(last)) = (eligible.clone().min(), eligible.max()) else { return Ok(()) };
         let needed = first.get()..last.get() + 1;
         let settings =
             FitSettings { lambdas: self.settings.lambdas[needed.clone()].to_vec(), ..self.settings.clone() };
-        self.paths.extend(fit_each(moments, sets, &settings, task, |path| path.into_inner(first))?);
 
-        let choose = |&split: &Split| {
-            task.check()?;
-            let separation = self.separate(moments, &assignment.tuning(split.train), needed.clone());
-            Ok(OuterFit { split, lambda: self.choose(split.train, separation.as_deref()) })
-        };
-        self.nested = outer.par_iter().map(choose).collect::<Result<_>>()?;
+        // Outer fits of one variant share their inner fits. One variant's moments are held at a time.
+        for variant in nested.iter().map(|outer| outer.variant).collect::<BTreeSet<_>>() {
+            let moments = variant.moments(moments);
+            let mut alike: Vec<&mut OuterFit> =
+                nested.iter_mut().filter(|outer| outer.variant == variant).collect();
+            let sets: BTreeSet<_> =
+                alike.iter().flat_map(|outer| &outer.inner).map(|split| split.train).collect();
+            let new: Vec<_> =
+                sets.into_iter().filter(|set| self.variants.get(set) != Some(&variant)).collect();
+            let fit_inner = |set| {
+                task.check()?;
+                Ok(((variant, set), fit(&moments, set, variant, &settings)?.into_inner(first)))
+            };
+            let fitted: Result<Vec<_>> = new.into_par_iter().with_max_len(1).map(fit_inner).collect();
+            self.inner_paths.extend(fitted?);
+
+            alike.sort_by_key(|outer| outer.inner.first().map(|split| split.train));
+            alike.par_chunk_by_mut(|a, b| a.inner == b.inner).try_for_each(|sharing| {
+                let path = |set| self.variant_path(variant, set);
+                let separation = self.separate(&moments, &sharing[0].inner, path, needed.clone());
+                for outer in sharing {
+                    outer.lambda = self.choose(outer.split.train, separation.as_deref());
+                }
+                task.check()
+            })?;
+        }
+        self.nested = nested;
         Ok(())
     }
 
@@ -137,12 +176,22 @@ impl NestedFits {
 
     /// Frees the inner fits, which only scoring needs.
     pub fn forget_inner(&mut self) {
-        self.paths
-            .retain(|&set, _| set == self.training || self.tuning.iter().any(|split| split.train == set));
+        self.inner_paths.clear();
     }
 
+    /// The final fit, or one of the sweep's.
     pub fn path(&self, set: FoldSet) -> &RidgePath {
         &self.paths[&set]
+    }
+
+    /// An inner fit, or the outer one that serves as it.
+    pub(super) fn variant_path(&self, variant: Variant, set: FoldSet) -> &RidgePath {
+        self.inner_paths.get(&(variant, set)).unwrap_or_else(|| self.path(set))
+    }
+
+    /// What [`NestedFits::path`] was trained on.
+    pub(super) fn variant(&self, set: FoldSet) -> Variant {
+        self.variants[&set]
     }
 
     pub fn final_path(&self) -> &RidgePath {
@@ -168,14 +217,15 @@ impl NestedFits {
         self.separation.as_ref().map_or(1.0, |separation| separation[self.chosen].calibration)
     }
 
-    fn separate(
+    fn separate<'a>(
         &self,
         moments: &FoldMoments,
         splits: &[Split],
+        path: impl Fn(FoldSet) -> &'a RidgePath + Sync,
         lambdas: Range<usize>,
     ) -> Option<Vec<Separation>> {
-        let splits: Vec<_> = splits.iter().map(|split| (self.path(split.train), split.test)).collect();
-        separation(moments, &splits, lambdas)
+        let project = |split: &Split| Projected::of(path(split.train), &moments.folds[split.test]);
+        separation(&splits.par_iter().map(project).collect::<Vec<_>>(), lambdas)
     }
 
     /// The candidates that are sound for this training set, or all of them if none is.
@@ -203,28 +253,21 @@ impl NestedFits {
     }
 }
 
-fn fit_final(moments: &FoldMoments, set: FoldSet, settings: &FitSettings) -> Result<(RidgePath, FinalFit)> {
+fn fit_final(
+    moments: &FoldMoments,
+    set: FoldSet,
+    variant: Variant,
+    settings: &FitSettings,
+) -> Result<(RidgePath, FinalFit)> {
     let marginals = Marginals::of(moments, set);
-    let training = selected(moments, &marginals, &settings.reduction);
+    let training = reduced(moments, &marginals, &settings.reduction, variant.kept);
     let spectrum = training.spectrum(settings.reduction.components())?;
     let path = RidgePath::from_spectrum(marginals, &training, &spectrum, &settings.lambdas);
     Ok((path, FinalFit { training, spectrum }))
 }
 
-/// The path of each training set, as `finish` leaves it.
-fn fit_each(
-    moments: &FoldMoments,
-    sets: BTreeSet<FoldSet>,
-    settings: &FitSettings,
-    task: &Task,
-    finish: impl Fn(RidgePath) -> RidgePath + Sync,
-) -> Result<BTreeMap<FoldSet, RidgePath>> {
-    let fit = |set| {
-        task.check()?;
-        let marginals = Marginals::of(moments, set);
-        let training = selected(moments, &marginals, &settings.reduction);
-        let path = RidgePath::fit(marginals, training, &settings.lambdas, settings.reduction.components())?;
-        Ok((set, finish(path)))
-    };
-    Vec::from_iter(sets).into_par_iter().with_max_len(1).map(fit).collect()
+fn fit(moments: &FoldMoments, set: FoldSet, variant: Variant, settings: &FitSettings) -> Result<RidgePath> {
+    let marginals = Marginals::of(moments, set);
+    let training = reduced(moments, &marginals, &settings.reduction, variant.kept);
+    RidgePath::fit(marginals, training, &settings.lambdas, settings.reduction.components())
 }

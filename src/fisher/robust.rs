@@ -2,7 +2,10 @@
 
 use faer::Mat;
 
-use crate::linear::{cholesky, dot, gram, solve, whiten};
+use super::covariance::Covariance;
+use super::spectrum::Spectrum;
+use crate::Result;
+use crate::linear::{cholesky, dot, gram, whiten};
 use crate::matrix::Matrix;
 use crate::metrics::normal_quantile;
 
@@ -25,7 +28,8 @@ pub struct RobustDistances {
     pub distances: Vec<f64>,
     /// Were the classes Gaussian, no row would be expected beyond this.
     pub limit: f64,
-    features: Vec<usize>,
+    /// The features behind the distances.
+    pub features: Vec<usize>,
     /// Features by rows: the difference from the class's median, in robust deviations.
     residuals: Mat<f64>,
     covariance: Mat<f64>,
@@ -109,14 +113,15 @@ impl RobustDistances {
         Self { distances, limit, features: kept, residuals, covariance }
     }
 
-    /// Each feature with its part of a row's squared distance.
-    pub fn contributions(&self, row: usize) -> Vec<(usize, f64)> {
-        let own = self.residuals.subcols(row, 1).to_owned();
-        let solved = solve(self.covariance.clone(), own.clone()).unwrap_or_else(|| own.clone());
-        self.features
-            .iter()
-            .enumerate()
-            .map(|(at, &feature)| (feature, own[(at, 0)] * solved[(at, 0)]))
-            .collect()
+    /// For each of `rows`, each feature's part of its squared distance. The features are decorrelated first, so
+    /// that no part is negative and twins cannot cancel.
+    pub fn contributions(&self, rows: &[usize]) -> Result<Vec<Vec<f64>>> {
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let own =
+            Mat::from_fn(self.features.len(), rows.len(), |feature, at| self.residuals[(feature, rows[at])]);
+        let parts = Spectrum::of(Covariance::Matrix(self.covariance.clone()))?.decorrelate(own.as_ref(), 0.0);
+        Ok(parts.col_iter().map(|row| row.iter().map(|part| part * part).collect()).collect())
     }
 }

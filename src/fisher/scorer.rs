@@ -6,11 +6,12 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::closeness::extend_with_pair_scores;
-use super::nested::NestedFits;
+use super::inner::Variant;
+use super::nested::{NestedFits, OuterFit};
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
 use crate::linear::{vectorised, write_product};
-use crate::matrix::{FoldBlock, FoldSet, RowSource, scan, stripes};
+use crate::matrix::{FoldBlock, FoldSet, RowSource, Versions, scan, stripes};
 use crate::{Result, Task};
 
 /// Cells in a block of rows, which should stay in cache while it is scored.
@@ -22,18 +23,29 @@ const MOST_STRIPES: usize = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct FitKey {
     pub train: FoldSet,
+    pub variant: Variant,
     pub lambda: LambdaIndex,
 }
 
 impl FitKey {
+    /// The final fit or one of the sweep's.
+    pub fn swept(fits: &NestedFits, train: FoldSet, lambda: LambdaIndex) -> Self {
+        Self { train, variant: fits.variant(train), lambda }
+    }
+
+    /// A held-out fit, or one of its inner fits.
+    pub fn within(outer: &OuterFit, train: FoldSet) -> Self {
+        Self { train, variant: outer.variant, lambda: outer.lambda }
+    }
+
     /// The fit that gives a fold its held-out scores.
     pub fn held_out(fits: &NestedFits, fold: usize) -> Option<Self> {
         let outer = fits.nested.iter().find(|outer| outer.split.test == fold)?;
-        Some(Self { train: outer.split.train, lambda: outer.lambda })
+        Some(Self::within(outer, outer.split.train))
     }
 
     pub fn final_fit(fits: &NestedFits) -> Self {
-        Self { train: fits.training, lambda: fits.chosen }
+        Self::swept(fits, fits.training, fits.chosen)
     }
 
     /// The final fit, if the fold trains it.
@@ -51,7 +63,7 @@ pub(super) struct Scorer<'a> {
     width: usize,
     /// The sweep's weights, which lie side by side already.
     swept: MatRef<'a, f64>,
-    /// A copy of the other fits' weights.
+    /// A copy of the other fits' weights, each on the stored columns that it was trained on.
     others: Mat<f64>,
 }
 
@@ -59,6 +71,7 @@ impl<'a> Scorer<'a> {
     /// The sweep's fits at `lambdas`, if the sweep tests this fold, and then `others`.
     pub fn new(
         fits: &'a NestedFits,
+        versions: &Versions,
         fold: usize,
         lambdas: Range<usize>,
         others: impl IntoIterator<Item = FitKey>,
@@ -67,19 +80,25 @@ impl<'a> Scorer<'a> {
         let tested = fits.tuning.iter().find(|split| split.test == fold);
         let (train, lambdas) = tested.map_or((fits.training, 0..0), |split| (split.train, lambdas));
         let swept = fits.path(train).weights.subcols(lambdas.start * width, lambdas.len() * width);
-        let mut keys: Vec<_> = lambdas.clone().map(|at| FitKey { train, lambda: LambdaIndex(at) }).collect();
+        let mut keys: Vec<_> =
+            lambdas.clone().map(|at| FitKey::swept(fits, train, LambdaIndex(at))).collect();
         for key in others {
             if !keys.contains(&key) {
                 keys.push(key);
             }
         }
 
-        let mut others = Mat::zeros(swept.nrows(), (keys.len() - lambdas.len()) * width);
-        for (slot, key) in keys[lambdas.len()..].iter().enumerate() {
-            let (weights, _) = fits.path(key.train).linear(key.lambda);
-            others.subcols_mut(slot * width, width).copy_from(weights);
+        let paths: Vec<_> = keys.iter().map(|key| fits.variant_path(key.variant, key.train)).collect();
+        let features = swept.nrows();
+        let mut others = Mat::zeros(versions.stored_width(features), (keys.len() - lambdas.len()) * width);
+        for (slot, (key, path)) in keys.iter().zip(&paths).skip(lambdas.len()).enumerate() {
+            let (weights, _) = path.linear(key.lambda);
+            let columns = key.variant.version.and_then(|test_fold| versions.columns(test_fold));
+            for (feature, row) in weights.row_iter().enumerate() {
+                let stored = columns.as_ref().map_or(feature, |columns| columns[feature]);
+                others.get_mut(stored, slot * width..(slot + 1) * width).copy_from(row);
+            }
         }
-        let paths = keys.iter().map(|key| fits.path(key.train)).collect();
         Self { keys, paths, width, swept, others }
     }
 
@@ -87,11 +106,12 @@ impl<'a> Scorer<'a> {
         self.keys.iter().position(|&own| own == key)
     }
 
-    /// Rows by the columns of every fit.
+    /// Rows by the columns of every fit. `x` has the stored width.
     pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
         let mut scores = Mat::zeros(x.nrows(), self.keys.len() * self.width);
         let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
-        write_product(swept, x, self.swept);
+        // In the test fold itself, its version of a learned score equals the feature.
+        write_product(swept, x.get(.., ..self.swept.nrows()), self.swept);
         write_product(others, x, self.others.as_ref());
         vectorised(
             #[inline(always)]

@@ -15,6 +15,8 @@ pub struct NestedScores {
     pub training_confusion: Confusion,
     /// For two classes.
     pub training_ranking: Ranking,
+    /// For two classes, the held-out scores of all folds.
+    pub held_ranking: Ranking,
     pub held_out: Option<HeldOut>,
     pub pair_aucs: PairAucs,
     /// Held out. For two classes the score; for more, the true class's lead over the best other.

@@ -1,10 +1,15 @@
 //! The second pass over the rows, which differs for two classes and for more.
 
+use rayon::prelude::*;
+
+use super::closeness::{add_to_confusion, nearest};
 use super::nested::NestedFits;
+use super::scorer::{FitKey, Scorer, Stripe};
 use super::scores::NestedScores;
 use super::{many_classes, two_classes};
 use crate::error::refuse;
 use crate::matrix::RowSource;
+use crate::metrics::{Confusion, round_for_ties};
 use crate::{Result, Task};
 
 impl NestedScores {
@@ -21,5 +26,27 @@ impl NestedScores {
             );
         }
         Ok(scores)
+    }
+
+    /// What the final fit, at its threshold, makes of its training rows as `rows` has them.
+    pub fn final_confusion(&self, rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<Confusion> {
+        let scorer = |fold| Scorer::new(fits, rows.versions(), fold, 0..0, [FitKey::final_fit(fits)]);
+        let scorers: Vec<_> = fits.training.folds().map(scorer).collect();
+        let log_priors = fits.final_path().log_priors(fits.settings.decision.priors);
+        let of_stripe = |stripe: Stripe| {
+            let mut confusion = Confusion::new(log_priors.len());
+            stripe.score(rows, &scorers, task, |block, scores| {
+                let predicted = match self.threshold {
+                    Some(cut) => {
+                        scores.col(0).iter().map(|&score| usize::from(round_for_ties(score) > cut)).collect()
+                    }
+                    None => nearest(scores.as_ref(), &log_priors),
+                };
+                add_to_confusion(&mut confusion, &predicted, &block.runs);
+            })?;
+            Ok(confusion)
+        };
+        let by_stripe = Stripe::all(rows).into_par_iter().map(of_stripe).collect::<Result<Vec<_>>>()?;
+        Ok(Confusion::sum(log_priors.len(), by_stripe))
     }
 }

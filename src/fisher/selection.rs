@@ -6,27 +6,14 @@ use faer::Mat;
 
 use super::covariance::Covariance;
 use super::moments::FoldMoments;
-use super::settings::Reduction;
 use super::training::{Marginals, TrainingSet};
 use crate::linear::{argmax, cholesky, product, whiten};
 use crate::matrix::consecutive;
-use crate::spec::Select;
 
 /// With more columns than this, only this many enter: the best by themselves, in the same training rows.
 const SCREENED: usize = 1000;
-/// The most columns that `auto` takes.
-const AUTO_LIMIT: usize = 100;
 /// Added to both diagonals: a perfect separator then wins, and a redundant column gains nothing.
 const RIDGE: f64 = 1e-8;
-
-/// The training set that a reduction leaves to the fit.
-pub(super) fn selected(moments: &FoldMoments, marginals: &Marginals, reduction: &Reduction) -> TrainingSet {
-    let Reduction::Select(select, columns) = reduction else { return TrainingSet::whole(moments, marginals) };
-    let mut features =
-        ForwardSelection::run(moments, marginals, columns, *select).features(columns, usize::MAX);
-    features.sort_unstable();
-    TrainingSet::of(moments, marginals, features)
-}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ForwardSelection {
@@ -89,18 +76,8 @@ impl<'a> Swept<'a> {
 
 impl ForwardSelection {
     /// Each step takes the column that most lowers Λ = |Sw| / |St|. A column pays for each of its features
-    /// as in AIC, so that many levels do not win by chance. `auto` stops by the extended BIC.
-    pub fn run(
-        moments: &FoldMoments,
-        marginals: &Marginals,
-        columns: &[Range<usize>],
-        select: Select,
-    ) -> Self {
-        let most = if let Select::Count(count) = select {
-            count
-        } else {
-            AUTO_LIMIT.min(marginals.freedom().div_ceil(3))
-        };
+    /// as in AIC, so that many levels do not win by chance.
+    pub fn run(moments: &FoldMoments, marginals: &Marginals, columns: &[Range<usize>], most: usize) -> Self {
         let mut entered: Vec<usize> = (0..columns.len()).collect();
         if columns.len() > SCREENED.max(most) {
             let alone: Vec<f64> = columns
@@ -137,10 +114,6 @@ impl ForwardSelection {
             );
             let (column, features) = waiting.remove(best);
             let gain = gain(&features).max(0.0);
-            let price = contrasts * features.len() as f64 * rows.ln() + 2.0 * (columns.len() as f64).ln();
-            if select == Select::Auto && !steps.is_empty() && rows * gain < price {
-                break;
-            }
             wilks *= (-gain).exp();
             steps.push(SelectionStep { column, wilks_lambda: wilks });
             within.take(features.clone());

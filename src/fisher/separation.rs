@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::moments::{FoldMoments, Moments};
+use super::moments::Moments;
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
 use crate::linear::vectorised;
@@ -28,7 +28,7 @@ pub struct Separation {
 }
 
 /// A fold's closeness to each class under one path, in moments.
-struct Projected<'a> {
+pub(super) struct Projected<'a> {
     path: &'a RidgePath,
     counts: Vec<f64>,
     /// True classes by the path's columns.
@@ -38,8 +38,8 @@ struct Projected<'a> {
 }
 
 impl<'a> Projected<'a> {
-    fn of(path: &'a RidgePath, fold: &'a Moments) -> Self {
-        let means = path.closeness_at_every_lambda(fold.means.transpose());
+    pub fn of(path: &'a RidgePath, fold: &Moments) -> Self {
+        let means = path.closeness_at_every_lambda(fold.means.get(..path.weights.nrows(), ..).transpose());
         Self {
             path,
             counts: fold.counts.iter().map(|&rows| rows as f64).collect(),
@@ -65,17 +65,11 @@ impl<'a> Projected<'a> {
 }
 
 /// The separation at each λ, when each path scores its fold. `None` if no pair of classes is scored.
-pub(super) fn separation(
-    moments: &FoldMoments,
-    splits: &[(&RidgePath, usize)],
-    lambdas: Range<usize>,
-) -> Option<Vec<Separation>> {
-    let folds: Vec<_> =
-        splits.par_iter().map(|&(path, fold)| Projected::of(path, &moments.folds[fold])).collect();
+pub(super) fn separation(folds: &[Projected<'_>], lambdas: Range<usize>) -> Option<Vec<Separation>> {
     let of_lambda = |lambda| {
         vectorised(
             #[inline(always)]
-            || at_lambda(&folds, lambda),
+            || at_lambda(folds, lambda),
         )
     };
     lambdas.into_par_iter().map(LambdaIndex).map(of_lambda).collect()

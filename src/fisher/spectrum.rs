@@ -116,17 +116,27 @@ impl Spectrum {
 
     /// (Σ + λI)⁺·right for each λ, side by side.
     pub(super) fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
+        self.apply(right, lambdas, inverse)
+    }
+
+    /// (Σ + λI)^−½·right, which decorrelates the features while changing each as little as it can.
+    pub fn decorrelate(&self, right: MatRef<'_, f64>, lambda: f64) -> Mat<f64> {
+        self.apply(right, &[lambda], |value, lambda| inverse(value, lambda).sqrt())
+    }
+
+    /// For each λ, `right` times the matrix with the same eigenvectors and the eigenvalues `factor(value, λ)`.
+    fn apply(&self, right: MatRef<'_, f64>, lambdas: &[f64], factor: impl Fn(f64, f64) -> f64) -> Mat<f64> {
         let width = right.ncols();
         let coordinates = match &self.vectors {
             Vectors::Explicit(vectors) => product(vectors.transpose(), right),
             Vectors::Dual { residuals, mix } => product(mix.transpose(), residuals.project(right).as_ref()),
         };
-        // Directions outside the span of the vectors get 1/λ. All of right/λ is added at the end, so the
-        // directions inside the span have that much taken off first.
-        let outside = |lambda: f64| if self.is_partial() { inverse(0.0, lambda) } else { 0.0 };
+        // Directions outside the span of the vectors have the eigenvalue 0. All of `right` is added with their
+        // factor at the end, so the directions inside the span have that much taken off first.
+        let outside = |lambda: f64| if self.is_partial() { factor(0.0, lambda) } else { 0.0 };
         let scaled = Mat::from_fn(self.values.len(), width * lambdas.len(), |i, j| {
             let lambda = lambdas[j / width];
-            coordinates[(i, j % width)] * (inverse(self.values[i], lambda) - outside(lambda))
+            coordinates[(i, j % width)] * (factor(self.values[i], lambda) - outside(lambda))
         });
         match &self.vectors {
             Vectors::Explicit(vectors) => product(vectors.as_ref(), scaled.as_ref()),

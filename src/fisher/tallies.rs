@@ -1,12 +1,14 @@
 //! The scores of every pair of classes, under each fit of each fold, gathered as rows go by.
 
+use std::ops::Range;
+
 use faer::Mat;
 use rayon::prelude::*;
 
 use super::scorer::Scorer;
 use crate::Result;
 use crate::linear::vectorised;
-use crate::matrix::{FoldBlock, FoldSet, RowSource, Sample, consecutive};
+use crate::matrix::{FoldBlock, FoldSet, RowSource, consecutive};
 use crate::metrics::{Binning, Ranking, ScoreTally, pairs};
 
 /// Rows of each class whose scores place the bins.
@@ -25,6 +27,11 @@ pub(super) struct Binnings {
     by_fold: Vec<Vec<Option<Binning>>>,
 }
 
+pub(super) struct PilotRows {
+    x: Mat<f64>,
+    runs: Vec<Range<usize>>,
+}
+
 impl Binnings {
     pub fn whole(classes: usize, scorers: &[Scorer<'_>]) -> Self {
         let of_fold = |scorer: &Scorer<'_>| vec![None; scorer.keys.len() * pairs(classes).count()];
@@ -32,7 +39,7 @@ impl Binnings {
     }
 
     /// A few rows of each class, in class order.
-    pub fn pilot(rows: &dyn RowSource) -> Result<Sample> {
+    pub fn pilot(rows: &dyn RowSource) -> Result<PilotRows> {
         let assignment = rows.assignment();
         let counts = assignment.class_counts(FoldSet::first(assignment.counts.len()));
         let (mut taken, mut wait) = (vec![Vec::new(); assignment.classes], vec![0; assignment.classes]);
@@ -43,13 +50,12 @@ impl Binnings {
             }
             wait[class] -= 1;
         }
-        Sample::at(rows, taken.concat())
+        let runs = consecutive(taken.iter().map(Vec::len)).collect();
+        Ok(PilotRows { x: rows.gather_columns(&taken.concat(), rows.stored_width())?, runs })
     }
 
-    pub fn around(pilot: &Sample, scorers: &[Scorer<'_>]) -> Self {
-        let classes = pilot.assignment.classes;
-        let counts = pilot.assignment.class_counts(FoldSet::first(pilot.assignment.counts.len()));
-        let runs: Vec<_> = consecutive(counts.into_iter()).collect();
+    pub fn around(pilot: &PilotRows, scorers: &[Scorer<'_>]) -> Self {
+        let (classes, runs) = (pilot.runs.len(), &pilot.runs);
         let of_fold = |scorer: &Scorer<'_>| {
             let scores = scorer.scores(pilot.x.as_ref());
             let of_pair = |slot: usize, (a, b): (usize, usize)| {

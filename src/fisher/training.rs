@@ -42,7 +42,7 @@ fn cells(moments: &FoldMoments, set: FoldSet) -> impl Iterator<Item = (&Moments,
 
 impl Marginals {
     pub fn of(moments: &FoldMoments, set: FoldSet) -> Self {
-        let (features, classes) = moments.folds[0].means.shape();
+        let (features, classes) = (moments.features(), moments.folds[0].counts.len());
         let (mut counts, mut class_means) = (vec![0; classes], Mat::zeros(features, classes));
         for (fold, class) in cells(moments, set) {
             counts[class] += fold.counts[class];
@@ -90,6 +90,21 @@ impl Marginals {
     /// The degrees of freedom within classes, n − K.
     pub fn freedom(&self) -> usize {
         (self.rows() - self.counts.iter().filter(|&&rows| rows > 0).count()).max(1)
+    }
+
+    /// How far a class's mean lies from that of all other rows, in standard errors within classes.
+    pub fn t_score(&self, feature: usize, class: usize, shrinkage: f64) -> f64 {
+        let (own, all) = (self.counts[class] as f64, self.rows() as f64);
+        if own == 0.0 || own == all {
+            return 0.0;
+        }
+        let shift = (self.class_means[(feature, class)] - self.mean[feature]) * self.scale(feature);
+        shift / ((self.within_deviation(feature) + shrinkage) * (1.0 / own - 1.0 / all).sqrt())
+    }
+
+    /// The deviation of a feature's z-score within classes.
+    pub fn within_deviation(&self, feature: usize) -> f64 {
+        (1.0 - self.between_share[feature]).max(f64::EPSILON).sqrt()
     }
 
     /// What turns a feature into its z-score; 0 for a constant.

@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::nested::NestedFits;
+use super::nested::{NestedFits, OuterFit};
 use super::scorer::{FitKey, Scorer, Stripe};
 use super::scores::{NestedScores, RuleOutcome, SweepScore};
 use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
 use crate::linear::vectorised;
-use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource, Split};
-use crate::metrics::{Confusion, Decision, PairAucs, Ranking, round_for_ties};
-use crate::spec::ThresholdRule;
+use crate::matrix::{Assignment, Class, EXACT_ROWS, FoldSet, RowSource, Split};
+use crate::metrics::{Confusion, Decision, FoldAuc, PairAucs, Ranking, round_for_ties};
+use crate::spec::{Metric, ThresholdRule};
 use crate::{Result, Task};
 
 /// The rules whose outcomes are shown side by side.
@@ -28,11 +28,14 @@ impl Rankings<'_> {
         Some(&self.by_fold[fold][self.scorers[fold].slot(key)?])
     }
 
-    fn of_splits(&self, splits: &[Split], lambda: LambdaIndex) -> Vec<&Ranking> {
-        splits
-            .iter()
-            .filter_map(|split| self.get(split.test, FitKey { train: split.train, lambda }))
-            .collect()
+    /// Each split's test fold, under the fit that `key` gives for its training folds.
+    fn of_splits(&self, splits: &[Split], key: impl Fn(FoldSet) -> FitKey) -> Vec<&Ranking> {
+        splits.iter().filter_map(|split| self.get(split.test, key(split.train))).collect()
+    }
+
+    /// A fit's scores of its own training rows.
+    fn in_training(&self, key: FitKey) -> Ranking {
+        Ranking::pooled(key.train.folds().filter_map(|fold| self.get(fold, key)))
     }
 }
 
@@ -42,8 +45,9 @@ struct Cuts {
     compared: [f64; 3],
 }
 
-fn mean_auc(folds: &[&Ranking]) -> PairAucs {
-    PairAucs::over_folds(folds.iter().map(|ranking| [ranking.auc()]))
+fn mean_auc(assignment: &Assignment, folds: &[&Ranking]) -> PairAucs {
+    let batches = FoldAuc::of(assignment).batches(folds);
+    PairAucs::over_folds(batches.map(|batch| [Ranking::pooled_auc(batch)]).collect::<Vec<_>>())
 }
 
 pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<NestedScores> {
@@ -54,10 +58,10 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
 
     let swept = if fits.tuning.is_empty() { 0 } else { fits.settings.lambdas.len() };
     let sweep = (0..swept).into_par_iter().map(LambdaIndex).map(|lambda| {
-        let folds = rankings.of_splits(&fits.tuning, lambda);
+        let folds = rankings.of_splits(&fits.tuning, |train| FitKey::swept(fits, train, lambda));
         let ranking = Ranking::pooled(folds.iter().copied());
         let threshold = ranking.best_cut(fits.settings.decision.metric);
-        let (auc, confusion) = (mean_auc(&folds).mean(), ranking.confusion(threshold));
+        let (auc, confusion) = (mean_auc(assignment, &folds).mean(), ranking.confusion(threshold));
         SweepScore { auc, threshold: Some(threshold), confusion, ranking }
     });
     let (sweep, ()) = rayon::join(
@@ -76,16 +80,25 @@ fn decide(
     scores: &mut NestedScores,
 ) {
     let (decision, final_fit) = (fits.settings.decision, FitKey::final_fit(fits));
-    let cuts_of = |FitKey { train, lambda }: FitKey| {
-        let out_of_fold = Ranking::pooled(rankings.of_splits(&assignment.tuning(train), lambda).into_iter());
-        let midpoint = fits.path(train).midpoint(lambda, decision.priors);
-        let cut = |rule| Decision { rule, ..decision }.threshold(&out_of_fold, midpoint);
+    let cuts_of = |key: FitKey, out_of_fold: Vec<&Ranking>| {
+        let out_of_fold = Ranking::pooled(out_of_fold.into_iter());
+        let midpoint = fits.path(key.train).midpoint(key.lambda, decision.priors);
+        let cut = |rule| {
+            let decision = Decision { rule, ..decision };
+            let cut = decision.threshold(&out_of_fold, midpoint);
+            decision.recall_floor().map_or(cut, |floor| rankings.in_training(key).cut_that_holds(cut, floor))
+        };
         Cuts { in_use: cut(decision.rule), compared: COMPARED_RULES.map(cut) }
     };
     let folds = 0..assignment.counts.len();
-    let of_fold = |fold| FitKey::held_out(fits, fold).map(cuts_of);
+    let of_fold = |fold| {
+        let outer = fits.nested.iter().find(|outer| outer.split.test == fold)?;
+        let out_of_fold = rankings.of_splits(&outer.inner, |train| FitKey::within(outer, train));
+        Some(cuts_of(FitKey::within(outer, outer.split.train), out_of_fold))
+    };
+    let swept = rankings.of_splits(&fits.tuning, |train| FitKey::swept(fits, train, fits.chosen));
     let (final_cuts, fold_cuts): (_, Vec<_>) =
-        rayon::join(|| cuts_of(final_fit), || folds.clone().into_par_iter().map(of_fold).collect());
+        rayon::join(|| cuts_of(final_fit, swept), || folds.clone().into_par_iter().map(of_fold).collect());
 
     let mut training = [[0; 2]; 2];
     for (row, class, fold) in assignment.used() {
@@ -98,15 +111,11 @@ fn decide(
     }
     scores.threshold = Some(final_cuts.in_use);
     scores.training_confusion = Confusion(training.map(Vec::from).into());
-    scores.training_ranking =
-        Ranking::pooled(fits.training.folds().filter_map(|fold| rankings.get(fold, final_fit)));
+    scores.training_ranking = rankings.in_training(final_fit);
 
     let held: Vec<_> = folds.filter_map(|fold| rankings.get(fold, FitKey::held_out(fits, fold)?)).collect();
-    scores.hold_out(
-        assignment,
-        mean_auc(&held),
-        Ranking::pooled(held.iter().copied()).average_precision(1.0),
-    );
+    scores.held_ranking = Ranking::pooled(held.iter().copied());
+    scores.hold_out(assignment, mean_auc(assignment, &held), scores.held_ranking.average_precision(1.0));
     let Some(held_out) = &scores.held_out else { return };
     for (at, rule) in COMPARED_RULES.into_iter().enumerate() {
         let by_fold = held.iter().zip(fold_cuts.iter().flatten());
@@ -121,13 +130,18 @@ fn decide(
 }
 
 /// A fold is scored by the sweep, by the inner fits that choose other folds' thresholds, and by its own fits.
-fn scorer<'a>(assignment: &Assignment, fits: &'a NestedFits, fold: usize) -> Scorer<'a> {
-    let inner = fits.nested.iter().filter_map(|outer| {
-        let split = assignment.tuning(outer.split.train).into_iter().find(|split| split.test == fold)?;
-        Some(FitKey { train: split.train, lambda: outer.lambda })
-    });
-    let others = inner.chain(FitKey::held_out(fits, fold)).chain(FitKey::trained_on(fits, fold));
-    Scorer::new(fits, fold, 0..fits.settings.lambdas.len(), others)
+/// A recall floor is checked on training rows, so with one, the fold is also scored by every fit that it trains.
+fn scorer<'a>(rows: &dyn RowSource, fits: &'a NestedFits, fold: usize) -> Scorer<'a> {
+    let inner = |outer: &OuterFit| {
+        outer.inner.iter().find(|split| split.test == fold).map(|split| FitKey::within(outer, split.train))
+    };
+    let mut others: Vec<FitKey> = fits.nested.iter().filter_map(inner).collect();
+    others.extend([FitKey::held_out(fits, fold), FitKey::trained_on(fits, fold)].into_iter().flatten());
+    if matches!(fits.settings.decision.metric, Metric::Recall(_)) {
+        let trained = fits.nested.iter().filter(|outer| outer.split.train.contains(fold));
+        others.extend(trained.map(|outer| FitKey::within(outer, outer.split.train)));
+    }
+    Scorer::new(fits, rows.versions(), fold, 0..fits.settings.lambdas.len(), others)
 }
 
 /// The pass over the rows. It also writes each row's `held_out` and `training` score.
@@ -139,7 +153,7 @@ fn rank<'a>(
     task: &Task,
 ) -> Result<Rankings<'a>> {
     let folds = 0..rows.assignment().counts.len();
-    let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows.assignment(), fits, fold)).collect();
+    let scorers: Vec<_> = folds.clone().map(|fold| scorer(rows, fits, fold)).collect();
     let binnings = if rows.assignment().rows_used() <= EXACT_ROWS {
         Binnings::whole(2, &scorers)
     } else {

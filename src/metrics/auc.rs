@@ -1,6 +1,9 @@
 //! The area under the ROC curve: of two sets of scores, over class pairs and folds, and its interval.
 
+use rayon::prelude::*;
+
 use crate::linear::vectorised;
+use crate::matrix::Assignment;
 
 /// Up to this many pairs of rows, comparing them all beats sorting.
 const COMPARED_PAIRS: usize = 20_000;
@@ -119,6 +122,29 @@ pub fn pair_aucs_by(
         (!negative.is_empty() && !positive.is_empty()).then(|| auc(&mut negative, &mut positive))
     };
     pairs(classes).map(of_pair).collect()
+}
+
+/// How the folds give one AUC.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FoldAuc {
+    /// The mean of each fold's own. Pooling would be biased, since each fold is scored by another fit.
+    Averaged,
+    /// That of all folds' scores together, because a fold of one class has no AUC of its own.
+    Pooled,
+}
+
+impl FoldAuc {
+    /// Pooled when most rows lie in folds of one class, as when each subject is a fold.
+    pub fn of(assignment: &Assignment) -> Self {
+        let of_one_class = |counts: &&Vec<usize>| counts.iter().filter(|&&rows| rows > 0).count() == 1;
+        let rows: usize = assignment.counts.iter().filter(of_one_class).flatten().sum();
+        if 2 * rows > assignment.rows_used() { Self::Pooled } else { Self::Averaged }
+    }
+
+    /// The batches of folds that each give one AUC, for [`PairAucs::over_folds`].
+    pub fn batches<T: Sync>(self, folds: &[T]) -> impl IndexedParallelIterator<Item = &[T]> {
+        folds.par_chunks(if self == Self::Pooled { folds.len().max(1) } else { 1 })
+    }
 }
 
 /// Each class pair's AUC, averaged over the folds that hold both classes.

@@ -2,16 +2,21 @@
 
 mod auc;
 mod binning;
+mod calibration;
 mod confusion;
 mod distribution;
+mod log_odds_curve;
 mod normal;
 mod ranking;
+mod significance;
 mod threshold;
 
-pub use auc::{PairAucs, auc_interval, exact_auc, pair_aucs, pair_aucs_by, pairs, quick_auc};
+pub use auc::{FoldAuc, PairAucs, auc_interval, exact_auc, pair_aucs, pair_aucs_by, pairs, quick_auc};
 pub use binning::{Binning, ScoreTally};
+pub use calibration::{Calibration, CalibrationBin, ScoredCase};
 pub use confusion::{Confusion, HeldOut};
 pub use distribution::{Distribution, round_for_ties};
 pub use normal::{normal_cdf, normal_quantile, wilson_interval};
-pub use ranking::{CurvePoint, Ranking};
+pub use ranking::{CurvePoint, Ranking, Tenth};
+pub use significance::{false_discovery_rates, paired_difference};
 pub use threshold::Decision;

@@ -25,6 +25,15 @@ pub struct CurvePoint {
     pub precision: f64,
 }
 
+/// A tenth of the held-out rows, by score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Tenth {
+    /// Its rows.
+    pub rows: usize,
+    /// Those of the positive class.
+    pub positives: usize,
+}
+
 impl Ranking {
     /// From the scores of each class.
     pub fn of(negative: Vec<f64>, positive: Vec<f64>) -> Self {
@@ -71,6 +80,47 @@ impl Ranking {
             below += negative as f64;
         }
         (negatives > 0 && positives > 0).then(|| wins / (negatives as f64 * positives as f64))
+    }
+
+    /// How many standard errors the AUC lies above 0.5, were the classes alike: Mann and Whitney's test, with ties.
+    pub fn rank_sum_z(&self) -> f64 {
+        let [negatives, positives] = self.rows().map(|rows| rows as f64);
+        let rows = negatives + positives;
+        let ties: f64 = self.steps().map(|(_, [a, b])| ((a + b) as f64).powi(3) - (a + b) as f64).sum();
+        let variance = (rows + 1.0 - ties / (rows * (rows - 1.0))) / (12.0 * negatives * positives);
+        self.auc().filter(|_| variance > 0.0).map_or(0.0, |auc| (auc - 0.5) / variance.sqrt())
+    }
+
+    /// The AUC of all the parts together.
+    pub fn pooled_auc(parts: &[&Self]) -> Option<f64> {
+        match parts {
+            [only] => only.auc(),
+            _ => Self::pooled(parts.iter().copied()).auc(),
+        }
+    }
+
+    /// The rows in ten equal parts, the highest scores first. Tied rows share their positives evenly.
+    pub fn tenths(&self) -> Vec<Tenth> {
+        let rows: usize = self.rows().iter().sum();
+        let (mut steps, mut tenths) = (self.steps().peekable(), Vec::new());
+        let (mut rows_below, mut positives_below) = (0, 0);
+        let mut before = Tenth { rows: 0, positives: 0 };
+        for edge in (1..=10).map(|tenth| tenth * rows / 10) {
+            while let Some((_, [negative, positive])) =
+                steps.next_if(|(_, [a, b])| rows_below + a + b <= edge)
+            {
+                rows_below += negative + positive;
+                positives_below += positive;
+            }
+            let tied = steps
+                .peek()
+                .map_or(0.0, |(_, [negative, positive])| *positive as f64 / (negative + positive) as f64);
+            let positives = positives_below + (tied * (edge - rows_below) as f64).round() as usize;
+            tenths.push(Tenth { rows: edge - before.rows, positives: positives - before.positives });
+            before = Tenth { rows: edge, positives };
+        }
+        tenths.reverse();
+        tenths
     }
 
     /// Σ precision × gain in recall. A negative row counts `negative_weight` times, to undo a sample's shares.
@@ -121,6 +171,15 @@ impl Ranking {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tenths_start_at_the_top_and_share_ties() {
+        let ranking =
+            Ranking::of([vec![0.0; 50], vec![1.0; 20]].concat(), [vec![1.0; 20], vec![2.0; 10]].concat());
+        let positives: Vec<usize> = ranking.tenths().iter().map(|tenth| tenth.positives).collect();
+        assert_eq!(positives, [10, 5, 5, 5, 5, 0, 0, 0, 0, 0]);
+        assert!(ranking.tenths().iter().all(|tenth| tenth.rows == 10));
+    }
 
     #[test]
     fn figures_of_a_small_ranking() {

@@ -10,6 +10,8 @@ const TIED_MERIT: f64 = 1e-13;
 const BELOW_ALL: f64 = 1e-6;
 /// A class whose scores are all tied gets this deviation, so that it has a density.
 const LEAST_DEVIATION: f64 = 1e-6;
+/// A recall that is more than this many standard errors under its floor is not there by chance.
+const CHANCE_DEVIATIONS: f64 = 2.0;
 
 /// How a threshold is chosen.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -30,9 +32,35 @@ impl Decision {
             ThresholdRule::Bayes => scores.gaussian_crossing(self.priors).unwrap_or(midpoint),
         }
     }
+
+    /// The recall that the threshold is searched to reach, if any.
+    pub fn recall_floor(self) -> Option<f64> {
+        match (self.rule, self.metric) {
+            (ThresholdRule::Search, Metric::Recall(floor)) => Some(floor),
+            _ => None,
+        }
+    }
 }
 
 impl Ranking {
+    /// `cut`, lowered if it misses a recall `floor` on these training scores because rows are tied.
+    ///
+    /// Equal rows get slightly different scores in each fold, so a cut between out-of-fold scores can split them.
+    /// One fit gives them one score, and so takes or leaves them all. Rows that are nearly tied show as a recall
+    /// that falls short by more than chance would.
+    pub fn cut_that_holds(&self, cut: f64, floor: f64) -> f64 {
+        let positives = &self.classes[1];
+        let shortfall = floor - positives.above(cut) as f64 / positives.rows().max(1) as f64;
+        let by_chance = CHANCE_DEVIATIONS * (floor * (1.0 - floor) / positives.rows() as f64).sqrt();
+        let next = positives.iter().take_while(|&(score, _)| score <= cut).last();
+        let is_tied = next.is_some_and(|(_, rows)| rows > 1);
+        if shortfall > by_chance || (shortfall > 0.0 && is_tied) {
+            cut.min(self.best_cut(Metric::Recall(floor)))
+        } else {
+            cut
+        }
+    }
+
     /// The best cut between neighbouring scores; ties go nearest 0.
     pub fn best_cut(&self, metric: Metric) -> f64 {
         let mut confusion = Confusion(self.rows().map(|rows| vec![0, rows]).into());
@@ -100,6 +128,16 @@ mod tests {
             threshold(ThresholdRule::Search, Metric::Cost { miss: 9.0, false_alarm: 1.0 }, &scores),
             -2.0
         );
+    }
+
+    #[test]
+    fn a_cut_above_tied_rows_is_lowered_and_one_that_misses_by_chance_is_not() {
+        let tied = Ranking::of(vec![-2.0; 50], [vec![-1.0; 12], vec![1.0; 88]].concat());
+        assert_eq!(tied.cut_that_holds(-0.99, 0.9), -1.5);
+        assert_eq!(tied.cut_that_holds(-0.99, 0.8), -0.99);
+        let spread = Ranking::of(vec![-2.0; 50], (0..100).map(f64::from).collect());
+        assert_eq!(spread.cut_that_holds(11.5, 0.9), 11.5);
+        assert!(spread.cut_that_holds(30.5, 0.9) < 10.0);
     }
 
     #[test]

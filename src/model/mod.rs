@@ -13,6 +13,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::expression::Derived;
 use crate::features::Encoder;
+use crate::metrics::Calibration;
 use crate::table::{NaRule, ReadSchema};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,10 +34,10 @@ pub struct Model {
     pub encoder: Encoder,
     pub lambda: f64,
     pub boundary: Boundary,
-    /// By class. Probabilities are the softmax of these plus `sharpness` times the score or the closeness.
+    /// By class, what is added to the closeness before the nearest class is taken.
     pub log_priors: Vec<f64>,
-    /// Fitted out of fold, so that a fit that does not hold is not sure of itself.
-    pub sharpness: f64,
+    /// From the score, or the closeness, to probabilities.
+    pub calibration: Calibration,
 }
 
 /// weights · features + offset, with weights in original units.
@@ -68,7 +69,8 @@ impl Model {
     pub fn check(&self) -> Result<()> {
         let deciding =
             if let Boundary::Nearest { closeness, .. } = &self.boundary { closeness.len() } else { 1 };
-        if self.classes.len() != deciding + 1 || self.log_priors.len() != self.classes.len() {
+        let classes = self.classes.len();
+        if classes != deciding + 1 || self.log_priors.len() != classes || !self.calibration.fits(classes) {
             refuse!(Model, "the model's classes do not match its weights");
         }
         let width = self.encoder.width();

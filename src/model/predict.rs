@@ -77,16 +77,11 @@ impl Model {
             ),
         };
         let mut probabilities = vec![Vec::with_capacity(rows.len()); classes];
+        let (mut deciding, mut of_row) = (vec![0.0; classes - 1], vec![0.0; classes]);
         for row in 0..rows.len() {
-            let closeness = |class: usize| if class == 0 { 0.0 } else { values[class - 1][row] };
-            let odds = |class: usize| self.sharpness * closeness(class) + self.log_priors[class];
-            let highest = (0..classes).map(odds).fold(f64::NEG_INFINITY, f64::max);
-            probabilities
-                .iter_mut()
-                .enumerate()
-                .for_each(|(class, column)| column.push((odds(class) - highest).exp()));
-            let total: f64 = probabilities.iter().map(|column| column[row]).sum();
-            probabilities.iter_mut().for_each(|column| column[row] /= total);
+            deciding.iter_mut().zip(&values).for_each(|(own, column)| *own = column[row]);
+            self.calibration.probabilities(&deciding, &mut of_row);
+            probabilities.iter_mut().zip(&of_row).for_each(|(column, &own)| column.push(own));
         }
         let scores = match self.boundary {
             Boundary::Threshold { .. } => {

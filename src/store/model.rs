@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::error::refuse;
 use crate::model::Model;
@@ -39,7 +39,7 @@ pub fn load_model(path: &Path) -> Result<Model> {
         Error::Model(format!("{name} is a damaged model ({error}); fit it again").into())
     };
     let file = File::open(path).map_err(|error| unreadable(&error))?;
-    let saved: Value = match serde_json::from_reader(BufReader::new(file)) {
+    let mut saved: Value = match serde_json::from_reader(BufReader::new(file)) {
         Err(error) if error.is_io() => return Err(unreadable(&error)),
         Err(error) if error.is_eof() => return Err(damaged(&error)),
         parsed => parsed.unwrap_or_default(),
@@ -56,6 +56,12 @@ pub fn load_model(path: &Path) -> Result<Model> {
             "{name} is a model of version {}, and this sepscope reads versions up to {VERSION}; upgrade it",
             saved["version"]
         );
+    }
+    // Version 1 had a softmax without a curve.
+    if let Some(sharpness) = saved["model"].get("sharpness") {
+        let log_priors = &saved["model"]["log_priors"];
+        saved["model"]["calibration"] =
+            json!({ "sharpness": sharpness, "log_priors": log_priors, "curve": [] });
     }
     let mut model = Model::deserialize(&saved["model"]).map_err(|error| damaged(&error))?;
     model.na.extend(missing_codes_in_encoder(&saved["model"]));

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::fitted::Fitted;
 use super::result::{Diagnosis, Preview};
-use super::{first_answer, sweep, weights};
+use super::{first_answer, weights};
 use crate::dataset::{Cohort, Dataset, FeatureKey, code_columns, column_states, guess_label};
 use crate::error::refuse;
 use crate::expression::{Strictness, with_derived};
@@ -71,11 +71,11 @@ impl Cache {
 }
 
 impl KnownMoments {
-    fn of(self, keys: &[FeatureKey]) -> Option<Arc<FoldMoments>> {
-        let features: Vec<usize> =
-            keys.iter().map(|key| self.places.get(key).copied()).collect::<Option<_>>()?;
-        let is_whole = features.len() == self.moments.features();
-        Some(if is_whole { self.moments } else { Arc::new(self.moments.subset(&features)) })
+    fn of(self, dataset: &Dataset) -> Option<Arc<FoldMoments>> {
+        let stored: Vec<usize> =
+            dataset.keys.iter().map(|key| self.places.get(key).copied()).collect::<Option<_>>()?;
+        let is_whole = stored.iter().copied().eq(0..self.moments.stored_width());
+        Some(if is_whole { self.moments } else { Arc::new(self.moments.narrowed_to(dataset, &stored)) })
     }
 }
 
@@ -137,11 +137,7 @@ impl Session {
         let mut importance = Vec::new();
         let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, fits| {
             importance = weights::importance(dataset, fits)?;
-            preview(Preview {
-                lambda: fits.chosen_lambda(),
-                importance: importance.clone(),
-                sweep: sweep::unscored(fits),
-            });
+            preview(weights::preview(dataset, fits, importance.clone()));
             Ok(())
         })?;
         Ok(first_answer::assemble(spec, guessed, importance, Arc::new(fitted)))
@@ -214,7 +210,7 @@ impl Session {
 
     fn moments(&self, dataset: &Dataset, run: Run, task: &Task) -> Result<Arc<FoldMoments>> {
         let known = self.cache().moments_for(dataset);
-        if let Some(moments) = known.and_then(|known| known.of(&dataset.keys)) {
+        if let Some(moments) = known.and_then(|known| known.of(dataset)) {
             return Ok(moments);
         }
         let moments = Arc::new(FoldMoments::of(dataset, task)?);

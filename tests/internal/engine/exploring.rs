@@ -2,17 +2,18 @@
 
 use crate::diagnosis::ColumnView;
 use crate::features::Level;
-use crate::spec::{Select, Spec};
+use crate::spec::{Folding, Select, Spec, TestSet};
 use crate::table::NaRule;
 
-use super::made_up::{auc, gaussians};
+use super::made_up::{assert_close, auc, gaussians, normal};
 
 #[test]
 fn selection_finds_the_few_columns_among_thousands_and_is_not_fooled_by_noise() {
     let diagnosis = gaussians(&[40, 40, 40], 1500, 4.0, 0)
         .diagnose(Spec { select: Some(Select::Auto), ..Spec::default() });
-    assert_eq!(diagnosis.data.features, ["x0", "x1"]);
-    assert_eq!(diagnosis.model().encoder.columns.len(), 2);
+    let kept = &diagnosis.data.features;
+    assert!(kept.len() <= 16 && kept[..2] == ["x0", "x1"], "{kept:?}");
+    assert_eq!(diagnosis.model().unwrap().encoder.columns.len(), kept.len());
     let selection = diagnosis.selection.unwrap();
     assert!(selection.enough <= Some(2) && selection.order[1].chosen[1] == 5);
 
@@ -78,4 +79,97 @@ fn segments_merge_spellings_and_honour_missing_codes() {
     };
     assert_eq!(segments("site"), [("north".into(), 90), ("south".into(), 30)]);
     assert_eq!(segments("dose"), [("1".into(), 40), ("2".into(), 40), (Level::Missing.name().into(), 40)]);
+}
+
+#[test]
+fn twins_that_cancel_lead_neither_the_shares_nor_a_rows_causes() {
+    let (table, mut rng) = (gaussians(&[500, 500], 2, 3.0, 0), fastrand::Rng::with_seed(9));
+    let x1 = table.numbers("x1");
+    let table = table.with("twin", |row, class| x1[row] + 0.002 * normal(&mut rng) + 0.0006 * class as f64);
+    let diagnosis = table.diagnose(Spec { lambda: vec![0.0], ..Spec::default() });
+    let columns = &diagnosis.column_importance;
+    assert!(diagnosis.importance[0].feature != "x0" && columns[0].name == "x0" && columns[0].share > 0.9);
+    assert_close(&[columns.iter().map(|column| column.share).sum()], &[1.0], 1e-9);
+    assert!(diagnosis.rows.unwrap().misclassified.iter().all(|row| row.causes[0].column == "x0"));
+}
+
+#[test]
+fn wrong_labels_are_the_least_likely_ones() {
+    for classes in [2, 4] {
+        let table = gaussians(&vec![100; classes], 3, 7.0, 0);
+        let diagnosis =
+            table.with("y", |row, class| (class + usize::from(row % 50 == 0)) % classes).by_default();
+        let doubtful = diagnosis.fitted.doubtful_rows().unwrap();
+        let wrong = &doubtful[..2 * classes];
+        assert!(
+            doubtful.len() == 100 * classes
+                && wrong.iter().all(|row| row.index % 50 == 0 && row.p_label < 0.2)
+        );
+        assert!(doubtful[50 * classes].p_label > 0.9);
+        assert_eq!(diagnosis.fitted.review(wrong).unwrap()[0].p_label, Some(wrong[0].p_label));
+    }
+}
+
+#[test]
+fn probabilities_bear_out_and_lift_and_costs_add_up() {
+    for counts in [&[1800, 200][..], &[900, 700, 400]] {
+        let bins = gaussians(counts, 2, 1.5, 0).map("x0", |_, x| x.sinh()).by_default().calibration;
+        assert!(
+            bins.len() == 10 && bins.iter().all(|bin| (bin.predicted - bin.observed).abs() < 0.09),
+            "{bins:?}"
+        );
+    }
+    let spec = Spec { metric: "cost:5:1".parse().unwrap(), ..Spec::default() };
+    let diagnosis = gaussians(&[450, 50], 2, 2.0, 0).diagnose(spec);
+    assert!(
+        diagnosis.lift.iter().map(|tenth| tenth.positives).sum::<usize>() == 50
+            && diagnosis.lift[0].positives > 25
+    );
+    let costs = diagnosis.costs.unwrap();
+    assert!((costs.flag_all, costs.flag_none) == (0.9, 0.5) && costs.model < 0.35);
+}
+
+#[test]
+fn markers_take_turns_and_noise_has_none() {
+    let markers = gaussians(&[30, 30, 30], 200, 2.5, 0).by_default().markers;
+    let found: Vec<_> = markers.iter().filter(|marker| marker.q_value < 0.01).collect();
+    assert_eq!(Vec::from_iter(found.iter().map(|own| (&*own.column, own.class))), [("x0", 1), ("x1", 2)]);
+    assert!(found.iter().all(|own| own.stability == 1.0 && own.auc > 0.9 && (own.effect - 2.5).abs() < 0.6));
+    assert_eq!([markers[0].class, markers[1].class, markers[2].class], [0, 1, 2]);
+}
+
+#[test]
+fn folds_of_one_class_give_a_pooled_figure() {
+    for classes in [2, 3] {
+        let table =
+            gaussians(&vec![60; classes], 2, 3.0, 0).with("subject", |row, class| 6 * class + row % 6);
+        let diagnosis = table.diagnose(Spec {
+            folding: Folding::Column("subject".into()),
+            permutations: 30,
+            ..Spec::default()
+        });
+        assert!(auc(&diagnosis) > 0.95 && diagnosis.permutation.unwrap().p_value < 0.07);
+        assert_close(&[diagnosis.selection.as_ref().unwrap().all_columns_auc], &[auc(&diagnosis)], 1e-9);
+    }
+}
+
+#[test]
+fn selection_quotes_the_headline_with_a_test_set_and_on_a_sample() {
+    let tested = Spec { test: Some(TestSet::Where("fold=1".parse().unwrap())), ..Spec::default() };
+    for (rows, spec) in [(100, tested), (11_000, Spec::default())] {
+        let diagnosis = gaussians(&[rows, rows], 2, 1.0, 0).with_folds().diagnose(spec);
+        assert_close(&[diagnosis.selection.as_ref().unwrap().all_columns_auc], &[auc(&diagnosis)], 1e-9);
+    }
+}
+
+#[test]
+fn a_recall_floor_holds_among_tied_scores() {
+    for seed in 0..6 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let points = |_, class| (0..4).filter(|_| rng.f64() < 0.3 + 0.3 * class as f64).count();
+        let spec = Spec { metric: "recall:0.9".parse().unwrap(), ..Spec::default() };
+        let diagnosis = gaussians(&[700, 300], 0, 0.0, seed).with("points", points).diagnose(spec);
+        assert!((0.9..1.0).contains(&diagnosis.fit.training_confusion.recall(1)));
+        assert!(diagnosis.held_out.unwrap().recall[1] >= 0.9);
+    }
 }

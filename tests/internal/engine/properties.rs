@@ -2,7 +2,7 @@
 
 use crate::Task;
 use crate::diagnosis::{Diagnosis, Separability, Session};
-use crate::spec::{Folding, Select, Spec};
+use crate::spec::{Folding, Select, Spec, TestSet};
 
 use super::made_up::{MEMORY, MadeUp, assert_close, auc, gaussians, names, normal};
 
@@ -60,6 +60,83 @@ fn a_folds_labels_never_change_its_own_predictions() {
     }
 }
 
+/// A number, a few levels, a code of many levels, free text and a date, each with some signal.
+fn every_encoding(classes: usize) -> MadeUp {
+    let mut rng = fastrand::Rng::with_seed(0);
+    gaussians(&vec![480 / classes; classes], 2, 1.0, 4)
+        .with("kind", |_, class| ["a", "b", "c", "d"][(class + rng.usize(..3)) % 4])
+        .with("seller", |_, class| format!("shop {}", 10 * class + rng.usize(..70)))
+        .with("comment", |_, class| {
+            let words = (0..9).map(|_| 5 * class + rng.usize(..60));
+            words
+                .map(|word| {
+                    format!("w{}{} ", (b'a' + word as u8 / 26) as char, (b'a' + word as u8 % 26) as char)
+                })
+                .collect::<String>()
+        })
+        .with("day", |row, _| format!("2024-{:02}-{:02}", row / 40 + 1, row % 40 / 4 + 1))
+}
+
+#[test]
+fn no_learned_score_carries_a_folds_labels_to_its_own_predictions() {
+    let test_set = || Some(TestSet::Where("fold=1".parse().unwrap()));
+    let by_time =
+        || Spec { folding: Folding::Time("day".into()), exclude: names(&["fold"]), ..Spec::default() };
+    let cases = [
+        (2, 5, given_folds()),
+        (3, 5, given_folds()),
+        (2, 2, given_folds()),
+        (2, 12, given_folds()),
+        (2, 5, Spec { select: Some(Select::Count(2)), ..given_folds() }),
+        (3, 5, Spec { select: Some(Select::Auto), ..given_folds() }),
+        (2, 5, Spec { pca: Some(3), metric: "recall:0.8".parse().unwrap(), ..given_folds() }),
+        (2, 5, Spec { test: test_set(), ..given_folds() }),
+        (2, 5, by_time()),
+    ];
+    for (case, (classes, folds, spec)) in cases.into_iter().enumerate() {
+        let table = every_encoding(classes).with("fold", |row, _| row % folds);
+        let first_answer = |table: &MadeUp| {
+            let (spec, task) = (Spec { label: Some("y".into()), ..spec.clone() }, Task::default());
+            Session::open(&[table.source()], &spec, MEMORY, &task)
+                .unwrap()
+                .diagnose(&spec, &task, &mut |_| ())
+                .unwrap()
+        };
+        let before = first_answer(&table);
+        let fold = before.fitted.scored_rows().last().unwrap().fold;
+        let of_fold = |diagnosis: &Diagnosis| -> Vec<_> {
+            let rows = diagnosis.fitted.scored_rows().filter(|row| row.fold == fold);
+            // With more than two classes the score is the lead of the row's own class, which does change.
+            rows.map(|row| {
+                (row.own_row, row.predicted, if classes == 2 { (row.score * 1e6).round() } else { 0.0 })
+            })
+            .collect()
+        };
+        let own: Vec<usize> = of_fold(&before).iter().map(|&(row, ..)| row).collect();
+        let changed = table
+            .with("y", |row, class| if own.contains(&row) { (class + row / folds) % classes } else { class });
+        assert!(own.len() >= 40 && of_fold(&before) == of_fold(&first_answer(&changed)), "case {case}");
+        assert!(
+            spec.select.is_some()
+                || before.column_importance.iter().filter(|own| own.share > 0.0).count() >= 5
+        );
+    }
+}
+
+#[test]
+fn scores_of_noise_stay_noise_in_selection_and_under_shuffled_labels() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let table = gaussians(&[300, 300], 1, 0.0, 5).with("seller", |_, _| format!("shop {}", rng.usize(..200)));
+    let diagnosis = table.diagnose(Spec { permutations: 30, ..Spec::default() });
+    let (test, selection) = (diagnosis.permutation.unwrap(), diagnosis.selection.as_ref().unwrap());
+    assert!(test.p_value > 0.05 && test.chance_auc < 0.6, "{test:?}");
+    assert!(selection.curve.iter().all(|point| point.auc < 0.57) && auc(&diagnosis) < 0.57);
+    let signal = table.with("seller", |_, class| format!("shop {}", 50 * class + rng.usize(..100)));
+    assert!(
+        signal.diagnose(Spec { permutations: 30, ..Spec::default() }).permutation.unwrap().p_value < 0.04
+    );
+}
+
 #[test]
 fn the_number_of_threads_changes_nothing() {
     for table in [gaussians(&[14_000, 9000], 4, 1.0, 2), gaussians(&[7000; 3], 3, 1.0, 2)] {
@@ -75,10 +152,10 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn binned_scores_of_many_classes_agree_with_whole_ones() {
-    use crate::fisher::{Assessment, FitSettings, NestedFits, NestedScores, score_bytes};
+    use crate::fisher::{FitSettings, NestedFits, NestedScores, QuickFigures, TestedFit, score_bytes};
     use crate::matrix::Matrix;
     use crate::matrix::{Assignment, FoldPlan};
-    use crate::metrics::{Confusion, PairAucs};
+    use crate::metrics::FoldAuc;
 
     // In runs of one class, as a sorted file has them, and with a heavy tail.
     let (each, mut rng) = (14_000, fastrand::Rng::with_seed(0));
@@ -97,19 +174,20 @@ fn binned_scores_of_many_classes_agree_with_whole_ones() {
     let runs = [0, 1, 2].map(|class| class * each..(class + 1) * each);
     let lambda = settings.indices().last().unwrap();
     let of_split = |split: &crate::matrix::Split| {
-        Assessment::of(solved.path(split.train), lambda, x.subrows(split.test * 3 * each, 3 * each), &runs)
+        let x = x.subrows(split.test * 3 * each, 3 * each);
+        TestedFit { path: solved.path(split.train), lambda, x, runs: &runs }
     };
-    let whole: Vec<_> = solved.tuning.iter().map(of_split).collect();
-    let aucs = PairAucs::over_folds(whole.iter().map(|fold| fold.pair_aucs.clone()));
-    let confusion = Confusion::sum(3, whole.iter().map(|fold| &fold.confusion));
-    assert_close(&[scored.sweep[1].auc.unwrap()], &[aucs.mean().unwrap()], 5e-4);
-    assert_eq!(scored.sweep[1].confusion, confusion);
+    let whole =
+        QuickFigures::of(&Vec::from_iter(solved.tuning.iter().map(of_split)), FoldAuc::Averaged).unwrap();
+    assert_close(&[scored.sweep[1].auc.unwrap()], &[whole.auc], 5e-4);
+    assert_eq!(scored.sweep[1].confusion.balanced_accuracy(), whole.balanced_accuracy);
 }
 
 #[test]
 fn a_toggle_from_cached_moments_equals_a_fresh_run() {
-    for table in shapes() {
-        let (task, fewer) = (Task::default(), Spec { exclude: names(&["x2"]), ..given_folds() });
+    let scored = ["x1", "seller"].map(|dropped| (every_encoding(2).with_folds(), dropped));
+    for (table, dropped) in shapes().map(|table| (table, "x2")).into_iter().chain(scored) {
+        let (task, fewer) = (Task::default(), Spec { exclude: names(&[dropped]), ..given_folds() });
         let session = Session::open(&[table.source()], &fewer, MEMORY, &task).unwrap();
         session.diagnose(&given_folds(), &task, &mut |_| ()).unwrap();
         let mut previewed = None;

@@ -1,0 +1,123 @@
+//! Which features a training set keeps, and how automatic selection chooses their number.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::moments::FoldMoments;
+use super::path::RidgePath;
+use super::selection::ForwardSelection;
+use super::separation::{Projected, separation};
+use super::settings::{CONDITION_LIMIT, FitSettings, Reduction};
+use super::training::{Marginals, TrainingSet};
+use crate::matrix::{FoldSet, Split};
+use crate::spec::Select;
+use crate::{Result, Task};
+
+/// Added to each feature's deviation within classes, as a share of its total deviation, so that a feature that is
+/// tight by luck does not come first.
+const SHRINKAGE: f64 = 1.0;
+/// Automatic selection tries this many features, twice as many, and so on, and then all of them.
+const FEWEST_KEPT: usize = 4;
+/// Past this many features, dropping the rest changes little and trying it costs much.
+const MOST_KEPT: usize = 1024;
+
+/// The training set that a reduction leaves to the fit. `kept` is the number that automatic selection chose.
+pub(super) fn reduced(
+    moments: &FoldMoments,
+    marginals: &Marginals,
+    reduction: &Reduction,
+    kept: Option<usize>,
+) -> TrainingSet {
+    let mut features = match (reduction, kept) {
+        (Reduction::Select(Select::Count(count), columns), _) => {
+            ForwardSelection::run(moments, marginals, columns, *count).features(columns, *count)
+        }
+        (_, Some(kept)) if kept < moments.features() => strongest(marginals, kept),
+        _ => return TrainingSet::whole(moments, marginals),
+    };
+    features.sort_unstable();
+    TrainingSet::of(moments, marginals, features)
+}
+
+/// `count` features, as the classes take turns to name the one with the largest shrunken t-score that is left.
+fn strongest(marginals: &Marginals, count: usize) -> Vec<usize> {
+    let features = marginals.mean.len();
+    let ranked = |class: usize| {
+        let sizes: Vec<f64> =
+            (0..features).map(|feature| marginals.t_score(feature, class, SHRINKAGE).abs()).collect();
+        let order = |a: &usize, b: &usize| sizes[*b].total_cmp(&sizes[*a]).then(a.cmp(b));
+        let mut ranked: Vec<usize> = (0..features).collect();
+        ranked.select_nth_unstable_by(count, order);
+        ranked.truncate(count);
+        ranked.sort_unstable_by(order);
+        ranked.into_iter()
+    };
+    let present = (0..marginals.counts.len()).filter(|&class| marginals.counts[class] > 0);
+    let mut by_class: Vec<_> = present.map(ranked).collect();
+    let (mut is_taken, mut taken) = (vec![false; features], Vec::new());
+    for turn in (0..by_class.len()).cycle().take(count) {
+        if let Some(feature) = by_class[turn].find(|&feature| !is_taken[feature]) {
+            is_taken[feature] = true;
+            taken.push(feature);
+        }
+    }
+    taken
+}
+
+/// A fit on some of the features.
+struct NarrowFit<'a> {
+    path: RidgePath,
+    moments: Cow<'a, FoldMoments>,
+}
+
+/// For each list of splits, the number of features whose d′ is highest at its best λ. Ties go to more features.
+pub(super) fn best_counts(
+    moments: &FoldMoments,
+    choosers: &[Vec<Split>],
+    settings: &FitSettings,
+    task: &Task,
+) -> Result<Vec<usize>> {
+    let all = moments.features();
+    let counts = std::iter::successors(Some(FEWEST_KEPT), |count| Some(2 * count));
+    let counts: Vec<usize> = counts.take_while(|&count| count < all && count <= MOST_KEPT).collect();
+    let candidates = settings.indices().filter(|&lambda| settings.candidates[lambda]);
+    let lambdas: Vec<f64> = candidates.map(|lambda| settings.lambdas[lambda]).collect();
+    let sets: BTreeSet<FoldSet> = choosers.iter().flatten().map(|split| split.train).collect();
+    let rank = |set| (set, strongest(&Marginals::of(moments, set), counts.last().copied().unwrap_or(0)));
+    let ranked: BTreeMap<FoldSet, Vec<usize>> = sets.into_par_iter().map(rank).collect();
+
+    let (mut best_counts, mut best_d_primes) =
+        (vec![all; choosers.len()], vec![f64::NEG_INFINITY; choosers.len()]);
+    for count in counts.into_iter().chain([all]) {
+        let fit = |(&set, ranked): (&FoldSet, &Vec<usize>)| {
+            task.check()?;
+            let moments = if count < all {
+                Cow::Owned(moments.subset(&ranked[..count]))
+            } else {
+                Cow::Borrowed(moments)
+            };
+            let marginals = Marginals::of(&moments, set);
+            let training = TrainingSet::whole(&moments, &marginals);
+            Ok((set, NarrowFit { path: RidgePath::fit(marginals, training, &lambdas, None)?, moments }))
+        };
+        let fits: BTreeMap<_, _> = ranked.par_iter().map(fit).collect::<Result<_>>()?;
+        for (chooser, splits) in choosers.iter().enumerate() {
+            let project = |split: &Split| {
+                let NarrowFit { path, moments } = &fits[&split.train];
+                Projected::of(path, &moments.folds[split.test])
+            };
+            let folds: Vec<_> = splits.par_iter().map(project).collect();
+            for at in separation(&folds, 0..lambdas.len()).unwrap_or_default() {
+                let condition = |split: &Split| fits[&split.train].path.condition(lambdas[at.lambda]);
+                if at.d_prime >= best_d_primes[chooser]
+                    && splits.iter().all(|split| condition(split) <= CONDITION_LIMIT)
+                {
+                    (best_counts[chooser], best_d_primes[chooser]) = (count, at.d_prime);
+                }
+            }
+        }
+    }
+    Ok(best_counts)
+}
