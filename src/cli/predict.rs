@@ -27,9 +27,9 @@ pub fn run(arguments: PredictArgs) -> Result<Status> {
             .map(Arc::new)
     };
     // The process is about to end, and freeing a large table takes time.
-    let table = ManuallyDrop::new(read(&model.reading)?);
+    let table = ManuallyDrop::new(read(&model.reading.keeping_every_line())?);
     let kept = export::kept_columns(&table, &arguments.output.keep, &sources, |names| {
-        let mut schema = model.reading.clone();
+        let mut schema = model.reading.keeping_every_line();
         schema.columns.extend(names.into_iter().map(|name| (name, ReadAs::Codes)));
         read(&schema)
     })?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::cell::number::{self, DecimalMark};
-use super::decimal_marks::DecimalMarks;
+use super::decimal_marks::{DecimalMarks, MarkCertainty};
 use super::infer::MOST_CATEGORIES;
 use super::parser::{ColumnParser, DecidedBy, ReadAs};
 use super::skipped::quote;
@@ -28,8 +28,9 @@ pub fn notes(columns: &[ColumnReading], marks: DecimalMarks) -> Vec<ReadingNote>
     let each = |note: fn(&ColumnReading) -> Option<ReadingNote>, rest| {
         condense(columns.iter().filter_map(note).collect(), rest)
     };
-    let mut notes = each(odd_cells, "more columns have cells read as gaps");
+    let mut notes = each(odd_cells, "more columns have cells read as missing");
     notes.extend(each(dropped_unit, "more columns had a unit dropped"));
+    notes.extend(each(limits, "more columns have values beyond a limit"));
     notes.extend(doubtful_mark(columns, marks));
     notes.extend(each(mixed_scales, "more columns mix units"));
     notes.extend(each(mixed_date_orders, "more columns mix the order of day and month"));
@@ -60,12 +61,22 @@ fn odd_cells(ColumnReading { column, parser, stats }: &ColumnReading) -> Option<
         return None;
     }
     let (name, cells) = (&column.name, counted(stats.odd, "cell"));
+    let what = if column.kind == Kind::Vector { "vectors" } else { "numbers" };
     let quoted = stats.odd_cells().iter().map(|cell| format!("{} (line {})", quote(&cell.text), cell.line));
     Some(warning(
         name,
-        format!("{name} holds numbers, but for {cells} read as missing: {}.", list(quoted, usize::MAX)),
-        message!["Mend them in the file, or declare a spelling to be a gap with ", Setting::Na, "."],
+        format!("{name} holds {what}, but for {cells} read as missing: {}.", list(quoted, usize::MAX)),
+        message!["Mend them in the file, or declare a spelling to mean missing with ", Setting::Na, "."],
     ))
+}
+
+fn limits(ColumnReading { column, parser, stats }: &ColumnReading) -> Option<ReadingNote> {
+    let (count, ExampleCell { text, line }) = stats.limits().filter(|_| !parser.is_text())?;
+    let (name, cells) = (&column.name, counted(count, "cell"));
+    let message =
+        format!("{name} has {cells} such as {} (line {line}), read as the limit itself.", quote(text));
+    let advice = message!["If such a cell means missing, say so with ", Setting::Na, "."];
+    Some(ReadingNote { serious: false, ..warning(name, message, advice) })
 }
 
 fn dropped_unit(ColumnReading { column, parser, .. }: &ColumnReading) -> Option<ReadingNote> {
@@ -85,7 +96,9 @@ fn doubtful_mark(columns: &[ColumnReading], marks: DecimalMarks) -> Option<Readi
     let is_doubtful = |ColumnReading { parser, stats, .. }: &&ColumnReading| {
         // A point that is read as a decimal point surprises no one.
         let may_surprise = |cell: &ExampleCell| parser.mark == DecimalMark::Comma || cell.text.contains(',');
-        !parser.is_text() && marks.is_guess(stats.votes) && stats.ambiguous().is_some_and(may_surprise)
+        !parser.is_text()
+            && marks.of(parser, stats.votes).1 == MarkCertainty::Guessed
+            && stats.ambiguous().is_some_and(may_surprise)
     };
     let doubtful: Vec<&ColumnReading> = columns.iter().filter(is_doubtful).collect();
     let ColumnReading { column, parser, stats } = doubtful.first()?;
@@ -114,7 +127,12 @@ fn doubtful_mark(columns: &[ColumnReading], marks: DecimalMarks) -> Option<Readi
 fn mixed_scales(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<ReadingNote> {
     let name = &column.name;
     let message = if column.kind == Kind::Number {
-        format!("{name} mixes {}; the signs were dropped and nothing was converted.", stats.mixed_symbols()?)
+        let how = if stats.has_percentages() {
+            "45% was read as 0.45, and 45 as 45"
+        } else {
+            "nothing was converted"
+        };
+        format!("{name} mixes {}; {how}.", stats.mixed_symbols()?)
     } else {
         let levels = || column.profile.levels.iter().map(|(level, _)| level.as_str());
         let measured = levels().filter(|level| number::read(level).is_none());

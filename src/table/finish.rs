@@ -7,8 +7,8 @@ use super::decimal_marks::DecimalMarks;
 use super::parser::{ColumnParser, DecidedBy, ReadAs};
 use super::pass::ReadPass;
 use super::schema::{Schema, table_name};
-use super::stats::{CellStats, MarkVotes};
-use super::{Column, Kind, Profile, ReadOptions, Reading, Source, Table};
+use super::stats::CellStats;
+use super::{Column, Kind, Profile, ReadOptions, ReadSchema, Reading, Source, Table};
 use crate::Result;
 use crate::error::refuse;
 use crate::text::count;
@@ -23,9 +23,10 @@ pub fn table(
     pass: ReadPass,
     marks: DecimalMarks,
     options: &ReadOptions,
+    read_schema: &ReadSchema,
 ) -> Result<Table> {
     let name = table_name(sources);
-    if pass.spans.is_empty() {
+    if pass.spans.is_empty() && !read_schema.keeps_every_line {
         refuse!(Table, "{name} is empty: it has a header but no rows");
     }
     let mut reading = schema.parts[0].file.reading.clone();
@@ -33,7 +34,7 @@ pub fn table(
     reading.resolved.na = options.na.clone();
     account_for_lines(&mut reading, schema, &pass);
     if reading.resolved.separator.is_some() {
-        let comma = marks.of(MarkVotes::default()) == DecimalMark::Comma;
+        let comma = marks.overall() == DecimalMark::Comma;
         reading.resolved.decimal_comma = Some(comma);
         reading.facts.push(("decimal mark", if comma { "comma" } else { "point" }.into()));
     }
@@ -58,6 +59,9 @@ pub fn table(
             continue;
         }
         kept.push((at, kind));
+        if parser.mark == DecimalMark::Comma && kind == Kind::Number {
+            reading.decimal_commas.insert(schema.names[at].clone());
+        }
         columns.push(Column {
             name: schema.names[at].clone(),
             unnamed: nameless && has_header,
@@ -106,9 +110,14 @@ fn kind(read_as: &ReadAs, profile: &Profile) -> Kind {
 fn loses_spellings(parser: &ColumnParser, stats: &CellStats) -> bool {
     // `1.10` may hide among the fractions of any text file.
     let written_fractions = stats.summary.fractional
-        && (stats.unseen_spellings || stats.votes.any() || stats.ambiguous().is_some());
+        && (stats.unseen_spellings
+            || stats.has_percentages()
+            || stats.votes.any()
+            || stats.ambiguous().is_some());
     match parser.read_as {
-        ReadAs::Number { unit: None } => stats.odd > 0 || stats.zero_padded || written_fractions,
+        ReadAs::Number { unit: None } => {
+            stats.odd > 0 || stats.zero_padded || written_fractions || stats.limits().is_some()
+        }
         ReadAs::Vector { .. } => false,
         _ => !parser.is_text() && stats.odd > 0,
     }

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::builder::ColumnBuilder;
-use super::cell::number::{self, DecimalMark};
-use super::cell::{Cell, date, duration, missing, vector};
+
+use super::cell::{Cell, date, duration, missing, number, vector};
 use super::parser::{ColumnParser, ReadAs};
 use super::stats::MarkVotes;
 use super::vector::common_width;
@@ -26,7 +26,7 @@ pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Inferred
         let mut builder = ColumnBuilder::new(&parser, cells.size_hint().0);
         cells.clone().for_each(|cell| builder.push(cell, 0));
         let stats = builder.finish().stats;
-        parser.revise(&stats, DecimalMark::Point);
+        parser.revise_kind(&stats);
         InferredType {
             parser,
             votes: stats.votes,

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::cell::missing::MissingCodes;
 use super::decimal_marks::DecimalMarks;
-use super::parser::{ColumnParser, ReadAs};
+use super::parser::{ColumnParser, DecidedBy, ReadAs};
 use super::pass::ReadPass;
 use super::schema::Schema;
 use super::{ReadOptions, ReadSchema, Source, Table, finish};
@@ -29,7 +29,7 @@ pub fn read_with_codes(
     task: &Task,
     codes: impl FnOnce(&Table) -> Vec<usize>,
 ) -> Result<Table> {
-    let schema = Schema::open(sources, options, memory, task)?;
+    let schema = Schema::open(sources, options, None, memory, task)?;
     let mut read_schema = ReadSchema::default();
     let table = load(sources, &schema, options, &read_schema, memory, task)?;
     read_schema
@@ -50,7 +50,7 @@ pub fn read_further(
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
-    let schema = Schema::open(sources, options, memory, task)?;
+    let schema = Schema::open(sources, options, Some(read_schema), memory, task)?;
     let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
     let mut options = options.clone();
     options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
@@ -67,38 +67,46 @@ pub fn load(
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
-    let mut parsers = inferred_parsers(schema, options);
+    let mut parsers = inferred_parsers(schema);
     add_missing_codes(&mut parsers, schema, options)?;
     impose(&mut parsers, schema, read_schema);
+    let first_votes = || schema.parts[0].file.inferred.iter().map(|inferred| inferred.votes);
+    let marks = DecimalMarks::new(schema, options, read_schema, parsers.iter().zip(first_votes()));
+    for (parser, votes) in parsers.iter_mut().zip(first_votes()) {
+        parser.mark = marks.of(parser, votes).0;
+    }
     let mut passes = 1;
     loop {
         // The other half of the memory is for the blocks being parsed, and for the fit.
         let pass = ReadPass::run(schema, &parsers, memory / 2, task);
         schema.parts.iter().try_for_each(|part| part.input.check_unchanged())?;
         let pass = pass?;
-        let marks = DecimalMarks::new(schema, options, pass.stats.iter().map(|stats| stats.votes));
-        let mut revised = false;
-        if passes < MOST_PASSES {
+        let (may_revise, mut revised) = (passes < MOST_PASSES, false);
+        if may_revise {
             for (parser, stats) in parsers.iter_mut().zip(&pass.stats) {
-                revised |= parser.revise(stats, marks.of(stats.votes));
+                revised |= parser.revise_kind(stats);
+            }
+        }
+        // The kinds come first, because only number columns have a say in the decimal mark.
+        let votes = pass.stats.iter().map(|stats| stats.votes);
+        let marks = DecimalMarks::new(schema, options, read_schema, parsers.iter().zip(votes));
+        if may_revise {
+            for (parser, stats) in parsers.iter_mut().zip(&pass.stats) {
+                revised |= parser.revise_mark(stats, marks.of(parser, stats.votes).0);
             }
         }
         if !revised {
-            marks.check_files_agree(schema, &parsers, &pass)?;
-            return finish::table(sources, schema, &parsers, pass, marks, options);
+            marks.check(schema, &parsers, &pass)?;
+            return finish::table(sources, schema, &parsers, pass, marks, options, read_schema);
         }
         passes += 1;
     }
 }
 
 /// The parsers that suit the first rows of the first part.
-fn inferred_parsers(schema: &Schema, options: &ReadOptions) -> Vec<ColumnParser> {
+fn inferred_parsers(schema: &Schema) -> Vec<ColumnParser> {
     let first = &schema.parts[0];
-    let marks = DecimalMarks::new(schema, options, first.file.inferred.iter().map(|inferred| inferred.votes));
-    let mut parsers = Vec::new();
-    for inferred in &first.file.inferred {
-        parsers.push(ColumnParser { mark: marks.of(inferred.votes), ..inferred.parser.clone() });
-    }
+    let mut parsers: Vec<_> = first.file.inferred.iter().map(|inferred| inferred.parser.clone()).collect();
     for (_, value) in &first.partitions {
         parsers.push(if value.parse::<f64>().is_ok() {
             ColumnParser::default()
@@ -132,11 +140,14 @@ fn impose(parsers: &mut [ColumnParser], schema: &Schema, read_schema: &ReadSchem
     }
     let present: HashSet<&String> = schema.names.iter().collect();
     let unmatched = known.iter().filter(|(name, _)| !present.contains(name));
-    let by_lower_case: HashMap<String, &ReadAs> =
-        unmatched.map(|(name, read_as)| (name.to_lowercase(), read_as)).collect();
+    let by_lower_case: HashMap<String, (&String, &ReadAs)> =
+        unmatched.map(|(name, read_as)| (name.to_lowercase(), (name, read_as))).collect();
     for (name, parser) in schema.names.iter().zip(parsers) {
-        if let Some(read_as) = known.get(name).or_else(|| by_lower_case.get(&name.to_lowercase()).copied()) {
-            parser.impose(read_as);
+        let found = known.get_key_value(name).or_else(|| by_lower_case.get(&name.to_lowercase()).copied());
+        if let Some((fitted_name, read_as)) = found {
+            (parser.read_as, parser.decided_by) = (read_as.clone(), DecidedBy::Caller);
+            parser.fitted_mark = read_schema.mark_of(fitted_name);
+            parser.raw_units = read_schema.dialect.is_none();
         }
     }
 }

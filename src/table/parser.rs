@@ -59,6 +59,9 @@ pub struct ColumnParser {
     /// Settles spellings such as `1,234`.
     pub mark: DecimalMark,
     pub missing_codes: Option<Arc<MissingCodes>>,
+    /// The mark with which the fit read this column.
+    pub fitted_mark: Option<DecimalMark>,
+    /// The fit is a model of version 1.
     pub raw_units: bool,
 }
 
@@ -96,11 +99,6 @@ impl ColumnParser {
         matches!(self.read_as, ReadAs::Text { .. } | ReadAs::Codes | ReadAs::Date(_))
     }
 
-    pub fn impose(&mut self, read_as: &ReadAs) {
-        self.read_as = read_as.clone();
-        self.decided_by = DecidedBy::Caller;
-    }
-
     /// The numbers that the user has declared to mean "missing".
     pub fn missing_numbers(&self) -> &[f64] {
         self.missing_codes.as_ref().map_or(&[], |codes| codes.numbers())
@@ -134,9 +132,17 @@ impl ColumnParser {
         }
         let bare = match &self.read_as {
             ReadAs::Number { unit: Some(unit) } => cell.strip_suffix(&**unit).map_or(cell, str::trim_end),
+            ReadAs::Number { .. } if self.raw_units => cell.trim_matches(['%', ' ']),
             _ => cell,
         };
         let Some(number) = number::read(bare).or_else(|| self.read_other_form(cell)) else {
+            if let Some(limit) = number::limit(bare)
+                && let Some(number) = number::read(limit)
+            {
+                stats.see_limit(cell, copies, line);
+                stats.see_number(number, limit, copies, line);
+                return number.value(self.mark);
+            }
             if !missing::in_numbers(cell) {
                 stats.see_odd(cell, copies, line);
             }
@@ -156,23 +162,21 @@ impl ColumnParser {
         value.map(ParsedNumber::Unmarked)
     }
 
-    /// Fits the parser to the column's statistics. Returns true if the cells must be read again.
-    pub fn revise(&mut self, stats: &CellStats, mark: DecimalMark) -> bool {
-        if self.vector_width().is_some() {
-            return false;
-        }
+    /// Gives the column the kind that its statistics show. Returns true if the cells must be read again.
+    pub fn revise_kind(&mut self, stats: &CellStats) -> bool {
         let text = ReadAs::Text { keeps_na: stats.na_is_a_region() };
-        let read_as = match (self.decided_by, stats.is_text().unwrap_or(self.is_text())) {
-            (DecidedBy::Caller, _) => self.read_as.clone(),
-            (DecidedBy::File, _) | (DecidedBy::Cells, true) => text,
-            (DecidedBy::Cells, false) if self.is_text() => ReadAs::default(),
-            (DecidedBy::Cells, false) => self.read_as.clone(),
+        let read_as = match (self.decided_by, stats.is_text()) {
+            _ if self.vector_width().is_some() => return false,
+            (DecidedBy::File, _) | (DecidedBy::Cells, Some(true)) => text,
+            (DecidedBy::Cells, Some(false)) if self.is_text() => ReadAs::default(),
+            _ => return false,
         };
-        let kind_changed = read_as != self.read_as;
-        self.read_as = read_as;
-        let mark_matters = !self.is_text() && (stats.ambiguous().is_some() || stats.unseen_spellings);
-        let mark_changed = mark_matters && mark != self.mark;
-        self.mark = mark;
-        kind_changed || mark_changed
+        std::mem::replace(&mut self.read_as, read_as) != self.read_as
+    }
+
+    /// Returns true if the cells must be read again.
+    pub fn revise_mark(&mut self, stats: &CellStats, mark: DecimalMark) -> bool {
+        let matters = !self.is_text() && (stats.ambiguous().is_some() || stats.unseen_spellings);
+        std::mem::replace(&mut self.mark, mark) != mark && matters
     }
 }

@@ -66,7 +66,9 @@ impl ReadPass {
             for (inferred, &column) in part.file.inferred.iter().zip(&part.columns) {
                 pass.stats[column].votes.add(inferred.votes);
                 pass.stats[column].zero_padded |= inferred.zero_padded;
-                totals.votes.add(inferred.votes);
+                if !parsers[column].is_text() {
+                    totals.votes.add(inferred.votes);
+                }
             }
         }
         Ok(pass)
@@ -88,8 +90,10 @@ impl ReadPass {
             }
             if let Cells::Text { codes, levels } = parsed.values.cells() {
                 self.texts[column].get_or_insert_default().add(codes, levels);
+            } else {
+                totals.votes.add(parsed.stats.votes);
             }
-            totals.votes.add(parsed.stats.votes);
+
             self.stats[column].merge(parsed.stats);
             self.store.push(column, parsed.values)?;
         }

@@ -1,10 +1,11 @@
 //! What the reading of a fit's table settled. Further rows are read the same way, whatever rows stand beside them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, ReadAs, ReadingNote, Table};
+use super::cell::number::DecimalMark;
+use super::{Kind, ReadAs, ReadingNote, Separator, Table};
 use crate::Result;
 use crate::error::refuse;
 
@@ -13,6 +14,24 @@ pub struct ReadSchema {
     pub columns: BTreeMap<String, ReadAs>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     headerless: Option<Headerless>,
+    /// `None` in a model of version 1, which did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) dialect: Option<FittedDialect>,
+    /// The rows are to be classified, so each line must keep its place, whatever it looks like.
+    #[serde(skip)]
+    pub(super) keeps_every_line: bool,
+}
+
+/// How the fit's table was written.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct FittedDialect {
+    /// `None` unless it was delimited text.
+    pub separator: Option<Separator>,
+    /// The columns that were read with a decimal comma.
+    pub decimal_commas: BTreeSet<String>,
+    /// A checksum of each line of units or further headings under the names.
+    subheadings: Vec<u32>,
 }
 
 /// A table whose columns are known by their places alone.
@@ -26,11 +45,46 @@ impl ReadSchema {
     pub fn of(table: &Table, columns: impl Iterator<Item = usize>, label: &str) -> Self {
         let filled = columns.map(|at| &table.columns[at]).filter(|column| column.kind != Kind::Empty);
         let (width, ends_with_label) = (table.columns.len(), table.names().last() == Some(label));
-        Self {
-            columns: filled.map(|column| (column.name.clone(), column.read_as.clone())).collect(),
-            headerless: (table.reading.resolved.header == Some(false))
-                .then_some(Headerless { width, ends_with_label }),
-        }
+        let columns: BTreeMap<String, ReadAs> =
+            filled.map(|column| (column.name.clone(), column.read_as.clone())).collect();
+        let reading = &table.reading;
+        let dialect = FittedDialect {
+            separator: reading.resolved.separator,
+            decimal_commas: reading
+                .decimal_commas
+                .iter()
+                .filter(|name| columns.contains_key(*name))
+                .cloned()
+                .collect(),
+            subheadings: reading.subheadings.iter().map(|cells| checksum(cells)).collect(),
+        };
+        let headerless =
+            (reading.resolved.header == Some(false)).then_some(Headerless { width, ends_with_label });
+        Self { columns, headerless, dialect: Some(dialect), keeps_every_line: false }
+    }
+
+    /// For rows that are to be classified.
+    pub fn keeping_every_line(&self) -> Self {
+        Self { keeps_every_line: true, ..self.clone() }
+    }
+
+    /// The decimal mark with which the fit read a column.
+    pub(super) fn mark_of(&self, column: &str) -> Option<DecimalMark> {
+        let is_comma = self.dialect.as_ref()?.decimal_commas.contains(column);
+        Some(if is_comma { DecimalMark::Comma } else { DecimalMark::Point })
+    }
+
+    pub(super) fn separator(&self) -> Option<Separator> {
+        self.dialect.as_ref()?.separator
+    }
+
+    pub(super) fn is_headerless(&self) -> bool {
+        self.headerless.is_some()
+    }
+
+    /// Whether the fit's table had this line under its names.
+    pub(super) fn had_subheading(&self, cells: &[impl AsRef<str>]) -> bool {
+        self.dialect.as_ref().is_some_and(|dialect| dialect.subheadings.contains(&checksum(cells)))
     }
 
     /// Keeps a column's cells as they are written, unless the fit read it some other way.
@@ -60,4 +114,10 @@ impl ReadSchema {
         });
         Ok(())
     }
+}
+
+fn checksum(cells: &[impl AsRef<str>]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    cells.iter().for_each(|cell| crc.update(cell.as_ref().as_bytes()));
+    crc.sum()
 }

@@ -1,5 +1,7 @@
 //! The account of how a table was read.
 
+use std::collections::BTreeSet;
+
 use super::ReadOptions;
 use crate::message::Message;
 
@@ -14,8 +16,12 @@ pub struct Reading {
     pub sheets: Vec<String>,
     /// The columns that the file declares to be the names of its rows, as pandas does for its index.
     pub index_columns: Vec<String>,
+    /// The header lines below the names, each with a cell for every column of the file.
+    pub subheadings: Vec<Vec<String>>,
     /// For each record that gave no row, being broken or all empty fields, how many rows come before it.
     pub broken: Vec<usize>,
+    /// The number columns that were read with a decimal comma.
+    pub decimal_commas: BTreeSet<String>,
     /// Lines and cells that were set aside or reinterpreted.
     pub notes: Vec<ReadingNote>,
 }

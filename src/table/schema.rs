@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::format::{self, OpenFile};
 use super::input::Input;
-use super::{ReadOptions, ReadingNote, Source, cell, folder, limits};
+use super::{ReadOptions, ReadSchema, ReadingNote, Source, cell, folder, limits};
 use crate::error::refuse;
 use crate::{Result, Task, names};
 
@@ -27,14 +27,20 @@ pub struct PartFile {
 }
 
 impl Schema {
-    pub fn open(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Self> {
+    pub fn open(
+        sources: &[Source],
+        options: &ReadOptions,
+        new_rows: Option<&ReadSchema>,
+        memory: u64,
+        task: &Task,
+    ) -> Result<Self> {
         let (mut files, mut notes) = (Vec::new(), Vec::new());
         for source in sources {
             files.extend(folder::parts(source, &mut notes, task)?);
         }
         let open = |folder::FoundFile { input, mut partitions }| {
             task.check()?;
-            let opened = format::open(&input, options, memory, task);
+            let opened = format::open(&input, options, new_rows, memory, task);
             input.check_unchanged()?;
             let Some(opened) = opened? else { return Ok(None) };
             limits::check_columns(&input.name, opened.names.len())?;

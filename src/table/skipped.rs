@@ -16,6 +16,7 @@ const LINES_PER_BROKEN_LINE: usize = 10;
 /// Even a short file may have this many broken lines.
 const BROKEN_LINES_ALLOWED: usize = 2;
 
+/// Why a line, or a part of one, was not read as it stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SkipReason {
     Broken,
@@ -26,6 +27,12 @@ pub enum SkipReason {
     RepeatedHeader,
     Remark,
     Footer,
+    /// The line is a row, but lacks its last fields in a file that seems to write them all.
+    Short,
+    /// The line is a row of a file that leaves off empty last fields.
+    FieldsLeftOff,
+    /// The line is a row, but its weight was ignored.
+    Weight,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -118,6 +125,13 @@ impl SkippedLines {
                     format!("{lines} of titles or comments set aside, from {quoted}"),
                     "Check that no data was meant.".into(),
                 ),
+                SkipReason::Short | SkipReason::FieldsLeftOff => (
+                    format!("{lines} with too few fields, read as if the last ones were empty"),
+                    "Check that no field is lacking in the middle of a line.".into(),
+                ),
+                SkipReason::Weight => {
+                    (format!("{lines} with a weight, which was ignored"), "Every row counts once.".into())
+                }
                 SkipReason::Footer => (
                     format!("{lines} of totals or notes at the foot set aside, from {quoted}"),
                     "Check that no data was meant.".into(),
@@ -127,7 +141,7 @@ impl SkippedLines {
             places.extend((group.count > places.len()).then(|| "others".into()));
             let noun = if group.count == 1 { "line" } else { "lines" };
             ReadingNote {
-                serious: matches!(reason, SkipReason::Broken | SkipReason::RowsAbove),
+                serious: matches!(reason, SkipReason::Broken | SkipReason::RowsAbove | SkipReason::Short),
                 columns: Vec::new(),
                 message: format!("{file}, {noun} {}: {what}.", list(places, LINES_NAMED + 1)),
                 advice,

@@ -71,6 +71,9 @@ pub struct ExampleCell {
 struct RareStats {
     odd: Vec<ExampleCell>,
     ambiguous: Option<ExampleCell>,
+    /// The numbers that are written as limits, such as `<0.5`, and the first of them.
+    limits: usize,
+    first_limit: Option<ExampleCell>,
     /// The first two distinct integers that are too long for an `f64`.
     long_integers: Vec<i128>,
     /// The first two distinct currency or percent signs.
@@ -137,6 +140,18 @@ impl CellStats {
         }
     }
 
+    pub fn see_limit(&mut self, cell: &str, copies: usize, line: usize) {
+        let rare = self.rare();
+        rare.limits += copies;
+        rare.first_limit.get_or_insert_with(|| ExampleCell { text: cell.into(), line });
+    }
+
+    /// How many cells are limits, and the first.
+    pub fn limits(&self) -> Option<(usize, &ExampleCell)> {
+        let rare = self.rare.as_ref()?;
+        Some((rare.limits, rare.first_limit.as_ref()?))
+    }
+
     pub fn see_date(&mut self, time: WrittenTime, copies: usize) {
         self.rare().dates.add(time, copies);
     }
@@ -186,6 +201,8 @@ impl CellStats {
         next.long_integers.iter().for_each(|&integer| self.see_long(Some(integer)));
         let rare = self.rare();
         rare.ambiguous = rare.ambiguous.take().or(next.ambiguous);
+        rare.limits += next.limits;
+        rare.first_limit = rare.first_limit.take().or(next.first_limit);
         rare.with_symbol += next.with_symbol;
         rare.dates.merge(next.dates);
         rare.has_na |= next.has_na;
@@ -213,6 +230,10 @@ impl CellStats {
         }
     }
 
+    pub fn has_percentages(&self) -> bool {
+        self.rare.as_ref().is_some_and(|rare| rare.symbols.iter().any(|symbol| symbol == "%"))
+    }
+
     pub fn na_is_a_region(&self) -> bool {
         self.rare.as_ref().is_some_and(|rare| rare.has_na && rare.has_region)
     }
@@ -220,7 +241,7 @@ impl CellStats {
     /// A column that is mostly numbers stays numeric, and its other cells count as missing. `None` if every cell is
     /// missing.
     pub fn is_text(&self) -> Option<bool> {
-        let Self { numbers, odd, summary, .. } = *self;
+        let Self { mut numbers, mut odd, summary, .. } = *self;
         if numbers + odd == 0 {
             return None;
         }
@@ -233,6 +254,12 @@ impl CellStats {
             return Some(true);
         }
         let small = !summary.fractional && summary.max - summary.min <= SMALL_RANGE;
+        let limits = self.limits().map_or(0, |(limits, _)| limits);
+        if small || numbers < limits + FEWEST_MEASUREMENTS {
+            // Without measurements beside them, `<30` and `>30` are categories.
+            numbers = numbers.saturating_sub(limits);
+            odd += limits;
+        }
         let numbers_per_odd_cell = if small { SMALL_NUMBERS_PER_ODD_CELL } else { NUMBERS_PER_ODD_CELL };
         let allowed =
             (numbers / numbers_per_odd_cell).max(SLIPS_ALLOWED).min(numbers / FEWEST_NUMBERS_PER_ODD_CELL);

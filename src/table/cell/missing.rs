@@ -15,15 +15,17 @@ const AMONG_NUMBERS: [&str; 13] =
 /// Beside one of these, `NA` is North America or Namibia.
 const REGIONS: [&str; 7] = ["EU", "EMEA", "APAC", "LATAM", "AF", "ZA", "US"];
 
-/// No spelling above is longer, which spares most cells the comparisons.
-const LONGEST: usize = "undefined".len();
+/// No spelling above is longer or ends in a digit, which spares most cells the comparisons.
+fn could_be_missing(cell: &str) -> bool {
+    cell.len() <= "undefined".len() && !cell.as_bytes().last().is_some_and(u8::is_ascii_digit)
+}
 
 pub fn in_text(cell: &str) -> bool {
-    cell.len() <= LONGEST && EVERYWHERE.contains(&cell)
+    could_be_missing(cell) && EVERYWHERE.contains(&cell)
 }
 
 pub fn in_numbers(cell: &str) -> bool {
-    cell.len() <= LONGEST
+    could_be_missing(cell)
         && EVERYWHERE.iter().chain(&AMONG_NUMBERS).any(|word| word.eq_ignore_ascii_case(cell))
 }
 

@@ -6,7 +6,10 @@ pub const EXACT: f64 = (1u64 << 53) as f64;
 const LONGEST_UNIT: usize = 10;
 /// A longer cell is not worth trying as a number with signs and grouped digits.
 const LONGEST_DECORATED: usize = 64;
-const SYMBOLS: &str = "%$€£¥₹₩₽₺¢₪₫฿₴₦₱￥";
+const CURRENCY_CODES: [&str; 22] = [
+    "USD", "EUR", "GBP", "JPY", "CNY", "INR", "CHF", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "BRL",
+    "MXN", "ZAR", "KRW", "HKD", "SGD", "Rs", "Rs.",
+];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -35,12 +38,25 @@ impl ParsedNumber {
             (Self::Either { comma, .. }, DecimalMark::Comma) => comma,
         }
     }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Unmarked(value) => Self::Unmarked(0.0 - value),
+            Self::Marked(mark, value) => Self::Marked(mark, 0.0 - value),
+            Self::Either { point, comma } => Self::Either { point: -point, comma: -comma },
+        }
+    }
 }
 
-/// Reads a trimmed cell. The value may be infinite or NaN.
+/// Reads a trimmed cell. A percentage is a fraction, as it is in a spreadsheet. The value may be infinite or NaN.
 #[inline]
 pub fn read(cell: &str) -> Option<ParsedNumber> {
-    short(cell.as_bytes()).or_else(|| scientific(cell)).or_else(|| decorated(cell))
+    short(cell.as_bytes(), 0).or_else(|| scientific(cell)).or_else(|| decorated(cell))
+}
+
+/// `0.5` from `<0.5` or `≥ 0.5`, which is how a measurement beyond its instrument's range is written.
+pub fn limit(cell: &str) -> Option<&str> {
+    Some(cell.strip_prefix(['<', '>', '≤', '≥'])?.trim_start_matches(['=', ' ']))
 }
 
 /// The shortest spelling that reads back as `value`; it is empty for a missing value.
@@ -56,15 +72,18 @@ pub fn spell(value: f64) -> String {
 pub fn unit(cell: &str) -> Option<&str> {
     let number = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
     let unit = cell[number.len()..].trim_start();
-    (unit.len() <= LONGEST_UNIT && unit.contains(char::is_alphabetic) && read(number).is_some())
-        .then_some(unit)
+    (unit.len() <= LONGEST_UNIT
+        && unit.contains(char::is_alphabetic)
+        && read(limit(number).unwrap_or(number)).is_some())
+    .then_some(unit)
 }
 
-/// Up to 15 digits around one mark. Both they and the power of ten are exact, so the quotient is correctly rounded.
+/// Up to 15 digits around one mark, which is then moved `shift` places to the left. Both the digits and the power of
+/// ten are exact, so the quotient is correctly rounded.
 #[inline]
-fn short(cell: &[u8]) -> Option<ParsedNumber> {
-    const TENS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+fn short(cell: &[u8], shift: usize) -> Option<ParsedNumber> {
+    const TENS: [f64; 18] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17];
     let negative = *cell.first()? == b'-';
     let digits = &cell[usize::from(negative)..];
     if digits.len() > 15 || !digits.last()?.is_ascii_digit() {
@@ -79,9 +98,9 @@ fn short(cell: &[u8]) -> Option<ParsedNumber> {
         }
     }
     let all = if negative { -all } else { all } as f64;
-    let Some(at) = mark_at else { return Some(ParsedNumber::Unmarked(all)) };
+    let Some(at) = mark_at else { return Some(ParsedNumber::Unmarked(all / TENS[shift])) };
     let decimals = digits.len() - at - 1;
-    let value = all / TENS[decimals];
+    let (value, all) = (all / TENS[decimals + shift], all / TENS[shift]);
     let could_be_thousands = decimals == 3 && (1..=3).contains(&at) && digits[0] != b'0';
     Some(match (digits[at], could_be_thousands) {
         (b'.', true) => ParsedNumber::Either { point: value, comma: all },
@@ -100,80 +119,104 @@ fn scientific(cell: &str) -> Option<ParsedNumber> {
     })
 }
 
-#[cold]
+/// A number between signs, currencies or brackets, or with grouped digits.
 fn decorated(cell: &str) -> Option<ParsedNumber> {
-    // Fortran writes a double's exponent with a D.
-    if cell.contains('.') && (cell.contains("D+") || cell.contains("D-")) {
-        return scientific(&cell.replace('D', "E"));
-    }
-    let cell = currency_code(cell).map_or(cell, |code| &cell[code.len()..]);
-    let is_word = cell.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eERUS".contains(&byte));
-    if is_word || cell.len() > LONGEST_DECORATED || !cell.contains(char::is_numeric) {
+    if cell.len() > LONGEST_DECORATED {
         return None;
     }
-    let (negative, bare) = undecorate(cell)?;
-    let signed = if negative { format!("-{bare}") } else { bare };
-    short(signed.as_bytes()).or_else(|| scientific(&signed)).or_else(|| {
-        match (ungroup(&signed, '.', ','), ungroup(&signed, ',', '.')) {
-            (Some(value), Some(_)) => Some(ParsedNumber::Unmarked(value)),
-            (Some(value), None) => Some(ParsedNumber::Marked(DecimalMark::Point, value)),
-            (None, comma) => comma.map(|value| ParsedNumber::Marked(DecimalMark::Comma, value)),
+    if !cell.is_ascii() && cell.chars().any(|c| plain_form(c) != c) {
+        return decorated(&cell.chars().map(plain_form).collect::<String>());
+    }
+    let cell = &cell[currency_code(cell).map_or(0, str::len)..];
+    let start = cell.bytes().position(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b',')?;
+    let before = &cell[..start];
+    let opening = sign(before)?;
+    let end = cell.bytes().rposition(|byte| byte.is_ascii_digit())? + 1;
+    let (digits, after) = (cell.get(start..end)?, &cell[end..]);
+    let negative = match (opening, sign(after)?) {
+        (' ' | '+', ' ') => false,
+        ('-', ' ') | (' ', '-') | ('(', ')') => true,
+        _ => return None,
+    };
+    let shift = if before.bytes().chain(after.bytes()).any(|byte| byte == b'%') { 2 } else { 0 };
+    let number = short(digits.as_bytes(), shift).or_else(|| {
+        let scale = 10f64.powi(shift as i32);
+        match (ungroup(digits, b'.', b','), ungroup(digits, b',', b'.')) {
+            (Some(value), Some(_)) => Some(ParsedNumber::Unmarked(value / scale)),
+            (Some(value), None) => Some(ParsedNumber::Marked(DecimalMark::Point, value / scale)),
+            (None, comma) => Some(ParsedNumber::Marked(DecimalMark::Comma, comma? / scale)),
         }
-    })
+    })?;
+    Some(if negative { number.negated() } else { number })
 }
 
-/// `USD` from `USD 12.30`.
-fn currency_code(cell: &str) -> Option<&str> {
-    const CODES: &str =
-        "USD EUR GBP JPY CNY INR CHF CAD AUD NZD SEK NOK DKK PLN BRL MXN ZAR KRW HKD SGD Rs Rs.";
-    cell.split_once([' ', '\u{a0}'])
-        .map(|parts| parts.0)
-        .filter(|code| CODES.split(' ').any(|known| known == *code))
-}
-
-/// The currency or percent sign that reading a number drops.
-pub fn symbol(cell: &str) -> Option<&str> {
-    currency_code(cell).or_else(|| cell.matches(|c| SYMBOLS.contains(c)).next())
-}
-
-/// The sign, and the digits without their currency, percent sign or accountant's brackets.
-fn undecorate(cell: &str) -> Option<(bool, String)> {
-    let plain = |c: char| match c {
+/// The ASCII character for a typographic minus, a narrow blank or a full-width digit.
+fn plain_form(c: char) -> char {
+    match c {
         '−' | '–' | '‐' | '‑' => '-',
-        '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' => ' ',
+        '\u{a0}' | '\u{202f}' | '\u{2009}' | '’' => ' ',
         '！'..='～' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
         _ => c,
-    };
-    let cell: String = cell.chars().map(plain).collect();
-    let start = cell.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?;
-    let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
-    let bare = cell.get(start..end)?;
-    let signs = |side: &str| {
-        let side = ["R$", "US$"].iter().fold(side.to_string(), |side, symbol| side.replace(symbol, ""));
-        side.replace(|c| c == ' ' || SYMBOLS.contains(c), "")
-    };
-    match (signs(&cell[..start]).as_str(), signs(&cell[end..]).as_str()) {
-        ("" | "+", "") => Some((false, bare.into())),
-        ("-", "") | ("", "-") | ("(", ")") => Some((true, bare.into())),
+    }
+}
+
+fn is_symbol(c: char) -> bool {
+    matches!(c, '%' | '$' | '£' | '¥' | '฿' | '¢' | '￥' | '₠'..='₿')
+}
+
+/// The one sign or bracket on one side of the digits, or a blank. `None` if there is more than that and a symbol.
+fn sign(side: &str) -> Option<char> {
+    let mut signs = side.char_indices().filter(|&(at, c)| {
+        let names_dollar =
+            c.is_ascii_uppercase() && ["R$", "US$", "S$"].iter().any(|name| side[at..].starts_with(name));
+        !(c == ' ' || c == '\'' || is_symbol(c) || names_dollar)
+    });
+    match (signs.next(), signs.next()) {
+        (None, _) => Some(' '),
+        (Some((_, sign @ ('+' | '-' | '(' | ')'))), None) => Some(sign),
         _ => None,
     }
 }
 
-/// The value if `group` or blanks part the thousands (or Indian lakhs) and `mark` starts the fraction.
-fn ungroup(cell: &str, mark: char, group: char) -> Option<f64> {
-    let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, "0"));
-    let groups: Vec<&str> = whole.trim_start_matches('-').split([group, ' ']).collect();
-    let regular = match groups.as_slice() {
-        [first, middle @ .., last] => {
-            let fits = |digits: &&str| digits.len() == 3 || (digits.len() == 2 && whole.contains(','));
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && middle.iter().all(fits)
-                && last.len() == 3
+/// `USD` from `USD 12.30`.
+fn currency_code(cell: &str) -> Option<&str> {
+    let is_code = |code: &&str| CURRENCY_CODES.contains(code);
+    cell.get(..cell.bytes().take(4).position(|byte| byte == b' ' || !byte.is_ascii())?).filter(is_code)
+}
+
+/// The currency or percent sign of a number.
+pub fn symbol(cell: &str) -> Option<&str> {
+    currency_code(cell).or_else(|| cell.matches(is_symbol).next())
+}
+
+/// The value, if `mark` starts the fraction, and `group`, blanks or apostrophes part the thousands or Indian lakhs.
+fn ungroup(cell: &str, mark: u8, group: u8) -> Option<f64> {
+    let cell = cell.as_bytes();
+    let (whole, rest) = cell.split_at(cell.iter().position(|&byte| byte == mark).unwrap_or(cell.len()));
+    let (mut plain, mut length) = ([0; LONGEST_DECORATED], 0);
+    let mut groups = whole.split(|byte| [group, b' ', b'\''].contains(byte)).peekable();
+    while let Some(digits) = groups.next() {
+        let is_regular = match (length, groups.peek()) {
+            (0, None) => true,
+            (0, Some(_)) => (1..=3).contains(&digits.len()) && digits[0] != b'0',
+            (_, next) => digits.len() == 3 || (digits.len() == 2 && group == b',' && next.is_some()),
+        };
+        if !is_regular {
+            return None;
         }
-        _ => true,
-    };
-    regular.then(|| fast_float2::parse(format!("{}.{fraction}", whole.replace([group, ' '], ""))).ok())?
+        plain[length..][..digits.len()].copy_from_slice(digits);
+        length += digits.len();
+    }
+    for &byte in rest {
+        plain[length] = match byte {
+            _ if byte == mark => b'.',
+            // Fortran writes the exponent of a double with a D.
+            b'D' => b'E',
+            _ => byte,
+        };
+        length += 1;
+    }
+    fast_float2::parse(&plain[..length]).ok().filter(|_| !rest.contains(&group))
 }
 
 #[cfg(test)]
@@ -195,7 +238,11 @@ mod tests {
             ("($1,200.50)", -1200.5),
             ("12,5 €", 12.5),
             ("7.5-", -7.5),
-            ("45%", 45.0),
+            ("45%", 0.45),
+            ("-12,3 %", -0.123),
+            ("Rs. 1,200.5", 1200.5),
+            ("-US$ 3", -3.0),
+            ("$1.5e3", 1500.0),
             ("USD 1,200.30", 1200.3),
             ("-1.2D+01", -12.0),
             ("１２．５", 12.5),

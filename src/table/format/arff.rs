@@ -1,14 +1,16 @@
 //! Weka's ARFF, with dense or sparse rows.
 
-use super::delimited::split::{Dialect, Records};
+use std::borrow::Cow;
+
 use super::text::{TextBlock, TextFile};
 use super::{FormatReader, InferredType, OpenFile, Parsers};
 use crate::error::refuse;
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
-use crate::table::cell::{self, Cell};
+use crate::table::cell::Cell;
 use crate::table::grid::{ChunkBuilder, TableLayout};
 use crate::table::parser::ColumnParser;
-use crate::table::{Reading, Separator, limits};
+use crate::table::skipped::SkipReason;
+use crate::table::{Reading, limits};
 use crate::{Result, Task};
 
 struct Arff {
@@ -26,14 +28,18 @@ pub fn recognises(head: &str) -> bool {
 pub fn open(text: TextFile) -> Result<OpenFile> {
     let file = &text.input.name;
     let (mut layout, mut inferred, mut defaults) = (TableLayout::default(), Vec::new(), Vec::new());
-    'header: for piece in text.lines(1, 1, None)? {
-        let piece = piece?;
-        for (line, number) in text.decode(&piece)?.lines().map(str::trim).zip(piece.first_line..) {
+    'header: for block in text.lines(1, 1, None)? {
+        let block = block?;
+        for (line, number) in text.decode(&block)?.lines().map(str::trim).zip(block.first_line..) {
             if after_keyword(line, "@data").is_some() {
                 (layout.header_line, layout.first_line) = (Some(number), number + 1);
                 break 'header;
             }
-            let Some((name, kind)) = after_keyword(line, "@attribute").map(split_name) else { continue };
+            let Some((name, kind)) =
+                after_keyword(line, "@attribute").map(|rest| token(rest, &[' ', '\t', '{']))
+            else {
+                continue;
+            };
             if after_keyword(kind, "relational").is_some() {
                 refuse!(
                     Table,
@@ -49,8 +55,7 @@ pub fn open(text: TextFile) -> Result<OpenFile> {
             } else {
                 ColumnParser::default()
             };
-            let first_level = levels
-                .and_then(|levels| Some(fields(&format!("{levels}\n"), ',').first()?.text().into_owned()));
+            let first_level = levels.map(|levels| token(levels, &[',', '}']).0.into_owned());
             defaults.push(first_level.unwrap_or_else(|| "0".into()));
             inferred.push(InferredType { parser, ..InferredType::default() });
             layout.names.push(name.into());
@@ -72,69 +77,90 @@ fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
     start.eq_ignore_ascii_case(keyword).then(|| rest.trim_start())
 }
 
-/// A name, perhaps in quotes, and what follows it.
-fn split_name(text: &str) -> (&str, &str) {
-    let quoted = ['\'', '"'].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
-    let (name, rest) =
-        quoted.unwrap_or_else(|| text.split_at(text.find([' ', '\t', '{']).unwrap_or(text.len())));
-    (name, rest.trim())
+/// The first name or value in `text`, and what follows it. It is in quotes, with backslash escapes, or else it runs to
+/// one of the `ends`.
+fn token<'a>(text: &'a str, ends: &[char]) -> (Cow<'a, str>, &'a str) {
+    let text = text.trim_start();
+    if let Some(quote @ ('\'' | '"')) = text.chars().next() {
+        let (mut value, mut chars) = (String::new(), text[1..].chars());
+        while let Some(c) = chars.next() {
+            value.push(match c {
+                '\\' => match chars.next() {
+                    Some('n') => '\n',
+                    Some('r') => '\r',
+                    Some('t') => '\t',
+                    other => other.unwrap_or(c),
+                },
+                _ if c == quote => return (value.into(), chars.as_str().trim_start()),
+                _ => c,
+            });
+        }
+    }
+    let (mut value, mut rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
+    // By the specification any `%` starts a comment, but files have levels such as `10%`.
+    if let Some((comment, _)) =
+        value.match_indices('%').find(|&(at, _)| at == 0 || value[..at].ends_with([' ', '\t']))
+    {
+        (value, rest) = (&value[..comment], "");
+    }
+    (value.trim_end().into(), rest.trim_start())
 }
 
-fn fields(line: &str, separator: char) -> Vec<Cell<'_>> {
-    let separator = if separator == ' ' { Separator::Blanks } else { Separator::Char(separator) };
+/// The values of a row that lists them all, and the weight or comment that follows them.
+fn dense(mut line: &str, width: usize) -> (Vec<Cell<'_>>, &str) {
     let mut cells = Vec::new();
-    Records::new(line, 0, Dialect { quotes: *b"\"'", ..Dialect::new(separator) }).next(&mut cells);
-    cells
+    let ends: &[char] = if line.contains(',') { &[','] } else { &[' ', '\t'] };
+    while !(line.is_empty() || line.starts_with('%') || (cells.len() >= width && line.starts_with('{'))) {
+        let (value, rest) = token(line, ends);
+        cells.push(Cell::Text(value));
+        line = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+    }
+    (cells, line)
 }
 
 impl FormatReader for Arff {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let pieces = self.text.lines(self.layout.first_line, parsers.len(), Some(task))?;
-        Ok(Box::new(pieces.map(move |piece| {
-            let (piece, parsers) = (piece?, parsers.clone());
-            Ok(Box::new(move || self.read(&piece, &parsers)) as ReadJob)
+        let blocks = self.text.lines(self.layout.first_line, parsers.len(), Some(task))?;
+        Ok(Box::new(blocks.map(move |block| {
+            let (block, parsers) = (block?, parsers.clone());
+            Ok(Box::new(move || self.read(&block, &parsers)) as ReadJob)
         })))
     }
 }
 
 impl Arff {
-    fn read(&self, piece: &TextBlock, parsers: &[&ColumnParser]) -> Result<ChunkBatch> {
-        let mut rows = ChunkBuilder::new(&self.layout, parsers, piece.lines);
-        for (line, number) in self.text.decode(piece)?.split_inclusive('\n').zip(piece.first_line..) {
-            if let Some(pairs) = line.trim().strip_prefix('{') {
-                match self.sparse(pairs) {
-                    Some(cells) => rows.push(number, cells.into_iter()),
-                    None => rows.set_aside_broken(number, || "a sparse row names no known column".into()),
-                }
-            } else if !line.trim_start().starts_with('%') {
-                let mut cells = fields(line, if line.contains(',') { ',' } else { ' ' });
-                // A row may end with its weight in braces, or with a comment.
-                cells.pop_if(|last| last.text().starts_with('{') && last.text().ends_with('}'));
-                if let Some(Cell::Text(last)) = cells.last_mut()
-                    && let Some((value, _)) = last.split_once(" %").filter(|_| !line.contains(['\'', '"']))
-                {
-                    *last = value.to_string().into();
-                }
-                rows.sort(number, &mut cells);
+    fn read(&self, block: &TextBlock, parsers: &[&ColumnParser]) -> Result<ChunkBatch> {
+        let mut rows = ChunkBuilder::new(&self.layout, parsers, block.lines);
+        for (line, number) in self.text.decode(block)?.lines().map(str::trim).zip(block.first_line..) {
+            let row = match line.strip_prefix('{') {
+                _ if line.starts_with('%') => continue,
+                Some(pairs) => self.sparse(pairs),
+                None => Some(dense(line, parsers.len())),
+            };
+            let Some((mut cells, rest)) = row else {
+                rows.set_aside_broken(number, || "a sparse row names no known column".into());
+                continue;
+            };
+            if rest.starts_with('{') {
+                rows.skipped.set_aside(SkipReason::Weight, number, String::new);
             }
+            rows.sort(number, &mut cells);
         }
         Ok(rows.finish())
     }
 
-    /// From `1 2.5, 7 'a b'}`.
-    fn sparse<'a>(&'a self, mut pairs: &'a str) -> Option<Vec<Cell<'a>>> {
+    /// The cells of `1 2.5, 7 'a b'}`, and the weight or comment that follows them.
+    fn sparse<'a>(&'a self, mut pairs: &'a str) -> Option<(Vec<Cell<'a>>, &'a str)> {
         let mut cells: Vec<Cell> = self.defaults.iter().map(|value| Cell::Text(value.into())).collect();
-        while !pairs.trim_start().starts_with('}') {
-            let (column, rest) = pairs.trim_start().split_once([' ', '\t'])?;
-            let rest = rest.trim_start();
-            let (value, rest) = if rest.starts_with(['\'', '"']) {
-                split_name(rest)
-            } else {
-                rest.split_at(rest.find([',', '}'])?)
-            };
-            *cells.get_mut(column.parse::<usize>().ok()?)? = Cell::Text(cell::trim(value).into());
-            pairs = rest.trim_start_matches(',');
+        loop {
+            pairs = pairs.trim_start_matches([',', ' ', '\t']);
+            if let Some(rest) = pairs.strip_prefix('}') {
+                return Some((cells, rest.trim_start_matches([',', ' ', '\t'])));
+            }
+            let (column, rest) = pairs.split_once([' ', '\t'])?;
+            let (value, rest) = token(rest, &[',', '}']);
+            *cells.get_mut(column.parse::<usize>().ok()?)? = Cell::Text(value);
+            pairs = rest;
         }
-        Some(cells)
     }
 }

@@ -17,7 +17,7 @@ use super::infer::{InferredType, infer_type};
 use super::input::{Compression, Input};
 use super::parser::ColumnParser;
 use super::skipped::SkippedLines;
-use super::{ReadOptions, Reading};
+use super::{ReadOptions, ReadSchema, Reading};
 use crate::error::refuse;
 use crate::message::Message;
 use crate::{Result, Task};
@@ -64,7 +64,13 @@ impl OpenFile {
 }
 
 /// `None` if the file holds nothing.
-pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+pub fn open(
+    input: &Input,
+    options: &ReadOptions,
+    new_rows: Option<&ReadSchema>,
+    memory: u64,
+    task: &Task,
+) -> Result<Option<OpenFile>> {
     let name = &input.name;
     let mut opened = match input.head(8)?.as_slice() {
         [] => None,
@@ -73,7 +79,7 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
         }
         b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => Some(ipc::open(input.unpacked(task)?, memory)?),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            Some(sheet::open(input.unpacked(task)?, options, memory, task)?)
+            Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?)
         }
         [b'B', b'Z', b'h', _, b'1', b'A', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', 0xbc, ..] => {
             refuse!(Table, "{name} is compressed in a way other than gzip or zstd; unpack it first")
@@ -86,7 +92,7 @@ pub fn open(input: &Input, options: &ReadOptions, memory: u64, task: &Task) -> R
             } else if arff::recognises(&head) {
                 Some(arff::open(text)?)
             } else {
-                delimited::open(text, &head, options)?
+                delimited::open(text, &head, options, new_rows)?
             }
         }
     };

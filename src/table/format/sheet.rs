@@ -17,7 +17,7 @@ use crate::table::cell::Cell;
 use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
 use crate::table::input::Input;
 use crate::table::skipped::quote;
-use crate::table::{ReadOptions, Reading, ReadingNote, limits};
+use crate::table::{ReadOptions, ReadSchema, Reading, ReadingNote, limits};
 use crate::text::list;
 use crate::{Result, Task, names};
 
@@ -44,11 +44,17 @@ struct Worksheet {
     file_size: u64,
 }
 
-pub fn open(input: Input, options: &ReadOptions, memory: u64, task: &Task) -> Result<OpenFile> {
+pub fn open(
+    input: Input,
+    options: &ReadOptions,
+    fitted: Option<&ReadSchema>,
+    memory: u64,
+    task: &Task,
+) -> Result<OpenFile> {
     let (name, cells, tables) = guarded(&input, || choose(&input, options, memory, task))?;
     let mut sheet =
         Worksheet { end: cells.height(), cells, layout: TableLayout::default(), file_size: input.size };
-    let Some((layout, sample)) = lay_out(&sheet.cells, options) else {
+    let Some((layout, sample)) = lay_out(&sheet.cells, options, fitted) else {
         refuse!(Table, "sheet '{name}' of {} is empty", input.name);
     };
     let inferred = layout.inferred(&sample);
@@ -153,7 +159,7 @@ fn fill_down(cells: &mut Range<Data>, Dimensions { start, end }: Dimensions) {
 
 /// Well-filled rows of several columns with numbers or repeated levels, unlike a cover page or a list of notes.
 fn holds_table(cells: &Range<Data>) -> bool {
-    let Some((layout, sample)) = lay_out(cells, &ReadOptions::default()) else { return false };
+    let Some((layout, sample)) = lay_out(cells, &ReadOptions::default(), None) else { return false };
     let rows: Vec<&Record> = layout.rows(&sample).collect();
     let columns =
         (0..cells.width()).filter(|&column| rows.iter().any(|row| !row.cell(column).is_empty())).count();
@@ -167,10 +173,14 @@ fn holds_table(cells: &Range<Data>) -> bool {
         && (rows.len() >= ROWS_WITHOUT_NUMBERS || has_numbers())
 }
 
-fn lay_out<'a>(cells: &'a Range<Data>, options: &ReadOptions) -> Option<(TableLayout, Vec<Record<'a>>)> {
+fn lay_out<'a>(
+    cells: &'a Range<Data>,
+    options: &ReadOptions,
+    fitted: Option<&ReadSchema>,
+) -> Option<(TableLayout, Vec<Record<'a>>)> {
     let from = options.skip_rows.unwrap_or(0).saturating_sub(line(cells, 0) - 1).min(cells.height());
     let sample = records(cells, from..cells.height().min(from + SAMPLE_ROWS));
-    Some((TableLayout::find(&sample, options)?, sample))
+    Some((TableLayout::find(&sample, options, fitted)?, sample))
 }
 
 fn records(cells: &Range<Data>, rows: std::ops::Range<usize>) -> Vec<Record<'_>> {

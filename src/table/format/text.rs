@@ -104,7 +104,16 @@ impl TextFile {
             let mut ends = memchr_iter(b'\n', bytes).filter(|&end| bytes.get(end + 1) != Some(&b'#'));
             line_end(bytes, from.max(ends.nth(HEAD_LINES).or((bytes.len() >= LINE_BYTES / 2).then_some(0))?))
         };
-        let head = self.blocks(first_line, HEAD_BYTES, None, enough)?.next().transpose()?;
+        self.head_until(first_line, enough)
+    }
+
+    /// The start of the text from `first_line` on, up to where `cut` says, as in [`Self::blocks`].
+    pub fn head_until(
+        &self,
+        first_line: usize,
+        cut: impl Fn(&[u8], usize) -> Option<usize>,
+    ) -> Result<String> {
+        let head = self.blocks(first_line, HEAD_BYTES, None, cut)?.next().transpose()?;
         head.map_or(Ok(String::new()), |head| Ok(self.decode(&head)?.into()))
     }
 

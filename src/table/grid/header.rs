@@ -11,6 +11,9 @@ const END_COLUMNS: usize = 100;
 const DISTINCT_SHARE: f64 = 2.0 / 3.0;
 /// Up to this many copies of a whole line may be repeated headers. More are rows.
 const MOST_REPEATED_HEADERS: usize = 4;
+/// One word that no other row has may be a rare level. This many, among enough rows, are a heading.
+const FEWEST_FOREIGN_WORDS: usize = 2;
+const ROWS_THAT_SHOW_LEVELS: usize = 20;
 /// A pattern marks a header only if fewer than one row in so many has it too.
 const ROWS_PER_COINCIDENCE: usize = 10;
 /// Rising whole numbers from here up look like years or wavelengths.
@@ -84,6 +87,25 @@ impl<'a> SampleRows<'a> {
         self.count(record, CellKind::Word) > 0
             && self.count(record, CellKind::Value) == 0
             && !self.is_data(record)
+    }
+
+    /// Whether a line under the names holds units, types or further headings. It has no number where the rows have
+    /// numbers, and its words are not among their levels. After one such line, a mostly empty one is another.
+    pub fn is_subheading(&self, record: &Record, follows_one: bool) -> bool {
+        if record.cells.len() > self.width || self.count(record, CellKind::Value) > 0 || self.is_data(record)
+        {
+            return false;
+        }
+        let words = self.levels.iter().filter(|&&column| CellKind::of(record.cell(column)) == CellKind::Word);
+        let (familiar, foreign): (Vec<usize>, Vec<usize>) =
+            words.partition(|&&column| self.recurs(record, column));
+        if record.cells.len() == self.width && self.count(record, CellKind::Word) > 0 {
+            return familiar.len() * 2 <= self.levels.len();
+        }
+        let stands_out = foreign.len() >= FEWEST_FOREIGN_WORDS && self.records.len() >= ROWS_THAT_SHOW_LEVELS;
+        familiar.is_empty()
+            && record.has_no_values()
+            && (stands_out || (follows_one && !self.is_full(record)))
     }
 
     pub fn has_values(&self) -> bool {

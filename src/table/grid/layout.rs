@@ -1,12 +1,14 @@
 //! Where the table starts, what its columns are called, and a first guess at what they hold.
 
+use foldhash::HashSet;
+
 use super::header::SampleRows;
 use super::record::{CellKind, Record, usual_width};
-use super::top::{find_header, first_data, is_mostly_values, uncommented};
+use super::top::{MOST_SUBHEADINGS, find_header, first_data, is_mostly_values, uncommented};
 use crate::table::cell::Cell;
 use crate::table::infer::{InferredType, infer_type};
 use crate::table::skipped::{SkipReason, SkippedLines, quote};
-use crate::table::{ReadOptions, Reading, ReadingNote};
+use crate::table::{ReadOptions, ReadSchema, Reading, ReadingNote};
 use crate::text::counted;
 
 /// In a longer sample only the lower half tells the width, since export details can outnumber the rows above.
@@ -15,8 +17,8 @@ const SHORT_SAMPLE: usize = 20;
 const LINES_PER_EVEN_LINE: usize = 5;
 /// This many lines of numbers above the table are probably another table, which is worth a warning.
 const FEWEST_TABLE_ROWS: usize = 3;
-/// The most lines of units or further headings under the names.
-const MOST_SUBHEADINGS: usize = 3;
+/// Fewer short lines than this may be damage, and not a way of writing.
+const FEWEST_SHORT_LINES: usize = 3;
 /// Fewer words above the rows are a title, and not a header of the wrong length.
 const FEWEST_MISFIT_NAMES: usize = 2;
 
@@ -24,14 +26,18 @@ const FEWEST_MISFIT_NAMES: usize = 2;
 pub struct TableLayout {
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
-    /// The filled cells of each heading line, by which a repeat is known.
+    /// The cells of the line of names, and then of each line of further headings.
     pub headings: Vec<Vec<String>>,
     pub header_line: Option<usize>,
     /// The first line that may hold data.
     pub first_line: usize,
     /// The lines above it.
     pub skipped: SkippedLines,
-    /// A name for which the rows have no field.
+    /// The file's writer leaves off the empty fields at the end of a line.
+    pub omits_empty_fields: bool,
+    /// The rows are to be classified, so no line is taken for a total, a title or a comment and dropped.
+    pub keeps_every_line: bool,
+    /// A name for which none of the first rows has a field.
     spare_name: Option<String>,
     /// The line and length of what would be the header, if it were not several fields off.
     pub misfit: Option<(usize, usize)>,
@@ -39,7 +45,50 @@ pub struct TableLayout {
 
 impl TableLayout {
     /// From the first lines of a file, past those that the options skip. `None` if they are all blank.
-    pub fn find(sample: &[Record], options: &ReadOptions) -> Option<Self> {
+    /// `fitted` says how the fit's table was read, if these are further rows.
+    pub fn find(sample: &[Record], options: &ReadOptions, fitted: Option<&ReadSchema>) -> Option<Self> {
+        let keeps_every_line = fitted.is_some_and(|fitted| fitted.keeps_every_line);
+        let full_width = width_with_omitted_fields(sample);
+        let padded: Option<Vec<Record>> = full_width.map(|width| {
+            let header = sample.iter().position(|record| record.cells.len() == width).unwrap_or(0);
+            let mut padded = sample.to_vec();
+            let short = padded[header..].iter_mut().filter(|record| (2..width).contains(&record.cells.len()));
+            short.for_each(|record| record.cells.resize(width, "".into()));
+            padded
+        });
+        let sample = padded.as_deref().unwrap_or(sample);
+        let known = fitted.filter(|_| keeps_every_line && options.header != Some(false));
+        let mut layout = known
+            .and_then(|fitted| Self::by_names(sample, fitted))
+            .or_else(|| Self::by_contents(sample, options, keeps_every_line))?;
+        let above = |record: &&Record| record.line < layout.first_line && record.is_blank();
+        layout.skipped.blank = sample.iter().filter(above).count();
+        layout.omits_empty_fields |= full_width.is_some();
+        Some(Self { keeps_every_line, ..layout })
+    }
+
+    /// Takes the line that has most of the fit's names for the header, so that the rows below it have no say.
+    fn by_names(sample: &[Record], fitted: &ReadSchema) -> Option<Self> {
+        let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
+        let (header, _) = line_with_names(records.iter().copied(), fitted)?;
+        let (names, below) = (records[header], &records[header + 1..]);
+        let mut width = names.cells.len()
+            - usize::from(
+                names.cell(0) == "#" && below.iter().all(|row| row.cells.len() < names.cells.len()),
+            );
+        // R writes no name over its row names. A single longer line is more likely broken.
+        if below.len() > 1 && below.iter().all(|row| row.cells.len() == width + 1) {
+            width += 1;
+        }
+        let subheadings = below.iter().take_while(|record| fitted.had_subheading(&record.cells)).count();
+        let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
+        layout.name_columns(names, below);
+        layout.start_below(sample, &records[header..=header + subheadings]);
+        layout.set_aside_above(&records[..header]);
+        Some(layout)
+    }
+
+    fn by_contents(sample: &[Record], options: &ReadOptions, keeps_every_line: bool) -> Option<Self> {
         let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
         let plain: Vec<&Record> = records.iter().copied().filter(|record| !record.is_comment()).collect();
         let voters = if plain.len() >= 2 { &plain } else { &records };
@@ -58,10 +107,13 @@ impl TableLayout {
         let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
         let top = if let Some(header) = find_header(&records, from, data, &rows, options) {
             layout.name_columns(records[header], &even);
-            layout.start_below_header(sample, &records[header..], data.saturating_sub(header), &rows);
+            let below = records[header + 1..].iter().take(MOST_SUBHEADINGS).enumerate();
+            let subheadings = below.take_while(|(at, record)| rows.is_subheading(record, *at > 0)).count();
+            layout.start_below(sample, &records[header..=header + subheadings]);
             header
         } else {
-            let start = if options.header.is_some() { from } else { data.min(records.len() - 1) };
+            let start =
+                if options.header.is_some() || keeps_every_line { from } else { data.min(records.len() - 1) };
             let rows_above =
                 records[..start].iter().rev().take_while(|record| is_mostly_values(record)).count();
             let start = if options.skip_rows.is_some() { 0 } else { start - rows_above };
@@ -71,28 +123,34 @@ impl TableLayout {
             layout.misfit = above.map(|above| (above.line, above.cells.len()));
             start
         };
-        let is_table =
-            records[..top].iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
-        let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
-        records[..top]
-            .iter()
-            .for_each(|record| layout.skipped.set_aside(reason, record.line, || record.text()));
-        layout.skipped.blank =
-            sample.iter().filter(|record| record.line < layout.first_line && record.is_blank()).count();
+        layout.set_aside_above(&records[..top]);
         Some(layout)
     }
 
-    /// `records` start with the header. Those before `data` may be further headings.
-    fn start_below_header(&mut self, sample: &[Record], records: &[&Record], data: usize, rows: &SampleRows) {
-        let is_heading = |record: &&&Record| record.cells.len() == rows.width && rows.is_wordy(record);
-        let headings =
-            1 + records[..data].iter().skip(1).take(MOST_SUBHEADINGS).take_while(is_heading).count();
-        for record in &records[1..headings] {
+    fn set_aside_above(&mut self, records: &[&Record]) {
+        let is_table = records.iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
+        let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
+        records.iter().for_each(|record| self.skipped.set_aside(reason, record.line, || record.text()));
+    }
+
+    /// `headings` are the line of names and the further headings under it, which name the columns that it leaves empty.
+    fn start_below(&mut self, sample: &[Record], headings: &[&Record]) {
+        for record in &headings[1..] {
             self.skipped.set_aside(SkipReason::SecondHeader, record.line, || record.text());
         }
-        self.headings =
-            records[..headings].iter().map(|record| record.filled().map(String::from).collect()).collect();
-        let below = sample.iter().find(|record| record.line > records[headings - 1].line);
+        if let Some(second) = headings.get(1) {
+            // An empty first name marks an index.
+            for (column, name) in
+                self.names.iter_mut().enumerate().skip(1).filter(|(_, name)| name.is_empty())
+            {
+                *name = second.cell(column).into();
+            }
+        }
+        self.headings = headings
+            .iter()
+            .map(|record| record.cells.iter().map(|cell| cell.to_string()).collect())
+            .collect();
+        let below = sample.iter().find(|record| record.line > headings[headings.len() - 1].line);
         self.first_line = below.map_or(usize::MAX, |record| record.line);
     }
 
@@ -115,16 +173,18 @@ impl TableLayout {
             names.insert(0, String::new());
         }
         self.spare_name = names.get(width).cloned();
-        names.resize(width, String::new());
+        self.omits_empty_fields = self.spare_name.is_some();
+        names.resize(width.max(names.len()), String::new());
         (self.names, self.header_line) = (names, Some(header.line));
     }
 
     /// The records of the sample that are rows of the table.
     pub fn rows<'a, 'b>(&self, sample: &'a [Record<'b>]) -> impl Iterator<Item = &'a Record<'b>> + Clone {
         let (first, width) = (self.first_line, self.names.len());
-        sample
-            .iter()
-            .filter(move |record| record.line >= first && record.cells.len() == width && !record.is_blank())
+        let shortest = if self.omits_empty_fields { width.min(2) } else { width };
+        sample.iter().filter(move |record| {
+            record.line >= first && (shortest..=width).contains(&record.cells.len()) && !record.is_blank()
+        })
     }
 
     pub fn inferred(&self, sample: &[Record]) -> Vec<InferredType> {
@@ -141,14 +201,48 @@ impl TableLayout {
         if above > 0 {
             reading.facts.push(("skipped", counted(above, "line")));
         }
+        for cells in self.headings.iter().skip(1) {
+            let mut cells = cells.clone();
+            cells.resize(self.names.len(), String::new());
+            reading.subheadings.push(cells);
+        }
         reading.notes.extend(self.spare_name.iter().map(|name| ReadingNote {
             serious: true,
             columns: Vec::new(),
             message: format!(
-                "The header has more names than the rows have fields, so {} was dropped.",
+                "The header has more names than the first rows have fields, so {} is missing in them.",
                 quote(name)
             ),
             advice: "Check that each name stands over its own column.".into(),
         }));
     }
+}
+
+/// The place of the first record that has the most of the fit's column names, and how many it has.
+pub fn line_with_names<'a>(
+    records: impl Iterator<Item = &'a Record<'a>>,
+    fitted: &ReadSchema,
+) -> Option<(usize, usize)> {
+    let names: HashSet<String> = fitted.columns.keys().map(|name| name.to_lowercase()).collect();
+    let count = |record: &Record| {
+        let cells: HashSet<String> =
+            record.filled().map(|cell| cell.trim_start_matches("# ").to_lowercase()).collect();
+        cells.intersection(&names).count()
+    };
+    let (at, count) =
+        records.map(count).enumerate().max_by_key(|&(at, count)| (count, std::cmp::Reverse(at)))?;
+    // A cell of data can equal a name by chance, but hardly half of the names.
+    (count > 0 && count * 2 >= names.len()).then_some((at, count))
+}
+
+/// The header's width, if the lines under it show that empty last fields are left off: several are short, some are
+/// full, and none of those ends in an empty field.
+fn width_with_omitted_fields(sample: &[Record]) -> Option<usize> {
+    let lines = || sample.iter().filter(|record| !record.is_comment() && record.filled().count() > 1);
+    let width = lines().filter(|record| record.has_no_values()).map(|record| record.cells.len()).max()?;
+    let below: Vec<&Record> = lines().skip_while(|record| record.cells.len() != width).skip(1).collect();
+    let short = below.iter().filter(|record| record.cells.len() < width).count();
+    let full: Vec<_> = below.iter().filter(|record| record.cells.len() == width).collect();
+    let writes_empty_fields = full.iter().any(|record| record.cell(width - 1).is_empty());
+    (short >= FEWEST_SHORT_LINES && !full.is_empty() && !writes_empty_fields).then_some(width)
 }

@@ -8,6 +8,6 @@ mod rows;
 mod top;
 
 pub use footer::{FOOTER_LINES, set_aside_footer};
-pub use layout::TableLayout;
+pub use layout::{TableLayout, line_with_names};
 pub use record::{CellKind, Record, is_comment, usual_width};
 pub use rows::ChunkBuilder;

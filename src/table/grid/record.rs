@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::table::cell::{self, Cell, date, missing, number};
+use crate::table::cell::{self, Cell, date, missing, number, vector};
 
 /// More cells than a note has room to quote.
 const CELLS_QUOTED: usize = 20;
@@ -20,17 +20,21 @@ pub struct Record<'a> {
 /// What a cell says about its line being a header.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CellKind {
+    /// Also a limit such as `<0.5`, which may be a value or a name.
     Missing,
-    /// A number or a date.
+    /// A number, a date or a vector.
     Value,
     Word,
 }
 
 impl CellKind {
     pub fn of(cell: &str) -> Self {
-        if number::read(cell).is_some() || date::read(cell).is_some() {
+        if number::read(cell).is_some()
+            || date::read(cell).is_some()
+            || vector::read(cell, &mut Vec::new()).is_some()
+        {
             Self::Value
-        } else if missing::in_numbers(cell) {
+        } else if missing::in_numbers(cell) || number::limit(cell).and_then(number::read).is_some() {
             Self::Missing
         } else {
             Self::Word
@@ -53,6 +57,15 @@ impl<'a> Record<'a> {
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|cell| &**cell).filter(|cell| !cell.is_empty())
+    }
+
+    /// The line after this record, whose cells may hold line breaks.
+    pub fn next_line(&self) -> usize {
+        self.line + 1 + self.filled().map(|cell| cell.matches('\n').count()).sum::<usize>()
+    }
+
+    pub fn has_no_values(&self) -> bool {
+        self.filled().all(|cell| CellKind::of(cell) != CellKind::Value)
     }
 
     pub fn is_blank(&self) -> bool {

@@ -5,7 +5,7 @@ use super::record::{CellKind, Record, is_comment, is_filler};
 use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::ColumnBuilder;
 use crate::table::cell::Cell;
-use crate::table::parser::ColumnParser;
+use crate::table::parser::{ColumnParser, ReadAs};
 use crate::table::skipped::{SkipReason, SkippedLines};
 use crate::text::counted;
 
@@ -14,7 +14,7 @@ const MOST_EQUAL_BY_CHANCE: usize = 8;
 
 pub struct ChunkBuilder<'a> {
     layout: &'a TableLayout,
-    starts_with_text: bool,
+    parsers: Vec<&'a ColumnParser>,
     builders: Vec<ColumnBuilder<'a>>,
     span: ChunkLines,
     pub skipped: SkippedLines,
@@ -24,7 +24,7 @@ impl<'a> ChunkBuilder<'a> {
     pub fn new(layout: &'a TableLayout, parsers: &[&'a ColumnParser], capacity: usize) -> Self {
         Self {
             layout,
-            starts_with_text: parsers.first().is_some_and(|parser| parser.is_text()),
+            parsers: parsers.to_vec(),
             builders: parsers.iter().map(|parser| ColumnBuilder::new(parser, capacity)).collect(),
             span: ChunkLines::default(),
             skipped: SkippedLines::default(),
@@ -45,12 +45,21 @@ impl<'a> ChunkBuilder<'a> {
         }
         if cells.iter().all(|cell| matches!(cell, Cell::Text(text) if is_filler(text.trim()))) {
             self.skipped.blank += 1;
-            if width > 1 && cells.len() == width && cells.iter().all(Cell::is_empty) {
+            let is_record = width > 1 && cells.len() == width && cells.iter().all(Cell::is_empty);
+            let is_blank_line = cells.len() <= 1 && cells.iter().all(Cell::is_empty);
+            if is_record || (self.layout.keeps_every_line && !is_blank_line) {
                 self.hold_place();
             }
         } else if let Some(reason) = self.reason(cells) {
             self.skipped.set_aside(reason, line, || Record::new(line, cells).text());
+            if self.layout.keeps_every_line && reason == SkipReason::Remark {
+                self.hold_place();
+            }
         } else if cells.len() == width {
+            self.push(line, cells.drain(..));
+        } else if let Some(reason) = self.lacks_only_last_fields(cells) {
+            self.skipped.set_aside(reason, line, String::new);
+            cells.resize(width, Cell::EMPTY);
             self.push(line, cells.drain(..));
         } else {
             let others =
@@ -80,9 +89,26 @@ impl<'a> ChunkBuilder<'a> {
         ChunkBatch::whole(self.span, self.builders.into_iter().map(ColumnBuilder::finish), self.skipped)
     }
 
+    /// A field that is lacking in the middle of a line shifts the rest. So a short line is taken only if the file
+    /// leaves off empty fields, or if its last cell is a number that the next column, being text, would not hold.
+    fn lacks_only_last_fields(&self, cells: &[Cell]) -> Option<SkipReason> {
+        let [.., _, last] = cells else { return None };
+        let (last_column, next_column) = (self.parsers.get(cells.len() - 1)?, self.parsers.get(cells.len())?);
+        match (last_column.is_text(), CellKind::of(&last.text())) {
+            (false, CellKind::Word) if last_column.read_as == ReadAs::default() => None,
+            _ if self.layout.omits_empty_fields => Some(SkipReason::FieldsLeftOff),
+            (false, CellKind::Value) if next_column.is_text() && self.layout.header_line.is_some() => {
+                Some(SkipReason::Short)
+            }
+            _ => None,
+        }
+    }
+
     fn reason(&self, cells: &[Cell]) -> Option<SkipReason> {
         let filled = || cells.iter().filter(|cell| !cell.is_empty());
-        let repeats = |heading: &Vec<String>| filled().map(Cell::text).eq(heading.iter().map(String::as_str));
+        let repeats = |heading: &Vec<String>| {
+            filled().map(Cell::text).eq(heading.iter().map(String::as_str).filter(|cell| !cell.is_empty()))
+        };
 
         let has_words = || {
             filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word)
@@ -92,7 +118,8 @@ impl<'a> ChunkBuilder<'a> {
             return Some(SkipReason::RepeatedHeader);
         }
         let Cell::Text(first) = &cells[0] else { return None };
-        let could_be_row = cells.len() == self.builders.len() && self.starts_with_text;
+        let could_be_row =
+            cells.len() == self.builders.len() && (self.parsers[0].is_text() || self.layout.keeps_every_line);
         let is_title =
             || self.builders.len() > 2 && filled().nth(1).is_none() && is_sentence(&cells[0].text());
         (!could_be_row && (is_comment(first.trim_start()) || is_title())).then_some(SkipReason::Remark)

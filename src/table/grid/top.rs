@@ -1,9 +1,13 @@
 //! Searches the top of a table for its header and its first row.
 
+use foldhash::HashSet;
+
 use super::header::{NAME_WEIGHT, SampleRows, name_score};
 use super::record::{CellKind, Record};
 use crate::table::ReadOptions;
 
+/// The most lines of units or further headings under the names.
+pub const MOST_SUBHEADINGS: usize = 3;
 /// How many lines of export details may look like data before the header comes.
 const DETAIL_LINES: usize = 5;
 
@@ -18,15 +22,54 @@ pub fn find_header(
     match (options.header, options.skip_rows) {
         (Some(false), _) => return None,
         (Some(true), Some(_)) => return Some(0),
-        _ => {}
+        (Some(true), None) => {
+            // A comment, or a title that cannot name the columns, is not the table's first line.
+            let could_name = |record: &&Record| {
+                !record.is_comment()
+                    && record.cells.len() + 1 >= rows.width
+                    && record.filled().count() >= rows.width.min(2)
+            };
+            let above = &records[..data.min(records.len())];
+            if let Some(first) = above.iter().position(could_name) {
+                return Some(first);
+            }
+        }
+        (None, _) => {}
     }
     let numeric = || records.get(data).is_some_and(|record| rows.is_numeric_header(record));
     let is_title = |at: usize| records[at].is_comment() || records[at].filled().count() + 1 < rows.width;
     let header = match best_names(&records[..data], rows.width, rows) {
-        Some(at) if !(is_title(at) && numeric()) => at,
+        Some(at) if !(is_title(at) && numeric()) => first_of_headers(records, at, rows),
         _ => (options.header.is_some() || numeric()).then_some(data.min(records.len() - 1))?,
     };
     Some(if options.skip_rows.is_some() { header.min(from) } else { header })
+}
+
+/// Of several header lines, the first usually holds the names. Looks for it directly above the line `best`.
+fn first_of_headers(records: &[&Record], best: usize, rows: &SampleRows) -> usize {
+    let adjoins = |&at: &usize| {
+        records[at].cells.len() == rows.width
+            && records[at].next_line() == records[at + 1].line
+            && !records[at].is_comment()
+    };
+    let above = (0..best).rev().take(MOST_SUBHEADINGS).take_while(adjoins);
+    above.filter(|&at| holds_the_names(records[at], records[best], rows)).last().unwrap_or(best)
+}
+
+/// An upper line holds the names if it has a distinct one for every column that the lower line has. It also does if
+/// it names a column that the lower one leaves empty, as a survey's questions do above its choices.
+fn holds_the_names(upper: &Record, lower: &Record, rows: &SampleRows) -> bool {
+    let filled = upper.filled().count();
+    if filled < 2 || !upper.has_no_values() || name_score(upper) * 2 <= NAME_WEIGHT * filled {
+        return false;
+    }
+    let adds_to = |one: &Record, other: &Record| {
+        (0..rows.width).any(|column| !one.cell(column).is_empty() && other.cell(column).is_empty())
+    };
+    let distinct = |record: &Record| record.filled().collect::<HashSet<_>>().len();
+    // A short title above a header that lacks only the name of its index is no header itself.
+    let lower_suffices = distinct(lower) + 1 >= rows.width && !rows.is_full(upper);
+    (distinct(upper) == filled && !adds_to(lower, upper)) || (adds_to(upper, lower) && !lower_suffices)
 }
 
 pub fn is_mostly_values(record: &Record) -> bool {

@@ -115,7 +115,7 @@ fn names_are_made_unique_and_row_names_get_one() {
 
 #[test]
 fn a_header_of_the_wrong_length_is_never_passed_over() {
-    assert!(notes(&read(format!("a,b,k,y,z\n{}", rows(9)))).contains("'z' was dropped"));
+    assert!(notes(&read(format!("a,b,k,y,z\n{}", rows(9)))).contains("'z' is missing in them"));
     let unquoted = format!("a,b,y\n{}", "1,5,2,5,x\n3,5,4,5,z\n".repeat(5));
     assert!(refusal(unquoted).contains("3 names over rows of 5 fields; numbers with a decimal"));
     assert!(

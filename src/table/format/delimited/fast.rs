@@ -1,6 +1,8 @@
 //! Hands a clean block to polars, and checks for the faults that polars would pass over in silence.
 
 use memchr::{memchr_iter, memmem};
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::ArrowDataType;
 use polars_core::prelude::{DataType, Field, Schema};
 use polars_io::csv::read::_csv_read_internal::{NullValuesCompiled, read_chunk};
 use polars_io::csv::read::CsvParseOptions;
@@ -14,11 +16,18 @@ use crate::table::format::arrow;
 use crate::table::grid::{Record, TableLayout};
 use crate::table::parser::{ColumnParser, ReadAs};
 
-/// What the first rows say about the file.
+/// How the first rows spell each column's cells.
 pub struct SampledSpellings {
-    /// The columns in which polars could not read every cell as a number or a missing value.
-    messy: Vec<bool>,
-    missing: Vec<String>,
+    columns: Vec<Spellings>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Spellings {
+    /// Plain numbers and empty cells.
+    Numbers,
+    /// Those, and one word for a missing value.
+    NumbersOr(String),
+    Other,
 }
 
 pub struct PolarsReader {
@@ -32,27 +41,32 @@ pub struct PolarsReader {
 
 impl SampledSpellings {
     pub fn new<'a>(rows: impl Iterator<Item = &'a Record<'a>>, width: usize) -> Self {
-        let mut sample = Self { messy: vec![false; width], missing: Vec::new() };
-        for (column, cell) in rows.flat_map(|row| row.cells.iter().enumerate()) {
-            if cell.is_empty() || sample.messy[column] || fast_float2::parse::<f64, _>(&**cell).is_ok() {
-                continue;
-            } else if !missing::in_text(cell) {
-                sample.messy[column] = true;
-            } else if !sample.missing.iter().any(|known| known == cell) {
-                sample.missing.push(cell.to_string());
+        let mut columns = vec![Spellings::Numbers; width];
+        for row in rows {
+            for (column, cell) in columns.iter_mut().zip(&row.cells) {
+                match column {
+                    Spellings::Other => {}
+                    _ if cell.is_empty() || fast_float2::parse::<f64, _>(&**cell).is_ok() => {}
+                    Spellings::NumbersOr(word) if word == cell => {}
+                    Spellings::Numbers if missing::in_text(cell) => {
+                        *column = Spellings::NumbersOr(cell.to_string())
+                    }
+                    _ => *column = Spellings::Other,
+                }
             }
         }
-        sample
+        Self { columns }
     }
 
     #[cfg(test)]
     pub fn without_polars(self) -> Self {
-        Self { messy: vec![true; self.messy.len()], ..self }
+        Self { columns: vec![Spellings::Other; self.columns.len()] }
     }
 }
 
 impl PolarsReader {
-    /// `None` if the file is known to need to be read line by line.
+    /// polars parses the columns of plain numbers, and only splits off the others. `None` if the file is known to need
+    /// reading line by line.
     pub fn new(
         dialect: Dialect,
         layout: &TableLayout,
@@ -60,34 +74,39 @@ impl PolarsReader {
         parsers: &[&ColumnParser],
     ) -> Option<Self> {
         let Separator::Char(separator) = dialect.separator else { return None };
-        let plain = |(parser, &messy): (&&ColumnParser, &bool)| {
-            parser.is_text() || (!messy && parser.mark == DecimalMark::Point)
+        let is_plain = |(parser, spellings): (&&ColumnParser, &Spellings)| {
+            matches!(parser.read_as, ReadAs::Number { .. })
+                && parser.mark == DecimalMark::Point
+                && *spellings != Spellings::Other
         };
+        let plain: Vec<bool> = parsers.iter().zip(&sample.columns).map(is_plain).collect();
         // Failing to parse a number is what gives a title or a repeated header away.
-        let has_numbers = parsers.iter().any(|parser| !parser.is_text());
-        if dialect.quotes != [b'"'; 2] || !has_numbers || !parsers.iter().zip(&sample.messy).all(plain) {
+        if dialect.quotes != [b'"'; 2] || !plain.contains(&true) || layout.omits_empty_fields {
             return None;
         }
-        let keeps_na = parsers.iter().any(|parser| parser.read_as == ReadAs::Text { keeps_na: true });
-        let missing: Vec<_> =
-            sample.missing.iter().filter(|_| !keeps_na).map(|spelling| spelling.as_str().into()).collect();
-        let field = |(at, parser): (usize, &&ColumnParser)| {
-            Field::new(
-                at.to_string().into(),
-                if parser.is_text() { DataType::String } else { DataType::Float64 },
-            )
+        let word = |column: usize| match &sample.columns[column] {
+            Spellings::NumbersOr(word) if plain[column] => Some(word.as_str()),
+            _ => None,
         };
-        let numbered = parsers
+        // A text column gets no such word, because its `NA` may be a region.
+        let missing = (0..plain.len()).find_map(word).map(|usual| {
+            let of_column = |column| word(column).unwrap_or(if plain[column] { usual } else { "" }).into();
+            NullValuesCompiled::Columns((0..plain.len()).map(of_column).collect())
+        });
+        let field = |(at, &plain): (usize, &bool)| {
+            Field::new(at.to_string().into(), if plain { DataType::Float64 } else { DataType::String })
+        };
+        let numbered = plain
             .iter()
             .zip(&layout.names)
-            .all(|(parser, name)| parser.is_text() || name.parse::<f64>().is_ok() || name.is_empty());
+            .all(|(plain, name)| !plain || name.parse::<f64>().is_ok() || name.is_empty());
         let name =
             layout.names.iter().max_by_key(|name| name.len()).filter(|name| numbered && !name.is_empty());
         Some(Self {
             options: CsvParseOptions::default().with_separator(separator as u8),
-            schema: parsers.iter().enumerate().map(field).collect(),
+            schema: plain.iter().enumerate().map(field).collect(),
             columns: (0..parsers.len()).collect(),
-            missing: (!missing.is_empty()).then_some(NullValuesCompiled::AllColumns(missing)),
+            missing,
             name: name.map(|name| memmem::Finder::new(name).into_owned()),
         })
     }
@@ -136,17 +155,19 @@ impl PolarsReader {
         if arrays.iter().all(|array| array.has_nulls()) && (0..lines).any(blank) {
             return None;
         }
-        let build = |(array, parser): (Box<_>, &&ColumnParser)| {
-            let mut built = arrow::build(&*array, parser, first_line).ok()?;
-            built.stats.unseen_spellings = !parser.is_text();
-            let summary = built.stats.summary;
-            let may_be_long = !parser.is_text()
+        let build = |(array, parser): (Box<dyn Array>, &&ColumnParser)| {
+            let mut column = arrow::build(&*array, parser, first_line).ok()?;
+            let summary = column.stats.summary;
+            column.stats.unseen_spellings = *array.dtype() == ArrowDataType::Float64;
+            let may_be_long = column.stats.unseen_spellings
                 && summary.filled > 0
                 && !summary.fractional
                 && summary.max.max(-summary.min) >= EXACT;
-            (!may_be_long).then_some(built)
+            (!may_be_long).then_some(column)
         };
-        arrays.into_iter().zip(parsers).map(build).collect()
+        let columns: Vec<ParsedColumn> = arrays.into_iter().zip(parsers).map(build).collect::<Option<_>>()?;
+        // A word where a line should start with a number may be a title or a comment.
+        (parsers[0].is_text() || columns[0].stats.odd == 0).then_some(columns)
     }
 
     /// The separators inside quotes; `None` unless all quotes wrap whole fields within one line, as polars assumes.

@@ -20,7 +20,7 @@ use crate::table::cell::Cell;
 use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
 use crate::table::parser::ColumnParser;
 use crate::table::skipped::SkippedLines;
-use crate::table::{ReadOptions, Separator, limits};
+use crate::table::{ReadOptions, ReadSchema, Separator, limits};
 use crate::{Result, Task};
 
 /// The layout and the kinds of column are inferred from at least this many filled lines and this many cells.
@@ -43,7 +43,12 @@ struct Delimited {
     block_size: usize,
 }
 
-pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<OpenFile>> {
+pub fn open(
+    text: TextFile,
+    head: &str,
+    options: &ReadOptions,
+    fitted: Option<&ReadSchema>,
+) -> Result<Option<OpenFile>> {
     let name = &text.input.name;
     if matches!(options.separator, Some(Separator::Char(c)) if !c.is_ascii() || "\"\r\n".contains(c)) {
         refuse!(Usage, "the separator must be one ASCII character, and no quote or line end");
@@ -51,9 +56,20 @@ pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<
     let declared = declared_separator(head);
     let skip_rows = options.skip_rows.unwrap_or(0).max(usize::from(declared.is_some()));
     let below = if skip_rows > 0 { &text.head(skip_rows.saturating_add(1))? } else { head };
-    let mut dialect = sniff::dialect(below, options.separator.or(declared));
+    // A quoted field may hold many lines, and the head must not end inside one.
+    let whole_records = |bytes: &[u8], at: usize| {
+        split::head_end(bytes, at.max(below.len().saturating_sub(1)), FEWEST_SAMPLE_LINES)
+            .or_else(|| line_end(bytes, at).filter(|_| bytes.len() >= limits::LINE_BYTES / 2))
+    };
+    let below = if below.contains('"') {
+        &text.head_until(skip_rows.saturating_add(1), whole_records)?
+    } else {
+        below
+    };
+    let separator = options.separator.or(declared).or_else(|| sniff::separator_of_new_rows(below, fitted?));
+    let mut dialect = sniff::dialect(below, separator);
     let mut records = sample(below, skip_rows.saturating_add(1), dialect);
-    let Some(mut layout) = TableLayout::find(&records, options) else {
+    let Some(mut layout) = TableLayout::find(&records, options, fitted) else {
         if options.skip_rows.is_some_and(|rows| rows > 0) {
             refuse!(Table, ["{name} has nothing below line {skip_rows}; lower ", Setting::SkipRows]);
         }
@@ -64,7 +80,7 @@ pub fn open(text: TextFile, head: &str, options: &ReadOptions) -> Result<Option<
     if records.iter().any(|record| record.cells.len() != dialect.width) {
         // Knowing the width settles stray quotes and blanks inside aligned values.
         records = sample(below, skip_rows + 1, dialect);
-        layout = TableLayout::find(&records, options).unwrap_or(layout);
+        layout = TableLayout::find(&records, options, fitted).unwrap_or(layout);
         dialect.width = layout.names.len();
     }
 
@@ -189,7 +205,7 @@ impl Delimited {
     ) -> Result<ChunkBatch> {
         let (mut text, mut lines) = (self.text.decode(block)?, block.lines);
         let mut foot = SkippedLines::default();
-        if block.last {
+        if block.last && !self.layout.keeps_every_line {
             let end = self.set_aside_foot(text, block.first_line, &mut foot);
             lines -= memchr_iter(b'\n', &text.as_bytes()[end..]).count();
             text = &text[..end];

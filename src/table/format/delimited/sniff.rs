@@ -1,12 +1,10 @@
 //! Chooses the separator that makes the most even table of the first lines.
 
 use super::aligned::Aligned;
-use super::split::{Dialect, Records};
-use crate::table::Separator;
-use crate::table::grid::{CellKind, Record, is_comment, usual_width};
+use super::split::{Dialect, Records, USUAL_SEPARATORS};
+use crate::table::grid::{CellKind, Record, is_comment, line_with_names, usual_width};
+use crate::table::{ReadSchema, Separator};
 
-/// On a tie the earlier wins, since a comma is the likeliest to stand inside a value.
-const USUAL: [char; 4] = ['\t', ';', '|', ','];
 /// A dialect is scored on at most this many lines and, once it has seen a few lines, this many bytes.
 const LINES: usize = 120;
 const BYTES: usize = 1 << 19;
@@ -46,7 +44,8 @@ pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
     if let Some(separator) = chosen {
         return score(separator).map_or(Dialect::new(separator), |score| score.dialect);
     }
-    let present = USUAL.into_iter().filter(|&separator| head.contains(separator)).map(Separator::Char);
+    let present =
+        USUAL_SEPARATORS.into_iter().filter(|&separator| head.contains(separator)).map(Separator::Char);
     let mut scores: Vec<DialectScore> =
         present.chain(head.contains([' ', '\t']).then_some(Separator::Blanks)).filter_map(score).collect();
 
@@ -69,6 +68,28 @@ pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
         .filter(|score| score.evenness > EVEN_AT_ALL)
         .max_by(|a, b| merit(a).total_cmp(&merit(b)));
     best.map_or(Dialect::new(Separator::Char(',')), |score| score.dialect)
+}
+
+/// The separator that splits some line into the most of the fit's column names. On a tie the fit's own wins. It also
+/// serves if there are no names and the first line has it.
+pub fn separator_of_new_rows(head: &str, fitted: &ReadSchema) -> Option<Separator> {
+    let own = fitted.separator();
+    let names_found = |separator| {
+        let (mut records, mut cells, mut lines) =
+            (Records::new(head, 1, Dialect::new(separator)), Vec::new(), Vec::new());
+        while lines.len() < CLOSELY_READ_LINES
+            && records.at < BYTES
+            && let Some(line) = records.next(&mut cells)
+        {
+            lines.push(Record::new(line, &cells));
+        }
+        let (_, names) = line_with_names(lines.iter(), fitted)?;
+        Some((names, separator))
+    };
+    let candidates = own.into_iter().chain(USUAL_SEPARATORS.map(Separator::Char)).chain([Separator::Blanks]);
+    let best = candidates.filter_map(names_found).rev().max_by_key(|&(names, _)| names);
+    let in_first_line = |own: &Separator| matches!(own, Separator::Char(own) if head.lines().next().is_some_and(|line| line.contains(*own)));
+    best.map(|(_, separator)| separator).or(own.filter(|own| fitted.is_headerless() && in_first_line(own)))
 }
 
 /// The sniffing library knows rarer separators, but takes longer than reading a small table does.

@@ -11,6 +11,8 @@ use crate::table::cell::Cell;
 use crate::table::format::text::line_end;
 use crate::table::limits;
 
+/// On a tie the earlier wins, since a comma is the likeliest to stand inside a value.
+pub const USUAL_SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
 /// The longest field that may hold line breaks.
 const QUOTED_BYTES: usize = 8 << 20;
 /// Unescaped quotes that one field may hold, as in `"a "big" one"`.
@@ -80,23 +82,23 @@ impl Dialect {
 
     fn close(&self, text: &[u8], open: usize) -> Quote {
         let (quote, mut from, mut inner) = (text[open], open + 1, 0);
-        let mut escaped = 0;
+        let (mut escaped, mut spans_lines) = (0, false);
         let reach = text.len().min(open + QUOTED_BYTES);
         while let Some(found) = text.get(from..reach).and_then(|rest| memchr(quote, rest)) {
             let at = from + found;
+            spans_lines = spans_lines || memchr(b'\n', &text[from..at]).is_some();
             from = at + 1;
-            let spans_lines = || memchr(b'\n', &text[open..at]).is_some();
             match text[from..].iter().find(|&&byte| !self.pads(byte)) {
                 None => return Quote::Open,
                 // Escaped quotes come in pairs, unlike the backslash that ends `"C:\data\"`.
-                _ if text[at - 1] == b'\\' && escaped % 2 == 1 && !spans_lines() => escaped += 1,
+                _ if text[at - 1] == b'\\' && escaped % 2 == 1 && !spans_lines => escaped += 1,
                 Some(&next) if self.ends_field(next) => {
-                    let stray = spans_lines() && (inner > 0 || self.spans_rows(text, open, at));
+                    let stray = spans_lines && (inner > 0 || self.spans_rows(text, open, at));
                     return if stray { Quote::Stray } else { Quote::ClosedAt(at) };
                 }
                 _ if text[at - 1] == b'\\' => escaped += 1,
                 _ if text[from] == quote => from += 1,
-                _ if inner == INNER_QUOTES || spans_lines() => return Quote::Stray,
+                _ if inner == INNER_QUOTES || spans_lines => return Quote::Stray,
                 _ => inner += 1,
             }
         }
@@ -111,6 +113,20 @@ impl Dialect {
         lines().all(|line| memchr_iter(self.separators()[0], line).count() + 1 == self.width)
             && lines().count() * (self.width - 1) >= FEWEST_ROW_SEPARATORS
     }
+}
+
+/// Just past the end of the record that holds byte `at`, but with at least `records` records before it, when the
+/// separator is not yet known. `None` if that takes more text.
+pub fn head_end(text: &[u8], at: usize, records: usize) -> Option<usize> {
+    let (mut end, mut count) = (0, 0);
+    while end <= at || count < records {
+        // A separator that the file does not have sees no quotes, so the longest record is the true one.
+        let ends = USUAL_SEPARATORS
+            .map(|separator| Dialect::new(Separator::Char(separator)).record_end(&text[end..], 0));
+        end += ends.into_iter().try_fold(0, |longest, own| Some(longest.max(own?)))?;
+        count += 1;
+    }
+    Some(end)
 }
 
 /// Walks through text whose last line is ended.
