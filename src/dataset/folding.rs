@@ -23,6 +23,8 @@ pub struct Undealt {
     pub times: Vec<f64>,
     /// Rows that the user set aside, each with the class it had.
     pub aside: Vec<(usize, Class)>,
+    /// By row, the subject or set of copies that must stay in one fold.
+    pub found_groups: Option<Vec<u32>>,
 }
 
 pub struct Folded {
@@ -31,44 +33,60 @@ pub struct Folded {
 }
 
 pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Result<Folded> {
-    let Undealt { class, in_test, times, aside } = rows;
+    let Undealt { class, in_test, times, aside, found_groups } = rows;
     let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
     let mut training: Vec<Class> =
         (0..table.rows()).map(|row| if in_test[row] { NO_CLASS } else { class[row] }).collect();
     let mut counts = matrix::count_rows(training.len(), classes.len(), |row| usize::from(training[row]));
     let rarest = counts.iter().copied().min().unwrap_or(0);
 
-    let (mut groups, mut independent) = (None, None);
-    let (mut fold, folds) = match &spec.folding {
-        _ if rarest < LEAST_ROWS => (Vec::new(), 1),
-        Folding::Stratified | Folding::Ungrouped => {
-            // Rows set aside are dealt too. The others then keep their folds, and a change in the figures
-            // is not the luck of a new deal.
-            for &(row, class) in aside.iter().filter(|&&(row, class)| !in_test[row] && class != NO_CLASS) {
-                training[row] = class;
-                counts[usize::from(class)] += 1;
-            }
-            (matrix::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
+    if !matches!(spec.folding, Folding::Column(_) | Folding::Time(_)) {
+        for &(row, class) in aside.iter().filter(|&&(row, class)| !in_test[row] && class != NO_CLASS) {
+            training[row] = class;
+            counts[usize::from(class)] += 1;
         }
-        Folding::Column(name) => by_column(table, name, &training)?,
-        Folding::Time(name) => match matrix::by_time(&training, &times, wanted + 1) {
+    }
+
+    let groups = match &spec.folding {
+        // Rows without a group might belong together, so they stay together.
+        Folding::Group(name) => Some(Factor::merged(table, table.column(name)?)?.codes),
+        _ => found_groups,
+    };
+    let groups = groups.filter(|_| rarest >= LEAST_ROWS);
+    let spread = groups.as_ref().map(|group| GroupSpread::of(&training, group, classes.len()));
+    let (mut fold, folds) = match (&spec.folding, groups.as_ref().zip(spread.as_ref())) {
+        _ if rarest < LEAST_ROWS => (Vec::new(), 1),
+        (Folding::Column(name), _) => by_column(table, name, &training)?,
+        (Folding::Time(name), _) => match matrix::by_time(&training, &times, wanted + 1) {
             (_, 1) => refuse!(
                 Data,
                 [Setting::Time, ": every row has the same '{name}', so there is no past to train on"]
             ),
             periods => periods,
         },
-        Folding::Group(name) => {
-            // Rows without a group might belong together, so they stay together.
-            let group = Factor::merged(table, table.column(name)?)?.codes;
-            let spread = GroupSpread::of(&training, &group, classes.len());
-            let folds = spread.most_folds(name, classes)?.min(wanted);
-            let fold = matrix::by_group(&training, &counts, &group, folds, spec.seed);
-            independent = (spread.are_pure && spec.test.is_none()).then_some(spread.by_class);
-            groups = Some(group);
-            (fold, folds)
+        (folding, Some((group, spread))) => match (spread.most_folds(), folding) {
+            (Some(most), _) => {
+                (matrix::by_group(&training, &counts, group, wanted.min(most), spec.seed), wanted.min(most))
+            }
+            (None, Folding::Group(name)) => {
+                let lonely = &classes[spread.by_class.iter().position(|&groups| groups < 2).unwrap_or(0)];
+                refuse!(
+                    Data,
+                    [
+                        Setting::Group,
+                        ": every row of class '{lonely}' has the same '{name}', so none can be held out"
+                    ]
+                )
+            }
+            // A class that is one row and its copies cannot be tested.
+            (None, _) => (Vec::new(), 1),
+        },
+        (_, None) => {
+            (matrix::stratified(&training, &counts, wanted.min(rarest), spec.seed), wanted.min(rarest))
         }
     };
+    let independent =
+        spread.filter(|spread| spread.are_pure && spec.test.is_none()).map(|spread| spread.by_class);
     fold.resize(class.len(), 0);
     if spec.test.is_some() {
         for row in (0..class.len()).filter(|&row| in_test[row]) {
@@ -102,19 +120,9 @@ impl GroupSpread {
     }
 
     /// As many folds as the fewest groups of a class that has several. Two classes must have several.
-    fn most_folds(&self, name: &str, classes: &[String]) -> Result<usize> {
+    fn most_folds(&self) -> Option<usize> {
         let several = self.by_class.iter().copied().filter(|&groups| groups > 1);
-        if let Some(folds) = several.clone().min().filter(|_| several.count() >= 2) {
-            return Ok(folds);
-        }
-        let lonely = &classes[self.by_class.iter().position(|&groups| groups < 2).unwrap_or(0)];
-        refuse!(
-            Data,
-            [
-                Setting::Group,
-                ": every row of class '{lonely}' has the same '{name}', so none can be held out"
-            ]
-        )
+        several.clone().min().filter(|_| several.count() >= 2)
     }
 }
 

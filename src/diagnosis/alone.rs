@@ -11,6 +11,9 @@ const BEST_BY_AUC: usize = 4;
 /// So do up to this many others along which the classes mix less than [`LITTLE_MIXING`].
 const LEAST_MIXED: usize = 200;
 const LITTLE_MIXING: f64 = 0.6;
+/// An empty stretch is a break only with one row in this many, and at least this many, on each side.
+const ROWS_PER_BREAK_ROW: usize = 200;
+const BREAK_ROWS: usize = 10;
 /// The middle 90% of a normal distribution has this share of its deviation.
 const MIDDLE_DEVIATION: f64 = 0.79;
 
@@ -32,23 +35,18 @@ pub(super) struct Shape {
     pub skewness: f64,
     pub lowest: f64,
     pub highest: f64,
-}
-
-impl Shape {
-    /// A shape's values have lost their last byte to the class, so they are compared without it.
-    pub fn is_median(&self, value: f64) -> bool {
-        key(value, 0) == key(self.median, 0)
-    }
+    /// The values on either side of the widest empty stretch, if it is wide and many rows lie beyond it.
+    pub widest_break: Option<[f64; 2]>,
 }
 
 /// The held-out confusion of a rule on one encoded column alone.
-pub(super) struct ColumnRule {
+pub(super) struct RuleOnColumn {
     pub column: usize,
     pub confusion: Confusion,
 }
 
 /// The rules of the columns that might decide the label alone, the best first.
-pub(super) fn column_rules(sample: &Sample, features: &Features, shapes: &[Shape]) -> Vec<ColumnRule> {
+pub(super) fn column_rules(sample: &Sample, features: &Features, shapes: &[Shape]) -> Vec<RuleOnColumn> {
     let own = |column: usize| &shapes[features.columns[column].clone()];
     let auc = |column: usize| own(column).iter().map(|shape| shape.auc).fold(0.0, f64::max);
     let mixing = |column: usize| own(column).iter().map(|shape| shape.mixing).fold(f64::INFINITY, f64::min);
@@ -58,7 +56,7 @@ pub(super) fn column_rules(sample: &Sample, features: &Features, shapes: &[Shape
     others.retain(|&column| mixing(column) < LITTLE_MIXING);
     others.sort_by(|&a, &b| mixing(a).total_cmp(&mixing(b)));
     columns.extend(others.into_iter().take(LEAST_MIXED));
-    let rule = |column: usize| ColumnRule { column, confusion: column_rule(sample, features, column) };
+    let rule = |column: usize| RuleOnColumn { column, confusion: column_rule(sample, features, column) };
     let mut rules: Vec<_> = columns.into_par_iter().map(rule).collect();
     rules.sort_by(|a, b| b.confusion.skill().total_cmp(&a.confusion.skill()).then(a.column.cmp(&b.column)));
     rules
@@ -122,7 +120,26 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
     let strays = (keys.len() / 200).max((keys.len() / 25).min(3));
     let (skewness, middle) =
         (Body::of(keys, strays, median).skewness, Body::of(keys, keys.len() / 20, median));
-    Shape { deviation: middle.deviation / MIDDLE_DEVIATION, skewness, ..shape }
+    Shape {
+        deviation: middle.deviation / MIDDLE_DEVIATION,
+        skewness,
+        widest_break: widest_break(keys),
+        ..shape
+    }
+}
+
+/// It is wide when it is longer than the way from the median to the nearer quartile.
+fn widest_break(keys: &[u64]) -> Option<[f64; 2]> {
+    let margin = (keys.len() / ROWS_PER_BREAK_ROW).max(BREAK_ROWS) - 1;
+    let [low, middle, high] = [1, 2, 3].map(|quarter| value(keys[quarter * keys.len() / 4]));
+    let (mut widest, mut width) = (None, (middle - low).min(high - middle));
+    for pair in keys.get(margin..keys.len().checked_sub(margin)?)?.windows(2) {
+        let [below, above] = [value(pair[0]), value(pair[1])];
+        if above - below > width {
+            (widest, width) = (Some([below, above]), above - below);
+        }
+    }
+    widest
 }
 
 /// The moments of sorted values without the `trim` lowest and highest.

@@ -115,6 +115,7 @@ fn data(fitted: &Fitted, spec: &Spec, label_guessed: bool) -> Data {
 
 fn validation(fitted: &Fitted, spec: &Spec) -> String {
     let (assignment, folds) = (fitted.assignment(), fitted.assignment().plan.folds);
+    let cohort = &fitted.dataset.cohort;
     let tested = || counted(assignment.counts[folds].iter().sum(), "test row");
     match (&spec.test, &spec.folding) {
         (Some(TestSet::Where(condition)), _) => format!("{} with {condition}", tested()),
@@ -122,7 +123,15 @@ fn validation(fitted: &Fitted, spec: &Spec) -> String {
             format!("{} from {}", tested(), path.file_name().unwrap_or_default().display())
         }
         _ if fitted.scores.held_out.is_none() => "nothing held out".into(),
-        (None, Folding::Stratified | Folding::Ungrouped) => format!("{folds} stratified folds, nested"),
+        (None, Folding::Stratified | Folding::Ungrouped) => match cohort.held_out_subjects() {
+            Some(subjects) => {
+                format!("{folds} folds of whole subjects by {}, nested", subjects.key.name(&cohort.table))
+            }
+            None if cohort.keeps_copies_together() => {
+                format!("{folds} stratified folds with copies together, nested")
+            }
+            None => format!("{folds} stratified folds, nested"),
+        },
         (None, Folding::Column(name)) => format!("{folds} folds from {name}, nested"),
         (None, Folding::Group(name)) => format!("{folds} folds of whole {name} groups, nested"),
         (None, Folding::Time(name)) => format!("{folds} periods of {name}, each scored from its past"),

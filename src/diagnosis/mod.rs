@@ -24,7 +24,7 @@ pub(crate) mod verdict;
 mod weights;
 
 pub use explored::*;
-pub use findings::{Code, Finding, Severity};
+pub use findings::{Code, Finding, RemedyFigures, Severity};
 pub use fitted::Fitted;
 pub use result::*;
 pub use session::Session;

@@ -1,5 +1,6 @@
 //! The work that follows the first answer.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -112,14 +113,11 @@ fn compare(
         return Ok(());
     }
     let sample = Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
-    let sample = match sample.copies() {
-        copies if copies.is_empty() => sample,
-        // If all that is held out is copies, there is nothing to compare on.
-        copies => match sample.without(&copies)? {
-            Some(originals) => originals,
-            None => return Ok(()),
-        },
+    // If all that is held out is copies, there is nothing to compare on.
+    let Some(sample) = fitted.dataset.cohort.without_parted_copies(Cow::Owned(sample))? else {
+        return Ok(());
     };
+    let sample = sample.into_owned();
     let mut show = |comparison: &Comparison| {
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);

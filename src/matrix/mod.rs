@@ -13,7 +13,6 @@ pub use block::{
     BlockReader, FoldBlock, Matrix, Move, RowSource, VersionedMatrix, column, column_mut, consecutive, scan,
     stripes,
 };
-pub use copies::Copied;
 pub use cross_fit::{ScoreLearner, ScorePlan, ScoredColumn, Scores, Scoring, Versions};
 pub use feature::{Feature, FeatureKind, Features};
 pub use folds::{by_group, by_time, stratified, stratified_sample};

@@ -47,7 +47,11 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let scale = if is_drift(diagnosis) { "; 0.5 is alike" } else { ", held out" };
     let auc = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
     let mut elements = vec![answer(question, grade.word, grade.emphasis, auc)];
-    let lead = if diagnosis.caveats.is_empty() { Emphasis::Plain } else { Emphasis::Warning };
+    let lead = if diagnosis.caveats.iter().all(|caveat| caveat.brief.is_none()) {
+        Emphasis::Plain
+    } else {
+        Emphasis::Warning
+    };
     let caveats = verdict::caveats(diagnosis).into_iter().enumerate();
     elements.extend(caveats.map(|(at, caveat)| {
         Element::Text(caveat.sentence.into(), if at == 0 { lead } else { Emphasis::Faint })

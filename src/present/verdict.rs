@@ -25,7 +25,7 @@ pub fn summary(diagnosis: &Diagnosis) -> String {
 
 /// The gravest caveat in a few words, for a header: `leak? Today`.
 pub fn caveat(diagnosis: &Diagnosis) -> Option<String> {
-    caveats(diagnosis).into_iter().next().map(|caveat| caveat.brief)
+    caveats(diagnosis).into_iter().find_map(|caveat| caveat.brief)
 }
 
 /// The classes are two tables, so separation means that the data have changed.
@@ -105,7 +105,7 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
             if pair.auc < INDISTINCT_AUC { "cannot be told apart" } else { "are often taken for each other" };
         let sentence =
             format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
-        caveats.push(Caveat { brief: format!("classes {a} ≈ {b}"), sentence });
+        caveats.push(Caveat { brief: Some(format!("classes {a} ≈ {b}")), sentence });
     }
     if let Some((class, precision)) = imprecise_class(diagnosis).filter(|_| !is_drift(diagnosis)) {
         let (name, share) = (&classes[class].name, percent(precision));
@@ -116,7 +116,7 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
             String::new()
         };
         let sentence = format!("Class {name} is rare, so its precision is only {share}{alarms}.");
-        caveats.push(Caveat { brief: format!("{share} precision"), sentence });
+        caveats.push(Caveat { brief: Some(format!("{share} precision")), sentence });
     }
     caveats
 }

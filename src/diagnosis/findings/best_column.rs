@@ -21,7 +21,7 @@ pub(super) fn caveat(evidence: &Evidence<'_>) -> Option<Caveat> {
     let noise = errors * evidence.standard_error(alone).hypot(evidence.standard_error(whole));
     let (name, score) = (evidence.name(best.column), percent(alone.balanced_accuracy()));
     (lead >= noise.max(LEAST_LEAD)).then(|| Caveat {
-        brief: format!("{name} alone: {score}"),
+        brief: Some(format!("{name} alone: {score}")),
         sentence: format!(
             "A simple rule on {name} alone beats the whole fit, with {score} balanced accuracy."
         ),

@@ -3,7 +3,6 @@
 use super::evidence::Evidence;
 use super::finding::{Code, Finding};
 use crate::Result;
-use crate::diagnosis::result::Separability;
 use crate::message::message;
 use crate::setting::Setting;
 use crate::spec::{Metric, Priors, Remedy, ThresholdRule};
@@ -22,7 +21,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let is_missed =
         |&class: &usize| confusion.actual(class) >= LEAST_ROWS && confusion.recall(class) <= limit;
     let missed: Vec<usize> = confusion.present().filter(is_missed).collect();
-    if missed.is_empty() || diagnosis.verdict.separability < Separability::Weak {
+    if missed.is_empty() || !evidence.separates() {
         return Ok(Vec::new());
     }
     let found = |&class: &usize| {
@@ -51,5 +50,9 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
             ", or merge it with the class it is taken for."
         ]
     };
-    Ok(vec![Finding::warning(Code::ClassMissed, message, advice).with_remedy(remedy)])
+    Ok(vec![
+        Finding::warning(Code::ClassMissed, message, advice)
+            .in_brief(format!("Class {} is almost never found.", classes[missed[0]].name))
+            .with_remedy(remedy),
+    ])
 }

@@ -10,14 +10,21 @@ use crate::spec::Remedy;
 use crate::text::{counted, list};
 
 const FORMULAS_SHOWN: usize = 3;
+const COLUMNS_NAMED: usize = 6;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
-    Ok(combinations(evidence).into_iter().chain(twins(evidence)).collect())
+    Ok(combinations(evidence)?.into_iter().chain(nested_levels(evidence)).collect())
 }
 
-fn combinations(evidence: &Evidence<'_>) -> Option<Finding> {
-    let (relations, features) = (&evidence.diagnosis.conditioning.relations, evidence.features);
-    let any_exact = relations.first()?.r_squared >= EXACT;
+fn combinations(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
+    let features = evidence.features;
+    let relations: Vec<_> = evidence
+        .relations
+        .iter()
+        .filter(|found| found.among_measurements)
+        .map(|found| &found.relation)
+        .collect();
+    let Some(first) = relations.first() else { return Ok(None) };
     let mut shown: Vec<String> =
         relations.iter().take(FORMULAS_SHOWN).map(|own| own.formula.clone()).collect();
     if relations.len() > FORMULAS_SHOWN {
@@ -40,40 +47,48 @@ fn combinations(evidence: &Evidence<'_>) -> Option<Finding> {
             .any(|(own, range)| own == *name && range.len() == 1)
     };
     let mut spare: Vec<String> = Vec::new();
-    for relation in relations {
+    for relation in &relations {
         if !relation.columns.iter().any(|name| spare.contains(name)) {
             spare.extend(relation.columns.iter().find(has_one_feature).cloned());
         }
     }
-    let ending = if spare.is_empty() {
-        message![", so do not read them one by one."]
+    let finding = Finding::note(
+        Code::Collinear,
+        message,
+        "Their weights can be traded against each other, so do not read them one by one.",
+    )
+    .warn_if(first.r_squared >= EXACT)
+    .in_brief(format!("{} follows from other columns.", first.columns[0]))
+    .about(relations.iter().flat_map(|relation| &relation.columns));
+    if spare.is_empty() {
+        return Ok(Some(finding));
+    }
+    let remedy = Remedy::Drop(spare.clone());
+    let refit = evidence.refit_if_quick(&remedy)?;
+    let advice = message![
+        format!("Their weights can be traded against each other. To read them, drop {} (", list(&spare, 4)),
+        Setting::Exclude.set_to(spare.join(",")),
+        ")",
+        refit.ending()
+    ];
+    Ok(Some(if refit.loses() {
+        finding
     } else {
-        message![
-            ". To read them, drop ",
-            list(&spare, 4),
-            " (",
-            Setting::Exclude.set_to(spare.join(",")),
-            ")."
-        ]
-    };
-    let advice = message!["Their weights can be traded against each other", ending];
-    let finding = Finding::note(Code::Collinear, message, advice)
-        .warn_if(any_exact)
-        .about(relations.iter().flat_map(|relation| &relation.columns));
-    Some(finding.with_remedy((!spare.is_empty()).then_some(Remedy::Drop(spare))))
+        Finding { advice, ..finding }.with_measured_remedy(remedy, &refit)
+    }))
 }
 
-fn twins(evidence: &Evidence<'_>) -> Option<Finding> {
-    let twins = &evidence.fitted.dataset.twins;
-    if twins.is_empty() {
-        return None;
-    }
-    let pairs = list(twins.iter().map(|twin| format!("{} equals {}", twin.dropped, twin.kept)), 2);
-    let message =
-        format!("Left out {} that another already gives: {pairs}.", counted(twins.len(), "yes/no feature"));
-    let advice = "Nothing is lost: the feature that was kept carries the weight of both.";
-    Some(
-        Finding::note(Code::Collinear, message, advice)
-            .about(twins.iter().flat_map(|twin| [&twin.dropped_column, &twin.kept_column])),
-    )
+/// Levels that follow from others, as a county does from a town, and 0/1 features that were left out for that reason.
+fn nested_levels(evidence: &Evidence<'_>) -> Option<Finding> {
+    let relations = evidence.relations.iter().filter(|found| !found.among_measurements);
+    let twins =
+        evidence.fitted.dataset.twins.iter().flat_map(|twin| [&twin.dropped_column, &twin.kept_column]);
+    let advice = "No action is needed, since λ or leaving out the repeated feature deals with it. Read these columns' weights together.";
+    let finding = Finding::note(Code::Collinear, String::new(), advice)
+        .about(relations.flat_map(|found| &found.relation.columns).chain(twins));
+    let message = format!(
+        "Some of what {} say is the same, as when a town settles the county.",
+        list(&finding.columns, COLUMNS_NAMED)
+    );
+    (!finding.columns.is_empty()).then(|| Finding { brief: message.clone(), message, ..finding })
 }

@@ -16,7 +16,7 @@ const SMALL_COUNT_TIES: f64 = 0.15;
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let (fitted, features) = (evidence.fitted, evidence.features);
     let is_discrete = |&&feature: &&usize| match features.kind(feature) {
-        FeatureKind::Indicator => true,
+        FeatureKind::Indicator => !evidence.is_date(fitted.dataset.columns()[features.column_of(feature)]),
         FeatureKind::Opaque => false,
         FeatureKind::Continuous => {
             let column = &fitted.table().columns[fitted.dataset.columns()[features.column_of(feature)]];

@@ -1,11 +1,11 @@
 //! `dominant`: much of the skill rests on one column.
 
 use super::evidence::Evidence;
-use super::finding::{Code, Finding};
+use super::finding::{Caveat, Code, Finding};
 use super::refit::Refit;
 use crate::Result;
-use crate::diagnosis::result::Separability;
 use crate::spec::Remedy;
+use crate::text::auc;
 
 /// A column is worth a refit when dropping it loses this share of the separation on the training rows.
 const LEAST_DROP_LOSS: f64 = 0.4;
@@ -15,9 +15,9 @@ const LEAD_LEFT: f64 = 0.7;
 const LEAST_COLUMNS: usize = 3;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
-    let (columns, verdict) = (&evidence.diagnosis.column_importance, &evidence.diagnosis.verdict);
-    if evidence.has(Code::Leak) || columns.len() < LEAST_COLUMNS || verdict.separability < Separability::Weak
-    {
+    let columns = &evidence.diagnosis.column_importance;
+    let is_said = [Code::Leak, Code::Dominant].into_iter().any(|code| evidence.has(code));
+    if is_said || columns.len() < LEAST_COLUMNS || !evidence.separates() {
         return Ok(Vec::new());
     }
     let losses = columns.iter().filter_map(|column| Some((&column.name, column.drop_loss?)));
@@ -26,14 +26,22 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     let remedy = Remedy::Drop(vec![name.clone()]);
-    let without = match evidence.refit(&remedy)? {
-        Refit::Measured(change) if change.after.auc - 0.5 < LEAD_LEFT * (change.before.auc - 0.5) => {
-            format!("Without it: {change}")
-        }
+    let refit = evidence.refit(&remedy)?;
+    let without = match &refit {
+        Refit::Measured(change) if change.lead_left() < LEAD_LEFT => format!("Without it: {change}"),
         Refit::Failed(error) => format!("The fit without it could not be measured: {error}"),
         _ => return Ok(Vec::new()),
     };
+    let caveat = refit.change().filter(|change| change.loses_half_the_lead()).map(|change| Caveat {
+        brief: None,
+        sentence: format!("Most of this rests on {name}: without it the AUC is {}.", auc(change.after.auc)),
+    });
     let message = format!("Much of the skill rests on {name}. {without}.");
-    let advice = "Check that it will be known, and measured the same way, when a prediction is needed.";
-    Ok(vec![Finding::note(Code::Dominant, message, advice).about([name]).with_remedy(remedy)])
+    let advice = match evidence.diagnosis.spec.against {
+        Some(_) => "Check whether its units, coding or source have changed.",
+        None => "Check that it will be known, and measured the same way, when a prediction is needed.",
+    };
+    let finding = Finding::note(Code::Dominant, message, advice)
+        .in_brief(format!("Much of the skill rests on {name}."));
+    Ok(vec![finding.about([name]).with_measured_remedy(remedy, &refit).in_verdict(caveat)])
 }

@@ -1,21 +1,29 @@
 //! What the checks look at.
 
-use super::finding::{Code, Finding};
-use super::refit::{Change, Refit};
-use crate::dataset::Role;
-use crate::diagnosis::alone::{ColumnRule, Shape, column_rules};
-use crate::diagnosis::fitted::Fitted;
-use crate::diagnosis::result::Diagnosis;
-use crate::diagnosis::session::Session;
-use crate::matrix::{Copied, FeatureKind, Features, Sample};
-use crate::metrics::Confusion;
-use crate::spec::Remedy;
-use crate::{Error, Result, Task};
+use std::borrow::Cow;
 
+use super::coded::{CodedColumn, coded_columns};
+use super::finding::{Code, Finding};
+use super::refit::Refit;
+use super::relations::FoundRelation;
+use crate::dataset::Role;
+use crate::diagnosis::alone::{RuleOnColumn, Shape, column_rules};
+use crate::diagnosis::fitted::Fitted;
+use crate::diagnosis::result::{Diagnosis, Separability};
+use crate::diagnosis::session::Session;
+use crate::features::ColumnKind;
+use crate::matrix::{FeatureKind, Features, FoldSet, Sample};
+use crate::metrics::Confusion;
+use crate::spec::{Folding, Remedy};
+use crate::{Result, Task};
+
+/// A fit is quick while its rows, features and the lesser of the two multiply to less than this, and its cells do too.
+const QUICK_PRODUCTS: usize = 1 << 30;
+const QUICK_CELLS: usize = 1 << 21;
 /// The most columns for which one kind of finding tries a remedy, since each try is a whole fit.
 pub(super) const MOST_TRIED: usize = 6;
 /// The findings that put a column's poor showing down to its values.
-pub(super) const ABOUT_VALUES: [Code; 3] = [Code::Sentinel, Code::Outliers, Code::Skewed];
+pub(super) const ABOUT_VALUES: [Code; 4] = [Code::Sentinel, Code::Codes, Code::Outliers, Code::Skewed];
 
 pub(super) struct Evidence<'a> {
     pub session: &'a Session,
@@ -25,9 +33,12 @@ pub(super) struct Evidence<'a> {
     pub sample: &'a Sample,
     /// By feature.
     pub shapes: &'a [Shape],
-    pub copies: &'a [Copied],
+    /// The sample's rows by class.
+    pub class_rows: Vec<usize>,
+    pub coded: Vec<CodedColumn>,
+    pub relations: &'a [FoundRelation],
     /// The best first. Empty when nothing was held out.
-    pub rules: Vec<ColumnRule>,
+    pub rules: Vec<RuleOnColumn>,
     /// The findings of earlier rounds.
     pub found: Vec<Finding>,
     pub task: &'a Task,
@@ -48,15 +59,20 @@ impl<'a> Evidence<'a> {
         session: &'a Session,
         diagnosis: &'a Diagnosis,
         shapes: &'a [Shape],
-        copies: &'a [Copied],
+        relations: &'a [FoundRelation],
         task: &'a Task,
     ) -> Result<Self> {
         let fitted = &*diagnosis.fitted;
         let (sample, features) = (fitted.sample()?, &fitted.dataset.features);
-        let rules = match diagnosis.held_out {
-            Some(_) => column_rules(sample.without(copies)?.as_ref().unwrap_or(sample), features, shapes),
-            None => Vec::new(),
-        };
+        let class_rows = sample.assignment.class_counts(FoldSet::first(sample.assignment.counts.len()));
+        let originals = fitted
+            .dataset
+            .cohort
+            .without_parted_copies(Cow::Borrowed(sample))?
+            .filter(|_| diagnosis.held_out.is_some());
+        let rules = || originals.map_or(Vec::new(), |sample| column_rules(&sample, features, shapes));
+        let (rules, coded) = rayon::join(rules, || coded_columns(fitted, shapes, &class_rows));
+        let (coded, found) = (coded?, Vec::new());
         Ok(Self {
             session,
             diagnosis,
@@ -64,24 +80,80 @@ impl<'a> Evidence<'a> {
             features,
             sample,
             shapes,
-            copies,
+            class_rows,
+            coded,
+            relations,
             rules,
-            found: Vec::new(),
+            found,
             task,
         })
     }
 
     /// Fits again with a remedy. The only error is that the work was cancelled.
     pub fn refit(&self, remedy: &Remedy) -> Result<Refit> {
-        let Some(before) = self.diagnosis.held_out.clone() else { return Ok(Refit::NothingHeldOut) };
-        match self.session.trial(&self.diagnosis.spec.with(remedy), self.task) {
-            Ok(fitted) => Ok(match fitted.scores.held_out.clone() {
-                Some(after) => Refit::Measured(Box::new(Change { before, after, fitted })),
-                None => Refit::NothingHeldOut,
-            }),
-            Err(Error::Cancelled) => Err(Error::Cancelled),
-            Err(error) => Ok(Refit::Failed(error)),
+        Refit::of(self.session, &self.diagnosis.spec, self.fitted, remedy, self.task)
+    }
+
+    /// For a remedy whose figures decide nothing, and so are not worth a wait.
+    pub fn refit_if_quick(&self, remedy: &Remedy) -> Result<Refit> {
+        let (rows, features) = (self.diagnosis.data.rows_used, self.features.all.len());
+        let is_quick =
+            rows * features <= QUICK_CELLS && rows * features * rows.min(features) <= QUICK_PRODUCTS;
+        if is_quick { self.refit(remedy) } else { Ok(Refit::NotTried) }
+    }
+
+    /// The first column by which validating gives clearly lower figures, with that refit.
+    pub fn first_that_lowers(
+        &self,
+        columns: Vec<&'a str>,
+        remedy: fn(String) -> Remedy,
+    ) -> Result<Option<(&'a str, Refit)>> {
+        for name in columns {
+            let refit = self.refit(&remedy(name.into()))?;
+            if refit.change().is_some_and(|change| change.is_clearly_lower()) {
+                return Ok(Some((name, refit)));
+            }
         }
+        Ok(None)
+    }
+
+    /// The held-out figures are better than chance.
+    pub fn separates(&self) -> bool {
+        self.diagnosis.verdict.separability >= Separability::Weak
+    }
+
+    /// There is skill, and the user has not said how it is to be validated.
+    pub fn is_validated_by_default(&self) -> bool {
+        let spec = &self.diagnosis.spec;
+        self.separates()
+            && spec.folding == Folding::Stratified
+            && spec.test.is_none()
+            && spec.against.is_none()
+    }
+
+    /// Whether an earlier round suspects this column of a leak.
+    pub fn is_leak(&self, name: &str) -> bool {
+        self.found
+            .iter()
+            .any(|finding| finding.code == Code::Leak && finding.columns.iter().any(|own| own == name))
+    }
+
+    /// The name of a column of the table.
+    pub fn table_name(&self, column: usize) -> &'a str {
+        &self.fitted.table().columns[column].name
+    }
+
+    /// Whether a column of the table holds dates.
+    pub fn is_date(&self, column: usize) -> bool {
+        self.fitted.states[column].kind == ColumnKind::Date
+    }
+
+    /// Whether an encoded column is a text or a vector, which holds many measurements.
+    pub fn is_compound(&self, column: usize) -> bool {
+        matches!(
+            self.fitted.states[self.fitted.dataset.columns()[column]].kind,
+            ColumnKind::Words | ColumnKind::Vector
+        )
     }
 
     /// Whether an earlier round has raised this finding.

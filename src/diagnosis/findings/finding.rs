@@ -11,8 +11,16 @@ use crate::spec::Remedy;
 pub enum Code {
     /// A column gives the label away.
     Leak,
+    /// The rows come from repeated subjects, or the figures lean on a key that repeats.
+    Groups,
+    /// The columns track another column, such as a batch, and not the label.
+    Confounded,
+    /// The figures do not last into the future.
+    Time,
     /// The held-out rows rank well below chance.
     Reversed,
+    /// A test set is unlike the training rows.
+    Shift,
     /// Lines or cells were set aside or reinterpreted.
     Reading,
     /// Rows are copies of other rows.
@@ -21,6 +29,8 @@ pub enum Code {
     Outliers,
     /// A code such as 999 seems to stand for a missing value.
     Sentinel,
+    /// Whole numbers stand for things, and have no order.
+    Codes,
     /// A long tail hides a column's signal.
     Skewed,
     /// A curved boundary beats the line.
@@ -96,22 +106,46 @@ pub struct Finding {
     pub advice: Message,
     /// The change of setting that the advice comes to, if it is one.
     pub remedy: Option<Remedy>,
+    /// The held-out figures once the remedy is applied, if they were measured.
+    pub after: Option<RemedyFigures>,
+    /// What was found, in a few words.
+    #[serde(skip)]
+    pub brief: String,
     #[serde(skip)]
     pub(crate) caveat: Option<Caveat>,
+}
+
+/// The held-out figures that a remedy gives.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct RemedyFigures {
+    /// The AUC.
+    pub auc: f64,
+    /// The mean of the classes' recalls.
+    pub balanced_accuracy: f64,
 }
 
 /// Something that the verdict must say, or its one word would mislead.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Caveat {
-    /// A few words, for a header.
-    pub brief: String,
+    /// A few words, for a header. `None` if the sentence only says what the figures mean, and is no alarm.
+    pub brief: Option<String>,
     pub sentence: String,
 }
 
 impl Finding {
     pub(super) fn note(code: Code, message: String, advice: impl Into<Message>) -> Self {
-        let (severity, advice) = (Severity::Note, advice.into());
-        Self { code, severity, columns: Vec::new(), message, advice, remedy: None, caveat: None }
+        let (severity, advice, brief) = (Severity::Note, advice.into(), message.clone());
+        Self {
+            code,
+            severity,
+            columns: Vec::new(),
+            message,
+            advice,
+            remedy: None,
+            after: None,
+            brief,
+            caveat: None,
+        }
     }
 
     pub(super) fn warning(code: Code, message: String, advice: impl Into<Message>) -> Self {
@@ -120,6 +154,10 @@ impl Finding {
 
     pub(super) fn warn_if(self, serious: bool) -> Self {
         Self { severity: if serious { Severity::Warning } else { Severity::Note }, ..self }
+    }
+
+    pub(super) fn in_brief(self, brief: impl Into<String>) -> Self {
+        Self { brief: brief.into(), ..self }
     }
 
     /// Names its columns, each once.

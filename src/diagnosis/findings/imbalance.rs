@@ -50,6 +50,8 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         ),
         _ => (message!["Judge by the rare class's recall and precision, not by accuracy."], None),
     };
-    let finding = Finding::note(Code::Imbalance, message, advice).warn_if(metric == Metric::Accuracy);
+    let finding = Finding::note(Code::Imbalance, message, advice)
+        .in_brief(format!("Accuracy hides class {}.", rare.name))
+        .warn_if(metric == Metric::Accuracy);
     Ok(vec![finding.with_remedy(better_metric.map(Remedy::Metric))])
 }

@@ -3,7 +3,6 @@
 use super::evidence::Evidence;
 use super::finding::{Code, Finding};
 use crate::Result;
-use crate::diagnosis::result::Separability;
 use crate::linear::{apply, dot, unit};
 use crate::text::number;
 
@@ -16,10 +15,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let difference = unit(apply(training.centroids.as_ref(), &evidence.fitted.discriminants.contrasts[0]));
     let ignores_correlations = largest_eigenvalue.is_some_and(|&largest| fit.lambda >= largest)
         && dot(&difference, &fit.directions[0]).abs() > SAME_DIRECTION;
-    if !ignores_correlations
-        || training.features.len() == 1
-        || diagnosis.verdict.separability < Separability::Weak
-    {
+    if !ignores_correlations || training.features.len() == 1 || !evidence.separates() {
         return Ok(Vec::new());
     }
     let message = format!("At λ = {}, w is all but the difference of the class means.", number(fit.lambda));

@@ -28,7 +28,12 @@ fn rows_left_out(evidence: &Evidence<'_>) -> Option<Finding> {
     let advice = "If they are not a random few, the figures describe only the other rows.";
     let finding = Finding::note(Code::Missing, format!("Set aside: {}.", list(kinds, 2)), advice);
     let is_serious = lost as f64 > SERIOUS_SHARE * evidence.diagnosis.data.rows_read as f64;
-    Some(finding.about(evidence.label_column()).warn_if(is_serious))
+    Some(
+        finding
+            .about(evidence.label_column())
+            .warn_if(is_serious)
+            .in_brief(format!("{} had to be left out.", counted(lost, "row"))),
+    )
 }
 
 fn missing_values(evidence: &Evidence<'_>) -> Option<Finding> {
@@ -47,16 +52,19 @@ fn missing_values(evidence: &Evidence<'_>) -> Option<Finding> {
     let any = |way| columns.iter().any(|&column| fitted.dataset.facts(column).missing_as == way);
     let mut handling = String::new();
     if any(MissingAs::Mean) || any(MissingAs::MarkedMean) {
-        handling += "A gap in a number is filled with the column's mean. ";
+        handling += "A missing number is filled with the column's mean. ";
     }
     if any(MissingAs::MarkedMean) {
-        handling += "With 5% gaps or more it gains a 0/1 feature, column?, that marks them. ";
+        handling += "A column that lacks 5% or more gains a 0/1 feature, column?, that marks where. ";
     }
     if any(MissingAs::Level) {
-        handling += "A gap in text is a level. ";
+        handling += "Missing text is a level of its own. ";
     }
     let advice = message![handling, "To leave a column out, use ", Setting::Exclude, "."];
-    let finding =
-        Finding::note(Code::Missing, format!("Gaps in {}.", list(columns.iter().map(sized), 4)), advice);
+    let finding = Finding::note(
+        Code::Missing,
+        format!("Values are missing in {}.", list(columns.iter().map(sized), 4)),
+        advice,
+    );
     Some(finding.about(columns.iter().map(|&column| evidence.name(column))))
 }

@@ -5,17 +5,22 @@
 
 mod best_column;
 mod class_missed;
+mod coded;
+mod codes;
 mod collinear;
+mod confounded;
 mod discrete;
 mod dominant;
 mod duplicates;
 mod evidence;
 mod finding;
+mod groups;
 mod ill_conditioned;
 mod imbalance;
 mod leak;
 mod mean_difference;
 mod missing;
+mod new_keys;
 mod nonlinear;
 mod outliers;
 mod overfit;
@@ -24,7 +29,9 @@ mod refit;
 mod relations;
 mod reversed;
 mod sentinel;
+mod shift;
 mod skewed;
+mod time;
 mod tiny_class;
 mod unequal_spread;
 mod wide;
@@ -33,7 +40,7 @@ use rayon::prelude::*;
 
 use self::evidence::Evidence;
 pub(crate) use self::finding::Caveat;
-pub use self::finding::{Code, Finding, Severity};
+pub use self::finding::{Code, Finding, RemedyFigures, Severity};
 use super::alone::shapes;
 use super::result::Diagnosis;
 use super::session::Session;
@@ -49,6 +56,8 @@ type Check = fn(&Evidence<'_>) -> Result<Vec<Finding>>;
 const ROUNDS: &[&[Check]] = &[
     &[
         leak::check,
+        groups::check,
+        shift::check,
         reversed::check,
         reading::check,
         duplicates::check,
@@ -59,13 +68,13 @@ const ROUNDS: &[&[Check]] = &[
         imbalance::check,
         unequal_spread::check,
         collinear::check,
-        ill_conditioned::check,
         tiny_class::check,
         missing::check,
         mean_difference::check,
         discrete::check,
     ],
-    &[outliers::check, dominant::check],
+    &[confounded::check, time::check, new_keys::check, ill_conditioned::check, outliers::check],
+    &[codes::check, dominant::check],
     &[skewed::check],
     &[outliers::check_beyond_tails],
 ];
@@ -78,17 +87,16 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
         let influence = Influence::of(&fitted.fits.final_fit, diagnosis.fit.lambda);
         (influence, sweep::training_metrics(fitted), relations::describe(fitted))
     };
-    let of_sample = || rayon::join(|| shapes(sample), || sample.copies());
-    let ((influence, training_metrics, relations), (shapes, copies)) = rayon::join(of_fit, of_sample);
+    let ((influence, training_metrics, relations), shapes) = rayon::join(of_fit, || shapes(sample));
     task.check()?;
     let alone_aucs: Vec<f64> = shapes.iter().map(|shape| shape.auc).collect();
     weights::add_influence(diagnosis, &influence, &fitted.kept(&alone_aucs));
     for (row, metric) in diagnosis.sweep.iter_mut().zip(training_metrics?) {
         row.training_metric = Some(metric);
     }
-    diagnosis.conditioning.relations = relations;
+    diagnosis.conditioning.relations = relations.iter().map(|found| found.relation.clone()).collect();
 
-    let mut evidence = Evidence::new(session, diagnosis, &shapes, &copies, task)?;
+    let mut evidence = Evidence::new(session, diagnosis, &shapes, &relations, task)?;
     for round in ROUNDS {
         let found: Vec<_> = round.par_iter().map(|check| check(&evidence)).collect();
         for findings in found {

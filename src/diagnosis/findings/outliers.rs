@@ -29,6 +29,8 @@ const MOST_STRAYS: usize = 500;
 const NOTED_TURN: f64 = 15.0;
 /// Just under chance, so that columns without signal still rank by how inflated they are.
 const NO_SIGNAL_AUC: f64 = 0.49;
+/// Strays that are this share of a class may be what marks it, and are never advised away.
+const LARGE_CLASS_SHARE: f64 = 0.2;
 /// More rows than this are not spelled out in the advice.
 const MOST_SPELLED: usize = 20;
 
@@ -114,19 +116,52 @@ fn finding(evidence: &Evidence<'_>, cells: &[Stray]) -> Result<Option<Finding>> 
     let message = format!("{strays} {effect}: {}.", list(cells.iter().map(place), 4));
     let them = if is_one { "it" } else { "them" };
     let setting = if rows.len() > MOST_SPELLED {
-        message![Setting::SetAside, ", or one key in the workbench"]
+        message![Setting::SetAside]
     } else {
         Setting::SetAside.set_to(rows.iter().map(|row| (row + 1).to_string()).collect::<Vec<_>>().join(","))
     };
+    let finding =
+        Finding::note(Code::Outliers, message, "Check the cells. The fit does no better without those rows.")
+            .in_brief(format!(
+                "{} has {}.",
+                evidence.name(cells[0].column),
+                if is_one { "a stray value" } else { "stray values" }
+            ))
+            .about(cells.iter().map(|cell| evidence.name(cell.column)));
+    if let Some(class) = class_of_many(evidence, &rows) {
+        let advice = message![
+            "They are a large part of class {class}, so they may be real. A log or ranks would tame them and keep them (",
+            Setting::Log,
+            ", ",
+            Setting::Rank,
+            ")."
+        ];
+        return Ok(Some(Finding { advice, ..finding }));
+    }
+    if refit.change().is_some_and(|change| change.gain <= 0.0) {
+        return Ok(Some(finding));
+    }
     let advice = message![format!("Correct {them}, or set {them} aside ("), setting, ")", refit.ending()];
     let cause = format!(
         "The fit suffers from {strays} ({}) and would do better without {them}",
         list(cells.iter().map(place), 1)
     );
     let caveat = refit.caveat_if_large(format!("stray value: {}", evidence.name(cells[0].column)), &cause);
-    let finding = Finding::note(Code::Outliers, message, advice).warn_if(refit.helps());
-    let finding = finding.about(cells.iter().map(|cell| evidence.name(cell.column)));
-    Ok(Some(finding.with_remedy(remedy).in_verdict(caveat)))
+    Ok(Some(
+        Finding { advice, ..finding }
+            .warn_if(refit.helps())
+            .with_measured_remedy(remedy, &refit)
+            .in_verdict(caveat),
+    ))
+}
+
+/// The name of a class that would lose a large share of its rows.
+fn class_of_many<'a>(evidence: &Evidence<'a>, rows: &[usize]) -> Option<&'a str> {
+    let (classes, class) = (&evidence.diagnosis.data.classes, &evidence.fitted.assignment().class);
+    let lost = |own: usize| rows.iter().filter(|&&row| usize::from(class[row]) == own).count() as f64;
+    (0..classes.len())
+        .find(|&own| lost(own) >= LARGE_CLASS_SHARE * classes[own].count as f64)
+        .map(|own| &*classes[own].name)
 }
 
 /// The angle in degrees between the first discriminants of two fits, on the z-scores of the second.

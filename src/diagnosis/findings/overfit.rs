@@ -2,10 +2,10 @@
 
 use super::evidence::Evidence;
 use super::finding::{Code, Finding};
+use super::wide::with_selection;
 use crate::Result;
-use crate::message::message;
-use crate::setting::Setting;
-use crate::spec::{Remedy, Select};
+use crate::message::{Message, message};
+use crate::spec::Remedy;
 use crate::text::percent;
 
 /// Training figures are always a little better. This much more balanced accuracy is worth a warning.
@@ -20,7 +20,9 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let Some(held_out) = &diagnosis.held_out else { return Ok(Vec::new()) };
     let in_training = diagnosis.fit.training_confusion.balanced_accuracy();
     let noise = LEAST_ERRORS * evidence.standard_error(&held_out.confusion);
-    if in_training - held_out.balanced_accuracy < noise.max(LEAST_DIFFERENCE) {
+    // On a wide table this is a matter of course, and `wide` has said so.
+    let is_wide = fitted.fits.final_fit.training.is_wide() && diagnosis.spec.pca.is_none();
+    if is_wide || in_training - held_out.balanced_accuracy < noise.max(LEAST_DIFFERENCE) {
         return Ok(Vec::new());
     }
     let message = format!(
@@ -28,21 +30,27 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         percent(in_training),
         percent(held_out.balanced_accuracy)
     );
+    let warning = |advice: Message| {
+        Finding::warning(Code::Overfit, message.clone(), advice)
+            .in_brief("It does far better in training than held out.")
+    };
     let (plan, training) = (fitted.assignment().plan, &fitted.fits.final_fit.training);
     let held_apart = plan.test_set || plan.forward_only || fitted.dataset.cohort.groups.is_some();
     if held_apart && training.rows() > AMPLE_ROWS * training.features.len() {
         let advice = "Believe the held-out figure. The held-out rows differ from the training rows; more varied training rows would help.";
-        return Ok(vec![Finding::warning(Code::Overfit, message, advice)]);
+        return Ok(vec![warning(advice.into())]);
     }
-    let remedy = if diagnosis.spec.lambda.is_empty() {
-        diagnosis.spec.select.is_none().then_some(Remedy::Select(Select::Auto))
-    } else {
-        Some(Remedy::Lambda(Vec::new()))
-    };
-    let advice = message![
-        "Believe the held-out figure. More rows, fewer columns (",
-        Setting::Select.set_to(Select::Auto),
-        ") or a larger λ would narrow the gap."
-    ];
-    Ok(vec![Finding::warning(Code::Overfit, message, advice).with_remedy(remedy)])
+    if diagnosis.spec.lambda.is_empty() {
+        return Ok(vec![with_selection(
+            evidence,
+            warning("Believe the held-out figure. More rows would narrow the difference.".into()),
+        )?]);
+    }
+    let remedy = Remedy::Lambda(Vec::new());
+    let refit = evidence.refit_if_quick(&remedy)?;
+    let finding = warning(message![
+        "Believe the held-out figure. A larger λ may narrow the difference, so let it be chosen",
+        refit.ending()
+    ]);
+    Ok(vec![finding.with_measured_remedy(remedy, &refit)])
 }

@@ -2,35 +2,61 @@
 
 use std::fmt::{self, Display};
 
-use super::finding::Caveat;
-use crate::Error;
+use super::finding::{Caveat, Finding, RemedyFigures};
 use crate::diagnosis::fitted::Fitted;
-
-use crate::metrics::HeldOut;
+use crate::diagnosis::session::Session;
+use crate::matrix::NO_CLASS;
+use crate::metrics::{Confusion, HeldOut, exact_auc};
+use crate::spec::{Remedy, Spec};
 use crate::text::{auc, percent};
+use crate::{Error, Result, Task};
 
 /// A smaller gain is not worth a change, however many rows confirm it.
 const USEFUL_GAIN: f64 = 0.01;
 /// A remedy that gains this much belongs in the verdict.
 const LARGE_GAIN: f64 = 0.04;
+/// An AUC is clearly lower when it falls by this much, by this share of its lead over chance, and beyond its interval.
+const CLEAR_FALL: f64 = 0.03;
+const CLEAR_FALL_SHARE: f64 = 0.15;
 
 /// The outcome of trying a remedy.
 pub(super) enum Refit {
-    Measured(Box<Change>),
-    NothingHeldOut,
+    Measured(Box<Effect>),
+    /// Nothing is held out, or the table is too large to fit again for a note.
+    NotTried,
     /// The fit with the remedy was refused.
     Failed(Error),
 }
 
 /// The held-out figures before and after a remedy. They are those that applying it gives.
-pub(super) struct Change {
+pub(super) struct Effect {
     pub before: HeldOut,
     pub after: HeldOut,
+    /// The mean rise in AUC and balanced accuracy, which is steadier than either, on the rows that both hold out.
+    pub gain: f64,
     pub fitted: Fitted,
 }
 
 impl Refit {
-    pub fn change(&self) -> Option<&Change> {
+    /// Fits again with a remedy. `fitted` is the fit of `spec`. The only error is that the work was cancelled.
+    pub fn of(session: &Session, spec: &Spec, fitted: &Fitted, remedy: &Remedy, task: &Task) -> Result<Self> {
+        let Some(before) = fitted.scores.held_out.clone() else { return Ok(Self::NotTried) };
+        let refitted = match session.trial(&spec.with(remedy), task) {
+            Ok(refitted) => refitted,
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => return Ok(Self::Failed(error)),
+        };
+        let Some(after) = refitted.scores.held_out.clone() else {
+            return Ok(Self::Failed(Error::Data("it leaves too few rows to hold any out".into())));
+        };
+        let gain = match remedy {
+            Remedy::SetAside(_) => gain_on_remaining_rows(fitted, &refitted, &after),
+            _ => f64::midpoint(after.auc - before.auc, after.balanced_accuracy - before.balanced_accuracy),
+        };
+        Ok(Self::Measured(Box::new(Effect { before, after, gain, fitted: refitted })))
+    }
+
+    pub fn change(&self) -> Option<&Effect> {
         if let Self::Measured(change) = self { Some(change) } else { None }
     }
 
@@ -38,40 +64,81 @@ impl Refit {
         matches!(self, Self::Failed(_))
     }
 
-    /// The gain is worth having, and is more than a few rows falling the other way.
+    /// The gain is worth having, is more than a few rows falling the other way, and ends above chance.
     pub fn helps(&self) -> bool {
-        let enough = |change: &Change| change.before.confusion.standard_error().max(USEFUL_GAIN);
-        self.change().is_some_and(|change| change.gain() >= enough(change))
+        let enough = |change: &Effect| change.before.confusion.standard_error().max(USEFUL_GAIN);
+        self.change().is_some_and(|change| change.gain >= enough(change) && change.beats_chance())
+    }
+
+    pub fn loses(&self) -> bool {
+        self.change().is_some_and(|change| change.gain <= -USEFUL_GAIN)
     }
 
     /// Ends a sentence that offers the remedy: with its figures, or with the reason why there are none.
     pub fn ending(&self) -> String {
         match self {
             Self::Measured(change) => format!(": {change}."),
-            Self::NothingHeldOut => ".".into(),
+            Self::NotTried => ".".into(),
             Self::Failed(error) => format!(". The effect of that could not be measured: {error}."),
         }
     }
 
     /// A caveat that states `cause` with the figures, if the remedy gains much.
     pub fn caveat_if_large(&self, brief: String, cause: &str) -> Option<Caveat> {
-        let change = self.change().filter(|change| change.gain() >= LARGE_GAIN)?;
-        Some(Caveat { brief, sentence: format!("{cause} ({change}).") })
+        let change = self.change().filter(|change| change.gain >= LARGE_GAIN && self.helps())?;
+        Some(Caveat { brief: Some(brief), sentence: format!("{cause} ({change}).") })
     }
 }
 
-impl Change {
-    /// The mean change in AUC and balanced accuracy, which is steadier than either.
-    pub fn gain(&self) -> f64 {
-        f64::midpoint(
-            self.after.auc - self.before.auc,
-            self.after.balanced_accuracy - self.before.balanced_accuracy,
-        )
+/// Setting aside rows that the fit gets wrong raises the figures without improving the fit, so the first fit is
+/// judged without those rows too. With more than two classes, a row's score gives no AUC.
+fn gain_on_remaining_rows(fitted: &Fitted, refitted: &Fitted, after: &HeldOut) -> f64 {
+    let (assignment, scores) = (fitted.assignment(), &fitted.scores);
+    let mut confusion = Confusion::new(assignment.classes);
+    let mut by_fold = vec![vec![Vec::new(); assignment.classes]; assignment.counts.len()];
+    for row in scores.held_rows().filter(|&row| refitted.assignment().class[row] != NO_CLASS) {
+        let class = usize::from(assignment.class[row]);
+        confusion.0[class][usize::from(scores.predicted[row])] += 1;
+        by_fold[usize::from(assignment.fold[row])][class].push(scores.by_row[row]);
+    }
+    let fold_auc = |classes: &mut Vec<Vec<f64>>| match &mut classes[..] {
+        [negative, positive] if !negative.is_empty() && !positive.is_empty() => {
+            Some(exact_auc(negative, positive))
+        }
+        _ => None,
+    };
+    let aucs: Vec<f64> = by_fold.iter_mut().filter_map(fold_auc).collect();
+    let gain = after.balanced_accuracy - confusion.balanced_accuracy();
+    if aucs.is_empty() {
+        gain
+    } else {
+        f64::midpoint(gain, after.auc - aucs.iter().sum::<f64>() / aucs.len() as f64)
+    }
+}
+
+impl Effect {
+    pub fn beats_chance(&self) -> bool {
+        self.after.auc_interval[0] > 0.5
+    }
+
+    /// The share of the AUC's lead over chance that remains.
+    pub fn lead_left(&self) -> f64 {
+        (self.after.auc - 0.5) / (self.before.auc - 0.5)
+    }
+
+    pub fn loses_half_the_lead(&self) -> bool {
+        self.lead_left() < 0.5
+    }
+
+    pub fn is_clearly_lower(&self) -> bool {
+        self.before.auc - self.after.auc >= CLEAR_FALL
+            && self.lead_left() <= 1.0 - CLEAR_FALL_SHARE
+            && self.after.auc_interval[1] < self.before.auc
     }
 }
 
 /// `AUC 0.60 → 0.98, balanced accuracy 58% → 93%`.
-impl Display for Change {
+impl Display for Effect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { before, after, .. } = self;
         write!(f, "AUC {} → {}, ", auc(before.auc), auc(after.auc))?;
@@ -81,5 +148,16 @@ impl Display for Change {
             percent(before.balanced_accuracy),
             percent(after.balanced_accuracy)
         )
+    }
+}
+
+impl Finding {
+    /// Offers a remedy, with the figures of its refit.
+    pub(super) fn with_measured_remedy(self, remedy: Remedy, refit: &Refit) -> Self {
+        let figures = |Effect { after, .. }: &Effect| RemedyFigures {
+            auc: after.auc,
+            balanced_accuracy: after.balanced_accuracy,
+        };
+        Self { remedy: Some(remedy), after: refit.change().map(figures), ..self }
     }
 }

@@ -2,7 +2,9 @@
 
 use crate::diagnosis::explored::Relation;
 use crate::diagnosis::fitted::Fitted;
+use crate::features::ColumnKind;
 use crate::fisher::{Dependency, dependencies};
+use crate::matrix::FeatureKind;
 use crate::text::{counted, number};
 
 /// A relation with this R² is exact but for rounding.
@@ -17,11 +19,35 @@ struct Summand {
     negative: bool,
 }
 
-/// The exact relations first.
-pub(super) fn describe(fitted: &Fitted) -> Vec<Relation> {
-    let found = dependencies(&fitted.fits.final_fit);
-    let mut relations: Vec<_> = found.into_iter().map(|dependency| relation(fitted, dependency)).collect();
-    relations.sort_by_key(|relation| relation.r_squared < EXACT);
+pub(super) struct FoundRelation {
+    pub relation: Relation,
+    /// It ties two measured columns or more. Otherwise it only says that levels are nested, or that a number codes them.
+    pub among_measurements: bool,
+}
+
+/// The exact relations first. Those among the parts of dates, scores and vectors mean nothing to a reader.
+pub(super) fn describe(fitted: &Fitted) -> Vec<FoundRelation> {
+    let (features, kept) = (&fitted.dataset.features, &fitted.path().features);
+    let column = |position: usize| fitted.dataset.columns()[features.column_of(kept[position])];
+    let is_a_part = |position: usize| {
+        features.kind(kept[position]) == FeatureKind::Opaque
+            || fitted.states[column(position)].kind == ColumnKind::Date
+    };
+    let is_measured = |&position: &usize| {
+        let profile = &fitted.table().columns[column(position)].profile;
+        let is_zero_or_one = profile.whole && profile.max - profile.min == 1.0;
+        features.kind(kept[position]) == FeatureKind::Continuous && !is_zero_or_one
+    };
+    let mut relations = Vec::new();
+    for dependency in dependencies(&fitted.fits.final_fit) {
+        let mut positions =
+            dependency.terms.iter().map(|&(position, _)| position).chain([dependency.feature]);
+        let among_measurements = positions.clone().filter(is_measured).count() >= 2;
+        if !positions.any(is_a_part) {
+            relations.push(FoundRelation { relation: relation(fitted, dependency), among_measurements });
+        }
+    }
+    relations.sort_by_key(|found| found.relation.r_squared < EXACT);
     relations
 }
 

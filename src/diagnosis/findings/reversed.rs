@@ -18,8 +18,12 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let advice =
         "Check whether their labels are swapped or coded otherwise, or whether the relation has changed.";
     let caveat = Caveat {
-        brief: "labels swapped?".into(),
+        brief: Some("labels swapped?".into()),
         sentence: format!("{claim}, so their labels may be swapped."),
     };
-    Ok(vec![Finding::warning(Code::Reversed, format!("{claim}."), advice).in_verdict(caveat)])
+    Ok(vec![
+        Finding::warning(Code::Reversed, format!("{claim}."), advice)
+            .in_brief("The held-out labels may be swapped.")
+            .in_verdict(caveat),
+    ])
 }

@@ -25,6 +25,8 @@ const VALUES_BESIDE_ZERO: usize = 10;
 const FEW_VALUES: usize = 4;
 /// The spike is evidence by itself, so even this small a gain makes it a warning.
 const LEAST_GAIN: f64 = 0.005;
+/// More columns than this are not spelled out.
+const MOST_SPELLED: usize = 8;
 /// Centring a value and adding the centre back changes it by less than this share.
 const ROUNDING: f64 = 1e-9;
 
@@ -49,7 +51,15 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         spikes.extend([End::Low, End::High].into_iter().filter_map(|end| spike(evidence, own, end)));
     }
     spikes.sort_by_key(|spike| std::cmp::Reverse(spike.rows));
-    spikes.iter().take(MOST_TRIED).filter_map(|spike| finding(evidence, spike).transpose()).collect()
+    // Columns that share a code share a finding.
+    let mut by_code: Vec<Vec<Spike>> = Vec::new();
+    for spike in spikes {
+        match by_code.iter_mut().find(|known| known[0].codes == spike.codes) {
+            Some(known) => known.push(spike),
+            None => by_code.push(vec![spike]),
+        }
+    }
+    by_code.iter().take(MOST_TRIED).filter_map(|spikes| finding(evidence, spikes).transpose()).collect()
 }
 
 /// The code that a value is: 0, −1, −9, or digits such as 99, 998, 777 or −999.9.
@@ -106,31 +116,45 @@ fn spike(evidence: &Evidence<'_>, own: Measurement, end: End) -> Option<Spike> {
     })
 }
 
-fn finding(evidence: &Evidence<'_>, Spike { column, codes, rows, rest }: &Spike) -> Result<Option<Finding>> {
-    let name = evidence.name(*column);
+/// The spikes have the same codes, and the first has the most rows.
+fn finding(evidence: &Evidence<'_>, spikes: &[Spike]) -> Result<Option<Finding>> {
+    let Spike { codes, rows, rest, .. } = &spikes[0];
+    let names: Vec<&str> = spikes.iter().map(|spike| evidence.name(spike.column)).collect();
     let values: Vec<String> = codes.iter().rev().map(f64::to_string).collect();
-    let rule = |value: &String| NaRule { column: Some(name.into()), value: value.clone() };
-    let remedy = Remedy::Missing(values.iter().map(rule).collect());
+    let rules_of = |&name: &&str| {
+        values
+            .iter()
+            .map(|value| NaRule { column: Some(name.into()), value: value.clone() })
+            .collect::<Vec<_>>()
+    };
+    let rules: Vec<NaRule> = names.iter().flat_map(rules_of).collect();
+    let remedy = Remedy::Missing(rules.clone());
     let refit = evidence.refit(&remedy)?;
-    let gains = refit.change().is_some_and(|change| change.gain() >= LEAST_GAIN);
-    if !gains && !refit.failed() && rest.distinct().len() < FEW_VALUES {
+    let gains = refit.change().is_some_and(|change| change.gain >= LEAST_GAIN && change.beats_chance());
+    if !gains && !refit.failed() && spikes.iter().all(|spike| spike.rest.distinct().len() < FEW_VALUES) {
         return Ok(None);
     }
     let [low, high] = [0.0, 1.0].map(|share| significant(rest.quantile(share), 4));
-    let code = list(&values, MOST_CODES).replace(" and ", " or ");
-    let share = percent(*rows as f64 / evidence.sample.rows.len() as f64);
-    let message =
-        format!("{name} is {code} in {share} of the rows, far from its other values ({low} to {high}).");
-    let mut advice = message![format!("If {code} means not measured, read it as a gap (")];
-    for (place, value) in values.iter().enumerate() {
-        advice =
-            message![advice, if place > 0 { " " } else { "" }, Setting::Na.set_to(format!("{name}={value}"))];
+    let (name, code) = (names[0], list(&values, MOST_CODES).replace(" and ", " or "));
+    let claim = format!(
+        "{name} is {code} in {} of the rows",
+        percent(*rows as f64 / evidence.sample.rows.len() as f64)
+    );
+    let mut message = format!("{claim}, far from its other values ({low} to {high}).");
+    if names.len() > 1 {
+        message += &format!(" The same goes for {}.", list(&names[1..], MOST_SPELLED));
     }
-    let cause = format!("Reading {code} in {name} as a gap would help");
-    let caveat = refit.caveat_if_large(format!("{name}={} a gap?", codes[0]), &cause);
-    let finding =
-        Finding::note(Code::Sentinel, message, message![advice, ")", refit.ending()]).warn_if(gains);
-    Ok(Some(finding.about([name]).with_remedy(remedy).in_verdict(caveat)))
+    let mut advice = message!["If {code} means not measured, read it as missing ("];
+    let spelled = names.iter().flat_map(|name| values.iter().map(move |value| format!("{name}={value}")));
+    for (place, rule) in spelled.take(MOST_SPELLED).enumerate() {
+        advice = message![advice, if place > 0 { " " } else { "" }, Setting::Na.set_to(rule)];
+    }
+    let advice =
+        message![advice, if rules.len() > MOST_SPELLED { " and so on)" } else { ")" }, refit.ending()];
+    let cause = format!("Reading {code} in {} as missing would help", list(&names, 3));
+    let caveat = refit.caveat_if_large(format!("is {} missing in {name}?", codes[0]), &cause);
+    let finding = Finding::note(Code::Sentinel, message, advice).warn_if(gains).in_brief(format!("{claim}."));
+    Ok(Some(finding.about(names).with_measured_remedy(remedy, &refit).in_verdict(caveat)))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::evidence::{Evidence, MOST_TRIED, Measurement};
 use super::finding::{Code, Finding};
-use super::refit::{Change, Refit};
+use super::refit::Refit;
 use crate::Result;
 use crate::features::Transform;
 use crate::message::message;
@@ -47,7 +47,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let remedy = |treatment| Remedy::Treat(treated.clone(), treatment);
     let (by_log, by_rank) =
         (evidence.refit(&remedy(Treatment::Log))?, evidence.refit(&remedy(Treatment::Rank))?);
-    let gain = |refit: &Refit| refit.change().map_or(f64::NEG_INFINITY, Change::gain);
+    let gain = |refit: &Refit| refit.change().map_or(f64::NEG_INFINITY, |change| change.gain);
     let (refit, treatment, setting, subject) = if gain(&by_rank) - RANK_HANDICAP > gain(&by_log) {
         (by_rank, Treatment::Rank, Setting::Rank, "Ranks")
     } else {
@@ -62,7 +62,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let cause = format!("{claim}; {} would help", subject.to_lowercase());
     let caveat = refit.caveat_if_large(format!("long tail: {}", names[0]), &cause);
     let finding = Finding::note(Code::Skewed, format!("{claim}."), advice).warn_if(refit.helps());
-    Ok(vec![finding.about(&names).with_remedy(remedy(treatment)).in_verdict(caveat)])
+    Ok(vec![
+        finding
+            .about(&names)
+            .in_brief(format!("{} has a long tail.", names[0]))
+            .with_measured_remedy(remedy(treatment), &refit)
+            .in_verdict(caveat),
+    ])
 }
 
 /// How much more of a long-tailed column's variance lies between the classes once it is transformed, if it is much.

@@ -7,12 +7,13 @@ use super::evidence::Evidence;
 use super::finding::{Code, Finding};
 use crate::Result;
 use crate::diagnosis::result::Separability;
+use crate::features::ColumnKind;
 use crate::matrix::FeatureKind;
 use crate::message::message;
 use crate::metrics::Distribution;
 use crate::setting::Setting;
 use crate::spec::{Remedy, ThresholdRule};
-use crate::text::significant;
+use crate::text::{percent, significant};
 
 /// The ratio of spreads from which a curved boundary starts to gain.
 const NOTED_RATIO: f64 = 2.0;
@@ -58,9 +59,17 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         "Class {wide} is {} times as spread out as class {tight} {place}, but Fisher assumes one spread.",
         significant(ratio, 2)
     );
-    let offers_bayes = counts.len() == 2 && diagnosis.spec.threshold != ThresholdRule::Bayes;
-    let ending = if offers_bayes {
-        message!["; ", Setting::Threshold.set_to(ThresholdRule::Bayes), " gives each class its own spread."]
+    let by_bayes = evidence.fitted.scores.rules.iter().find(|outcome| outcome.rule == ThresholdRule::Bayes);
+    let by_bayes =
+        by_bayes.map(|outcome| outcome.confusion.balanced_accuracy()).zip(diagnosis.held_out.as_ref());
+    let by_bayes = by_bayes.filter(|(after, before)| *after > before.balanced_accuracy);
+    let ending = if let Some((after, before)) = by_bayes {
+        let figures = format!("balanced accuracy {} → {}", percent(before.balanced_accuracy), percent(after));
+        message![
+            "; ",
+            Setting::Threshold.set_to(ThresholdRule::Bayes),
+            " gives each class its own spread: {figures}."
+        ]
     } else {
         message!["."]
     };
@@ -69,8 +78,9 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         message,
         message!["QDA allows for this, and a log may even it out", ending],
     )
+    .in_brief(format!("Class {wide} is far more spread out."))
     .warn_if(ratio >= SERIOUS_RATIO && separability < Separability::Good);
-    Ok(vec![finding.with_remedy(offers_bayes.then_some(Remedy::Threshold(ThresholdRule::Bayes)))])
+    Ok(vec![finding.with_remedy(by_bayes.map(|_| Remedy::Threshold(ThresholdRule::Bayes)))])
 }
 
 /// By class, the mean log spread of the measured columns of most weight. `None` if there are no such columns.
@@ -88,6 +98,9 @@ fn typical_log_spreads(evidence: &Evidence<'_>, counts: &[usize]) -> Option<Vec<
     };
     let is_measured = |&feature: &usize| {
         evidence.features.kind(feature) == FeatureKind::Continuous
+            && evidence.fitted.states[evidence.fitted.dataset.columns()[evidence.features.column_of(feature)]]
+                .kind
+                == ColumnKind::Number
             && evidence.shapes[feature].tie_chance < MOST_TIES
     };
     let varies_in_every_class = |spreads: &Vec<f64>| {

@@ -10,7 +10,9 @@ use foldhash::HashMap;
 use super::fitted::Fitted;
 use super::result::{Diagnosis, Preview};
 use super::{first_answer, weights};
-use crate::dataset::{Cohort, Dataset, FeatureKey, code_columns, column_states, guess_label};
+use crate::dataset::{
+    Cohort, ColumnState, Dataset, FeatureKey, Role, code_columns, column_states, guess_label,
+};
 use crate::error::refuse;
 use crate::expression::{Strictness, with_derived};
 use crate::fisher::{FoldMoments, NestedFits, NestedScores};
@@ -156,8 +158,12 @@ impl Session {
         on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
     ) -> Result<Fitted> {
         let table = self.view_in(spec, run)?;
-        let states = column_states(&table, spec)?;
-        let dataset = Dataset::new(self.cohort(table, spec, run, task)?, &states, task)?;
+        let mut states = column_states(&table, spec)?;
+        let cohort = self.cohort(table, &states, spec, run, task)?;
+        if let Some(subjects) = cohort.held_out_subjects() {
+            states[subjects.key.column].role = Role::Validation;
+        }
+        let dataset = Dataset::new(cohort, &states, task)?;
         let settings = settings::of(spec, &dataset, self.memory)?;
         let moments = self.moments(&dataset, run, task)?;
         let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
@@ -172,7 +178,14 @@ impl Session {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn cohort(&self, table: Arc<Table>, spec: &Spec, run: Run, task: &Task) -> Result<Arc<Cohort>> {
+    fn cohort(
+        &self,
+        table: Arc<Table>,
+        states: &[ColumnState],
+        spec: &Spec,
+        run: Run,
+        task: &Task,
+    ) -> Result<Arc<Cohort>> {
         if let Some(cohort) = self.cache().cohort.clone().filter(|cohort| cohort.serves(spec)) {
             return Ok(cohort);
         }
@@ -184,7 +197,7 @@ impl Session {
             }
             _ => None,
         };
-        let cohort = Arc::new(Cohort::new(table, test, label, spec)?);
+        let cohort = Arc::new(Cohort::new(table, test, states, spec)?);
         if run == Run::Asked {
             let mut cache = self.cache();
             (cache.cohort, cache.moments) = (Some(cohort.clone()), None);

@@ -1,14 +1,28 @@
 //! Which rows are in use, with their classes and folds. The rows of a test file follow the table's own.
 
+mod copies;
+mod hashes;
+mod recognition;
+mod subjects;
+
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use self::copies::{ComparedRows, Copies};
+pub use self::hashes::{NO_VALUE, hashes_at};
+use self::subjects::Subjects;
+pub use self::subjects::is_named_like_a_subject;
 
 use super::classes::{self, as_spelled};
 use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
 use super::label::{Labels, MergedClass, class_counts, class_key};
+use super::roles::{ColumnState, Role};
 use crate::error::refuse;
 use crate::expression::Strictness;
-use crate::matrix::{Assignment, Class, NO_CLASS, count_rows};
+use crate::matrix::{Assignment, Class, NO_CLASS, Sample, count_rows};
 use crate::message::message;
 use crate::setting::Setting;
 use crate::spec::{Condition, Folding, Spec, TestSet};
@@ -24,8 +38,11 @@ pub struct Cohort {
     pub label: String,
     pub classes: Vec<String>,
     pub assignment: Assignment,
-    /// By row, when groups are held out whole.
+    /// By row, when groups are held out whole: those that the user named, or else subjects or copies.
     pub groups: Option<Vec<u32>>,
+    /// What was found in the table, whether or not the folds heed it.
+    pub subjects: Option<Subjects>,
+    pub copies: Option<Copies>,
     pub left_out: LeftOut,
     pub merged: Vec<MergedClass>,
     /// The part of the spec that made it.
@@ -39,6 +56,7 @@ pub struct LeftOut {
     pub unlabelled: usize,
     pub untimed: usize,
     pub set_aside: usize,
+    pub copies: usize,
     pub tiny_classes: Vec<TinyClass>,
 }
 
@@ -56,7 +74,7 @@ fn row_choices(spec: &Spec) -> Spec {
     (choices.filters, choices.set_aside) = (spec.filters.clone(), spec.set_aside.clone());
     (choices.folding, choices.test, choices.reading) =
         (spec.folding.clone(), spec.test.clone(), spec.reading.clone());
-    choices.derive = spec.derive.clone();
+    (choices.derive, choices.distinct) = (spec.derive.clone(), spec.distinct);
     choices
 }
 
@@ -66,7 +84,13 @@ impl Cohort {
         self.spec == row_choices(spec)
     }
 
-    pub fn new(table: Arc<Table>, test_table: Option<Arc<Table>>, label: &str, spec: &Spec) -> Result<Self> {
+    pub fn new(
+        table: Arc<Table>,
+        test_table: Option<Arc<Table>>,
+        states: &[ColumnState],
+        spec: &Spec,
+    ) -> Result<Self> {
+        let label = spec.label.as_deref().unwrap_or_default();
         let mut labels = Labels::of(&table, label, Strictness::Training)?;
         let (mut class, names) = (std::mem::take(&mut labels.class), &labels.names);
         let mut left_out = LeftOut { unlabelled: unlabelled(&class), ..LeftOut::default() };
@@ -90,6 +114,21 @@ impl Cohort {
             in_test.resize(class.len(), true);
         }
 
+        let columns = compared_columns(&table, states, spec);
+        let compared = ComparedRows {
+            table: &table,
+            test_table: test_table.as_deref(),
+            columns: &columns,
+            class: &[],
+            classes: names.len(),
+            in_test: &in_test,
+        };
+        if spec.distinct {
+            let spare = Copies::of_every_repeat(ComparedRows { class: &class, ..compared })?.spare(&class);
+            spare.iter().for_each(|&row| class[row] = NO_CLASS);
+            left_out.copies = spare.len();
+        }
+
         let counts = count_rows(class.len(), names.len(), |row| {
             usize::from(if in_test[row] { NO_CLASS } else { class[row] })
         });
@@ -108,9 +147,23 @@ impl Cohort {
             renumber(class.iter_mut().chain(aside.iter_mut().map(|(_, class)| class)), &chosen.renumbered);
         }
 
-        let classes = chosen.names;
+        // Rows set aside still count as evidence and are still dealt. The others then keep their folds, and a change
+        // in the figures is not the luck of a new deal.
+        let (classes, mut dealt) = (chosen.names, Cow::Borrowed(&class[..]));
+        aside.iter().for_each(|&(row, class)| dealt.to_mut()[row] = class);
+        let copies = Copies::find(ComparedRows { class: &dealt, classes: classes.len(), ..compared })?;
+        let is_judged =
+            |row: usize| !in_test[row] && copies.as_ref().is_none_or(|own| own.unit(row) as usize == row);
+        let (subjects, by_subject) = match spec.folding {
+            Folding::Group(_) => (None, None),
+            _ => subjects::find(&table, states, &dealt, classes.len(), is_judged)?.unzip(),
+        };
+        let by_copy =
+            || copies.as_ref().map(|copies| (0..table.rows()).map(|row| copies.unit(row)).collect());
+        let found_groups =
+            if spec.folding == Folding::Stratified { by_subject.or_else(by_copy) } else { None };
         let Folded { assignment, groups } =
-            deal(&table, spec, Undealt { class, in_test, times, aside }, &classes)?;
+            deal(&table, spec, Undealt { class, in_test, times, aside, found_groups }, &classes)?;
         let Labels { title, merged, .. } = labels;
         let (spec, encodings) = (row_choices(spec), EncodingCache::default());
         Ok(Self {
@@ -120,11 +173,65 @@ impl Cohort {
             classes,
             assignment,
             groups,
+            subjects,
+            copies,
             left_out,
             merged,
             spec,
             encodings,
         })
+    }
+
+    /// The subjects that were found and are held out whole. Their column is then no feature.
+    pub fn held_out_subjects(&self) -> Option<&Subjects> {
+        self.subjects.as_ref().filter(|_| self.groups.is_some())
+    }
+
+    /// Whether the copies that were found share their folds.
+    pub fn keeps_copies_together(&self) -> bool {
+        self.copies.is_some() && self.groups.is_some() && self.spec.folding == Folding::Stratified
+    }
+
+    /// The share of the held-out rows that copy a row of their training set.
+    pub fn share_of_seen_copies(&self) -> f64 {
+        self.copies.as_ref().map_or(0.0, |copies| self.share_seen(|row| copies.unit(row).into()))
+    }
+
+    /// The share of the held-out rows whose subject is in their training set too.
+    pub fn share_of_seen_subjects(&self) -> Result<f64> {
+        let Some(Subjects { key, .. }) = self.subjects else { return Ok(0.0) };
+        let rows: Vec<usize> = (0..self.assignment.class.len()).collect();
+        let keys = self
+            .read_at(key.column, &rows, NO_VALUE, |table, column, rows| key.hashes_at(table, column, rows))?;
+        Ok(self.share_seen(|row| if keys[row] == NO_VALUE { row as u64 } else { keys[row] }))
+    }
+
+    fn share_seen(&self, unit: impl Fn(usize) -> u64) -> f64 {
+        // The folds of each unit, as bits.
+        let mut folds = HashMap::<u64, u64>::default();
+        self.assignment.used().for_each(|(row, _, fold)| *folds.entry(unit(row)).or_default() |= 1 << fold);
+        let mut trains = vec![None; self.assignment.counts.len()];
+        for split in self.assignment.outer() {
+            trains[split.test] = Some(split.train.folds().map(|fold| 1 << fold).sum::<u64>());
+        }
+        let (mut held_out, mut seen) = (0, 0);
+        for (row, train) in self.assignment.used().filter_map(|(row, _, fold)| Some((row, trains[fold]?))) {
+            held_out += 1;
+            seen += usize::from(folds[&unit(row)] & train != 0);
+        }
+        seen as f64 / held_out.max(1) as f64
+    }
+
+    /// The sample without the copies that lie in another fold than their original. `None` if too little is left.
+    pub fn without_parted_copies<'a>(&self, sample: Cow<'a, Sample>) -> Result<Option<Cow<'a, Sample>>> {
+        let fold = &self.assignment.fold;
+        let is_parted =
+            |row: usize| self.copies.as_ref().is_some_and(|own| fold[own.unit(row) as usize] != fold[row]);
+        if sample.rows.iter().any(|&row| is_parted(row)) {
+            Ok(sample.without(is_parted)?.map(Cow::Owned))
+        } else {
+            Ok(Some(sample))
+        }
     }
 
     /// The table that a row is in, and its place there.
@@ -155,6 +262,20 @@ impl Cohort {
         found.resize(rows.len(), missing);
         Ok(found)
     }
+}
+
+/// Copies may differ in their label, their identifier and their fold. Which columns are switched on does not
+/// matter, so that a toggle never deals the folds anew.
+fn compared_columns(table: &Table, states: &[ColumnState], spec: &Spec) -> Vec<usize> {
+    let key = match &spec.folding {
+        Folding::Group(name) | Folding::Time(name) => names::position(table.names(), name),
+        _ => None,
+    };
+    let describes_row = |&column: &usize| {
+        let ColumnState { role, starts_off, .. } = states[column];
+        (matches!(role, Role::Feature | Role::Off) && starts_off.is_none()) || key == Some(column)
+    };
+    (0..states.len()).filter(describes_row).collect()
 }
 
 fn unlabelled(class: &[Class]) -> usize {
