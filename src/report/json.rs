@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::Origin;
 use crate::diagnosis::{
-    ClassView, Code, ColumnImportance, Conditioning, Data, Diagnosis, Finding, Fit, Importance, OddRow,
-    Permutation, RowView, RuleOutcome, Segment, Selection, Separability, Severity, SweepRow,
+    CalibrationBin, ClassView, Code, ColumnImportance, Conditioning, Costs, Data, Diagnosis, Finding, Fit,
+    Importance, Marker, OddRow, Permutation, Repeats, RowView, RuleOutcome, Segment, Selection, Separability,
+    Severity, SweepRow, Tenth, VectorAlone,
 };
 use crate::message::Message;
 use crate::metrics::{CurvePoint, HeldOut};
@@ -31,11 +32,17 @@ struct JsonReport<'a> {
     verdict: VerdictEntry,
     findings: Vec<FindingEntry<'a>>,
     held_out: &'a Option<HeldOut>,
+    repeats: Option<Repeats>,
+    lift: &'a [Tenth],
+    calibration: &'a [CalibrationBin],
+    costs: Option<Costs>,
     data: &'a Data,
     reading: Vec<Fact>,
     fit: &'a Fit,
     importance: &'a [Importance],
     columns: &'a [ColumnImportance],
+    markers: &'a [Marker],
+    vectors: &'a [VectorAlone],
     weight_paths: Vec<WeightPath<'a>>,
     selection: &'a Option<Selection>,
     conditioning: &'a Conditioning,
@@ -143,11 +150,17 @@ impl<'a> JsonReport<'a> {
             },
             findings: diagnosis.findings.iter().map(FindingEntry::of).collect(),
             held_out: &diagnosis.held_out,
+            repeats: diagnosis.repeats,
+            lift: &diagnosis.lift,
+            calibration: &diagnosis.calibration,
+            costs: diagnosis.costs,
             data: &diagnosis.data,
             reading: facts.iter().map(|(name, value)| Fact::new(*name, value)).collect(),
             fit: &diagnosis.fit,
             importance: &diagnosis.importance,
             columns: &diagnosis.column_importance,
+            markers: &diagnosis.markers,
+            vectors: &diagnosis.vectors,
             weight_paths: diagnosis
                 .importance
                 .iter()
