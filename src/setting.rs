@@ -44,5 +44,7 @@ pub enum Setting {
     Encoding,
     Sheet,
     Na,
+    On,
+    Transpose,
     Memory,
 }

@@ -1,7 +1,7 @@
 //! Writing a file so that a reader, or a crash, meets the old one or the whole new one.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use crate::{Error, Result};
@@ -14,8 +14,8 @@ pub enum Access {
     Shared,
 }
 
-/// Writes to a draft beside `path`, then renames it. An [`Error`] that `write` wraps with
-/// [`io::Error::other`] comes back as it is.
+/// Writes to a draft beside `path`, then renames it. The draft has no name until it is complete, so a signal that
+/// ends the program leaves nothing behind. An [`Error`] that `write` wraps with [`io::Error::other`] comes back as it is.
 pub fn write_atomically(
     path: &Path,
     access: Access,
@@ -48,17 +48,61 @@ fn replace(
     if access == Access::Private {
         make_private_folder(folder)?;
     }
-    // Opened here so that an error does not name the draft, which means nothing to the user.
-    let draft = tempfile::Builder::new().prefix(".sepscope-").make_in(folder, |path| create(path, access))?;
-    if let (Access::Shared, Some(existing)) = (access, existing) {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    fill(draft.as_file(), write)?;
+    let unnamed = create_unnamed(folder, access)?;
+    fill(&unnamed, write)?;
     // Private state is saved on every change and its readers survive damage, so it skips this wait.
-    if access == Access::Shared {
-        draft.as_file().sync_data()?;
-    }
-    draft.into_temp_path().persist(path).map_err(|failure| failure.error)
+    let settle = |file: &File| match (access, &existing) {
+        (Access::Private, _) => Ok(()),
+        (Access::Shared, None) => file.sync_data(),
+        (Access::Shared, Some(old)) => {
+            file.set_permissions(old.permissions()).and_then(|()| file.sync_data())
+        }
+    };
+    let mut drafts = tempfile::Builder::new();
+    drafts.prefix(".sepscope-");
+    let linked = settle(&unnamed).and_then(|()| drafts.make_in(folder, |path| link(&unnamed, path)));
+    let draft = match linked {
+        Ok(draft) => draft.into_temp_path(),
+        // Where a file cannot be given a name, its bytes are copied to one that has.
+        Err(_) => {
+            let draft = drafts.make_in(folder, |path| options(access).create_new(true).open(path))?;
+            settle(draft.as_file())?;
+            (&unnamed).rewind()?;
+            io::copy(&mut &unnamed, &mut draft.as_file())?;
+            settle(draft.as_file())?;
+            draft.into_temp_path()
+        }
+    };
+    draft.persist(path).map_err(|failure| failure.error)
+}
+
+#[cfg(target_os = "linux")]
+fn create_unnamed(folder: &Path, access: Access) -> io::Result<File> {
+    let mut options = options(access);
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::TMPFILE.bits() as i32);
+    options.open(folder).or_else(|_| create_unlinked(folder))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn create_unnamed(folder: &Path, _: Access) -> io::Result<File> {
+    create_unlinked(folder)
+}
+
+/// Only the kind of an error is passed on, since its text names the draft, which means nothing to the user.
+fn create_unlinked(folder: &Path) -> io::Result<File> {
+    tempfile::tempfile_in(folder).map_err(|error| error.kind().into())
+}
+
+#[cfg(target_os = "linux")]
+fn link(file: &File, path: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+    Ok(linkat(CWD, open, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 fn fill(file: &File, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -68,14 +112,15 @@ fn fill(file: &File, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io
 }
 
 #[cfg_attr(not(unix), expect(unused_variables))]
-fn create(path: &Path, access: Access) -> io::Result<File> {
+fn options(access: Access) -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(
         &mut options,
         if access == Access::Private { 0o600 } else { 0o666 },
     );
-    options.write(true).create_new(true).open(path)
+    options.read(true).write(true);
+    options
 }
 
 fn make_private_folder(folder: &Path) -> io::Result<()> {
@@ -105,6 +150,17 @@ mod tests {
         assert_eq!(failure, Err(Error::Cancelled));
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_draft_has_no_name_that_a_signal_could_leave_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let written = write_atomically(&folder.path().join("report.txt"), Access::Shared, |out| {
+            out.write_all(b"half")?;
+            assert_eq!(fs::read_dir(folder.path())?.count(), 0);
+            Ok(())
+        });
+        assert_eq!((written, fs::read_dir(folder.path()).unwrap().count()), (Ok(()), 1));
     }
 
     #[test]

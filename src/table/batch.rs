@@ -55,6 +55,14 @@ impl ChunkBatch {
         }
         Self { spans: vec![span], columns, skipped }
     }
+
+    /// Adds the next chunk of one column. The first column also announces the chunk's lines.
+    pub fn add_column(&mut self, column: usize, parsed: ParsedColumn, lines: ChunkLines) {
+        if column == 0 {
+            self.spans.push(lines);
+        }
+        self.columns.push((column, parsed));
+    }
 }
 
 impl ChunkLines {

@@ -21,6 +21,8 @@ pub struct Input {
     pub size: u64,
     pub compression: Option<Compression>,
     location: Location,
+    /// Where its bytes start there. Only a member of an archive starts past 0.
+    start: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,7 @@ enum Location {
     /// Opened anew for each read, since a folder may hold more files than a process may have open.
     Path {
         path: PathBuf,
+        size: u64,
         modified: Option<SystemTime>,
     },
     Held(Handle),
@@ -49,6 +52,7 @@ enum Handle {
 #[derive(Debug, Clone)]
 pub struct InputCursor {
     handle: Handle,
+    start: u64,
     size: u64,
     at: u64,
     /// Is told of every byte read.
@@ -73,7 +77,7 @@ impl Input {
         Self::new(
             name,
             metadata.len(),
-            Location::Path { path: path.into(), modified: metadata.modified().ok() },
+            Location::Path { path: path.into(), size: metadata.len(), modified: metadata.modified().ok() },
         )
     }
 
@@ -109,19 +113,36 @@ impl Input {
             copied(block.len() as u64)?;
             limits::check_pipe(&name, size, &block)?;
             if block.is_empty() {
-                return Self::new(name, size, Location::Held(Handle::File(Arc::new(file))));
+                return Self::temporary(name, file, size);
             }
         }
     }
 
+    /// The `size` bytes that have been written to a temporary file.
+    pub fn temporary(name: String, file: File, size: u64) -> Result<Self> {
+        Self::new(name, size, Location::Held(Handle::File(Arc::new(file))))
+    }
+
+    /// Some of the stored bytes, as an input of their own.
+    pub fn slice(&self, name: String, start: u64, size: u64) -> Result<Self> {
+        if start.checked_add(size).is_none_or(|end| end > self.size) {
+            return Err(self.error("it is cut short"));
+        }
+        Self { name, size, compression: None, location: self.location.clone(), start: self.start + start }
+            .with_compression()
+    }
+
     fn new(name: String, size: u64, location: Location) -> Result<Self> {
-        let mut input = Self { name, size, compression: None, location };
-        input.compression = match input.head(4)?.as_slice() {
+        Self { name, size, compression: None, location, start: 0 }.with_compression()
+    }
+
+    fn with_compression(mut self) -> Result<Self> {
+        self.compression = match self.head(4)?.as_slice() {
             [0x1f, 0x8b, ..] => Some(Compression::Gzip),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Some(Compression::Zstd),
             _ => None,
         };
-        Ok(input)
+        Ok(self)
     }
 
     /// The stored bytes. Reading them advances `task`.
@@ -132,7 +153,7 @@ impl Input {
             }
             Location::Held(handle) => handle.clone(),
         };
-        Ok(InputCursor { handle, size: self.size, at: 0, task: task.cloned() })
+        Ok(InputCursor { handle, start: self.start, size: self.size, at: 0, task: task.cloned() })
     }
 
     /// The unpacked bytes, from the start.
@@ -167,8 +188,8 @@ impl Input {
     }
 
     pub fn check_unchanged(&self) -> Result<()> {
-        if let Location::Path { path, modified } = &self.location
-            && !fs::metadata(path).is_ok_and(|now| now.len() == self.size && now.modified().ok() == *modified)
+        if let Location::Path { path, size, modified } = &self.location
+            && !fs::metadata(path).is_ok_and(|now| now.len() == *size && now.modified().ok() == *modified)
         {
             refuse!(
                 File,
@@ -189,8 +210,10 @@ impl Read for InputCursor {
         let count = self.size.saturating_sub(self.at).min(buffer.len() as u64) as usize;
         match &self.handle {
             _ if count == 0 => {}
-            Handle::File(file) => read_exact_at(file, &mut buffer[..count], self.at)?,
-            Handle::Bytes(bytes) => buffer[..count].copy_from_slice(&bytes[self.at as usize..][..count]),
+            Handle::File(file) => read_exact_at(file, &mut buffer[..count], self.start + self.at)?,
+            Handle::Bytes(bytes) => {
+                buffer[..count].copy_from_slice(&bytes[(self.start + self.at) as usize..][..count])
+            }
         }
         self.at += count as u64;
         if let Some(task) = &self.task {

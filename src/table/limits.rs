@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use bytesize::ByteSize;
-use sysinfo::{MemoryRefreshKind, System};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::Result;
 use crate::error::refuse;
@@ -29,7 +29,17 @@ pub fn default_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let machine = if system.total_memory() > 0 { system.total_memory() } else { ASSUMED_MEMORY };
-    system.cgroup_limits().map_or(machine, |cgroup| cgroup.total_memory.min(machine)) / 2
+    // A container's limit is on the root group, and that of a Slurm or systemd job on the process's own.
+    let own = sysinfo::get_current_pid().ok().and_then(|id| {
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[id]),
+            false,
+            ProcessRefreshKind::nothing(),
+        );
+        system.process(id)?.cgroup_limits()
+    });
+    let limits = [own, system.cgroup_limits()].into_iter().flatten();
+    limits.map(|group| group.total_memory).fold(machine, u64::min) / 2
 }
 
 pub fn check_columns(file: &str, columns: usize) -> Result<()> {
@@ -39,6 +49,14 @@ pub fn check_columns(file: &str, columns: usize) -> Result<()> {
             "{file} has over {} columns, which is the limit; are its rows and columns swapped?",
             count(COLUMNS)
         );
+    }
+    Ok(())
+}
+
+/// A vector's elements count as columns do.
+pub fn check_vector(file: &str, width: usize) -> Result<()> {
+    if width > COLUMNS {
+        refuse!(Table, "{file} has vectors of length {}, and the limit is {}", count(width), count(COLUMNS));
     }
     Ok(())
 }
@@ -84,6 +102,11 @@ pub struct Unpacked<R> {
 impl<R> Unpacked<R> {
     pub fn new(decoder: R, packed_size: u64) -> Self {
         Self { decoder, limit: packed_size.saturating_mul(UNPACKED_RATIO).max(UNPACKED_BYTES), given: 0 }
+    }
+
+    /// Counts what other members of the same archive have given already.
+    pub fn after(self, given: u64) -> Self {
+        Self { given, ..self }
     }
 }
 

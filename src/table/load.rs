@@ -15,50 +15,6 @@ use crate::{Result, Task, names};
 /// The first pass may change a column's kind, and the second its decimal mark. The third is final.
 const MOST_PASSES: usize = 3;
 
-/// Reads one table from the sources, which must share their columns. Past `memory` bytes, chunks spill to disk.
-#[cfg(test)]
-pub fn read(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
-    read_with_codes(sources, options, memory, task, |_| Vec::new())
-}
-
-/// Reads one table from the sources, and then again if `codes` finds columns whose spellings must be kept.
-pub fn read_with_codes(
-    sources: &[Source],
-    options: &ReadOptions,
-    memory: u64,
-    task: &Task,
-    codes: impl FnOnce(&Table) -> Vec<usize>,
-) -> Result<Table> {
-    let schema = Schema::open(sources, options, None, memory, task)?;
-    let mut read_schema = ReadSchema::default();
-    let table = load(sources, &schema, options, &read_schema, memory, task)?;
-    read_schema
-        .columns
-        .extend(codes(&table).iter().map(|&at| (table.columns[at].name.clone(), ReadAs::Codes)));
-    if read_schema.columns.is_empty() {
-        return Ok(table);
-    }
-    drop(table);
-    load(sources, &schema, options, &read_schema, memory, task)
-}
-
-/// Reads a test set or new rows. The `na` rules and the schema may name columns that it lacks.
-pub fn read_further(
-    sources: &[Source],
-    options: &ReadOptions,
-    read_schema: &ReadSchema,
-    memory: u64,
-    task: &Task,
-) -> Result<Table> {
-    let schema = Schema::open(sources, options, Some(read_schema), memory, task)?;
-    let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
-    let mut options = options.clone();
-    options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
-    let mut table = load(sources, &schema, &options, read_schema, memory, task)?;
-    read_schema.check_places(&mut table, schema.names.len())?;
-    Ok(table)
-}
-
 pub fn load(
     sources: &[Source],
     schema: &Schema,

@@ -68,6 +68,14 @@ impl Column {
             other_unit: None,
         }
     }
+    /// Takes the profile of cells that have changed. Text of which nothing is left is an empty column.
+    pub(super) fn set_profile(&mut self, profile: Profile) {
+        if profile.filled == 0 && matches!(self.kind, Kind::Text | Kind::Date) {
+            self.kind = Kind::Empty;
+        }
+        self.profile = profile;
+    }
+
     /// It holds numbers, even if they are being kept as codes.
     pub fn is_numeric(&self) -> bool {
         self.kind == Kind::Number || self.read_as == ReadAs::Codes
@@ -135,6 +143,21 @@ impl Table {
         Ok(*profile.distinct_numbers.get_or_init(|| distinct.count().min(profile.filled)))
     }
 
+    /// Every cell of a column as text; empty where it is missing.
+    pub(super) fn texts(&self, column: usize) -> Result<Vec<String>> {
+        let mut texts = Vec::with_capacity(self.rows());
+        for (index, rows) in self.chunk_rows.iter().enumerate() {
+            let values = self.store.column_chunk(index, column)?;
+            texts.extend((0..rows.len()).map(|row| values.cells().text(row)));
+        }
+        Ok(texts)
+    }
+
+    /// About the numbers in the table, to tell the larger of two.
+    pub(super) fn size(&self) -> usize {
+        self.rows() * self.columns.iter().map(|column| column.profile.width.max(1)).sum::<usize>()
+    }
+
     /// Where a row stands in its file, from 1: its line, its sheet row, or its place in a binary file.
     pub fn line(&self, row: usize) -> usize {
         let chunk = self.chunk_at(row);
@@ -146,7 +169,7 @@ impl Table {
         (self.parts.len() > 1).then(|| self.parts[self.spans[self.chunk_at(row)].0].as_str())
     }
 
-    fn chunk_at(&self, row: usize) -> usize {
+    pub(super) fn chunk_at(&self, row: usize) -> usize {
         self.chunk_rows.partition_point(|rows| rows.start <= row) - 1
     }
 

@@ -89,7 +89,7 @@ impl NumberSummary {
         }
     }
 
-    /// One vector without infinities, as a run of one cell.
+    /// One vector, as a run of one cell.
     pub fn of_vector(vector: &[f32]) -> Self {
         let (min, max, sum) = extent(vector);
         let mut mean = f64::from(sum) / vector.len() as f64;

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 use super::ReadOptions;
 use crate::message::Message;
 
+/// The most files or columns that a note names.
+pub const NAMES_LISTED: usize = 5;
+
 /// How the table was read.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {

@@ -1,14 +1,16 @@
-//! Opens every part, names the table's columns, and matches each part's columns to them.
+//! Opens every file, groups the files that have the same columns, and names those columns.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::folder::{self, FoundFile, Partition};
 use super::format::{self, OpenFile};
 use super::input::Input;
-use super::{ReadOptions, ReadSchema, ReadingNote, Source, cell, folder, limits};
-use crate::error::refuse;
-use crate::{Result, Task, names};
+use super::parser::ColumnParser;
+use super::{ReadOptions, ReadSchema, ReadingNote, Source, cell, limits};
+use crate::{Result, Task};
 
+/// Files with the same columns, whose rows are stacked.
 pub struct Schema {
     /// Unique and never empty.
     pub names: Vec<String>,
@@ -20,43 +22,134 @@ pub struct Schema {
 pub struct PartFile {
     pub input: Input,
     pub file: OpenFile,
-    /// The columns that only its folders name, with their values.
-    pub partitions: Vec<(String, String)>,
-    /// The table's column for each of its own, and then for each key.
+    /// The columns that have one value in the whole file, which its folders name or its records all lack.
+    pub partitions: Vec<Partition>,
+    /// The table's column for each of its own, and then for each partition.
     pub columns: Vec<usize>,
 }
 
+/// Opens the files that hold anything. `new_rows` is the fit's schema, if they are a test set or rows to classify.
+pub fn open_files(
+    sources: &[Source],
+    options: &ReadOptions,
+    new_rows: Option<&ReadSchema>,
+    notes: &mut Vec<ReadingNote>,
+    memory: u64,
+    task: &Task,
+) -> Result<Vec<PartFile>> {
+    let mut files = Vec::new();
+    for source in sources {
+        files.extend(folder::files(source, options, notes, task)?);
+        // A shell pattern names a table's dead files along with its live ones.
+        if let (Source::Path(path), [_, _, ..]) = (source, sources)
+            && let Some(above) = path.parent().filter(|above| path.is_file() && above.is_dir())
+        {
+            folder::check_not_versioned(above)?;
+        }
+    }
+    add_outer_partitions(&mut files, new_rows);
+    let open = |FoundFile { input, mut partitions, .. }| {
+        task.check()?;
+        let file = format::open(&input, options, new_rows, memory, task);
+        input.check_unchanged()?;
+        let Some(file) = file? else { return Ok(None) };
+        limits::check_columns(&input.name, file.names.len())?;
+        let widths = file.inferred.iter().filter_map(|inferred| inferred.parser.vector_width());
+        limits::check_vector(&input.name, widths.max().unwrap_or(0))?;
+        partitions.retain(|(key, _)| !file.names.contains(key));
+        Ok(Some(PartFile { input, file, partitions, columns: Vec::new() }))
+    };
+    let opened: Vec<Result<_>> = files.into_par_iter().map(open).collect();
+    let mut parts: Vec<PartFile> = opened.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+    add_omitted_columns(&mut parts, new_rows);
+    Ok(parts)
+}
+
+/// A `key=value` folder in a source's own path makes a column if every file has that key, and it tells them apart
+/// or the fit used it.
+fn add_outer_partitions(files: &mut [FoundFile], new_rows: Option<&ReadSchema>) {
+    let candidates = files.first().map(|file| file.outer_partitions.clone()).unwrap_or_default();
+    for (key, first_value) in candidates.into_iter().rev() {
+        let value = |file: &FoundFile| file.outer_partitions.iter().find(|(own, _)| *own == key).cloned();
+        let Some(values) = files.iter().map(value).collect::<Option<Vec<Partition>>>() else { continue };
+        let is_fitted = new_rows.is_some_and(|fitted| fitted.columns.contains_key(&key));
+        if is_fitted || values.iter().any(|(_, value)| *value != first_value) {
+            files.iter_mut().zip(values).for_each(|(file, partition)| file.partitions.insert(0, partition));
+        }
+    }
+}
+
+/// A key that all records of a JSON file lack is missing there, just as if only some of them lacked it. It is known
+/// from the other parts, or from the fit. Files that share one key at most are different tables, to be joined.
+fn add_omitted_columns(parts: &mut [PartFile], new_rows: Option<&ReadSchema>) {
+    if !parts.iter().all(|part| part.file.omits_missing) {
+        return;
+    }
+    let lower = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect::<HashSet<_>>();
+    let own: Vec<Vec<String>> = parts.iter().map(PartFile::names).collect();
+    let Some(first) = own.first().map(|names| lower(names)) else { return };
+    if own[1..].iter().any(|names| lower(names).intersection(&first).count() <= 1) {
+        return;
+    }
+    let mut all = own.concat();
+    let fitted: Vec<String> = new_rows.iter().flat_map(|fitted| fitted.columns.keys().cloned()).collect();
+    // A file with none of the fit's columns is the wrong file.
+    if !lower(&fitted).is_disjoint(&lower(&all)) {
+        all.extend(fitted);
+    }
+    for (part, own) in parts.iter_mut().zip(&own) {
+        let mut known = lower(own);
+        let omitted = all.iter().filter(|name| known.insert(name.to_lowercase()));
+        part.partitions.extend(omitted.map(|name| (name.clone(), String::new())));
+    }
+}
+
 impl Schema {
-    pub fn open(
-        sources: &[Source],
-        options: &ReadOptions,
-        new_rows: Option<&ReadSchema>,
-        memory: u64,
-        task: &Task,
-    ) -> Result<Self> {
-        let (mut files, mut notes) = (Vec::new(), Vec::new());
-        for source in sources {
-            files.extend(folder::parts(source, &mut notes, task)?);
+    /// One schema for each set of files with the same columns, in any order and letter case.
+    pub fn group(parts: Vec<PartFile>) -> Vec<Self> {
+        let mut schemas: Vec<Self> = Vec::new();
+        for mut part in parts {
+            let names = part.names();
+            let alike = schemas.iter_mut().find_map(|schema| Some((schema.match_columns(&names)?, schema)));
+            if let Some((columns, schema)) = alike {
+                part.columns = columns;
+                schema.widen_vectors(&part);
+                schema.parts.push(part);
+            } else {
+                part.columns = (0..names.len()).collect();
+                schemas.push(Self { names, parts: vec![part], notes: Vec::new() });
+            }
         }
-        let open = |folder::FoundFile { input, mut partitions }| {
-            task.check()?;
-            let opened = format::open(&input, options, new_rows, memory, task);
-            input.check_unchanged()?;
-            let Some(opened) = opened? else { return Ok(None) };
-            limits::check_columns(&input.name, opened.names.len())?;
-            partitions.retain(|(key, _)| !opened.names.contains(key));
-            Ok(Some(PartFile { input, file: opened, partitions, columns: Vec::new() }))
-        };
-        let opened: Vec<Result<_>> = files.into_par_iter().map(open).collect();
-        let mut parts: Vec<PartFile> =
-            opened.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-        let Some(first) = parts.first() else { refuse!(Table, "{} is empty", table_name(sources)) };
-        let (names, first_file) = (first.names(), first.input.name.clone());
-        parts[0].columns = (0..names.len()).collect();
-        for part in &mut parts[1..] {
-            part.columns = match_columns(&names, &first_file, &part.names(), &part.input.name)?;
+        schemas
+    }
+
+    /// The schema's column for each of `own`; `None` unless they are the same columns.
+    fn match_columns(&self, own: &[String]) -> Option<Vec<usize>> {
+        if own.len() != self.names.len() {
+            return None;
         }
-        Ok(Self { names, parts, notes })
+        let mut unmatched: HashMap<&String, usize> = self.names.iter().zip(0..).collect();
+        let exact: Vec<Option<usize>> = own.iter().map(|name| unmatched.remove(name)).collect();
+        let mut by_lower_case: HashMap<String, usize> =
+            unmatched.into_iter().map(|(name, column)| (name.to_lowercase(), column)).collect();
+        exact
+            .into_iter()
+            .zip(own)
+            .map(|(exact, name)| exact.or_else(|| by_lower_case.remove(&name.to_lowercase())))
+            .collect()
+    }
+
+    /// The first part decides how a column is read, so it learns of longer vectors in the others. A sparse file
+    /// shows no more of the width than it uses.
+    fn widen_vectors(&mut self, next: &PartFile) {
+        for (inferred, &column) in next.file.inferred.iter().zip(&next.columns) {
+            if let (Some(width), Some(first)) =
+                (inferred.parser.vector_width(), self.parts[0].file.inferred.get_mut(column))
+                && first.parser.vector_width() < Some(width)
+            {
+                first.parser = ColumnParser::vector(width);
+            }
+        }
     }
 }
 
@@ -85,23 +178,6 @@ impl PartFile {
 /// A heading wrapped inside its cell, as one line that can be typed.
 fn one_line(name: &str) -> String {
     if name.contains('\n') { name.split_whitespace().collect::<Vec<_>>().join(" ") } else { name.into() }
-}
-
-fn match_columns(names: &[String], first_file: &str, own: &[String], file: &str) -> Result<Vec<usize>> {
-    const RULE: &str = "files read together must have the same columns";
-    let exact: HashMap<&String, usize> = names.iter().zip(0..).collect();
-    let mut matched = vec![false; names.len()];
-    let mut columns = Vec::new();
-    for name in own {
-        match exact.get(name).copied().or_else(|| names::position(names.iter().map(String::as_str), name)) {
-            Some(column) if !std::mem::replace(&mut matched[column], true) => columns.push(column),
-            _ => refuse!(Table, "{file} has a column '{name}' that {first_file} lacks; {RULE}"),
-        }
-    }
-    match matched.iter().position(|matched| !matched) {
-        Some(column) => refuse!(Table, "{file} lacks the column '{}' of {first_file}; {RULE}", names[column]),
-        None => Ok(columns),
-    }
 }
 
 pub fn table_name(sources: &[Source]) -> String {

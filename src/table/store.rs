@@ -161,6 +161,27 @@ impl Store {
         self.chunks.iter_mut().zip(cells).for_each(|(stored, values)| stored.push(values, None));
     }
 
+    /// Adds all columns of a store that has the same chunks.
+    pub fn add_columns(&mut self, other: &Self) {
+        for (stored, theirs) in self.chunks.iter_mut().zip(&other.chunks) {
+            (0..theirs.resident.columns.len()).for_each(|column| stored.push_from(theirs, column));
+        }
+    }
+
+    /// Adds all chunks of a store that has the same columns.
+    pub fn add_chunks(&mut self, other: Self) {
+        self.chunks.extend(other.chunks);
+    }
+
+    /// The store of some columns.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let mut selected = Self { chunks: vec![StoredChunk::default(); self.chunks.len()] };
+        for (stored, all) in selected.chunks.iter_mut().zip(&self.chunks) {
+            columns.iter().for_each(|&column| stored.push_from(all, column));
+        }
+        selected
+    }
+
     /// A chunk with at least `columns` in memory.
     pub fn chunk(&self, index: usize, columns: impl Iterator<Item = usize>) -> Result<Arc<Chunk>> {
         let stored = &self.chunks[index];

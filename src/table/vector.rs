@@ -1,6 +1,7 @@
 //! Columns in which each cell is a vector of the same length, such as an embedding.
 
 use foldhash::HashMap;
+use polars_buffer::Buffer;
 
 use super::builder::ParsedColumn;
 use super::chunk::ColumnChunk;
@@ -76,25 +77,25 @@ impl VectorBuilder {
         self.push(&[], line);
     }
 
-    pub fn finish(self) -> ParsedColumn {
-        let mut column = parsed(self.width, self.values);
+    pub fn finish(mut self) -> ParsedColumn {
+        self.values.shrink_to_fit();
+        let mut column = parsed(self.width, self.values.into());
         column.stats.unusable_vector = self.unusable.map(Box::new);
         column
     }
 }
 
-/// The chunk that holds `values`, row after row. Infinite elements become missing.
-pub fn parsed(width: usize, mut values: Vec<f32>) -> ParsedColumn {
-    values.shrink_to_fit();
+/// The chunk that holds `values`, row after row. They are copied only if some are infinite, and so become missing.
+pub fn parsed(width: usize, values: Buffer<f32>) -> ParsedColumn {
     let mut stats = CellStats::default();
-    for vector in values.chunks_exact_mut(width) {
-        // Looking at all of them first lets the search be vectorised.
-        if vector.iter().fold(false, |found, element| found | element.is_infinite()) {
-            vector.iter_mut().filter(|element| element.is_infinite()).for_each(|element| *element = f32::NAN);
-        }
-        stats.summary.merge(&NumberSummary::of_vector(vector));
+    values.chunks_exact(width).for_each(|vector| stats.summary.merge(&NumberSummary::of_vector(vector)));
+    if stats.summary.filled > 0 && (stats.summary.min.is_infinite() || stats.summary.max.is_infinite()) {
+        return parsed(
+            width,
+            values.iter().map(|&value| if value.is_infinite() { f32::NAN } else { value }).collect(),
+        );
     }
-    ParsedColumn { values: ColumnChunk::Vectors { width, values: values.into() }, stats }
+    ParsedColumn { values: ColumnChunk::Vectors { width, values }, stats }
 }
 
 #[cfg(test)]

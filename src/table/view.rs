@@ -51,13 +51,9 @@ impl Table {
     }
 
     /// Profiles a column whose cells have changed.
-    pub(super) fn update_profile(&mut self, column: usize) -> Result<()> {
+    fn update_profile(&mut self, column: usize) -> Result<()> {
         let profile = self.profile(column, &vec![true; self.rows()])?;
-        let own = &mut self.columns[column];
-        if profile.filled == 0 && matches!(own.kind, Kind::Text | Kind::Date) {
-            own.kind = Kind::Empty;
-        }
-        own.profile = profile;
+        self.columns[column].set_profile(profile);
         Ok(())
     }
 }
@@ -69,7 +65,7 @@ fn copy(cells: Cells<'_>, rows: Range<usize>) -> ColumnChunk {
         ),
         Cells::Text { codes, levels } => ColumnChunk::text(codes[rows].to_vec(), levels.clone()),
         Cells::Vectors { width, values } => {
-            vector::parsed(width, values[rows.start * width..rows.end * width].to_vec()).values
+            vector::parsed(width, values[rows.start * width..rows.end * width].to_vec().into()).values
         }
     }
 }

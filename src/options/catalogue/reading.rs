@@ -123,4 +123,26 @@ pub const OPTIONS: &[Declaration] = &[
         },
         ..Declaration::PLAIN
     },
+    Declaration {
+        setting: Setting::On,
+        name: "on",
+        takes: Takes::One("COLUMN"),
+        title: "join on",
+        help: "Join files with different columns on this key",
+        get: |spec| Given::each(&spec.reading.on),
+        set: |spec, given| given.one().map(|key| spec.reading.on = key),
+        ..Declaration::PLAIN
+    },
+    Declaration {
+        setting: Setting::Transpose,
+        name: "transpose",
+        title: "samples in columns",
+        help: "The file has a column for each sample; turn it",
+        get: |spec| Given::switch(spec.reading.transpose),
+        set: |spec, given| {
+            spec.reading.transpose = given.is_on();
+            Ok(())
+        },
+        ..Declaration::PLAIN
+    },
 ];

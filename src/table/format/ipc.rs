@@ -1,17 +1,19 @@
 //! Arrow IPC (Feather), as a file or as a stream.
 
 use std::io::BufReader;
+use std::sync::Arc;
 
-use polars_arrow::array::Array;
-use polars_arrow::datatypes::ArrowSchema;
+use polars_arrow::array::{Array, new_empty_array};
+use polars_arrow::datatypes::{ArrowDataType as Type, Field};
 use polars_arrow::io::ipc::read::{
     FileMetadata, FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata,
 };
 use polars_arrow::record_batch::RecordBatchT;
 use polars_error::PolarsResult;
 
+use super::arrow::{self, FileColumns};
 use super::guard::guarded;
-use super::{FormatReader, OpenFile, Parsers, arrow};
+use super::{FormatReader, OpenFile, Parsers};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::input::Input;
 use crate::table::limits;
@@ -23,38 +25,54 @@ struct Ipc {
     input: Input,
     /// A stream has none.
     index: Option<FileMetadata>,
-    flat: Vec<usize>,
+    /// The fields to read.
+    places: Vec<usize>,
 }
 
 pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
-    let (index, schema): (_, ArrowSchema) = guarded(&input, || {
+    let (index, schema, metadata) = guarded(&input, || {
         let damaged = |error| input.error(format!("it is damaged or cut short ({error})"));
         let mut reader = input.reader(None)?;
         if input.head(6)? != b"ARROW1" {
-            return Ok((None, read_stream_metadata(&mut reader).map_err(damaged)?.schema));
+            let stream = read_stream_metadata(&mut reader).map_err(damaged)?;
+            return Ok((None, Arc::new(stream.schema), stream.custom_schema_metadata.map(Arc::new)));
         }
         let index = read_file_metadata(&mut reader).map_err(damaged)?;
-        Ok((Some(index.clone()), (*index.schema).clone()))
+        Ok((Some(index.clone()), index.schema, index.custom_schema_metadata))
     })?;
     let largest = index.iter().flat_map(|index| &index.blocks).map(|block| block.body_length as u64).max();
     limits::check_whole(&input.name, largest.unwrap_or(0), memory, "Parquet")?;
-    let flat = schema
-        .iter_values()
-        .enumerate()
-        .filter(|(_, field)| arrow::is_flat(field))
-        .map(|(at, _)| at)
-        .collect();
-    Ok(arrow::opened("Arrow IPC", &schema, Ipc { input, index, flat }))
+    let mut ipc = Ipc { input, index, places: Vec::new() };
+    let fields = schema.iter_values().cloned().collect();
+    let columns = FileColumns::new(fields, metadata.as_deref(), |place, field| ipc.first_rows(place, field));
+    ipc.places = columns.places.clone();
+    Ok(columns.open("Arrow IPC", ipc))
 }
 
 impl Ipc {
-    fn record_batches(&self, task: &Task) -> Result<RecordBatches> {
-        let (mut reader, flat) = (BufReader::new(self.input.reader(Some(task))?), Some(self.flat.clone()));
+    /// The first record batch in which a field of lists has a list. Other fields are stored as their type says.
+    fn first_rows(&self, place: usize, field: &Field) -> Option<Box<dyn Array>> {
+        let read = || {
+            if matches!(field.dtype.to_storage(), Type::List(_) | Type::LargeList(_)) {
+                for batch in self.record_batches(vec![place], None)? {
+                    let arrays = batch.map_err(|error| self.input.error(error))?.into_arrays();
+                    if let Some(array) = arrays.into_iter().find(|array| array.null_count() < array.len()) {
+                        return Ok(array);
+                    }
+                }
+            }
+            Ok(new_empty_array(field.dtype.clone()))
+        };
+        guarded(&self.input, read).ok()
+    }
+
+    fn record_batches(&self, places: Vec<usize>, task: Option<&Task>) -> Result<RecordBatches> {
+        let mut reader = BufReader::new(self.input.reader(task)?);
         if let Some(index) = &self.index {
-            return Ok(Box::new(FileReader::new(reader, index.clone(), flat, None)));
+            return Ok(Box::new(FileReader::new(reader, index.clone(), Some(places), None)));
         }
         let metadata = read_stream_metadata(&mut reader).map_err(|error| self.input.error(error))?;
-        Ok(Box::new(StreamReader::new(reader, metadata, flat).map_while(|state| match state {
+        Ok(Box::new(StreamReader::new(reader, metadata, Some(places)).map_while(|state| match state {
             Ok(StreamState::Some(batch)) => Some(Ok(batch)),
             Ok(StreamState::Waiting) => None,
             Err(error) => Some(Err(error)),
@@ -64,35 +82,36 @@ impl Ipc {
     /// A job for each column.
     fn split<'a>(
         &'a self,
-        arrays: Vec<Box<dyn Array>>,
+        batch: RecordBatchT<Box<dyn Array>>,
         line: usize,
         parsers: &Parsers<'a>,
     ) -> Vec<Result<ReadJob<'a>>> {
+        let chunks = arrow::chunks(batch.len(), parsers);
         let job = |(column, array): (usize, Box<dyn Array>)| {
-            let (parser, chunks) = (parsers[column], arrow::chunks(array.len(), parsers.len()));
+            let (parser, chunks) = (parsers[column], chunks.clone());
             let read = move || {
                 let mut batch = ChunkBatch::default();
-                arrow::add_chunks(&mut batch, (column, parser), &*array, line, chunks)
+                arrow::add_chunks(&mut batch, (column, parser), &*array, line, &chunks)
                     .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };
             Ok(Box::new(move || guarded(&self.input, read)) as ReadJob)
         };
-        arrays.into_iter().enumerate().map(job).collect()
+        batch.into_arrays().into_iter().enumerate().map(job).collect()
     }
 }
 
 impl FormatReader for Ipc {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let (mut batches, mut line) = (Some(guarded(&self.input, || self.record_batches(task))?), 1);
+        let batches = guarded(&self.input, || self.record_batches(self.places.clone(), Some(task)))?;
+        let (mut batches, mut line) = (Some(batches), 1);
         let next = move || {
             let mut rest = batches.take()?;
             match guarded(&self.input, || rest.next().transpose().map_err(|error| self.input.error(error))) {
                 Ok(batch) => {
-                    let batch = batch?;
-                    let first = line;
+                    let (batch, first) = (batch?, line);
                     (batches, line) = (Some(rest), line + batch.len());
-                    Some(self.split(batch.into_arrays(), first, &parsers))
+                    Some(self.split(batch, first, &parsers))
                 }
                 Err(error) => Some(vec![Err(error)]),
             }

@@ -1,25 +1,31 @@
 //! Tells a file's format by its content, and opens it.
 
 mod arff;
+mod array;
 mod arrow;
 mod delimited;
+mod foreign;
 mod guard;
 mod ipc;
 mod json;
+mod libsvm;
 mod parquet;
 mod sheet;
 mod text;
 
 use std::sync::Arc;
 
+use super::archive::{Archive, ZipContents};
 use super::batch::ReadJobs;
 use super::infer::{InferredType, infer_type};
 use super::input::{Compression, Input};
 use super::parser::ColumnParser;
+use super::reading::NAMES_LISTED;
 use super::skipped::SkippedLines;
-use super::{ReadOptions, ReadSchema, Reading};
+use super::{ReadOptions, ReadSchema, Reading, ReadingNote};
 use crate::error::refuse;
 use crate::message::Message;
+use crate::text::list;
 use crate::{Result, Task};
 
 /// A file whose columns are known and whose rows are yet to be read.
@@ -28,6 +34,10 @@ pub struct OpenFile {
     pub names: Vec<String>,
     pub inferred: Vec<InferredType>,
     pub reading: Reading,
+    /// The columns that the file declares to be the names of its rows.
+    pub index: Vec<usize>,
+    /// A column that no record mentions is missing, and not absent. So it is in JSON.
+    pub omits_missing: bool,
     /// The lines above the rows.
     pub skipped: SkippedLines,
     /// What to say if many lines turn out broken.
@@ -56,44 +66,54 @@ impl OpenFile {
             names,
             inferred,
             reading,
+            index: Vec::new(),
+            omits_missing: false,
             skipped: SkippedLines::default(),
             likely_cause: "the file may be damaged".into(),
             reader: Box::new(reader),
         }
     }
+
+    /// A file that declares the type of each column.
+    fn typed(
+        format: &str,
+        columns: impl IntoIterator<Item = (String, ColumnParser)>,
+        reader: impl FormatReader + 'static,
+    ) -> Self {
+        let typed = |(name, parser)| (name, InferredType { parser, ..InferredType::default() });
+        let (names, inferred) = columns.into_iter().map(typed).unzip();
+        Self::new(format, names, inferred, Reading::default(), reader)
+    }
+
+    /// Notes that some of the file's contents, which `what` describes, make no columns.
+    fn leave_out(&mut self, names: &[String], what: &str) {
+        if !names.is_empty() {
+            self.reading.notes.push(ReadingNote::remark(
+                format!("{what} were left out: {}.", list(names, NAMES_LISTED)),
+                "To use them, save each as a column of numbers, text or equally long vectors.",
+            ));
+        }
+    }
 }
 
 /// `None` if the file holds nothing.
-pub fn open(
-    input: &Input,
-    options: &ReadOptions,
-    new_rows: Option<&ReadSchema>,
-    memory: u64,
-    task: &Task,
-) -> Result<Option<OpenFile>> {
-    let name = &input.name;
-    let mut opened = match input.head(8)?.as_slice() {
+pub fn open(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+    let head = input.head(foreign::MARK_BYTES)?;
+    let mut opened = match head[..] {
         [] => None,
         [b'P', b'A', b'R', b'1', next, ..] if next.is_ascii_control() => {
             Some(parquet::open(input.unpacked(task)?)?)
         }
-        b"ARROW1\0\0" | [0xff, 0xff, 0xff, 0xff, ..] => Some(ipc::open(input.unpacked(task)?, memory)?),
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?)
+        _ if head.starts_with(b"ARROW1\0\0") || head.starts_with(&[0xff; 4]) => {
+            Some(ipc::open(input.unpacked(task)?, memory)?)
         }
-        [b'B', b'Z', b'h', _, b'1', b'A', ..] | [0xfd, b'7', b'z', ..] | [b'7', b'z', 0xbc, ..] => {
-            refuse!(Table, "{name} is compressed in a way other than gzip or zstd; unpack it first")
-        }
+        _ if head.starts_with(b"\x93NUMPY") => Some(array::open_npy(input.unpacked(task)?)?),
+        _ if array::is_safetensors(&head) => Some(array::open_safetensors(input.unpacked(task)?)?),
+        [b'P', b'K', 3, 4, ..] => Some(open_zipped(input.unpacked(task)?, options, new_rows, memory, task)?),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?),
         _ => {
-            let (text, head) = text::TextFile::open(input, options)?;
-            check_not_document(name, &head)?;
-            if json::recognises(&head) {
-                json::open(text, &head, memory, task)?
-            } else if arff::recognises(&head) {
-                Some(arff::open(text)?)
-            } else {
-                delimited::open(text, &head, options, new_rows)?
-            }
+            foreign::check_binary(&input.name, &head)?;
+            open_text(input, options, new_rows, memory, task)?
         }
     };
     if let (Some(opened), Some(compression)) = (&mut opened, input.compression) {
@@ -103,17 +123,33 @@ pub fn open(
     Ok(opened)
 }
 
-/// What a failed download leaves under a table's name.
-fn check_not_document(name: &str, head: &str) -> Result<()> {
-    let start = head.trim_start().get(..5).unwrap_or_default().to_lowercase();
-    if ["<!doc", "<html", "<?xml", "<tabl", "%pdf-"].contains(&start.as_str()) {
-        refuse!(
+/// Opens one of the formats that are zip files inside.
+fn open_zipped(input: Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<OpenFile> {
+    let (name, mut archive) = (&input.name, Archive::zip(&input)?);
+    match archive.contents() {
+        ZipContents::Workbook => sheet::open(input, options, new_rows, memory, task),
+        ZipContents::Arrays => {
+            let all: Vec<usize> = (0..archive.paths.len()).collect();
+            array::open_npz(name, &archive.extract(&all, task)?)
+        }
+        ZipContents::Pickle => refuse!(Table, "{name} is {}", foreign::PYTORCH),
+        ZipContents::Files => refuse!(
             Table,
-            "{name} is a web page or a document, not a table; download the raw file, or save it as CSV"
-        );
+            "{name} is an archive inside a folder or an archive; name it by itself, or unpack it"
+        ),
     }
-    if head.starts_with("version https://git-lfs") {
-        refuse!(Table, "{name} is only a Git LFS pointer to the table; fetch it with git lfs pull");
+}
+
+fn open_text(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+    let (text, head) = text::TextFile::open(input, options)?;
+    foreign::check_text(&input.name, &head)?;
+    if json::recognises(&head) {
+        json::open(text, &head, memory, task)
+    } else if arff::recognises(&head) {
+        arff::open(text).map(Some)
+    } else if options.separator.is_none() && libsvm::recognises(&head) {
+        libsvm::open(text, &head, task).map(Some)
+    } else {
+        delimited::open(text, &head, options, new_rows)
     }
-    Ok(())
 }

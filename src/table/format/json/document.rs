@@ -13,30 +13,45 @@ use crate::{Error, Result};
 const AS_TEXT: u64 = 5;
 const AS_TREE: u64 = 16;
 
-/// Whether a lone object is a whole table, not one record.
+/// Whether a lone object may be a whole table, not one record.
 pub fn holds_rows(object: &str) -> bool {
     object.contains('[') || object.matches('{').count() > 2
 }
 
-pub fn to_lines(text: &TextFile, memory: u64) -> Result<Vec<u8>> {
+/// A document as JSON Lines, with what pandas' `table` layout declares about its columns.
+#[derive(Default)]
+pub struct RecordLines {
+    pub bytes: Vec<u8>,
+    pub index: Vec<String>,
+    pub categorical: Vec<String>,
+}
+
+pub fn to_lines(text: &TextFile, memory: u64) -> Result<RecordLines> {
     let name = &text.input.name;
     let check = |size: usize, factor| limits::check_whole(name, size as u64 * factor, memory, "JSON Lines");
     let whole = text.whole(|size| check(size, AS_TEXT))?;
     let whole: String =
         whole.split_inclusive('\n').map(|line| if is_remark(line) { "\n" } else { line }).collect();
     let whole = without_nan(&whole);
-    if let Some(lines) = flatten_records(&whole) {
-        return Ok(lines);
+    if let Some(bytes) = flatten_records(&whole) {
+        return Ok(RecordLines { bytes, ..RecordLines::default() });
     }
     check(whole.len(), AS_TREE)?;
     let invalid = |error| Error::Table(format!("{name} is not valid JSON: {error}").into());
-    let Some(records) = records(serde_json::from_str(&whole).map_err(invalid)?) else {
+    let document: Value = serde_json::from_str(&whole).map_err(invalid)?;
+    let declared = |key: &str| document["schema"][key].as_array().into_iter().flatten();
+    let name_of = |name: &Value| Some(name.as_str()?.to_owned());
+    let index = declared("primaryKey").filter_map(name_of).collect();
+    let categories = declared("fields").filter(|field| field["constraints"]["enum"].is_array());
+    let categorical = categories.filter_map(|field| name_of(&field["name"])).collect();
+    let Some(records) = records(document) else {
         refuse!(
             Table,
             "{name} holds no table; it should be a list of records, such as [{{\"x\": 1, \"y\": \"a\"}}]"
         );
     };
-    Ok(records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect())
+    let bytes = records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect();
+    Ok(RecordLines { bytes, index, categorical })
 }
 
 /// The usual case, a list of records or one record after another, needs no tree.
@@ -76,22 +91,57 @@ fn records(document: Value) -> Option<Vec<Value>> {
     {
         return records(rows.take());
     }
-    if object.len() == 1 {
+    if is_one_record(&object) {
+        return Some(vec![object.into()]);
+    }
+    if object.len() == 1 && object.values().all(|only| is_nested(only) && members(only).all(is_nested)) {
         return records(object.into_iter().next()?.1);
     }
-    let numbered = |object: &Map<String, Value>| object.keys().all(|key| key.parse::<i64>().is_ok());
-    let first = object.values().next()?.as_object();
-    if first.is_some_and(|first| !numbered(first) && (numbered(&object) || object.len() > first.len())) {
-        return Some(object.into_values().collect());
+    if members_are_rows(&object) { Some(object.into_values().collect()) } else { transpose(object) }
+}
+
+fn is_nested(value: &Value) -> bool {
+    value.is_array() || value.is_object()
+}
+
+fn members(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values))
+}
+
+/// A table has no single value beside its columns, and more than one plain list.
+fn is_one_record(object: &Map<String, Value>) -> bool {
+    let is_plain_list = |value: &Value| value.is_array() && !members(value).any(is_nested);
+    !object.values().all(is_nested) || (object.len() == 1 && object.values().all(is_plain_list))
+}
+
+/// Tells pandas' `index` layout from its `columns` layout. A column keeps to one type, and a row need not. Failing
+/// that, numbered keys are rows, and failing that too, the more numerous ones are.
+fn members_are_rows(object: &Map<String, Value>) -> bool {
+    let Some(first) = object.values().next().and_then(Value::as_object) else { return false };
+    fn is_mixed<'a>(cells: impl Iterator<Item = &'a Value>) -> bool {
+        let mut types = cells.filter(|cell| !cell.is_null()).map(std::mem::discriminant);
+        types.next().is_some_and(|first| types.any(|other| other != first))
     }
-    transpose(object)
+    let mixed_within = is_mixed(first.values());
+    let mixed_across =
+        first.keys().next().is_some_and(|key| is_mixed(object.values().map(|member| &member[key])));
+    let numbered = |object: &Map<String, Value>| object.keys().all(|key| key.parse::<i64>().is_ok());
+    if mixed_within != mixed_across {
+        mixed_within
+    } else if numbered(object) != numbered(first) {
+        numbered(object)
+    } else {
+        object.len() > first.len()
+    }
 }
 
 /// Rows that are lists take the given names, or those in the first row if it alone is all text.
 fn name_cells(mut rows: Vec<Value>, names: Option<Vec<Value>>) -> Option<Vec<Value>> {
     let all_text = |row: &Value| row.as_array().is_some_and(|cells| cells.iter().all(Value::is_string));
     let names = match names {
-        None if rows.len() > 1 && all_text(&rows[0]) => rows.remove(0).as_array()?.clone(),
+        None if rows.first().is_some_and(all_text) && !rows.iter().all(all_text) => {
+            rows.remove(0).as_array()?.clone()
+        }
         names => names.unwrap_or_default(),
     };
     let name = |at: usize| match names.get(at) {

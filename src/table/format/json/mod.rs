@@ -48,9 +48,19 @@ pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<Opti
     if is_lines {
         return lines(text, head, "JSON Lines", reading, task);
     }
-    let records = Input::bytes(text.input.name.clone(), document::to_lines(&text, memory)?.into())?;
-    let (text, head) = TextFile::open(&records, &ReadOptions::default())?;
-    lines(text, &head, "JSON", reading, task)
+    let document::RecordLines { bytes, index, categorical } = document::to_lines(&text, memory)?;
+    let (text, head) =
+        TextFile::open(&Input::bytes(text.input.name.clone(), bytes.into())?, &ReadOptions::default())?;
+    let Some(mut file) = lines(text, &head, "JSON", reading, task)? else { return Ok(None) };
+    for (column, name) in file.names.iter().enumerate() {
+        if index.contains(name) {
+            file.index.push(column);
+        }
+        if categorical.contains(name) {
+            file.inferred[column].parser = ColumnParser::declared_text();
+        }
+    }
+    Ok(Some(file))
 }
 
 fn lines(
@@ -89,7 +99,11 @@ fn lines(
     let inferred =
         (0..names.len()).map(|column| infer_type(sample.iter().map(|row| row[column].clone()))).collect();
     let opened = OpenFile::new(format, names, inferred, reading, lines);
-    Ok(Some(OpenFile { likely_cause: "JSON Lines needs one whole record on each line".into(), ..opened }))
+    Ok(Some(OpenFile {
+        likely_cause: "JSON Lines needs one whole record on each line".into(),
+        omits_missing: true,
+        ..opened
+    }))
 }
 
 /// In order of first appearance.

@@ -1,0 +1,159 @@
+//! Sources to one table. Files with the same columns are stacked, tables with samples in columns are turned, and
+//! what is still apart is then joined.
+
+use std::path::Path;
+
+use super::join::{self, Unmatched};
+use super::load::load;
+use super::schema::{Schema, open_files, table_name};
+use super::turn::Turn;
+use super::{ReadAs, ReadOptions, ReadSchema, Source, Table};
+use crate::error::refuse;
+use crate::setting::Setting;
+use crate::{Result, Task, names};
+
+struct TableReader<'a> {
+    sources: &'a [Source],
+    options: &'a ReadOptions,
+    /// The fit's schema, if the sources are a test set or rows to classify.
+    new_rows: Option<&'a ReadSchema>,
+    memory: u64,
+    task: &'a Task,
+}
+
+/// Reads one table from the sources. Past `memory` bytes, chunks spill to disk.
+#[cfg(test)]
+pub fn read(sources: &[Source], options: &ReadOptions, memory: u64, task: &Task) -> Result<Table> {
+    read_for_label(sources, options, None, memory, task, |_| Vec::new())
+}
+
+/// Reads one table from the sources, and then again if `codes` finds columns whose spellings must be kept. The table
+/// is turned if `label` names one of its rows.
+pub fn read_for_label(
+    sources: &[Source],
+    options: &ReadOptions,
+    label: Option<&str>,
+    memory: u64,
+    task: &Task,
+    codes: impl FnOnce(&Table) -> Vec<usize>,
+) -> Result<Table> {
+    let reader = TableReader { sources, options, new_rows: None, memory, task };
+    let mut read_schema = ReadSchema::default();
+    let (schemas, table) = reader.read(&read_schema, label)?;
+    if options.on.is_some() && schemas.len() == 1 {
+        refuse!(
+            Usage,
+            [Setting::On, " joins files with different columns, and there is no such second file"]
+        );
+    }
+    for name in options.na.iter().filter_map(|rule| rule.column.as_ref()) {
+        table.column(name)?;
+    }
+    read_schema
+        .columns
+        .extend(codes(&table).iter().map(|&at| (table.columns[at].name.clone(), ReadAs::Codes)));
+    if read_schema.columns.is_empty() {
+        return Ok(table);
+    }
+    drop(table);
+    reader.join(reader.load_each(&schemas, &read_schema)?)
+}
+
+/// As [`read_for_label`], without a label.
+pub fn read_with_codes(
+    sources: &[Source],
+    options: &ReadOptions,
+    memory: u64,
+    task: &Task,
+    codes: impl FnOnce(&Table) -> Vec<usize>,
+) -> Result<Table> {
+    read_for_label(sources, options, None, memory, task, codes)
+}
+
+/// Reads a test set or new rows. The `na` rules and the schema may name columns that it lacks.
+pub fn read_further(
+    sources: &[Source],
+    options: &ReadOptions,
+    read_schema: &ReadSchema,
+    memory: u64,
+    task: &Task,
+) -> Result<Table> {
+    let reader = TableReader { sources, options, new_rows: Some(read_schema), memory, task };
+    let (schemas, mut table) =
+        reader.read(read_schema, read_schema.columns.keys().next().map(String::as_str))?;
+    if let [only] = &schemas[..] {
+        read_schema.check_places(&mut table, only.names.len())?;
+    }
+    Ok(table)
+}
+
+/// Reads two tables as one: the columns that they share, the `old` rows first, and a last column with the name of
+/// each row's table. The new cells are read as the old ones were, so that a change of spelling is no change of kind.
+pub fn read_pair(
+    old: &[Source],
+    new: &Path,
+    options: &ReadOptions,
+    memory: u64,
+    task: &Task,
+) -> Result<Table> {
+    let old = read_for_label(old, options, None, memory / 2, task, |_| Vec::new())?;
+    let read_schema = ReadSchema::of(&old, 0..old.columns.len(), "");
+    let sources = &[Source::Path(new.into())];
+    let (_, new) = TableReader { sources, options, new_rows: None, memory: memory / 2, task }
+        .read(&read_schema, None)?;
+    old.stacked(&new)
+}
+
+impl TableReader<'_> {
+    /// `row_name` is a name that the table must have as a column. It is turned if that names one of its rows.
+    fn read(&self, read_schema: &ReadSchema, row_name: Option<&str>) -> Result<(Vec<Schema>, Table)> {
+        let Self { sources, options, new_rows, memory, task } = *self;
+        let mut notes = Vec::new();
+        let mut schemas = Schema::group(open_files(sources, options, new_rows, &mut notes, memory, task)?);
+        let Some(first) = schemas.first_mut() else { refuse!(Table, "{} is empty", table_name(sources)) };
+        first.notes.clone_from(&notes);
+        let mut tables = self.load_each(&schemas, read_schema)?;
+        let turns = Turn::needed(&schemas, &tables, options.transpose, row_name)?;
+        if turns.iter().any(Option::is_some) {
+            tables.clear();
+            let mut parts = Vec::new();
+            for (mut schema, turn) in schemas.into_iter().zip(turns) {
+                schema.notes.clear();
+                let Some(turn) = turn else {
+                    parts.extend(schema.parts);
+                    continue;
+                };
+                let spelled = self.load_one(&schema, &Turn::as_text(&schema), memory)?;
+                parts.push(turn.apply(&schema, &spelled, memory, task)?);
+            }
+            schemas = Schema::group(parts);
+            schemas[0].notes = notes;
+            tables = self.load_each(&schemas, read_schema)?;
+        }
+        Ok((schemas, self.join(tables)?))
+    }
+
+    /// The tables share the memory by the sizes of their files.
+    fn load_each(&self, schemas: &[Schema], read_schema: &ReadSchema) -> Result<Vec<Table>> {
+        let size = |schema: &Schema| schema.parts.iter().map(|part| part.input.size as f64).sum::<f64>();
+        let all: f64 = schemas.iter().map(size).sum();
+        let memory = |schema| (self.memory as f64 * size(schema) / all) as u64;
+        schemas.iter().map(|schema| self.load_one(schema, read_schema, memory(schema))).collect()
+    }
+
+    fn load_one(&self, schema: &Schema, read_schema: &ReadSchema, memory: u64) -> Result<Table> {
+        let has = |name: &String| names::position(schema.names.iter().map(String::as_str), name).is_some();
+        let mut options = self.options.clone();
+        options.na.retain(|rule| rule.column.as_ref().is_none_or(has));
+        let mut table = load(self.sources, schema, &options, read_schema, memory, self.task)?;
+        let index = schema.parts[0].file.index.iter();
+        table.reading.index_columns = index.map(|&column| schema.names[column].clone()).collect();
+        table.reading.resolved.na.clone_from(&self.options.na);
+        Ok(table)
+    }
+
+    fn join(&self, tables: Vec<Table>) -> Result<Table> {
+        let unmatched = if self.new_rows.is_some() { Unmatched::Keep } else { Unmatched::Drop };
+        join::join(tables, self.options.on.as_deref(), unmatched, self.memory / 2)
+    }
+}
