@@ -7,9 +7,9 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, write_atomically};
-use crate::Result;
 use crate::spec::Spec;
-use crate::table::Source;
+use crate::table::{self, Source};
+use crate::{Result, Task};
 
 const VERSION: u32 = 1;
 
@@ -53,14 +53,28 @@ pub fn state_folder() -> Option<PathBuf> {
     super::folders().map(|all| all.state_dir().unwrap_or(all.data_local_dir()).into())
 }
 
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let facts = fs::metadata(path).ok().filter(|facts| facts.is_file() || facts.is_dir())?;
+        let age = facts.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let mut stamp = Self { bytes: facts.len(), modified: (age.as_secs(), age.subsec_nanos()) };
+        // A folder's own time stays as it is when a part is rewritten.
+        if facts.is_dir() {
+            for part in table::files_in(path, &Task::default()).ok()? {
+                let part = Self::of(&path.join(part))?;
+                stamp = Self { bytes: stamp.bytes + part.bytes, modified: stamp.modified.max(part.modified) };
+            }
+        }
+        Some(stamp)
+    }
+}
+
 impl Workspace {
     /// `None` for a pipe or a sample, which cannot be known again.
     pub fn of(folder: &Path, sources: &[Source]) -> Option<Self> {
         let known = |source: &Source| {
             let Source::Path(path) = source else { return None };
-            let facts = fs::metadata(path).ok().filter(|facts| facts.is_file() || facts.is_dir())?;
-            let age = facts.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-            let stamp = Stamp { bytes: facts.len(), modified: (age.as_secs(), age.subsec_nanos()) };
+            let stamp = Stamp::of(path)?;
             Some((fs::canonicalize(path).ok().filter(|path| path.to_str().is_some())?, stamp))
         };
         let (files, stamps): (Vec<_>, _) = sources.iter().map(known).collect::<Option<_>>()?;
@@ -124,6 +138,17 @@ mod tests {
         fs::write(workspace().path, "{\"version\": 1, \"fi").unwrap();
         assert_eq!(workspace().restore(), Restored::Unreadable);
         assert_eq!(Workspace::of(folder.path(), &[Source::Stdin]), None);
+    }
+
+    #[test]
+    fn a_rewritten_part_voids_the_row_numbers_of_its_folder() {
+        let (state, parts) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let workspace = || Workspace::of(state.path(), &[Source::Path(parts.path().into())]).unwrap();
+        fs::write(parts.path().join("a.csv"), "x").unwrap();
+        workspace().save(Spec { set_aside: vec![7], ..Spec::default() }).unwrap();
+        assert!(matches!(workspace().restore(), Restored::Choices { changed: false, .. }));
+        fs::write(parts.path().join("a.csv"), "longer").unwrap();
+        assert_eq!(workspace().restore(), Restored::Choices { spec: Spec::default().into(), changed: true });
     }
 
     #[test]

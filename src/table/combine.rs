@@ -42,24 +42,23 @@ impl Table {
             chunk_rows.push(start..start + own.len());
             start += own.len();
         }
-        let rows: Vec<Option<usize>> = rows.iter().copied().map(Some).collect();
         let all: Vec<usize> = (0..self.columns.len()).collect();
-        let store = self.gather(&all, &rows, &chunk_rows, room)?;
+        let store = self.gather(&all, |place| Some(rows[place]), &chunk_rows, room)?;
         let mut taken = Self { spans, chunk_rows, store, ..self.clone() };
         taken.update_profiles(0..all.len())?;
         Ok(taken)
     }
 
-    /// Adds some columns of another table. `partners` gives the row there for each row here.
+    /// Adds some columns of another table. `partner` gives the row there for each row here.
     pub(super) fn add_columns(
         &mut self,
         other: &Self,
         columns: &[usize],
-        partners: &[Option<usize>],
+        partner: impl Fn(usize) -> Option<usize>,
         room: u64,
     ) -> Result<()> {
         let first_new = self.columns.len();
-        self.store.add_columns(&other.gather(columns, partners, &self.chunk_rows, room)?);
+        self.store.add_columns(&other.gather(columns, partner, &self.chunk_rows, room)?);
         self.columns.extend(columns.iter().map(|&column| other.columns[column].clone()));
         self.update_profiles(first_new..self.columns.len())
     }
@@ -97,6 +96,7 @@ impl Table {
             store: Store::default(),
         };
         both.reading.notes.extend_from_slice(&new.reading.notes);
+        both.reading.index_columns.extend_from_slice(&new.reading.index_columns);
         both.add_rows(self, &old_columns, &sides[0]);
         both.add_rows(new, &new_columns, &sides[1]);
         both.update_profiles(0..both.columns.len())?;
@@ -161,21 +161,22 @@ impl Table {
         Ok(())
     }
 
-    /// A store of `columns` at `rows`, cut into chunks as `chunk_rows` say. A row that is `None` is missing.
+    /// A store of `columns` cut into chunks as `chunk_rows` say. `row_at` gives the row for each place, if it has one.
     fn gather(
         &self,
         columns: &[usize],
-        rows: &[Option<usize>],
+        row_at: impl Fn(usize) -> Option<usize>,
         chunk_rows: &[Range<usize>],
         room: u64,
     ) -> Result<Store> {
         let mut writer = StoreWriter::new(columns.len(), room);
         for range in chunk_rows {
-            let pick = |(place, row): (usize, &Option<usize>)| {
-                let chunk = self.chunk_at((*row)?);
-                Some(RowPick { chunk, row_in_chunk: (*row)? - self.chunk_rows[chunk].start, place })
+            let pick = |place: usize| {
+                let row = row_at(range.start + place)?;
+                let chunk = self.chunk_at(row);
+                Some(RowPick { chunk, row_in_chunk: row - self.chunk_rows[chunk].start, place })
             };
-            let mut picks: Vec<RowPick> = rows[range.clone()].iter().enumerate().filter_map(pick).collect();
+            let mut picks: Vec<RowPick> = (0..range.len()).filter_map(pick).collect();
             picks.sort_unstable();
             let picks = RowPicks { length: range.len(), picks };
             let cells: Result<Vec<_>> =

@@ -70,6 +70,13 @@ pub fn table(
             read_as,
             loses_spellings: loses_spellings(parser, stats),
             other_unit: other_unit(parser, stats),
+            mostly_numbers: stats.numbers > stats.odd,
+            odd_cells: stats
+                .odd_cells()
+                .iter()
+                .filter(|_| !parser.is_text())
+                .map(|cell| cell.text.clone())
+                .collect(),
         });
     }
     if columns.is_empty() {

@@ -49,6 +49,8 @@ pub struct FoundFile {
     pub partitions: Vec<Partition>,
     /// From the folders in the source's own path.
     pub outer_partitions: Vec<Partition>,
+    /// The name of the archive that holds it.
+    pub archive: Option<String>,
 }
 
 pub fn files(
@@ -67,7 +69,7 @@ pub fn files(
     let found = |input, inside: &Path| {
         let folders = inside.parent().into_iter().flatten();
         let partitions = folders.filter_map(|name| partition(&name.to_string_lossy())).collect();
-        FoundFile { input, partitions, outer_partitions: outer_partitions.clone() }
+        FoundFile { input, partitions, outer_partitions: outer_partitions.clone(), archive: None }
     };
     let input = match source {
         Source::Path(folder) if folder.is_dir() => {
@@ -101,7 +103,11 @@ pub fn files(
         None => choose_parts(&input.name, &archive.paths, |_| false, notes)?,
     };
     let members = archive.extract(&parts, task)?;
-    Ok(members.into_iter().zip(parts).map(|(member, at)| found(member, &archive.paths[at])).collect())
+    let inside = |(member, at): (Input, usize)| FoundFile {
+        archive: Some(input.name.clone()),
+        ..found(member, &archive.paths[at])
+    };
+    Ok(members.into_iter().zip(parts).map(inside).collect())
 }
 
 /// The files of the most table-like type, in reading order, so that a README or a manifest beside them does no harm.

@@ -77,6 +77,21 @@ pub fn check_whole(file: &str, needed: u64, memory: u64, instead: &str) -> Resul
     Ok(())
 }
 
+/// The keys of a join are held in memory.
+pub fn check_join(left: &str, right: &str, needed: u64, memory: u64) -> Result<()> {
+    if needed > memory.max(ALWAYS_AFFORDABLE) {
+        let (needed, memory) = (ByteSize(needed), ByteSize(memory));
+        refuse!(
+            Memory,
+            [
+                "joining {left} and {right} needs about {needed} and the budget is {memory}; raise ",
+                Setting::Memory
+            ]
+        );
+    }
+    Ok(())
+}
+
 /// `block` is the latest of the `size` bytes that have come.
 pub fn check_pipe(name: &str, size: u64, block: &[u8]) -> Result<()> {
     if size > PIPE_BYTES {

@@ -37,6 +37,10 @@ pub struct Column {
     pub loses_spellings: bool,
     /// The unit that most cells carry, if it is not the one that a [`ReadSchema`](super::ReadSchema) expects.
     pub other_unit: Option<String>,
+    /// Most of its filled cells spell numbers, whatever its kind.
+    pub(super) mostly_numbers: bool,
+    /// In a column of numbers, the first few words, which count as missing.
+    pub(super) odd_cells: Vec<String>,
 }
 
 /// Numbers are stored as [`Cells::Numbers`], vectors as [`Cells::Vectors`], and all other kinds as [`Cells::Text`]. Booleans are text.
@@ -66,6 +70,8 @@ impl Column {
             read_as,
             loses_spellings: false,
             other_unit: None,
+            mostly_numbers: kind == Kind::Number,
+            odd_cells: Vec::new(),
         }
     }
     /// Takes the profile of cells that have changed. Text of which nothing is left is an empty column.

@@ -3,7 +3,7 @@
 //! `folder`, `archive` and `input` find the bytes. A `format` opens each file and cuts it into jobs, with `grid`
 //! finding the table among the lines of text and sheets. `load` runs the jobs with a `parser` for each column,
 //! `builder` and `cell` read the cells, `store` keeps them, and `finish` makes the table and says how it was read.
-//! `open` leads all this, and has `turn` and `join` make one table of several.
+//! `open` leads all this, and has `turn`, `keys` and `join` make one table of several.
 
 mod archive;
 mod batch;
@@ -23,6 +23,7 @@ mod infer;
 mod input;
 mod instants;
 mod join;
+mod keys;
 mod limits;
 mod load;
 mod loaded;
@@ -54,7 +55,7 @@ pub use limits::default_memory;
 pub(crate) use loaded::{Column, Kind, Table};
 #[cfg(test)]
 pub(crate) use open::read;
-pub(crate) use open::{read_for_label, read_further, read_pair, read_with_codes};
+pub(crate) use open::{read_for_label, read_further, read_pair};
 pub use options::{NaRule, ReadOptions, Separator, Source};
 pub(crate) use parser::ReadAs;
 pub(crate) use pick::{number_in, numbers_at, texts_at};

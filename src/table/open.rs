@@ -3,14 +3,15 @@
 
 use std::path::Path;
 
-use super::join::{self, Unmatched};
+use super::join::{Join, Unmatched};
 use super::load::load;
-use super::schema::{Schema, open_files, table_name};
+use super::schema::{Schema, name_arrays_as_fitted, open_files, table_name};
 use super::turn::Turn;
 use super::{ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::error::refuse;
+use crate::message::message;
 use crate::setting::Setting;
-use crate::{Result, Task, names};
+use crate::{Error, Result, Task, names};
 
 struct TableReader<'a> {
     sources: &'a [Source],
@@ -59,17 +60,6 @@ pub fn read_for_label(
     reader.join(reader.load_each(&schemas, &read_schema)?)
 }
 
-/// As [`read_for_label`], without a label.
-pub fn read_with_codes(
-    sources: &[Source],
-    options: &ReadOptions,
-    memory: u64,
-    task: &Task,
-    codes: impl FnOnce(&Table) -> Vec<usize>,
-) -> Result<Table> {
-    read_for_label(sources, options, None, memory, task, codes)
-}
-
 /// Reads a test set or new rows. The `na` rules and the schema may name columns that it lacks.
 pub fn read_further(
     sources: &[Source],
@@ -79,8 +69,7 @@ pub fn read_further(
     task: &Task,
 ) -> Result<Table> {
     let reader = TableReader { sources, options, new_rows: Some(read_schema), memory, task };
-    let (schemas, mut table) =
-        reader.read(read_schema, read_schema.columns.keys().next().map(String::as_str))?;
+    let (schemas, mut table) = reader.read(read_schema, first_number(read_schema))?;
     if let [only] = &schemas[..] {
         read_schema.check_places(&mut table, only.names.len())?;
     }
@@ -100,8 +89,14 @@ pub fn read_pair(
     let read_schema = ReadSchema::of(&old, 0..old.columns.len(), "");
     let sources = &[Source::Path(new.into())];
     let (_, new) = TableReader { sources, options, new_rows: None, memory: memory / 2, task }
-        .read(&read_schema, None)?;
+        .read(&read_schema, first_number(&read_schema))?;
     old.stacked(&new)
+}
+
+/// A column that further rows must have, and that would name a row if their samples were in columns.
+fn first_number(fitted: &ReadSchema) -> Option<&str> {
+    let mut columns = fitted.columns.iter();
+    columns.find(|(_, read_as)| matches!(read_as, ReadAs::Number { .. })).map(|(name, _)| name.as_str())
 }
 
 impl TableReader<'_> {
@@ -109,22 +104,26 @@ impl TableReader<'_> {
     fn read(&self, read_schema: &ReadSchema, row_name: Option<&str>) -> Result<(Vec<Schema>, Table)> {
         let Self { sources, options, new_rows, memory, task } = *self;
         let mut notes = Vec::new();
-        let mut schemas = Schema::group(open_files(sources, options, new_rows, &mut notes, memory, task)?);
+        let mut parts = open_files(sources, options, new_rows, &mut notes, memory, task)?;
+        name_arrays_as_fitted(&mut parts, read_schema);
+        let mut schemas = Schema::group(parts);
         let Some(first) = schemas.first_mut() else { refuse!(Table, "{} is empty", table_name(sources)) };
         first.notes.clone_from(&notes);
         let mut tables = self.load_each(&schemas, read_schema)?;
         let turns = Turn::needed(&schemas, &tables, options.transpose, row_name)?;
         if turns.iter().any(Option::is_some) {
-            tables.clear();
             let mut parts = Vec::new();
-            for (mut schema, turn) in schemas.into_iter().zip(turns) {
-                schema.notes.clear();
+            for ((schema, mut table), turn) in schemas.into_iter().zip(tables).zip(turns) {
                 let Some(turn) = turn else {
                     parts.extend(schema.parts);
                     continue;
                 };
-                let spelled = self.load_one(&schema, &Turn::as_text(&schema), memory)?;
-                parts.push(turn.apply(&schema, &spelled, memory, task)?);
+                if let Some(spellings) = turn.spellings(&table) {
+                    drop(table);
+                    table = self.load_one(&schema, &spellings, memory)?;
+                }
+                table.reading.notes.retain(|note| !notes.contains(note));
+                parts.push(turn.apply(&schema, table)?);
             }
             schemas = Schema::group(parts);
             schemas[0].notes = notes;
@@ -137,7 +136,10 @@ impl TableReader<'_> {
     fn load_each(&self, schemas: &[Schema], read_schema: &ReadSchema) -> Result<Vec<Table>> {
         let size = |schema: &Schema| schema.parts.iter().map(|part| part.input.size as f64).sum::<f64>();
         let all: f64 = schemas.iter().map(size).sum();
-        let memory = |schema| (self.memory as f64 * size(schema) / all) as u64;
+        // A turned table is read from another that is still in memory.
+        let is_turned = schemas.iter().any(|schema| schema.parts[0].file.reading.resolved.transpose);
+        let shared = if is_turned { self.memory / 2 } else { self.memory };
+        let memory = |schema| (shared as f64 * size(schema) / all) as u64;
         schemas.iter().map(|schema| self.load_one(schema, read_schema, memory(schema))).collect()
     }
 
@@ -154,6 +156,14 @@ impl TableReader<'_> {
 
     fn join(&self, tables: Vec<Table>) -> Result<Table> {
         let unmatched = if self.new_rows.is_some() { Unmatched::Keep } else { Unmatched::Drop };
-        join::join(tables, self.options.on.as_deref(), unmatched, self.memory / 2)
+        let is_archive =
+            tables.iter().all(|table| table.reading.facts.iter().any(|(fact, _)| *fact == "archive"));
+        let joined = Join { on: self.options.on.as_deref(), unmatched, memory: self.memory }.all(tables);
+        joined.map_err(|error| match error {
+            Error::Table(why) if is_archive => Error::Table(
+                why.then(message!["; to read one file of an archive, name it with ", Setting::Sheet]),
+            ),
+            other => other,
+        })
     }
 }

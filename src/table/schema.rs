@@ -7,7 +7,7 @@ use super::folder::{self, FoundFile, Partition};
 use super::format::{self, OpenFile};
 use super::input::Input;
 use super::parser::ColumnParser;
-use super::{ReadOptions, ReadSchema, ReadingNote, Source, cell, limits};
+use super::{ReadAs, ReadOptions, ReadSchema, ReadingNote, Source, cell, limits};
 use crate::{Result, Task};
 
 /// Files with the same columns, whose rows are stacked.
@@ -48,11 +48,12 @@ pub fn open_files(
         }
     }
     add_outer_partitions(&mut files, new_rows);
-    let open = |FoundFile { input, mut partitions, .. }| {
+    let open = |FoundFile { input, mut partitions, archive, .. }| {
         task.check()?;
         let file = format::open(&input, options, new_rows, memory, task);
         input.check_unchanged()?;
-        let Some(file) = file? else { return Ok(None) };
+        let Some(mut file) = file? else { return Ok(None) };
+        file.reading.facts.extend(archive.map(|name| ("archive", name)));
         limits::check_columns(&input.name, file.names.len())?;
         let widths = file.inferred.iter().filter_map(|inferred| inferred.parser.vector_width());
         limits::check_vector(&input.name, widths.max().unwrap_or(0))?;
@@ -101,6 +102,28 @@ fn add_omitted_columns(parts: &mut [PartFile], new_rows: Option<&ReadSchema>) {
         let mut known = lower(own);
         let omitted = all.iter().filter(|name| known.insert(name.to_lowercase()));
         part.partitions.extend(omitted.map(|name| (name.clone(), String::new())));
+    }
+}
+
+/// An array is named after its file, and new rows come in another file. So an array that the fit does not know stands
+/// for the fit's vector column, if just one is left that no file has.
+pub fn name_arrays_as_fitted(parts: &mut [PartFile], fitted: &ReadSchema) {
+    let is_absent = |name: &String| parts.iter().all(|part| !part.file.names.contains(name));
+    let absent: Vec<(&String, usize)> = (fitted.columns.iter())
+        .filter_map(|(name, read_as)| match read_as {
+            ReadAs::Vector { width } if is_absent(name) => Some((name, *width)),
+            _ => None,
+        })
+        .collect();
+    for file in parts.iter_mut().map(|part| &mut part.file).filter(|file| file.is_named_after_file) {
+        let Some(width) = file.inferred[0].parser.vector_width() else { continue };
+        // A lone vector of another width is taken too, so that the refusal names the widths.
+        let mut suitable = absent.iter().filter(|&&(_, own)| own == width || absent.len() == 1);
+        if let (Some((name, _)), None) = (suitable.next(), suitable.next())
+            && !fitted.columns.contains_key(&file.names[0])
+        {
+            file.names[0].clone_from(name);
+        }
     }
 }
 

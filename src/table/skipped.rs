@@ -101,6 +101,11 @@ impl SkippedLines {
         Ok(())
     }
 
+    /// The note on the lines that were set aside for one reason.
+    pub fn note(&self, reason: SkipReason, file: &str) -> Option<ReadingNote> {
+        self.notes(file).nth(self.groups.keys().position(|&own| own == reason)?)
+    }
+
     pub fn notes(&self, file: &str) -> impl Iterator<Item = ReadingNote> {
         self.groups.iter().map(move |(&reason, group)| {
             let (lines, detail) = (counted(group.count, "line"), &group.detail);

@@ -1,22 +1,16 @@
-//! Turns a table that has a column for each sample, as laboratories save them, so that it has a row for each.
-//!
-//! The cells are written out as text the other way round, and that text is read like any other. So a row of labels
-//! becomes a column of text, and each gene a column of numbers.
+//! Decides which tables have a column for each sample, as laboratories save them, and turns them.
 
-use std::io::Seek;
+use foldhash::{HashMap, HashSet};
 
-use foldhash::HashSet;
-
-use super::format;
-use super::input::Input;
-use super::join::{key_candidates, overlap};
+use super::format::TurnedTable;
+use super::keys::{self, Key};
 use super::reading::NAMES_LISTED;
 use super::schema::{PartFile, Schema};
-use super::temporary::{disk_error, temporary_file};
-use super::{Kind, ReadAs, ReadOptions, ReadSchema, ReadingNote, Separator, Table, limits};
+use super::skipped::SkipReason;
+use super::{Kind, ReadSchema, ReadingNote, Table, limits};
 use crate::error::refuse;
-use crate::text::{counted, list};
-use crate::{Result, Task, names};
+use crate::text::{count, counted, list};
+use crate::{Result, names};
 
 /// The name of the column that the header becomes, unless it has a better one.
 const SAMPLE_COLUMN: &str = "sample";
@@ -29,8 +23,8 @@ pub struct Turn {
     key: String,
     /// The columns that become rows.
     samples: Vec<usize>,
-    /// Why any others do not.
-    left_out_because: String,
+    /// The table whose keys chose the samples.
+    partner: Option<String>,
 }
 
 impl Turn {
@@ -62,131 +56,151 @@ impl Turn {
         Ok(turns)
     }
 
-    /// Where most columns hold numbers, those that hold text describe the rows, as a gene's symbol does.
+    /// Where most columns hold numbers, those that hold none describe the rows, as a gene's symbol does.
     fn new(schema: &Schema, table: &Table) -> Self {
         let is_number = |at: &usize| table.columns[*at].kind == Kind::Number;
         let has_row_names = table.reading.resolved.header != Some(false) || !is_number(&0);
         let mut samples: Vec<usize> = (usize::from(has_row_names)..table.columns.len()).collect();
         if 2 * samples.iter().filter(|at| is_number(at)).count() > samples.len() {
-            samples.retain(is_number);
+            samples.retain(|&at| table.columns[at].mostly_numbers);
         }
         let corner = &table.columns[0].name;
         let key = if is_header_of_classes(schema, corner) { corner } else { SAMPLE_COLUMN };
-        Self { has_row_names, key: key.into(), samples, left_out_because: "hold no numbers".into() }
+        Self { has_row_names, key: key.into(), samples, partner: None }
     }
 
-    /// Numbered columns match any counter, so numbers are taken for keys only if the user has `asked` for a turn.
     fn to_match_keys<'a>(
         table: &Table,
         others: impl Iterator<Item = &'a Table>,
         asked: bool,
     ) -> Result<Option<Self>> {
-        let kinds: &[Kind] = if asked { &[Kind::Text, Kind::Number] } else { &[Kind::Text] };
-        for other in others.filter(|_| table.columns.len() > 2) {
-            let header: HashSet<String> = table.names().skip(1).map(String::from).collect();
-            if let Some((column, keys)) =
-                key_candidates(other, kinds)?.into_iter().find(|(_, keys)| overlap(&header, keys))
-            {
-                return Ok(Some(Self {
-                    has_row_names: !keys.contains(&table.columns[0].name),
-                    key: other.columns[column].name.clone(),
-                    samples: table
-                        .names()
-                        .zip(0..)
-                        .filter(|(name, _)| keys.contains(*name))
-                        .map(|(_, at)| at)
-                        .collect(),
-                    left_out_because: format!("have no partner in {}", other.parts[0]),
-                }));
+        // A key and one other column could match by chance. A sample sheet has no more rows than a header has names.
+        for other in others.filter(|other| table.columns.len() > 2 && other.rows() <= limits::COLUMNS) {
+            let header: HashSet<Key> = table.names().skip(1).map(Key::of).collect();
+            for (column, keys) in keys::candidates(other, &[Kind::Text, Kind::Number])? {
+                // Numbered columns overlap with any counter, so numbers must show more than names do.
+                let is_sure = other.columns[column].kind == Kind::Text
+                    || asked
+                    || (header == keys && table.rows() != other.rows());
+                if is_sure && keys::overlap(&header, &keys) {
+                    let is_sample = |&at: &usize| keys.contains(&Key::of(&table.columns[at].name));
+                    return Ok(Some(Self {
+                        has_row_names: !is_sample(&0),
+                        key: other.columns[column].name.clone(),
+                        samples: (0..table.columns.len()).filter(is_sample).collect(),
+                        partner: Some(other.parts[0].clone()),
+                    }));
+                }
             }
         }
         Ok(None)
     }
 
-    /// Has every cell read as it is spelled.
-    pub fn as_text(schema: &Schema) -> ReadSchema {
+    /// How to read the table again before it is turned, if words were lost among its numbers, as labels are.
+    pub fn spellings(&self, table: &Table) -> Option<ReadSchema> {
+        let mut spelled = Vec::new();
+        for columns in [&[0][..usize::from(self.has_row_names)], &self.samples] {
+            if columns.iter().any(|&at| !table.columns[at].odd_cells.is_empty()) {
+                spelled.extend(columns.iter().map(|&at| &table.columns[at].name));
+            }
+        }
         let mut read_schema = ReadSchema::default();
-        read_schema
-            .columns
-            .extend(schema.names.iter().map(|name| (name.clone(), ReadAs::Text { keeps_na: true })));
-        read_schema
+        spelled.iter().for_each(|name| read_schema.keep_as_text(name));
+        (!spelled.is_empty()).then_some(read_schema)
     }
 
-    /// The turned file, from the table as [`Turn::as_text`] reads it.
-    pub fn apply(&self, schema: &Schema, table: &Table, memory: u64, task: &Task) -> Result<PartFile> {
-        let name = &table.parts[0];
-        if schema.parts[0].file.inferred.iter().any(|inferred| inferred.parser.vector_width().is_some()) {
+    /// The turned table, as a file that is yet to be read.
+    pub fn apply(self, schema: &Schema, mut table: Table) -> Result<PartFile> {
+        let name = table.parts[0].clone();
+        if table.columns.iter().any(|column| column.kind == Kind::Vector) {
             refuse!(Table, "{name} holds vectors, which cannot be turned; save its transpose instead");
         }
-        limits::check_columns(&format!("{name}, once turned,"), table.rows())?;
-        let input = self.write(schema, table, task)?;
-        let has_header = self.has_row_names;
-        let options = ReadOptions {
-            separator: Some(Separator::Char(',')),
-            header: Some(has_header),
-            skip_rows: Some(0),
-            encoding: Some("utf-8".into()),
-            ..ReadOptions::default()
-        };
-        let Some(mut file) = format::open(&input, &options, None, memory, task)? else {
-            refuse!(Table, "{name} is empty")
-        };
-
-        // The account is that of the file which the user has, not of our copy.
-        file.reading = table.reading.clone();
-        let reading = &mut file.reading;
-        reading.facts.retain(|(fact, _)| *fact != "decimal mark");
-        reading
-            .facts
-            .push(("turned", format!("{} of {name} became the rows", counted(self.samples.len(), "column"))));
-        (reading.resolved.transpose, reading.resolved.header) = (true, Some(has_header));
-        (reading.subheadings, reading.broken) = Default::default();
-        let is_sample: HashSet<usize> = self.samples.iter().copied().collect();
-        let others =
-            (usize::from(self.has_row_names)..table.columns.len()).filter(|at| !is_sample.contains(at));
-        let others: Vec<&String> = others.map(|at| &table.columns[at].name).collect();
-        if !others.is_empty() {
-            let (because, columns) = (&self.left_out_because, counted(others.len(), "column"));
-            let message = format!(
-                "Columns of {name} that {because} were left out: {} ({columns}).",
-                list(others, NAMES_LISTED)
-            );
-            reading.notes.push(ReadingNote::remark(message, "Check that none of them is a sample."));
+        if table.rows() > limits::COLUMNS {
+            let (rows, most) = (count(table.rows()), count(limits::COLUMNS));
+            refuse!(Table, "{name} would have {rows} columns once turned, and the limit is {most}");
         }
+        if self.samples.is_empty() {
+            refuse!(Table, "{name} has only one column, so it cannot be turned");
+        }
+        let (mut names, headings) = self.headings(schema, &table);
+        if self.has_row_names {
+            names.extend(table.texts(0)?);
+        }
+        names.resize(headings.len() + table.rows(), String::new());
+        self.account(schema, &mut table);
+        let file = TurnedTable { table, samples: self.samples, headings }.open(names)?;
+        let input = schema.parts[0].input.clone();
         Ok(PartFile { input, file, partitions: Vec::new(), columns: Vec::new() })
     }
 
-    fn write(&self, schema: &Schema, table: &Table, task: &Task) -> Result<Input> {
-        let failed = |error: csv::Error| disk_error(error.into());
-        let mut out = csv::Writer::from_writer(temporary_file().map_err(disk_error)?);
-        let written = &schema.parts[0].file.names;
-        let has_header = table.reading.resolved.header != Some(false);
-        let in_file: foldhash::HashMap<&String, usize> = schema.names.iter().zip(0..).collect();
-        for column in self.has_row_names.then_some(0).iter().chain(&self.samples).copied() {
-            task.check()?;
-            let (name, is_names) = (&table.columns[column].name, self.has_row_names && column == 0);
-            let place = in_file[name];
-            if has_header {
-                out.write_field(if is_names { &self.key } else { written.get(place).unwrap_or(name) })
-                    .map_err(failed)?;
-            }
-            for line in &table.reading.subheadings {
-                out.write_field(line.get(place).map_or("", String::as_str)).map_err(failed)?;
-            }
-            out.write_record(table.texts(column)?).map_err(failed)?;
+    /// The name of each line above the rows, and its cells in the samples.
+    fn headings(&self, schema: &Schema, table: &Table) -> (Vec<String>, Vec<Vec<String>>) {
+        let in_file: HashMap<&String, usize> = schema.names.iter().zip(0..).collect();
+        let of_samples = |line: &Vec<String>| {
+            let cell = |&at: &usize| line.get(in_file[&table.columns[at].name]).cloned().unwrap_or_default();
+            self.samples.iter().map(cell).collect()
+        };
+        let (mut names, mut headings) = (Vec::new(), Vec::new());
+        if table.reading.resolved.header != Some(false) {
+            names.push(self.key.clone());
+            headings.push(of_samples(&schema.parts[0].file.names));
         }
-        let mut file = out.into_inner().map_err(|error| disk_error(error.into_error()))?;
-        let size = file.stream_position().map_err(disk_error)?;
-        Input::temporary(table.parts[0].clone(), file, size)
+        for line in &table.reading.subheadings {
+            names.push(line.first().filter(|_| self.has_row_names).cloned().unwrap_or_default());
+            headings.push(of_samples(line));
+        }
+        (names, headings)
+    }
+
+    /// Rewrites the account of how the table was read for its turned form.
+    fn account(&self, schema: &Schema, table: &mut Table) {
+        let mut is_used = vec![false; table.columns.len()];
+        is_used[0] = self.has_row_names;
+        self.samples.iter().for_each(|&at| is_used[at] = true);
+        let (name, reading) = (&table.parts[0], &mut table.reading);
+        let headings_set_aside = schema.parts[0].file.skipped.note(SkipReason::SecondHeader, name);
+        let samples: HashSet<&String> = self.samples.iter().map(|&at| &table.columns[at].name).collect();
+        reading.notes.retain_mut(|note| {
+            let columns = std::mem::take(&mut note.columns);
+            let still_holds = columns.is_empty() || columns.iter().any(|column| samples.contains(column));
+            still_holds && Some(&*note) != headings_set_aside.as_ref()
+        });
+        reading.facts.retain(|(fact, _)| *fact != "decimal mark");
+        let columns = counted(self.samples.len(), "column");
+        reading.facts.push(("turned", format!("{columns} of {name} became the rows")));
+        (reading.resolved.transpose, reading.resolved.header) = (true, Some(self.has_row_names));
+        (reading.subheadings, reading.broken, reading.decimal_commas) = Default::default();
+
+        let left_out: Vec<usize> = (0..is_used.len()).filter(|&at| !is_used[at]).collect();
+        if left_out.is_empty() {
+            return;
+        }
+        let because = match &self.partner {
+            Some(partner) => format!("no partner in {partner}"),
+            None => "no numbers".into(),
+        };
+        let columns = counted(left_out.len(), "column");
+        let names = list(left_out.iter().map(|&at| &table.columns[at].name), NAMES_LISTED);
+        let message = format!("{columns} of {name} had {because}, and could not be used: {names}.");
+        reading.notes.push(ReadingNote {
+            // Numbers that describe the rows, such as a gene's length, stand before the samples.
+            serious: left_out.iter().any(|&at| at > self.samples[0] && table.columns[at].mostly_numbers),
+            ..ReadingNote::remark(message, "Check that none of them is a sample.")
+        });
     }
 }
 
 /// Whether exactly one row starts with `name`. A class that the user gave in place of its column would start many.
 fn names_a_row(table: &Table, name: &str) -> Result<bool> {
-    let mut starts = if table.columns[0].kind == Kind::Text { table.texts(0)? } else { Vec::new() };
+    if table.rows() > limits::COLUMNS || table.columns[0].kind == Kind::Vector {
+        return Ok(false);
+    }
+    let mut starts = table.texts(0)?;
     starts.extend(table.reading.subheadings.iter().filter_map(|line| line.first().cloned()));
+    // Among numbered rows, such as wavelengths, a name is an odd cell.
+    starts.extend_from_slice(&table.columns[0].odd_cells);
     let name = name.trim().to_lowercase();
-    Ok(starts.iter().filter(|start| start.to_lowercase() == name).count() == 1)
+    Ok(starts.iter().filter(|start| start.trim().to_lowercase() == name).count() == 1)
 }
 
 /// Whether the header is itself the row called `name`, as in `class,tumour,tumour,normal`: its names mostly repeat.

@@ -94,9 +94,14 @@ impl Session {
         spec.check()?;
         crate::linear::warm_up();
         let options = spec.read_options();
-        let table = Arc::new(table::read_with_codes(sources, &options, memory, task, |table| {
-            code_columns(table, spec)
-        })?);
+        let table = Arc::new(table::read_for_label(
+            sources,
+            &options,
+            spec.label.as_deref(),
+            memory,
+            task,
+            |table| code_columns(table, spec),
+        )?);
         Ok(Self { table, options, memory, cache: Mutex::default() })
     }
 

@@ -86,7 +86,7 @@ impl Ipc {
         line: usize,
         parsers: &Parsers<'a>,
     ) -> Vec<Result<ReadJob<'a>>> {
-        let chunks = arrow::chunks(batch.len(), parsers);
+        let chunks = arrow::chunks(batch.len(), arrow::row_cells(parsers));
         let job = |(column, array): (usize, Box<dyn Array>)| {
             let (parser, chunks) = (parsers[column], chunks.clone());
             let read = move || {

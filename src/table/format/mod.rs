@@ -12,9 +12,11 @@ mod libsvm;
 mod parquet;
 mod sheet;
 mod text;
+mod turned;
 
 use std::sync::Arc;
 
+pub use self::turned::TurnedTable;
 use super::archive::{Archive, ZipContents};
 use super::batch::ReadJobs;
 use super::infer::{InferredType, infer_type};
@@ -38,6 +40,8 @@ pub struct OpenFile {
     pub index: Vec<usize>,
     /// A column that no record mentions is missing, and not absent. So it is in JSON.
     pub omits_missing: bool,
+    /// Its one column has no name but the file's, as a `.npy` array has.
+    pub is_named_after_file: bool,
     /// The lines above the rows.
     pub skipped: SkippedLines,
     /// What to say if many lines turn out broken.
@@ -68,6 +72,7 @@ impl OpenFile {
             reading,
             index: Vec::new(),
             omits_missing: false,
+            is_named_after_file: false,
             skipped: SkippedLines::default(),
             likely_cause: "the file may be damaged".into(),
             reader: Box::new(reader),
@@ -97,7 +102,13 @@ impl OpenFile {
 }
 
 /// `None` if the file holds nothing.
-pub fn open(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+pub fn open(
+    input: &Input,
+    options: &ReadOptions,
+    new_rows: Option<&ReadSchema>,
+    memory: u64,
+    task: &Task,
+) -> Result<Option<OpenFile>> {
     let head = input.head(foreign::MARK_BYTES)?;
     let mut opened = match head[..] {
         [] => None,
@@ -110,7 +121,9 @@ pub fn open(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>,
         _ if head.starts_with(b"\x93NUMPY") => Some(array::open_npy(input.unpacked(task)?)?),
         _ if array::is_safetensors(&head) => Some(array::open_safetensors(input.unpacked(task)?)?),
         [b'P', b'K', 3, 4, ..] => Some(open_zipped(input.unpacked(task)?, options, new_rows, memory, task)?),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?)
+        }
         _ => {
             foreign::check_binary(&input.name, &head)?;
             open_text(input, options, new_rows, memory, task)?
@@ -124,7 +137,13 @@ pub fn open(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>,
 }
 
 /// Opens one of the formats that are zip files inside.
-fn open_zipped(input: Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<OpenFile> {
+fn open_zipped(
+    input: Input,
+    options: &ReadOptions,
+    new_rows: Option<&ReadSchema>,
+    memory: u64,
+    task: &Task,
+) -> Result<OpenFile> {
     let (name, mut archive) = (&input.name, Archive::zip(&input)?);
     match archive.contents() {
         ZipContents::Workbook => sheet::open(input, options, new_rows, memory, task),
@@ -140,7 +159,13 @@ fn open_zipped(input: Input, options: &ReadOptions, new_rows: Option<&ReadSchema
     }
 }
 
-fn open_text(input: &Input, options: &ReadOptions, new_rows: Option<&ReadSchema>, memory: u64, task: &Task) -> Result<Option<OpenFile>> {
+fn open_text(
+    input: &Input,
+    options: &ReadOptions,
+    new_rows: Option<&ReadSchema>,
+    memory: u64,
+    task: &Task,
+) -> Result<Option<OpenFile>> {
     let (text, head) = text::TextFile::open(input, options)?;
     foreign::check_text(&input.name, &head)?;
     if json::recognises(&head) {

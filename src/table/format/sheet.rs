@@ -226,16 +226,18 @@ impl FormatReader for Worksheet {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
         task.advance(self.file_size);
         let first = self.first_row();
-        Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), &parsers).into_iter().map(move |chunk| {
-            let parsers = parsers.clone();
-            let read = move || {
-                let mut rows = ChunkBuilder::new(&self.layout, &parsers, chunk.len());
-                for row in first + chunk.start..first + chunk.end {
-                    rows.sort(line(&self.cells, row), &mut self.cells[row].iter().map(cell).collect());
-                }
-                Ok(rows.finish())
-            };
-            Ok(Box::new(read) as ReadJob)
-        })))
+        Ok(Box::new(arrow::chunks(self.end.saturating_sub(first), parsers.len()).into_iter().map(
+            move |chunk| {
+                let parsers = parsers.clone();
+                let read = move || {
+                    let mut rows = ChunkBuilder::new(&self.layout, &parsers, chunk.len());
+                    for row in first + chunk.start..first + chunk.end {
+                        rows.sort(line(&self.cells, row), &mut self.cells[row].iter().map(cell).collect());
+                    }
+                    Ok(rows.finish())
+                };
+                Ok(Box::new(read) as ReadJob)
+            },
+        )))
     }
 }

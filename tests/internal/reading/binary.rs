@@ -80,19 +80,19 @@ pub fn of_every_type() -> Columns {
 }
 
 #[test]
-fn every_flat_type_is_read_and_a_list_is_left_out() {
+fn every_flat_type_is_read() {
     use Kind::*;
     for file in [parquet_file(of_every_type()), ipc_file(of_every_type())] {
         let table = read(&file);
-        assert_eq!(kinds(&table), [Number, Number, Number, Number, Text, Text, Text, Date, Date]);
+        assert_eq!(kinds(&table), [Text, Number, Number, Number, Number, Text, Text, Text, Date, Date]);
         let rows = cells(&table);
         assert_eq!(
-            rows[2][..8],
+            rows[2][1..9],
             ["-3", "0.5", "-1.25", "1.5", "18446744073709551615", "true", "b", "1970-01-01"]
         );
-        assert_eq!(rows[3][..8], ["", "", "0.05", "", "18446744073709551614", "false", "a", "1970-02-01"]);
-        assert_eq!((table.instants(8).unwrap(), table.line(3)), (vec![0.0, 1.5, 0.0, 1.5], 4));
-        assert!(notes(&table).contains("left out: list"));
+        assert_eq!(rows[3][1..9], ["", "", "0.05", "", "18446744073709551614", "false", "a", "1970-02-01"]);
+        assert_eq!((table.instants(9).unwrap(), table.line(3)), (vec![0.0, 1.5, 0.0, 1.5], 4));
+        assert_eq!(rows[1][0], "[2]");
         assert!(refusal(&file[..file.len() - 9]).contains("cut short"));
     }
 }

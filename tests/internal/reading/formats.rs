@@ -78,7 +78,7 @@ fn several_files_match_columns_by_name() {
     let table = read_all(&[source("x,y\n1,a\n"), source(""), other], &ReadOptions::default()).unwrap();
     assert_eq!(cells(&table), [["1", "a"], ["2", "b"]]);
     assert_eq!((table.part(1), table.line(1), table.name.as_str()), (Some("u"), 2, "t and 2 more"));
-    let mismatch = read_all(&[source("x,y\n1,a\n"), source("x,z\n1,a\n")], &ReadOptions::default());
+    let mismatch = read_all(&[source("x,y,k\n1,a,2\n"), source("x,y,z\n1,a,2\n")], &ReadOptions::default());
     assert!(mismatch.unwrap_err().to_string().contains("a column 'z'"));
 }
 

@@ -40,7 +40,7 @@ fn open(format: &str, file: &str, arrays: Vec<StoredArray>, unreadable: &[String
 
 impl FormatReader for Arrays {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let chunks = arrow::chunks(self.rows, &parsers).into_iter();
+        let chunks = arrow::chunks(self.rows, arrow::row_cells(&parsers)).into_iter();
         let parts = chunks.flat_map(|rows| (0..self.arrays.len()).map(move |column| (rows.clone(), column)));
         Ok(Box::new(parts.map(move |(rows, column)| {
             let (array, parser) = (&self.arrays[column], parsers[column]);

@@ -17,7 +17,8 @@ use crate::table::limits;
 pub fn open_npy(input: Input) -> Result<OpenFile> {
     let (mut arrays, mut unreadable) = (Vec::new(), Vec::new());
     add_arrays(&input, &input.name, &mut arrays, &mut unreadable)?;
-    super::open("NumPy array", &input.name, arrays, &unreadable)
+    let file = super::open("NumPy array", &input.name, arrays, &unreadable)?;
+    Ok(OpenFile { is_named_after_file: file.names == [array_name(&input)], ..file })
 }
 
 pub fn open_npz(file: &str, members: &[Input]) -> Result<OpenFile> {
@@ -60,8 +61,7 @@ fn add_arrays(
     if bytes.is_none_or(|bytes| bytes as u64 > input.size - start) {
         refuse!(Table, "cannot read {place}: it is cut short");
     }
-    let name = Path::new(&input.name).file_name().unwrap_or_default().to_string_lossy();
-    let name = name.rsplit_once(".npy").map_or(&*name, |(stem, _)| stem).to_owned();
+    let name = array_name(input);
     let Some((&rows, sides)) = shape.split_first() else {
         unreadable.push(name);
         return Ok(());
@@ -104,6 +104,11 @@ fn add_arrays(
         start += field.dtype.num_bytes().unwrap_or(0) as u64;
     }
     Ok(())
+}
+
+fn array_name(input: &Input) -> String {
+    let name = Path::new(&input.name).file_name().unwrap_or_default().to_string_lossy();
+    name.rsplit_once(".npy").map_or(&*name, |(stem, _)| stem).to_owned()
 }
 
 fn element(code: &TypeStr) -> Option<Element> {

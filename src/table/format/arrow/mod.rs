@@ -26,9 +26,13 @@ const MOST_CHUNK_CELLS: usize = 1 << 22;
 const CHUNK_ROWS: RangeInclusive<usize> = 4096..=65_536;
 const FEWEST_CHUNK_ROWS: usize = 64;
 
-/// Cuts a group of rows into chunks of about equal length.
-pub fn chunks(rows: usize, parsers: &[&ColumnParser]) -> Vec<Range<usize>> {
-    let columns: usize = parsers.iter().map(|parser| parser.vector_width().unwrap_or(1)).sum();
+/// The cells in a row, with each element of a vector counted.
+pub fn row_cells(parsers: &[&ColumnParser]) -> usize {
+    parsers.iter().map(|parser| parser.vector_width().unwrap_or(1)).sum()
+}
+
+/// Cuts a group of rows into chunks of about equal length. A row is as large as so many `columns` of numbers.
+pub fn chunks(rows: usize, columns: usize) -> Vec<Range<usize>> {
     let wanted = (CHUNK_CELLS / columns.max(1)).clamp(*CHUNK_ROWS.start(), *CHUNK_ROWS.end());
     let most = wanted.min(MOST_CHUNK_CELLS / columns.max(1)).max(FEWEST_CHUNK_ROWS);
 

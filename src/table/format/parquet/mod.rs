@@ -122,8 +122,9 @@ impl FormatReader for Parquet {
                     Ok(stored) => stored,
                     Err(error) => return Box::new([Err(error)].into_iter()),
                 };
-                let chunks =
-                    chunks.get_or_insert_with(|| arrow::chunks(group.num_rows(), &parsers).into()).clone();
+                let chunks = chunks
+                    .get_or_insert_with(|| arrow::chunks(group.num_rows(), arrow::row_cells(&parsers)).into())
+                    .clone();
                 let own = GroupColumn { input, field, parser: parsers[column], column, line, chunks };
                 own.jobs(PageStream::new(reader.clone(), stored), group.num_rows())
             })
