@@ -1,6 +1,6 @@
 //! Turns the validation choices into a fold for every row.
 
-use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::label::class_counts;
 use crate::Result;
@@ -23,8 +23,8 @@ pub struct Undealt {
     pub times: Vec<f64>,
     /// Rows that the user set aside, each with the class it had.
     pub aside: Vec<(usize, Class)>,
-    /// By row, the subject or set of copies that must stay in one fold.
-    pub found_groups: Option<Vec<u32>>,
+    /// By row, the group, subject or set of copies that must stay in one fold.
+    pub groups: Option<Vec<u32>>,
 }
 
 pub struct Folded {
@@ -33,7 +33,7 @@ pub struct Folded {
 }
 
 pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Result<Folded> {
-    let Undealt { class, in_test, times, aside, found_groups } = rows;
+    let Undealt { class, in_test, times, aside, groups } = rows;
     let wanted = spec.folds.unwrap_or(DEFAULT_FOLDS);
     let mut training: Vec<Class> =
         (0..table.rows()).map(|row| if in_test[row] { NO_CLASS } else { class[row] }).collect();
@@ -47,11 +47,6 @@ pub fn deal(table: &Table, spec: &Spec, rows: Undealt, classes: &[String]) -> Re
         }
     }
 
-    let groups = match &spec.folding {
-        // Rows without a group might belong together, so they stay together.
-        Folding::Group(name) => Some(Factor::merged(table, table.column(name)?)?.codes),
-        _ => found_groups,
-    };
     let groups = groups.filter(|_| rarest >= LEAST_ROWS);
     let spread = groups.as_ref().map(|group| GroupSpread::of(&training, group, classes.len()));
     let (mut fold, folds) = match (&spec.folding, groups.as_ref().zip(spread.as_ref())) {
@@ -113,8 +108,10 @@ struct GroupSpread {
 impl GroupSpread {
     fn of(class: &[Class], group: &[u32], classes: usize) -> Self {
         let rows = group.iter().copied().zip(class.iter().copied());
-        let cells: HashSet<(u32, Class)> = rows.filter(|&(_, class)| class != NO_CLASS).collect();
-        let groups = cells.iter().map(|&(group, _)| group).collect::<HashSet<_>>().len();
+        let mut cells: Vec<(u32, Class)> = rows.filter(|&(_, class)| class != NO_CLASS).collect();
+        cells.par_sort_unstable();
+        cells.dedup();
+        let groups = cells.chunk_by(|(a, _), (b, _)| a == b).count();
         let by_class = class_counts(cells.iter().map(|&(_, class)| class), classes);
         Self { by_class, are_pure: cells.len() as f64 / groups as f64 <= NEARLY_PURE }
     }

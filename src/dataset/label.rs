@@ -132,6 +132,15 @@ impl Labels {
         Ok(Some(Self { title: own.name.clone(), names, class, merged, is_ordered: false }))
     }
 
+    /// Makes the first row's class the negative one, as the old table is beside the new.
+    pub(super) fn put_first_row_first(&mut self) {
+        self.is_ordered = true;
+        if self.names.len() == 2 && self.class.first() == Some(&1) {
+            self.names.reverse();
+            self.class.iter_mut().for_each(|class| *class = Class::from(*class == 0));
+        }
+    }
+
     pub(super) fn counted(self) -> Vec<(String, usize)> {
         let counts = class_counts(self.class.iter().copied(), self.names.len());
         self.names.into_iter().zip(counts).collect()

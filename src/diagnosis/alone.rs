@@ -26,7 +26,7 @@ pub(super) struct Shape {
     /// The chance that two rows have the same value.
     pub tie_chance: f64,
     /// How often the class changes along the sorted values, against chance: near 0 if a few cuts decide it,
-    /// whatever their order, or if the values are few.
+    /// whatever their order. Rows that tie count as if they were shuffled.
     pub mixing: f64,
     pub median: f64,
     /// From the middle 90% of the values.
@@ -45,11 +45,18 @@ pub(super) struct RuleOnColumn {
     pub confusion: Confusion,
 }
 
-/// The rules of the columns that might decide the label alone, the best first.
-pub(super) fn column_rules(sample: &Sample, features: &Features, shapes: &[Shape]) -> Vec<RuleOnColumn> {
+/// The rules of the columns that might decide the label alone, the best first. `level_mixing` tells for each
+/// column how much the classes mix within its levels, which no one of its features shows.
+pub(super) fn column_rules(
+    sample: &Sample,
+    features: &Features,
+    shapes: &[Shape],
+    level_mixing: &[f64],
+) -> Vec<RuleOnColumn> {
     let own = |column: usize| &shapes[features.columns[column].clone()];
     let auc = |column: usize| own(column).iter().map(|shape| shape.auc).fold(0.0, f64::max);
-    let mixing = |column: usize| own(column).iter().map(|shape| shape.mixing).fold(f64::INFINITY, f64::min);
+    let mixing =
+        |column: usize| own(column).iter().map(|shape| shape.mixing).fold(level_mixing[column], f64::min);
     let mut columns: Vec<usize> = (0..features.columns.len()).collect();
     columns.sort_by(|&a, &b| auc(b).total_cmp(&auc(a)));
     let mut others = columns.split_off(BEST_BY_AUC.min(columns.len()));
@@ -96,7 +103,14 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
     let [lowest, median, highest] = [0, keys.len() / 2, keys.len() - 1].map(|place| value(keys[place]));
     let mut shape = Shape { lowest, median, highest, ..Shape::default() };
     let class = |key: &u64| (key & 0xff) as usize;
+    let mut changes = keys.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count() as f64;
     for tied in keys.chunk_by(|a, b| a >> 8 == b >> 8) {
+        if tied.len() > 1 {
+            // Sorting has put each class of a tie in one run. Shuffled, n rows would change n − Σ c² / n times.
+            let runs = tied.chunk_by(|a, b| a == b).map(|run| (run.len() * run.len()) as f64);
+            changes +=
+                tied.len() as f64 + 1.0 - runs.map(|square| 1.0 + square / tied.len() as f64).sum::<f64>();
+        }
         tied.iter().for_each(|key| below[class(key)] += 0.5);
         for key in tied {
             wins[class(key) * classes..][..classes]
@@ -110,8 +124,7 @@ fn of_sorted(keys: &[u64], classes: usize) -> Shape {
     }
     shape.tie_chance /= (keys.len() as f64).powi(2);
     let by_chance = 1.0 - below.iter().map(|rows| (rows / keys.len() as f64).powi(2)).sum::<f64>();
-    let changes = keys.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
-    shape.mixing = changes as f64 / (by_chance * keys.len() as f64);
+    shape.mixing = changes / (by_chance * keys.len() as f64);
     let held = pairs(classes).filter(|&(a, b)| below[a] * below[b] > 0.0);
     let aucs = held.clone().map(|(a, b)| wins[b * classes + a] / (below[a] * below[b]));
     shape.auc = aucs.map(|auc| auc.max(1.0 - auc)).sum::<f64>() / held.count().max(1) as f64;

@@ -54,6 +54,7 @@ pub(super) fn assemble(
         },
         costs: costs(&fitted, spec.metric),
         findings: Vec::new(),
+        sound: Vec::new(),
         classes: None,
         calibration: Vec::new(),
         markers: Vec::new(),

@@ -8,7 +8,7 @@ use super::explored::{
     ClassView, ColumnImportance, ConditioningRemedy, Costs, Marker, Permutation, Relation, Repeats, RowView,
     Segments, Selection, VectorAlone,
 };
-use super::findings::{Caveat, Finding, Severity};
+use super::findings::{Caveat, Code, Finding, Severity};
 use super::fitted::Fitted;
 use crate::dataset::ColumnState;
 pub use crate::fisher::RuleOutcome;
@@ -51,6 +51,8 @@ pub struct Diagnosis {
     pub column_importance: Vec<ColumnImportance>,
     /// Ranked, warnings first.
     pub findings: Vec<Finding>,
+    /// The traps that were looked for and not found. Comes with [`Stage::Findings`].
+    pub sound: Vec<Code>,
     /// Comes with [`Stage::Classes`].
     pub classes: Option<Arc<ClassView>>,
     /// How the held-out probabilities bear out, lowest first. Comes with [`Stage::Classes`].

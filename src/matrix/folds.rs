@@ -1,8 +1,11 @@
 //! Seeded ways to deal rows into folds, and to sample them. Rows of [`NO_CLASS`] are passed over.
 
-use fastrand::Rng;
+use std::ops::Range;
 
-use super::{Assignment, Class, Fold, NO_CLASS};
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::{Assignment, Class, Fold, NO_CLASS, consecutive};
 
 /// Every fold gets its share of every class.
 pub fn stratified(class: &[Class], counts: &[usize], folds: usize, seed: u64) -> Vec<Fold> {
@@ -19,25 +22,29 @@ pub fn stratified(class: &[Class], counts: &[usize], folds: usize, seed: u64) ->
     class.iter().map(|&class| decks.get_mut(usize::from(class)).and_then(Vec::pop).unwrap_or(0)).collect()
 }
 
-/// Whole groups go, largest first, to the fold that has least of their classes. Groups count from 0.
+/// Whole groups go, largest first, to the fold that has least of their classes.
 pub fn by_group(class: &[Class], counts: &[usize], group: &[u32], folds: usize, seed: u64) -> Vec<Fold> {
-    let mut rows: Vec<usize> = (0..class.len()).filter(|&row| class[row] != NO_CLASS).collect();
-    rows.sort_by_key(|&row| group[row]);
-    let mut groups: Vec<&[usize]> = rows.chunk_by(|&a, &b| group[a] == group[b]).collect();
+    // There may be millions of groups, so rows and their ranges are kept in 32 bits.
+    let mut rows: Vec<u32> = (0..class.len() as u32).filter(|&row| class[row as usize] != NO_CLASS).collect();
+    rows.par_sort_unstable_by_key(|&row| (group[row as usize], row));
+    let sizes = rows.chunk_by(|&a, &b| group[a as usize] == group[b as usize]).map(<[_]>::len);
+    let mut groups: Vec<Range<u32>> =
+        consecutive(sizes).map(|own| own.start as u32..own.end as u32).collect();
     Rng::with_seed(seed).shuffle(&mut groups);
     groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
 
     let share = |row: usize| 1.0 / counts[usize::from(class[row])] as f64;
     let (mut shares, mut sizes) = (vec![vec![0.0; counts.len()]; folds], vec![0; folds]);
     let mut fold = vec![0; class.len()];
-    for members in groups {
+    for Range { start, end } in groups {
+        let members = rows[start as usize..end as usize].iter().map(|&row| row as usize);
         let crowding = |f: usize| {
-            members.iter().map(|&row| share(row) * shares[f][usize::from(class[row])]).sum::<f64>()
+            members.clone().map(|row| share(row) * shares[f][usize::from(class[row])]).sum::<f64>()
         };
         let emptiest =
             (0..folds).min_by(|&a, &b| crowding(a).total_cmp(&crowding(b)).then(sizes[a].cmp(&sizes[b])));
         let emptiest = emptiest.unwrap_or(0);
-        for &row in members {
+        for row in members.clone() {
             shares[emptiest][usize::from(class[row])] += share(row);
             fold[row] = emptiest as Fold;
         }

@@ -40,6 +40,8 @@ pub enum Remedy {
     Time(String),
     /// Deal the rows at random, although they seem to come from repeated subjects.
     Ungroup,
+    /// Deal the rows at random, and no longer by time or by group.
+    RandomFolds,
     /// Keep one row of each set of copies.
     Distinct,
 }
@@ -61,6 +63,7 @@ impl Spec {
             Remedy::Group(column) => spec.folding = Folding::Group(column),
             Remedy::Time(column) => spec.folding = Folding::Time(column),
             Remedy::Ungroup => spec.folding = Folding::Ungrouped,
+            Remedy::RandomFolds => spec.folding = Folding::Stratified,
             Remedy::Distinct => spec.distinct = true,
         }
         spec
@@ -97,6 +100,7 @@ impl Display for Remedy {
             Self::Group(column) => write!(f, "hold out each {column} whole"),
             Self::Time(column) => write!(f, "train on the past of {column} only"),
             Self::Ungroup => write!(f, "hold out rows one by one"),
+            Self::RandomFolds => write!(f, "draw the folds at random"),
             Self::Distinct => write!(f, "keep one of each set of copies"),
         }
     }

@@ -6,7 +6,9 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
-use super::hashes::{NO_VALUE, hashes_at, of_rows};
+use super::hashes::{NO_VALUE, hash, hashes_at, of_rows};
+use super::keys::RowKeys;
+use super::room::Room;
 use crate::matrix::{Class, NO_CLASS, count_rows};
 use crate::table::{Column, Kind, Table};
 use crate::{Result, names};
@@ -22,6 +24,7 @@ const MOST_VARIETY: f64 = 300.0;
 const FIRST_LOOK_ELEMENTS: usize = 16;
 /// This many rows tell how common a value is, or how common repeats are in a class.
 const ROWS_SAMPLED: usize = 20_000;
+const LEAST_SAMPLED_OF_A_CLASS: usize = 1000;
 /// This many repeats tell what share of them are unlikely.
 const REPEATS_SAMPLED: usize = 2000;
 /// A repeat is unlikely when chance gives it once in e⁶ tables.
@@ -33,7 +36,7 @@ const CODED_VALUES: usize = 30;
 /// Each word of free text adds about this much surprise, which counts of whole cells cannot show.
 const SURPRISE_OF_A_WORD: f64 = 3.0;
 /// One row that makes up most of the repeats, and more than this many, is a state, such as every reading at its floor.
-const LEAST_STATE: usize = 20;
+const LEAST_STATE: u32 = 20;
 
 /// The rows among which to look: those of the table, then those of a test file.
 #[derive(Clone, Copy)]
@@ -45,6 +48,7 @@ pub(super) struct ComparedRows<'a> {
     pub class: &'a [Class],
     pub classes: usize,
     pub in_test: &'a [bool],
+    pub room: Room,
 }
 
 #[derive(Debug)]
@@ -55,36 +59,87 @@ pub struct Copies {
     state: Option<u32>,
 }
 
-impl Copies {
-    /// `None` when the table has too few copies to matter.
-    pub(super) fn find(rows: ComparedRows<'_>) -> Result<Option<Self>> {
-        if rows.columns.is_empty() || !rows.may_repeat()? {
-            return Ok(None);
-        }
-        let mut copies = Self::of_every_repeat(rows)?;
-        let mut repeats = HashMap::<u32, usize>::new();
-        copies.repeats().for_each(|row| *repeats.entry(copies.original[row]).or_default() += 1);
-        let least_state = (repeats.values().sum::<usize>() / 2).max(LEAST_STATE);
-        copies.state = repeats.iter().find(|&(_, &count)| count > least_state).map(|(&original, _)| original);
-        Ok(rows.has_unlikely_repeats(&copies)?.then_some(copies))
-    }
+/// What the search for copies found.
+#[derive(Debug)]
+pub enum Repeats {
+    /// Too few rows repeat another to move the figures.
+    Few,
+    /// Rows repeat, as rows of common values do.
+    ByChance,
+    Copies(Copies),
+}
 
-    /// Every repeat, however likely.
-    pub(super) fn of_every_repeat(rows: ComparedRows<'_>) -> Result<Self> {
-        let hashes = rows.hashes(rows.columns, usize::MAX, |_, hash| Some(hash))?;
-        let mut original: Vec<u32> = (0..hashes.len() as u32).collect();
-        let mut first_with = HashMap::with_capacity(hashes.len());
-        for in_test in [false, true] {
-            for row in
-                (0..hashes.len()).filter(|&row| rows.in_test[row] == in_test && rows.class[row] != NO_CLASS)
-            {
-                original[row] = *first_with.entry(hashes[row]).or_insert(row as u32);
+impl Repeats {
+    pub(super) fn find(rows: ComparedRows<'_>) -> Result<Self> {
+        if rows.columns.is_empty() || !rows.may_repeat()? {
+            return Ok(Self::Few);
+        }
+        let counts = rows.class_counts();
+        // Sorting every row of a large table is only worth while if a repeat could be unlikely at all.
+        if rows.table.rows() > ROWS_SAMPLED {
+            let is_in_use = |&row: &usize| rows.class[row] != NO_CLASS;
+            let spread = Spread::of((0..rows.table.rows()).filter(is_in_use));
+            let unlikely = rows.unlikely(&spread.rows, counts.iter().sum())?;
+            if !rows.are_enough(&spread, &counts, |row| unlikely.contains(&row)) {
+                return Ok(Self::ByChance);
             }
         }
-        Ok(Self { original, state: None })
+        let mut copies = Copies::of_every_repeat(rows)?;
+        copies.state = copies.find_state();
+        let spread = Spread::of(copies.repeats().filter(|&row| copies.unit(row) as usize != row));
+        if !rows.are_enough(&spread, &counts, |_| true) {
+            return Ok(if copies.state.is_some() { Self::ByChance } else { Self::Few });
+        }
+        let original = |row: usize| copies.original[row] as usize;
+        let mut originals: Vec<usize> = spread.rows.iter().map(|&row| original(row)).collect();
+        originals.retain(|&row| row < rows.table.rows());
+        originals.sort_unstable();
+        originals.dedup();
+        let unlikely = rows.unlikely(&originals, counts.iter().sum())?;
+        let are_copies = rows.are_enough(&spread, &counts, |row| unlikely.contains(&original(row)));
+        Ok(if are_copies { Self::Copies(copies) } else { Self::ByChance })
     }
 
-    fn repeats(&self) -> impl Iterator<Item = usize> {
+    pub fn copies(&self) -> Option<&Copies> {
+        if let Self::Copies(copies) = self { Some(copies) } else { None }
+    }
+}
+
+/// Evenly spread rows, of which each stands for `step`.
+struct Spread {
+    rows: Vec<usize>,
+    step: usize,
+}
+
+impl Spread {
+    fn of(rows: impl Iterator<Item = usize> + Clone) -> Self {
+        let step = rows.clone().count().div_ceil(REPEATS_SAMPLED).max(1);
+        Self { rows: rows.step_by(step).collect(), step }
+    }
+}
+
+impl Copies {
+    /// Every repeat, however likely.
+    pub(super) fn of_every_repeat(rows: ComparedRows<'_>) -> Result<Self> {
+        rows.room.to_sort("find the copies among them")?;
+        let mut keys = RowKeys::default();
+        for (table, columns) in rows.in_each_table(rows.columns) {
+            keys.add(table, |index| of_rows(table, index, &columns, usize::MAX))?;
+        }
+        Ok(Self {
+            original: keys.first_rows(|row, _| rows.class[row] != NO_CLASS, rows.in_test),
+            state: None,
+        })
+    }
+
+    fn find_state(&self) -> Option<u32> {
+        let mut repeats = vec![0u32; self.original.len()];
+        self.repeats().for_each(|row| repeats[self.original[row] as usize] += 1);
+        let least = (repeats.iter().sum::<u32>() / 2).max(LEAST_STATE);
+        repeats.iter().position(|&count| count > least).map(|original| original as u32)
+    }
+
+    fn repeats(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.original.len()).filter(|&row| self.original[row] as usize != row)
     }
 
@@ -104,6 +159,12 @@ impl Copies {
     }
 }
 
+fn tally(hashes: Vec<u64>) -> HashMap<u64, usize> {
+    let mut counts = HashMap::new();
+    hashes.into_iter().for_each(|hash| *counts.entry(hash).or_default() += 1);
+    counts
+}
+
 /// The log of about how many values a column has.
 fn log_variety(column: &Column) -> f64 {
     let values = match column.kind {
@@ -117,29 +178,14 @@ fn log_variety(column: &Column) -> f64 {
 }
 
 impl ComparedRows<'_> {
-    /// What `keep` makes of each row and its hash, in order.
-    fn hashes<T: Send>(
-        &self,
-        columns: &[usize],
-        elements: usize,
-        keep: impl Fn(usize, u64) -> Option<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let (mut kept, mut first_row) = (Vec::new(), 0);
-        for table in [Some(self.table), self.test_table].into_iter().flatten() {
-            let by_name = |&column: &usize| names::position(table.names(), &self.table.columns[column].name);
-            let own: Vec<usize> =
-                if first_row == 0 { columns.to_vec() } else { columns.iter().filter_map(by_name).collect() };
-            let of_chunk = |index: usize| -> Result<Vec<T>> {
-                let rows = (first_row + table.chunk_rows()[index].start..)
-                    .zip(of_rows(table, index, &own, elements)?);
-                Ok(rows.filter_map(|(row, hash)| keep(row, hash)).collect())
-            };
-            let chunks: Vec<Vec<T>> =
-                (0..table.chunk_rows().len()).into_par_iter().map(of_chunk).collect::<Result<_>>()?;
-            kept.extend(chunks.into_iter().flatten());
-            first_row += table.rows();
+    /// The table and the test file, each with its own places of `columns`.
+    fn in_each_table(&self, columns: &[usize]) -> Vec<(&Table, Vec<usize>)> {
+        let mut tables = vec![(self.table, columns.to_vec())];
+        if let Some(test) = self.test_table {
+            let by_name = |&column: &usize| names::position(test.names(), &self.table.columns[column].name);
+            tables.push((test, columns.iter().filter_map(by_name).collect()));
         }
-        Ok(kept)
+        tables
     }
 
     fn class_counts(&self) -> Vec<usize> {
@@ -157,82 +203,78 @@ impl ComparedRows<'_> {
             wanted -= variety(column);
             is_needed
         });
-        let limit = |rows: usize| (u64::MAX as f64 * ROWS_SAMPLED as f64 / rows as f64) as u64;
+        let per_class = (2 * ROWS_SAMPLED / self.classes).max(LEAST_SAMPLED_OF_A_CLASS) as f64;
+        let limit = |rows: usize| (u64::MAX as f64 * per_class / rows as f64) as u64;
         let limits: Vec<u64> = self.class_counts().into_iter().map(limit).collect();
-        let sampled = |row: usize, hash: u64| {
-            let class = usize::from(self.class[row]);
-            (hash <= *limits.get(class)?).then_some((class, hash))
-        };
-        let (mut rows, mut repeats, mut seen) =
-            (vec![0.0; self.classes], vec![0.0; self.classes], HashSet::default());
-        for (class, hash) in self.hashes(&columns, FIRST_LOOK_ELEMENTS, sampled)? {
-            rows[class] += 1.0;
-            repeats[class] += f64::from(!seen.insert(hash));
+        let (mut rows, mut repeats) = (vec![0.0; self.classes], vec![0.0; self.classes]);
+        let (mut seen, mut first_row) = (HashSet::default(), 0);
+        for (table, columns) in self.in_each_table(&columns) {
+            let of_chunk = |index: usize| -> Result<Vec<(Class, u64)>> {
+                let classes = self.class[first_row + table.chunk_rows()[index].start..].iter().copied();
+                let hashes = of_rows(table, index, &columns, FIRST_LOOK_ELEMENTS)?;
+                let is_sampled = |&(class, hash): &(Class, u64)| {
+                    limits.get(usize::from(class)).is_some_and(|&limit| hash <= limit)
+                };
+                Ok(classes.zip(hashes).filter(is_sampled).collect())
+            };
+            let chunks = (0..table.chunk_rows().len()).into_par_iter().map(of_chunk);
+            for (class, hash) in chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                rows[usize::from(class)] += 1.0;
+                repeats[usize::from(class)] += f64::from(!seen.insert(hash));
+            }
+            first_row += table.rows();
         }
         // A large class of which the sample caught little has few distinct rows. Half the share allows for sampling.
-        let is_thin = |class: usize| limits[class] < u64::MAX && rows[class] < ROWS_SAMPLED as f64 / 2.0;
+        let is_thin = |class: usize| limits[class] < u64::MAX && rows[class] < per_class / 2.0;
         Ok((0..self.classes).any(|class| is_thin(class) || repeats[class] > rows[class] * LEAST_SHARE / 2.0))
     }
 
-    /// Whether the unlikely repeats are a fair share of the table, or of a class.
-    fn has_unlikely_repeats(&self, copies: &Copies) -> Result<bool> {
-        let rows = self.class_counts();
-        let is_enough = |by_class: &[f64]| {
-            let reaches = |copies: f64, share: f64, rows: usize| {
-                copies >= (share * rows as f64).max(LEAST_COPIES as f64)
-            };
-            reaches(by_class.iter().sum(), LEAST_SHARE, rows.iter().sum())
-                || by_class
-                    .iter()
-                    .zip(&rows)
-                    .any(|(&copies, &rows)| reaches(copies, LEAST_SHARE_OF_A_CLASS, rows))
-        };
-        let repeats: Vec<usize> = copies.repeats().filter(|&row| copies.unit(row) as usize != row).collect();
-        let step = repeats.len().div_ceil(REPEATS_SAMPLED).max(1);
-        let sampled: Vec<usize> = repeats.into_iter().step_by(step).collect();
-        let count = |counts: &dyn Fn(usize) -> bool| {
-            let mut by_class = vec![0.0; self.classes];
-            sampled
-                .iter()
-                .filter(|&&row| counts(row))
-                .for_each(|&row| by_class[usize::from(self.class[row])] += step as f64);
-            by_class
-        };
-        if !is_enough(&count(&|_| true)) {
-            return Ok(false);
+    /// Whether the rows that `counts` stand for a fair share of the table, or of a class.
+    fn are_enough(&self, spread: &Spread, class_rows: &[usize], counts: impl Fn(usize) -> bool) -> bool {
+        let mut by_class = vec![0; self.classes];
+        for &row in spread.rows.iter().filter(|&&row| counts(row)) {
+            by_class[usize::from(self.class[row])] += spread.step;
         }
-        let mut originals: Vec<usize> = sampled.iter().map(|&row| copies.original[row] as usize).collect();
-        originals.retain(|&row| row < self.table.rows());
-        originals.sort_unstable();
-        originals.dedup();
-        let unlikely = self.unlikely(&originals, copies, rows.iter().sum())?;
-        Ok(is_enough(&count(&|row| unlikely.contains(&(copies.original[row] as usize)))))
+        let reaches = |copies: usize, share: f64, rows: usize| {
+            copies >= LEAST_COPIES && copies as f64 >= share * rows as f64
+        };
+        let mut classes = by_class.iter().zip(class_rows);
+        reaches(by_class.iter().sum(), LEAST_SHARE, class_rows.iter().sum())
+            || classes.any(|(&copies, &rows)| reaches(copies, LEAST_SHARE_OF_A_CLASS, rows))
+    }
+
+    /// The hash of all values in each of `rows`, which ascend.
+    fn whole_hashes(&self, rows: &[usize]) -> Result<Vec<u64>> {
+        let mut hashes = vec![0; rows.len()];
+        for &column in self.columns {
+            let cells = hashes_at(self.table, column, rows)?;
+            hashes.iter_mut().zip(cells).for_each(|(row, cell)| *row = hash((*row, cell)));
+        }
+        Ok(hashes)
     }
 
     /// Those of `originals` whose values chance would hardly bring together again in `rows` rows.
-    fn unlikely(&self, originals: &[usize], copies: &Copies, rows: usize) -> Result<HashSet<usize>> {
+    fn unlikely(&self, originals: &[usize], rows: usize) -> Result<HashSet<usize>> {
         let step = self.table.rows().div_ceil(ROWS_SAMPLED);
         let sample: Vec<usize> =
             (0..self.table.rows()).step_by(step).filter(|&row| self.class[row] != NO_CLASS).collect();
-        let mut own_rows = HashMap::<usize, usize>::new();
-        sample.iter().for_each(|&row| *own_rows.entry(copies.original[row] as usize).or_default() += 1);
+        // A row's own copies say nothing of how common its values are.
+        let distinct_rows = tally(self.whole_hashes(&sample)?);
+        let in_sample = |row: u64| distinct_rows.get(&row).copied().unwrap_or(0);
+        let own_rows: Vec<usize> = self.whole_hashes(originals)?.into_iter().map(in_sample).collect();
 
         let (mut surprises, mut measured) = (vec![0.0; originals.len()], 0);
         for &column in self.columns {
-            let mut counts = HashMap::<u64, usize>::new();
-            hashes_at(self.table, column, &sample)?
-                .into_iter()
-                .for_each(|value| *counts.entry(value).or_default() += 1);
-            measured += usize::from(counts.len() > CODED_VALUES.min(own_rows.len() / 5));
+            let counts = tally(hashes_at(self.table, column, &sample)?);
+            measured += usize::from(counts.len() > CODED_VALUES.min(distinct_rows.len() / 5));
             let profile = &self.table.columns[column].profile;
             let of_rare_cell = SURPRISE_OF_A_WORD * profile.mean_words.max(profile.width as f64);
-            for ((surprise, original), value) in
-                surprises.iter_mut().zip(originals).zip(hashes_at(self.table, column, originals)?)
+            for ((surprise, &own), value) in
+                surprises.iter_mut().zip(&own_rows).zip(hashes_at(self.table, column, originals)?)
             {
-                let own = own_rows.get(original).copied().unwrap_or(0);
                 let others = counts.get(&value).map_or(0, |count| count.saturating_sub(own));
                 let by_count = -((others as f64 + 0.5) / (sample.len() - own + 1) as f64).ln();
-                let is_free = others == 0 && value != NO_VALUE && 2 * counts.len() > own_rows.len();
+                let is_free = others == 0 && value != NO_VALUE && 2 * counts.len() > distinct_rows.len();
                 *surprise += if is_free { by_count.max(of_rare_cell) } else { by_count };
             }
         }

@@ -2,7 +2,9 @@
 
 mod copies;
 mod hashes;
+mod keys;
 mod recognition;
+mod room;
 mod subjects;
 
 use std::borrow::Cow;
@@ -10,8 +12,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+pub use self::copies::Repeats;
 use self::copies::{ComparedRows, Copies};
 pub use self::hashes::{NO_VALUE, hashes_at};
+use self::keys::RowKeys;
+use self::room::Room;
 use self::subjects::Subjects;
 pub use self::subjects::is_named_like_a_subject;
 
@@ -42,7 +47,7 @@ pub struct Cohort {
     pub groups: Option<Vec<u32>>,
     /// What was found in the table, whether or not the folds heed it.
     pub subjects: Option<Subjects>,
-    pub copies: Option<Copies>,
+    pub repeats: Repeats,
     pub left_out: LeftOut,
     pub merged: Vec<MergedClass>,
     /// The part of the spec that made it.
@@ -89,9 +94,15 @@ impl Cohort {
         test_table: Option<Arc<Table>>,
         states: &[ColumnState],
         spec: &Spec,
+        memory: u64,
     ) -> Result<Self> {
+        let room = Room { rows: table.rows() + test_table.as_ref().map_or(0, |test| test.rows()), memory };
+        room.to_deal()?;
         let label = spec.label.as_deref().unwrap_or_default();
         let mut labels = Labels::of(&table, label, Strictness::Training)?;
+        if spec.against.is_some() {
+            labels.put_first_row_first();
+        }
         let (mut class, names) = (std::mem::take(&mut labels.class), &labels.names);
         let mut left_out = LeftOut { unlabelled: unlabelled(&class), ..LeftOut::default() };
         filter(&table, spec.filters.iter(), Strictness::Training, &mut class)?;
@@ -106,6 +117,7 @@ impl Cohort {
         };
         let mut times = Vec::new();
         if let Folding::Time(name) = &spec.folding {
+            room.to_sort("put them in time order")?;
             times = table.instants(table.column(name)?)?;
             left_out.untimed = leave_out(&mut class, |row| times[row].is_nan() && !in_test[row]);
         }
@@ -122,6 +134,7 @@ impl Cohort {
             class: &[],
             classes: names.len(),
             in_test: &in_test,
+            room,
         };
         if spec.distinct {
             let spare = Copies::of_every_repeat(ComparedRows { class: &class, ..compared })?.spare(&class);
@@ -151,19 +164,11 @@ impl Cohort {
         // in the figures is not the luck of a new deal.
         let (classes, mut dealt) = (chosen.names, Cow::Borrowed(&class[..]));
         aside.iter().for_each(|&(row, class)| dealt.to_mut()[row] = class);
-        let copies = Copies::find(ComparedRows { class: &dealt, classes: classes.len(), ..compared })?;
-        let is_judged =
-            |row: usize| !in_test[row] && copies.as_ref().is_none_or(|own| own.unit(row) as usize == row);
-        let (subjects, by_subject) = match spec.folding {
-            Folding::Group(_) => (None, None),
-            _ => subjects::find(&table, states, &dealt, classes.len(), is_judged)?.unzip(),
-        };
-        let by_copy =
-            || copies.as_ref().map(|copies| (0..table.rows()).map(|row| copies.unit(row)).collect());
-        let found_groups =
-            if spec.folding == Folding::Stratified { by_subject.or_else(by_copy) } else { None };
+        let compared = ComparedRows { class: &dealt, classes: classes.len(), ..compared };
+        let repeats = Repeats::find(compared)?;
+        let (subjects, groups) = groups(compared, repeats.copies(), states, spec)?;
         let Folded { assignment, groups } =
-            deal(&table, spec, Undealt { class, in_test, times, aside, found_groups }, &classes)?;
+            deal(&table, spec, Undealt { class, in_test, times, aside, groups }, &classes)?;
         let Labels { title, merged, .. } = labels;
         let (spec, encodings) = (row_choices(spec), EncodingCache::default());
         Ok(Self {
@@ -174,7 +179,7 @@ impl Cohort {
             assignment,
             groups,
             subjects,
-            copies,
+            repeats,
             left_out,
             merged,
             spec,
@@ -189,12 +194,12 @@ impl Cohort {
 
     /// Whether the copies that were found share their folds.
     pub fn keeps_copies_together(&self) -> bool {
-        self.copies.is_some() && self.groups.is_some() && self.spec.folding == Folding::Stratified
+        self.repeats.copies().is_some() && self.groups.is_some() && self.spec.folding == Folding::Stratified
     }
 
     /// The share of the held-out rows that copy a row of their training set.
     pub fn share_of_seen_copies(&self) -> f64 {
-        self.copies.as_ref().map_or(0.0, |copies| self.share_seen(|row| copies.unit(row).into()))
+        self.repeats.copies().map_or(0.0, |copies| self.share_seen(|row| copies.unit(row).into()))
     }
 
     /// The share of the held-out rows whose subject is in their training set too.
@@ -226,7 +231,7 @@ impl Cohort {
     pub fn without_parted_copies<'a>(&self, sample: Cow<'a, Sample>) -> Result<Option<Cow<'a, Sample>>> {
         let fold = &self.assignment.fold;
         let is_parted =
-            |row: usize| self.copies.as_ref().is_some_and(|own| fold[own.unit(row) as usize] != fold[row]);
+            |row: usize| self.repeats.copies().is_some_and(|own| fold[own.unit(row) as usize] != fold[row]);
         if sample.rows.iter().any(|&row| is_parted(row)) {
             Ok(sample.without(is_parted)?.map(Cow::Owned))
         } else {
@@ -262,6 +267,26 @@ impl Cohort {
         found.resize(rows.len(), missing);
         Ok(found)
     }
+}
+
+/// The subjects that the table shows, and by row the group that must stay in one fold.
+fn groups(
+    rows: ComparedRows<'_>,
+    copies: Option<&Copies>,
+    states: &[ColumnState],
+    spec: &Spec,
+) -> Result<(Option<Subjects>, Option<Vec<u32>>)> {
+    let table = rows.table;
+    if let Folding::Group(name) = &spec.folding {
+        rows.room.to_sort("keep each group in one fold")?;
+        let keys = RowKeys::of_column(table, table.column(name)?, |cell| Some(cell))?;
+        // Rows without a group might belong together, so they stay together.
+        return Ok((None, Some(keys.first_rows(|_, _| true, rows.in_test))));
+    }
+    let is_judged = |row: usize| !rows.in_test[row] && copies.is_none_or(|own| own.unit(row) as usize == row);
+    let (subjects, by_subject) = subjects::find(rows, states, is_judged)?.unzip();
+    let by_copy = || copies.map(|copies| (0..table.rows()).map(|row| copies.unit(row)).collect());
+    Ok((subjects, if spec.folding == Folding::Stratified { by_subject.or_else(by_copy) } else { None }))
 }
 
 /// Copies may differ in their label, their identifier and their fold. Which columns are switched on does not

@@ -3,16 +3,20 @@
 //! A key names subjects when its values repeat, each in one class, and the other columns recognise them. A model
 //! could then learn each subject by heart. If the other columns do not recognise them, the key is a leak.
 
+use std::cell::Cell;
+
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
+use super::copies::ComparedRows;
 use super::hashes::{NO_VALUE, hash, hashes_at};
+use super::keys::RowKeys;
 use super::recognition::{Triple, recognises};
 use crate::Result;
 use crate::dataset::guess::name_words;
 use crate::dataset::roles::{ColumnState, Role};
 use crate::matrix::{Class, NO_CLASS};
-use crate::table::{Factor, Kind, MISSING, Table, sorted_order, texts_at};
+use crate::table::{Kind, Table, sorted_order, texts_at};
 
 /// Two classes must have this many subjects each: one to test, one to tune on and one to train on.
 const LEAST_SUBJECTS: usize = 3;
@@ -90,19 +94,43 @@ impl SubjectKey {
             .collect())
     }
 
-    /// By row, its subject. They are numbered in the order of their names; a row without one gets [`MISSING`].
-    fn subjects(self, table: &Table) -> Result<Vec<u32>> {
-        let Factor { names, codes, .. } = Factor::merged(table, self.column)?;
-        let subject = |level: usize| {
-            self.stem_parts.map_or(Some(names[level].as_str()), |parts| stem(&names[level], parts))
-        };
-        let (mut numbers, mut number_of) = (vec![MISSING; names.len()], HashMap::new());
-        for level in sorted_order(&names) {
-            let next = number_of.len() as u32;
-            numbers[level] = subject(level).map_or(MISSING, |name| *number_of.entry(name).or_insert(next));
-        }
-        Ok(codes.into_iter().map(|code| numbers.get(code as usize).copied().unwrap_or(MISSING)).collect())
+    fn part_of(self, cell: &str) -> Option<&str> {
+        self.stem_parts.map_or(Some(cell), |parts| stem(cell, parts)).filter(|part| !part.is_empty())
     }
+
+    /// Those of `rows` that have a subject. Subjects are numbered in the order of their names.
+    fn ranked(self, table: &Table, rows: &[usize]) -> Result<Vec<SubjectRow>> {
+        let cells = texts_at(table, self.column, rows)?;
+        let named =
+            rows.iter().zip(&cells).filter_map(|(&row, cell)| Some((row, self.part_of(cell)?.to_owned())));
+        let (rows, names): (Vec<usize>, Vec<String>) = named.unzip();
+        let mut ranked = Vec::new();
+        for (subject, same) in sorted_order(&names).chunk_by(|&a, &b| names[a] == names[b]).enumerate() {
+            ranked.extend(same.iter().map(|&place| SubjectRow { row: rows[place], subject }));
+        }
+        Ok(ranked)
+    }
+
+    /// By row, the first row of its subject, and the number of subjects. Rows without one need not belong together.
+    fn subjects(self, rows: ComparedRows<'_>) -> Result<(Vec<u32>, usize)> {
+        rows.room.to_sort("keep each subject in one fold")?;
+        let with_subject = Cell::new(0);
+        let takes_part = |row: usize, key: u64| {
+            let has_subject = rows.class[row] != NO_CLASS && key != NO_VALUE;
+            with_subject.set(with_subject.get() + usize::from(has_subject));
+            has_subject
+        };
+        let keys = RowKeys::of_column(rows.table, self.column, |cell| self.part_of(cell))?;
+        let first = keys.first_rows(takes_part, rows.in_test);
+        let repeats = first.iter().zip(0..).filter(|&(&first, row)| first != row).count();
+        Ok((first, with_subject.get() - repeats))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SubjectRow {
+    row: usize,
+    subject: usize,
 }
 
 /// The first `parts` parts of a cell, if it has more. A part ends at punctuation, or where a letter follows a digit.
@@ -175,12 +203,11 @@ fn candidate_keys(table: &Table, columns: &[usize]) -> Vec<SubjectKey> {
 
 /// The subjects that some column names, and each row's. Only rows for which `is_judged` holds are evidence.
 pub(super) fn find(
-    table: &Table,
+    rows: ComparedRows<'_>,
     states: &[ColumnState],
-    class: &[Class],
-    classes: usize,
     is_judged: impl Fn(usize) -> bool,
 ) -> Result<Option<(Subjects, Vec<u32>)>> {
+    let ComparedRows { table, class, classes, .. } = rows;
     let columns: Vec<usize> = (0..states.len())
         .filter(|&column| matches!(states[column].role, Role::Feature | Role::Off))
         .collect();
@@ -230,17 +257,8 @@ pub(super) fn find(
         })
         .collect();
     for &(key, _) in pure.iter().take(MOST_TRIED) {
-        let mut subject = key.subjects(table)?;
-        if recognises(table, &others, &triples(&subject, class, &judged))? {
-            let mut in_use: Vec<u32> =
-                (0..subject.len()).filter(|&row| class[row] != NO_CLASS).map(|row| subject[row]).collect();
-            in_use.sort_unstable();
-            in_use.dedup();
-            let count = in_use.iter().filter(|&&own| own != MISSING).count();
-            // Nothing says that rows without a subject belong together.
-            for (own, row) in subject.iter_mut().zip(1..).filter(|(own, _)| **own == MISSING) {
-                *own = MISSING - row;
-            }
+        if recognises(table, &others, &triples(key.ranked(table, &judged)?, class))? {
+            let (subject, count) = key.subjects(rows)?;
             return Ok(Some((Subjects { key, count }, subject)));
         }
     }
@@ -249,18 +267,17 @@ pub(super) fn find(
 
 /// Each row that repeats a subject, with a row of the next subject of its class. If the key were a measurement,
 /// that stranger would be about as near as the row's mate.
-fn triples(subject: &[u32], class: &[Class], rows: &[usize]) -> Vec<Triple> {
-    let mut rows: Vec<usize> = rows.iter().copied().filter(|&row| subject[row] != MISSING).collect();
+fn triples(mut rows: Vec<SubjectRow>, class: &[Class]) -> Vec<Triple> {
     // Rows are mixed within a subject, or neighbours in a file that is sorted by something else would be mates.
-    rows.sort_by_cached_key(|&row| (class[row], subject[row], hash(row)));
+    rows.sort_by_cached_key(|own| (class[own.row], own.subject, hash(own.row)));
     let mut triples = Vec::new();
-    for of_class in rows.chunk_by(|&a, &b| class[a] == class[b]) {
-        let subjects: Vec<&[usize]> = of_class.chunk_by(|&a, &b| subject[a] == subject[b]).collect();
+    for of_class in rows.chunk_by(|a, b| class[a.row] == class[b.row]) {
+        let subjects: Vec<&[SubjectRow]> = of_class.chunk_by(|a, b| a.subject == b.subject).collect();
         for (place, own) in subjects.iter().enumerate().filter(|_| subjects.len() > 1) {
             let strangers = subjects.get(place + 1).unwrap_or_else(|| &subjects[place - 1]);
-            let with_stranger =
-                |(pair, &stranger): (&[usize], &usize)| Triple { row: pair[0], mate: pair[1], stranger };
-            triples.extend(own.windows(2).zip(strangers.iter().cycle()).map(with_stranger));
+            for (pair, stranger) in own.windows(2).zip(strangers.iter().cycle()) {
+                triples.push(Triple { row: pair[0].row, mate: pair[1].row, stranger: stranger.row });
+            }
         }
     }
     triples

@@ -21,7 +21,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let is_missed =
         |&class: &usize| confusion.actual(class) >= LEAST_ROWS && confusion.recall(class) <= limit;
     let missed: Vec<usize> = confusion.present().filter(is_missed).collect();
-    if missed.is_empty() || !evidence.separates() {
+    if missed.is_empty() || !evidence.separates() || evidence.is_drift() {
         return Ok(Vec::new());
     }
     let found = |&class: &usize| {
@@ -34,7 +34,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let advice = if remedy.is_some() {
         let (search, balanced) =
             (Setting::Threshold.set_to(ThresholdRule::Search), Setting::Metric.set_to(Metric::Balanced));
-        message!["Another threshold would find more of it: try ", search, " with ", balanced, "."]
+        message!["Another threshold would find more of it: try ", search, " with ", balanced]
     } else if classes.len() == 2 {
         message!["Set the recall that you need, as in ", Setting::Metric.set_to(Metric::Recall(0.8)), "."]
     } else if spec.priors == Priors::Data {
@@ -50,9 +50,10 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
             ", or merge it with the class it is taken for."
         ]
     };
-    Ok(vec![
-        Finding::warning(Code::ClassMissed, message, advice)
-            .in_brief(format!("Class {} is almost never found.", classes[missed[0]].name))
-            .with_remedy(remedy),
-    ])
+    let finding = Finding::warning(Code::ClassMissed, message, advice)
+        .in_brief(format!("Class {} is almost never found.", classes[missed[0]].name));
+    let Some(remedy) = remedy else { return Ok(vec![finding]) };
+    let refit = evidence.refit_if_quick(&remedy)?;
+    let finding = Finding { advice: finding.advice.clone().then(refit.ending()), ..finding };
+    Ok(vec![finding.with_measured_remedy(remedy, &refit)])
 }

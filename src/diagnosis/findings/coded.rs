@@ -95,6 +95,7 @@ pub(super) fn coded_columns(
             (Role::Feature | Role::Off, Kind::Number) if own.profile.whole || is_tied => {
                 Some(own_shapes(column).iter().map(|shape| shape.auc).reduce(f64::max).unwrap_or(0.5))
             }
+            (Role::Feature, Kind::Vector) if own.profile.missing > 0 => Some(1.0),
             _ => None,
         }
     };

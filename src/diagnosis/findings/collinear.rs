@@ -57,7 +57,6 @@ fn combinations(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
         message,
         "Their weights can be traded against each other, so do not read them one by one.",
     )
-    .warn_if(first.r_squared >= EXACT)
     .in_brief(format!("{} follows from other columns.", first.columns[0]))
     .about(relations.iter().flat_map(|relation| &relation.columns));
     if spare.is_empty() {
@@ -66,7 +65,10 @@ fn combinations(evidence: &Evidence<'_>) -> Result<Option<Finding>> {
     let remedy = Remedy::Drop(spare.clone());
     let refit = evidence.refit_if_quick(&remedy)?;
     let advice = message![
-        format!("Their weights can be traded against each other. To read them, drop {} (", list(&spare, 4)),
+        format!(
+            "The related columns' weights can be traded against each other. To read them, drop {} (",
+            list(&spare, 4)
+        ),
         Setting::Exclude.set_to(spare.join(",")),
         ")",
         refit.ending()

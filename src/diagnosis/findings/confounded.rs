@@ -41,19 +41,29 @@ struct StratifiedAuc {
     error: f64,
 }
 
+fn could_be_a_batch(evidence: &Evidence<'_>, coded: &CodedColumn) -> bool {
+    coded.values <= MOST_LEVELS.min(evidence.sample.rows.len() / ROWS_PER_LEVEL)
+        && !evidence.is_leak(evidence.table_name(coded.column))
+}
+
+/// There is skill to account for, enough measurements to track a batch, and a column that could be one.
+pub(super) fn applies(evidence: &Evidence<'_>) -> bool {
+    let measurements = evidence.features.all.iter().filter(|own| own.kind != FeatureKind::Indicator);
+    evidence.class_rows.len() <= MOST_CLASSES
+        && evidence.separates()
+        && !evidence.is_drift()
+        && measurements.count() >= LEAST_TRACKERS
+        && evidence.coded.iter().any(|own| could_be_a_batch(evidence, own))
+}
+
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let is_candidate = |own: &&CodedColumn| {
-        own.values <= MOST_LEVELS.min(evidence.sample.rows.len() / ROWS_PER_LEVEL)
-            && own.association.explained >= LEAST_EXPLAINED
+        own.association.explained >= LEAST_EXPLAINED
             && own.association.errors >= LEAST_ERRORS
-            && !evidence.is_leak(evidence.table_name(own.column))
+            && could_be_a_batch(evidence, own)
     };
     let mut candidates: Vec<&CodedColumn> = evidence.coded.iter().filter(is_candidate).collect();
-    if candidates.is_empty()
-        || evidence.class_rows.len() > MOST_CLASSES
-        || !evidence.separates()
-        || evidence.diagnosis.spec.against.is_some()
-    {
+    if candidates.is_empty() || !applies(evidence) {
         return Ok(Vec::new());
     }
     candidates.sort_by(|a, b| b.association.explained.total_cmp(&a.association.explained));
@@ -107,7 +117,8 @@ fn trackers(evidence: &Evidence<'_>, coded: &CodedColumn, lead: f64) -> usize {
 
 fn is_dispensable(evidence: &Evidence<'_>, coded: &CodedColumn) -> Result<bool> {
     let Some(column) = coded.encoded else { return Ok(true) };
-    let refit = evidence.refit(&Remedy::Drop(vec![evidence.name(column).into()]))?;
+    let remedy = Remedy::Drop(vec![evidence.name(column).into()]);
+    let refit = evidence.rehearse(&remedy)?.map_or_else(|| evidence.refit(&remedy), Ok)?;
     Ok(refit.change().is_none_or(|change| change.lead_left() >= LEAD_KEPT))
 }
 

@@ -11,6 +11,8 @@ use crate::text::auc;
 const LEAST_DROP_LOSS: f64 = 0.4;
 /// It dominates when less than this share of the AUC's lead over chance is left without it.
 const LEAD_LEFT: f64 = 0.7;
+/// A rehearsal on part of the rows is less exact, and so is given some room.
+const LEAD_LEFT_IN_PART: f64 = 0.75;
 /// Of two columns, one is bound to carry half.
 const LEAST_COLUMNS: usize = 3;
 
@@ -26,7 +28,9 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     let remedy = Remedy::Drop(vec![name.clone()]);
-    let refit = evidence.refit(&remedy)?;
+    let may_dominate =
+        |refit: &Refit| refit.change().is_none_or(|change| change.lead_left() < LEAD_LEFT_IN_PART);
+    let refit = evidence.refit_if(&remedy, may_dominate)?;
     let without = match &refit {
         Refit::Measured(change) if change.lead_left() < LEAD_LEFT => format!("Without it: {change}"),
         Refit::Failed(error) => format!("The fit without it could not be measured: {error}"),

@@ -23,7 +23,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         return Ok(vec![Finding::note(Code::Duplicates, message, "One row of each set of copies is kept.")]);
     }
     // Two tables that share rows are alike in those, which is part of the answer.
-    let Some(copies) = cohort.copies.as_ref().filter(|_| evidence.diagnosis.spec.against.is_none()) else {
+    let Some(copies) = cohort.repeats.copies().filter(|_| !evidence.is_drift()) else {
         return Ok(Vec::new());
     };
     let original = |row: usize| copies.original[row] as usize;

@@ -1,10 +1,12 @@
 //! What the checks look at.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use super::coded::{CodedColumn, coded_columns};
 use super::finding::{Code, Finding};
-use super::refit::Refit;
+use super::refit::{Effect, Refit};
+use super::rehearsal::Rehearsal;
 use super::relations::FoundRelation;
 use crate::dataset::Role;
 use crate::diagnosis::alone::{RuleOnColumn, Shape, column_rules};
@@ -22,6 +24,8 @@ const QUICK_PRODUCTS: usize = 1 << 30;
 const QUICK_CELLS: usize = 1 << 21;
 /// The most columns for which one kind of finding tries a remedy, since each try is a whole fit.
 pub(super) const MOST_TRIED: usize = 6;
+/// Text whose cells repeat this often, on average, was picked from a list.
+const ROWS_PER_PHRASE: usize = 5;
 /// The findings that put a column's poor showing down to its values.
 pub(super) const ABOUT_VALUES: [Code; 4] = [Code::Sentinel, Code::Codes, Code::Outliers, Code::Skewed];
 
@@ -42,6 +46,7 @@ pub(super) struct Evidence<'a> {
     /// The findings of earlier rounds.
     pub found: Vec<Finding>,
     pub task: &'a Task,
+    rehearsal: OnceLock<Option<Rehearsal>>,
 }
 
 /// A column of numbers that the fit takes as they were read.
@@ -70,9 +75,12 @@ impl<'a> Evidence<'a> {
             .cohort
             .without_parted_copies(Cow::Borrowed(sample))?
             .filter(|_| diagnosis.held_out.is_some());
-        let rules = || originals.map_or(Vec::new(), |sample| column_rules(&sample, features, shapes));
-        let (rules, coded) = rayon::join(rules, || coded_columns(fitted, shapes, &class_rows));
-        let (coded, found) = (coded?, Vec::new());
+        let coded = coded_columns(fitted, shapes, &class_rows)?;
+        let mut mixing = vec![1.0; features.columns.len()];
+        for (column, own) in coded.iter().filter_map(|own| Some((own.encoded?, own))) {
+            mixing[column] -= own.association.explained / (class_rows.len() - 1) as f64;
+        }
+        let rules = originals.map_or(Vec::new(), |sample| column_rules(&sample, features, shapes, &mixing));
         Ok(Self {
             session,
             diagnosis,
@@ -84,8 +92,9 @@ impl<'a> Evidence<'a> {
             coded,
             relations,
             rules,
-            found,
+            found: Vec::new(),
             task,
+            rehearsal: OnceLock::new(),
         })
     }
 
@@ -94,12 +103,32 @@ impl<'a> Evidence<'a> {
         Refit::of(self.session, &self.diagnosis.spec, self.fitted, remedy, self.task)
     }
 
+    pub fn is_quick(&self) -> bool {
+        let (rows, features) = (self.diagnosis.data.rows_used, self.features.all.len());
+        rows * features <= QUICK_CELLS && rows * features * rows.min(features) <= QUICK_PRODUCTS
+    }
+
     /// For a remedy whose figures decide nothing, and so are not worth a wait.
     pub fn refit_if_quick(&self, remedy: &Remedy) -> Result<Refit> {
-        let (rows, features) = (self.diagnosis.data.rows_used, self.features.all.len());
-        let is_quick =
-            rows * features <= QUICK_CELLS && rows * features * rows.min(features) <= QUICK_PRODUCTS;
-        if is_quick { self.refit(remedy) } else { Ok(Refit::NotTried) }
+        if self.is_quick() { self.refit(remedy) } else { Ok(Refit::NotTried) }
+    }
+
+    /// A refit on part of the rows; `None` unless the table is large.
+    pub fn rehearse(&self, remedy: &Remedy) -> Result<Option<Refit>> {
+        // No lock is held while fitting, since that runs on the thread pool.
+        if self.rehearsal.get().is_none() {
+            let rehearsal = Rehearsal::of(self.session, &self.diagnosis.spec, self.fitted, self.task)?;
+            self.rehearsal.get_or_init(|| rehearsal);
+        }
+        self.rehearsal.get().and_then(Option::as_ref).map(|own| own.refit(remedy, self.task)).transpose()
+    }
+
+    /// A refit, unless a rehearsal shows that it is not worth the wait.
+    pub fn refit_if(&self, remedy: &Remedy, is_promising: impl Fn(&Refit) -> bool) -> Result<Refit> {
+        match self.rehearse(remedy)? {
+            Some(rehearsed) if !is_promising(&rehearsed) => Ok(Refit::NotTried),
+            _ => self.refit(remedy),
+        }
     }
 
     /// The first column by which validating gives clearly lower figures, with that refit.
@@ -108,13 +137,19 @@ impl<'a> Evidence<'a> {
         columns: Vec<&'a str>,
         remedy: fn(String) -> Remedy,
     ) -> Result<Option<(&'a str, Refit)>> {
+        let may_lower = |refit: &Refit| refit.change().is_some_and(Effect::may_be_clearly_lower);
         for name in columns {
-            let refit = self.refit(&remedy(name.into()))?;
-            if refit.change().is_some_and(|change| change.is_clearly_lower()) {
+            let refit = self.refit_if(&remedy(name.into()), may_lower)?;
+            if refit.change().is_some_and(Effect::is_clearly_lower) {
                 return Ok(Some((name, refit)));
             }
         }
         Ok(None)
+    }
+
+    /// The classes are two tables, so nothing is to be predicted.
+    pub fn is_drift(&self) -> bool {
+        self.diagnosis.spec.against.is_some()
     }
 
     /// The held-out figures are better than chance.
@@ -125,10 +160,7 @@ impl<'a> Evidence<'a> {
     /// There is skill, and the user has not said how it is to be validated.
     pub fn is_validated_by_default(&self) -> bool {
         let spec = &self.diagnosis.spec;
-        self.separates()
-            && spec.folding == Folding::Stratified
-            && spec.test.is_none()
-            && spec.against.is_none()
+        self.separates() && spec.folding == Folding::Stratified && spec.test.is_none() && !self.is_drift()
     }
 
     /// Whether an earlier round suspects this column of a leak.
@@ -148,12 +180,15 @@ impl<'a> Evidence<'a> {
         self.fitted.states[column].kind == ColumnKind::Date
     }
 
-    /// Whether an encoded column is a text or a vector, which holds many measurements.
+    /// Whether an encoded column is a vector or free text, which hold many measurements. Phrases that keep
+    /// coming back are codes.
     pub fn is_compound(&self, column: usize) -> bool {
-        matches!(
-            self.fitted.states[self.fitted.dataset.columns()[column]].kind,
-            ColumnKind::Words | ColumnKind::Vector
-        )
+        let column = self.fitted.dataset.columns()[column];
+        let profile = &self.fitted.table().columns[column].profile;
+        match self.fitted.states[column].kind {
+            ColumnKind::Words => ROWS_PER_PHRASE * profile.distinct > profile.filled,
+            kind => kind == ColumnKind::Vector,
+        }
     }
 
     /// Whether an earlier round has raised this finding.

@@ -62,6 +62,18 @@ pub enum Code {
 }
 
 impl Code {
+    /// What a check looks for, to follow "no", as in "no leak or copies found".
+    pub fn subject(self) -> String {
+        match self {
+            Self::Groups => "repeated subjects".into(),
+            Self::Duplicates => "copies".into(),
+            Self::Confounded => "batch effect".into(),
+            Self::Time => "decay over time".into(),
+            Self::Shift => "shift in the test set".into(),
+            _ => self.name(),
+        }
+    }
+
     /// The name in reports and in JSON: `ClassMissed` is `class-missed`.
     pub fn name(self) -> String {
         let mut name = String::new();

@@ -44,7 +44,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     } else if is_handled {
         let refit = evidence.refit_if_quick(&Remedy::Ungroup)?;
         let advice = message![
-            "Each subject is held out whole and {column} is no feature, so the figures are for new subjects. ",
+            "Each subject is held out whole, so the figures are for new subjects. ",
             "If you will only predict for these same subjects, use ",
             Setting::NoGroup,
             refit.ending()

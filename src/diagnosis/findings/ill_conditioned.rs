@@ -72,7 +72,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         .in_brief("The covariance is close to singular.")
         .about(flat.into_iter().chain(related));
     if mended {
-        return Ok(vec![finding]);
+        // Dropping a column that follows from others removes the cause.
+        let cause = evidence.found.iter().find(|own| own.code == Code::Collinear && own.remedy.is_some());
+        let Some(cause) = cause.filter(|_| is_fault_of_measurements) else { return Ok(vec![finding]) };
+        let Finding { brief, remedy, after, advice, .. } = cause.clone();
+        let (message, advice) =
+            (format!("{} {brief}", finding.message), message![finding.advice.clone(), " ", advice]);
+        return Ok(vec![Finding { message, brief, remedy, after, advice, ..finding }]);
     }
     let remedy = Remedy::Lambda(vec![lambda]);
     let refit = evidence.refit_if_quick(&remedy)?;

@@ -16,8 +16,9 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let classes = &data.classes;
     let rare = classes.iter().min_by_key(|class| class.count);
     let common = classes.iter().max_by_key(|class| class.count);
-    let Some((rare, common)) =
-        rare.zip(common).filter(|(rare, common)| LEAST_RATIO * rare.count < common.count)
+    let Some((rare, common)) = rare
+        .zip(common)
+        .filter(|(rare, common)| LEAST_RATIO * rare.count < common.count && !evidence.is_drift())
     else {
         return Ok(Vec::new());
     };

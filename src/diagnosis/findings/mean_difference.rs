@@ -18,7 +18,8 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     if !ignores_correlations || training.features.len() == 1 || !evidence.separates() {
         return Ok(Vec::new());
     }
-    let message = format!("At λ = {}, w is all but the difference of the class means.", number(fit.lambda));
+    let message =
+        format!("At λ = {}, the weights are all but the difference of the class means.", number(fit.lambda));
     let advice = "Correlations between the columns did not help here: either they are weak, or there are too few rows to estimate them.";
     Ok(vec![Finding::note(Code::MeanDifference, message, advice)])
 }

@@ -4,6 +4,7 @@
 //! list its `check` in [`ROUNDS`].
 
 mod best_column;
+mod chosen_folds;
 mod class_missed;
 mod coded;
 mod codes;
@@ -26,6 +27,7 @@ mod outliers;
 mod overfit;
 mod reading;
 mod refit;
+mod rehearsal;
 mod relations;
 mod reversed;
 mod sentinel;
@@ -45,8 +47,10 @@ use super::alone::shapes;
 use super::result::Diagnosis;
 use super::session::Session;
 use super::{sweep, weights};
+use crate::dataset::Repeats;
 use crate::fisher::Influence;
 use crate::probes::Comparison;
+use crate::spec::Folding;
 use crate::{Result, Task};
 
 type Check = fn(&Evidence<'_>) -> Result<Vec<Finding>>;
@@ -57,6 +61,7 @@ const ROUNDS: &[&[Check]] = &[
     &[
         leak::check,
         groups::check,
+        chosen_folds::check,
         shift::check,
         reversed::check,
         reading::check,
@@ -98,18 +103,38 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
 
     let mut evidence = Evidence::new(session, diagnosis, &shapes, &relations, task)?;
     for round in ROUNDS {
-        let found: Vec<_> = round.par_iter().map(|check| check(&evidence)).collect();
+        // A large refit fills the cores by itself, and several at once would not fit in the memory budget.
+        let found: Vec<_> = if evidence.is_quick() {
+            round.par_iter().map(|check| check(&evidence)).collect()
+        } else {
+            round.iter().map(|check| check(&evidence)).collect()
+        };
         for findings in found {
             evidence.found.extend(findings?);
         }
     }
     let best_column = best_column::caveat(&evidence);
+    let sound = sound(&evidence);
     let mut findings = evidence.found;
     leak::drop_advice_on_suspects(&mut findings);
     findings.sort_by_key(Finding::rank);
     diagnosis.caveats = findings.iter().filter_map(|own| own.caveat.clone()).chain(best_column).collect();
-    diagnosis.findings = findings;
+    (diagnosis.findings, diagnosis.sound) = (findings, sound);
     Ok(())
+}
+
+/// The traps that were looked for and not found.
+fn sound(evidence: &Evidence<'_>) -> Vec<Code> {
+    let (diagnosis, cohort) = (evidence.diagnosis, &evidence.fitted.dataset.cohort);
+    let looked_for = [
+        (Code::Leak, diagnosis.held_out.is_some() && !evidence.is_drift()),
+        (Code::Duplicates, matches!(cohort.repeats, Repeats::Few)),
+        (Code::Groups, cohort.subjects.is_none() && !matches!(diagnosis.spec.folding, Folding::Group(_))),
+        (Code::Confounded, confounded::applies(evidence)),
+        (Code::Time, !time::dates(evidence).is_empty()),
+        (Code::Shift, cohort.assignment.plan.test_set),
+    ];
+    looked_for.into_iter().filter(|&(code, ran)| ran && !evidence.has(code)).map(|(code, _)| code).collect()
 }
 
 /// Adds the finding that has to wait for the probes.

@@ -3,8 +3,6 @@
 use super::evidence::{Evidence, MOST_TRIED, Measurement};
 use super::finding::{Code, Finding};
 use crate::Result;
-use crate::diagnosis::fitted::Fitted;
-use crate::linear::{dot, unit};
 use crate::message::message;
 use crate::setting::Setting;
 use crate::spec::Remedy;
@@ -102,11 +100,11 @@ fn finding(evidence: &Evidence<'_>, cells: &[Stray]) -> Result<Option<Finding>> 
     let remedy = Remedy::SetAside(rows.clone());
     let refit = evidence.refit(&remedy)?;
     let (strays, is_one) = (counted(rows.len(), "stray row"), rows.len() == 1);
-    let effect = match refit.change().map(|change| turn(evidence.fitted, &change.fitted)) {
+    let effect = match refit.change().map(|change| change.turn) {
         Some(turn) if refit.helps() || turn >= NOTED_TURN => {
-            format!("{} w by {turn:.0} degrees", if is_one { "turns" } else { "turn" })
+            format!("{} the fit by {turn:.0} degrees", if is_one { "turns" } else { "turn" })
         }
-        None if refit.failed() => "may turn w".into(),
+        None if refit.failed() => "may turn the fit".into(),
         _ => return Ok(None),
     };
     let place = |cell: &Stray| {
@@ -162,14 +160,4 @@ fn class_of_many<'a>(evidence: &Evidence<'a>, rows: &[usize]) -> Option<&'a str>
     (0..classes.len())
         .find(|&own| lost(own) >= LARGE_CLASS_SHARE * classes[own].count as f64)
         .map(|own| &*classes[own].name)
-}
-
-/// The angle in degrees between the first discriminants of two fits, on the z-scores of the second.
-fn turn(before: &Fitted, after: &Fitted) -> f64 {
-    let names = before.dataset.features.all.iter().map(|feature| &feature.name);
-    let weights: foldhash::HashMap<&String, f64> = names.zip(before.axes().swap_remove(0).weights).collect();
-    let features = after.dataset.features.all.iter().zip(&after.path().marginals.deviation);
-    let before = features.map(|(feature, deviation)| weights.get(&feature.name).unwrap_or(&0.0) * deviation);
-    let cosine = dot(&unit(before.collect()), &after.path().direction(&after.axes()[0]));
-    cosine.abs().min(1.0).acos().to_degrees()
 }

@@ -8,7 +8,7 @@ use crate::message::{Message, message};
 use crate::spec::Remedy;
 use crate::text::percent;
 
-/// Training figures are always a little better. This much more balanced accuracy is worth a warning.
+/// Training figures are always a little better. This much more balanced accuracy is worth a word.
 const LEAST_DIFFERENCE: f64 = 0.08;
 /// The difference must also be this many standard errors.
 const LEAST_ERRORS: f64 = 2.0;
@@ -30,27 +30,31 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         percent(in_training),
         percent(held_out.balanced_accuracy)
     );
-    let warning = |advice: Message| {
-        Finding::warning(Code::Overfit, message.clone(), advice)
+    // The held-out figure is honest all the same, so this is a warning only if something can be done.
+    let note = |advice: Message| {
+        Finding::note(Code::Overfit, message.clone(), advice)
             .in_brief("It does far better in training than held out.")
     };
     let (plan, training) = (fitted.assignment().plan, &fitted.fits.final_fit.training);
     let held_apart = plan.test_set || plan.forward_only || fitted.dataset.cohort.groups.is_some();
     if held_apart && training.rows() > AMPLE_ROWS * training.features.len() {
         let advice = "Believe the held-out figure. The held-out rows differ from the training rows; more varied training rows would help.";
-        return Ok(vec![warning(advice.into())]);
+        return Ok(vec![note(advice.into())]);
     }
     if diagnosis.spec.lambda.is_empty() {
         return Ok(vec![with_selection(
             evidence,
-            warning("Believe the held-out figure. More rows would narrow the difference.".into()),
+            note("Believe the held-out figure. More rows would narrow the difference.".into()),
         )?]);
     }
     let remedy = Remedy::Lambda(Vec::new());
     let refit = evidence.refit_if_quick(&remedy)?;
-    let finding = warning(message![
+    if refit.loses() {
+        return Ok(vec![note("Believe the held-out figure.".into())]);
+    }
+    let finding = note(message![
         "Believe the held-out figure. A larger λ may narrow the difference, so let it be chosen",
         refit.ending()
     ]);
-    Ok(vec![finding.with_measured_remedy(remedy, &refit)])
+    Ok(vec![finding.warn_if(refit.helps()).with_measured_remedy(remedy, &refit)])
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use super::finding::{Caveat, Finding, RemedyFigures};
 use crate::diagnosis::fitted::Fitted;
 use crate::diagnosis::session::Session;
+use crate::linear::{dot, unit};
 use crate::matrix::NO_CLASS;
 use crate::metrics::{Confusion, HeldOut, exact_auc};
 use crate::spec::{Remedy, Spec};
@@ -34,7 +35,8 @@ pub(super) struct Effect {
     pub after: HeldOut,
     /// The mean rise in AUC and balanced accuracy, which is steadier than either, on the rows that both hold out.
     pub gain: f64,
-    pub fitted: Fitted,
+    /// The angle in degrees between the first discriminants.
+    pub turn: f64,
 }
 
 impl Refit {
@@ -53,7 +55,7 @@ impl Refit {
             Remedy::SetAside(_) => gain_on_remaining_rows(fitted, &refitted, &after),
             _ => f64::midpoint(after.auc - before.auc, after.balanced_accuracy - before.balanced_accuracy),
         };
-        Ok(Self::Measured(Box::new(Effect { before, after, gain, fitted: refitted })))
+        Ok(Self::Measured(Box::new(Effect { before, after, gain, turn: turn(fitted, &refitted) })))
     }
 
     pub fn change(&self) -> Option<&Effect> {
@@ -68,6 +70,11 @@ impl Refit {
     pub fn helps(&self) -> bool {
         let enough = |change: &Effect| change.before.confusion.standard_error().max(USEFUL_GAIN);
         self.change().is_some_and(|change| change.gain >= enough(change) && change.beats_chance())
+    }
+
+    /// For a rehearsal: the gain on all rows might be enough.
+    pub fn may_help(&self) -> bool {
+        self.change().is_none_or(|change| change.gain >= USEFUL_GAIN / 2.0)
     }
 
     pub fn loses(&self) -> bool {
@@ -131,10 +138,28 @@ impl Effect {
     }
 
     pub fn is_clearly_lower(&self) -> bool {
-        self.before.auc - self.after.auc >= CLEAR_FALL
-            && self.lead_left() <= 1.0 - CLEAR_FALL_SHARE
-            && self.after.auc_interval[1] < self.before.auc
+        is_clearly_lower(&self.after, &self.before)
     }
+
+    /// On part of the rows a fall shows less, since each level has fewer rows to be learned from.
+    pub fn may_be_clearly_lower(&self) -> bool {
+        self.before.auc - self.after.auc >= CLEAR_FALL / 2.0
+    }
+}
+
+pub(super) fn is_clearly_lower(low: &HeldOut, high: &HeldOut) -> bool {
+    high.auc - low.auc >= CLEAR_FALL.max(CLEAR_FALL_SHARE * (high.auc - 0.5))
+        && low.auc_interval[1] < high.auc
+}
+
+/// It is measured on the z-scores of the second fit.
+fn turn(before: &Fitted, after: &Fitted) -> f64 {
+    let names = before.dataset.features.all.iter().map(|feature| &feature.name);
+    let weights: foldhash::HashMap<&String, f64> = names.zip(before.axes().swap_remove(0).weights).collect();
+    let features = after.dataset.features.all.iter().zip(&after.path().marginals.deviation);
+    let before = features.map(|(feature, deviation)| weights.get(&feature.name).unwrap_or(&0.0) * deviation);
+    let cosine = dot(&unit(before.collect()), &after.path().direction(&after.axes()[0]));
+    cosine.abs().min(1.0).acos().to_degrees()
 }
 
 /// `AUC 0.60 → 0.98, balanced accuracy 58% → 93%`.

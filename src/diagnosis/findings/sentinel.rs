@@ -2,6 +2,7 @@
 
 use super::evidence::{Evidence, MOST_TRIED, Measurement};
 use super::finding::{Code, Finding};
+use super::refit::Refit;
 use crate::Result;
 use crate::message::message;
 use crate::metrics::Distribution;
@@ -129,7 +130,8 @@ fn finding(evidence: &Evidence<'_>, spikes: &[Spike]) -> Result<Option<Finding>>
     };
     let rules: Vec<NaRule> = names.iter().flat_map(rules_of).collect();
     let remedy = Remedy::Missing(rules.clone());
-    let refit = evidence.refit(&remedy)?;
+    let may_gain = |refit: &Refit| refit.change().is_none_or(|change| change.gain >= LEAST_GAIN / 2.0);
+    let refit = evidence.refit_if(&remedy, may_gain)?;
     let gains = refit.change().is_some_and(|change| change.gain >= LEAST_GAIN && change.beats_chance());
     if !gains && !refit.failed() && spikes.iter().all(|spike| spike.rest.distinct().len() < FEW_VALUES) {
         return Ok(None);

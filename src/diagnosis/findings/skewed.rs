@@ -45,14 +45,26 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     };
 
     let remedy = |treatment| Remedy::Treat(treated.clone(), treatment);
-    let (by_log, by_rank) =
-        (evidence.refit(&remedy(Treatment::Log))?, evidence.refit(&remedy(Treatment::Rank))?);
     let gain = |refit: &Refit| refit.change().map_or(f64::NEG_INFINITY, |change| change.gain);
-    let (refit, treatment, setting, subject) = if gain(&by_rank) - RANK_HANDICAP > gain(&by_log) {
-        (by_rank, Treatment::Rank, Setting::Rank, "Ranks")
-    } else {
-        (by_log, Treatment::Log, Setting::Log, "A log")
+    let better = |by_log: Refit, by_rank: Refit| {
+        if gain(&by_rank) - RANK_HANDICAP > gain(&by_log) {
+            (Treatment::Rank, by_rank)
+        } else {
+            (Treatment::Log, by_log)
+        }
     };
+    let (log, rank) = (remedy(Treatment::Log), remedy(Treatment::Rank));
+    let (treatment, refit) = match evidence.rehearse(&log)?.zip(evidence.rehearse(&rank)?) {
+        None => better(evidence.refit(&log)?, evidence.refit(&rank)?),
+        Some((by_log, by_rank)) => match better(by_log, by_rank) {
+            (treatment, rehearsed) if rehearsed.may_help() => {
+                (treatment, evidence.refit(&remedy(treatment))?)
+            }
+            _ => return Ok(Vec::new()),
+        },
+    };
+    let (setting, subject) =
+        if treatment == Treatment::Rank { (Setting::Rank, "Ranks") } else { (Setting::Log, "A log") };
     if !refit.helps() && !refit.failed() {
         return Ok(Vec::new());
     }

@@ -47,7 +47,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let scores = diagnosis.thresholds.iter().flat_map(|scores| &scores.ranking.classes);
     let along_w: Vec<f64> = scores.map(|class| class.robust_deviation().ln()).collect();
     let contrasts =
-        [contrast(&along_w, &counts, "along w"), contrast(&in_columns, &counts, "in the main columns")];
+        [contrast(&along_w, &counts, "in its scores"), contrast(&in_columns, &counts, "in the main columns")];
     let largest = contrasts.into_iter().flatten().max_by(|a, b| a.ratio.total_cmp(&b.ratio));
     let Some(Contrast { ratio, tight, wide, place }) =
         largest.filter(|_| separability != Separability::Clean)

@@ -3,6 +3,7 @@
 use super::evidence::Evidence;
 use super::finding::{Code, Finding};
 use crate::Result;
+use crate::matrix::FeatureKind;
 use crate::message::message;
 use crate::setting::Setting;
 use crate::spec::{Remedy, Select};
@@ -19,24 +20,26 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         counted(training.rows(), "row")
     );
     let advice = "Believe only the held-out figures, and treat single weights as unsteady.";
-    let finding =
-        Finding::warning(Code::Wide, message, advice).in_brief("There are more features than rows.");
+    let finding = Finding::note(Code::Wide, message, advice).in_brief("There are more features than rows.");
     Ok(vec![with_selection(evidence, finding)?])
 }
 
-/// Adds the offer to select features, unless they are selected already or that does worse.
+/// Offers to select features if that does at least as well, and makes the finding a warning if it does clearly better.
 pub(super) fn with_selection(evidence: &Evidence<'_>, finding: Finding) -> Result<Finding> {
+    // The elements of a vector share its meaning, so none of them is worth having alone.
+    let features = &evidence.features.all;
+    let is_mostly_vectors =
+        2 * features.iter().filter(|own| own.kind == FeatureKind::Opaque).count() > features.len();
+    if evidence.diagnosis.spec.select.is_some() || is_mostly_vectors {
+        return Ok(finding);
+    }
     let remedy = Remedy::Select(Select::Auto);
-    if evidence.diagnosis.spec.select.is_some() {
-        return Ok(finding);
-    }
     let refit = evidence.refit_if_quick(&remedy)?;
-    if refit.loses() {
+    if !refit.change().is_some_and(|change| change.gain >= 0.0 && change.beats_chance()) {
         return Ok(finding);
     }
-    let offer =
-        if refit.helps() { " Fewer features do better (" } else { " Fewer features may do as well (" };
+    let offer = if refit.helps() { " Fewer features do better (" } else { " Fewer features do as well (" };
     let advice =
         message![finding.advice.clone(), offer, Setting::Select.set_to(Select::Auto), ")", refit.ending()];
-    Ok(Finding { advice, ..finding }.with_measured_remedy(remedy, &refit))
+    Ok(Finding { advice, ..finding }.warn_if(refit.helps()).with_measured_remedy(remedy, &refit))
 }

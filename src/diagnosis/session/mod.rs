@@ -15,10 +15,11 @@ use crate::dataset::{
 };
 use crate::error::refuse;
 use crate::expression::{Strictness, with_derived};
+use crate::features::ColumnKind;
 use crate::fisher::{FoldMoments, NestedFits, NestedScores};
 use crate::matrix::RowSource;
 use crate::setting::Setting;
-use crate::spec::{Derived, Spec, TestSet};
+use crate::spec::{Condition, Derived, Spec, TestSet};
 use crate::table::{self, Kind, NaRule, ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::{Result, Task};
 
@@ -27,6 +28,9 @@ use crate::{Result, Task};
 pub struct Session {
     table: Arc<Table>,
     options: ReadOptions,
+    /// The label and the second table that it was read for.
+    label: Option<String>,
+    against: Option<PathBuf>,
     memory: u64,
     cache: Mutex<Cache>,
 }
@@ -94,15 +98,26 @@ impl Session {
         spec.check()?;
         crate::linear::warm_up();
         let options = spec.read_options();
-        let table = Arc::new(table::read_for_label(
-            sources,
-            &options,
-            spec.label.as_deref(),
-            memory,
-            task,
-            |table| code_columns(table, spec),
-        )?);
-        Ok(Self { table, options, memory, cache: Mutex::default() })
+        let (label, against) = (spec.label.clone(), spec.against.clone());
+        let table = match &against {
+            Some(new) => table::read_pair(sources, new, &options, memory, task)?,
+            None => table::read_for_label(sources, &options, label.as_deref(), memory, task, |table| {
+                code_columns(table, spec)
+            })?,
+        };
+        Ok(Self { table: Arc::new(table), options, label, against, memory, cache: Mutex::default() })
+    }
+
+    /// A session on some rows of the table, which ascend.
+    pub(super) fn of_rows(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self {
+            table: Arc::new(self.table.take(rows, self.memory / 8)?),
+            options: self.options.clone(),
+            label: self.label.clone(),
+            against: self.against.clone(),
+            memory: self.memory,
+            cache: Mutex::default(),
+        })
     }
 
     /// The table as it was read.
@@ -130,16 +145,31 @@ impl Session {
 
     /// False when `spec` would have the table read another way, which takes a new session.
     pub fn is_read_as(&self, spec: &Spec) -> bool {
+        if self.options != spec.read_options() || self.against != spec.against {
+            return false;
+        }
         let columns = &self.table.columns;
         let codes = (0..columns.len()).filter(|&at| columns[at].read_as == ReadAs::Codes);
-        self.options == spec.read_options() && codes.eq(code_columns(&self.table, spec))
+        self.against.is_some() || (codes.eq(code_columns(&self.table, spec)) && !self.may_turn_for(spec))
+    }
+
+    /// A new label that is no column may name a row, for which the table would be turned.
+    fn may_turn_for(&self, spec: &Spec) -> bool {
+        let is_unknown = |label: &String| {
+            self.table.column(label).is_err()
+                && label.parse::<Condition>().is_err()
+                && spec.derive.iter().all(|derived| derived.name() != label)
+        };
+        spec.label != self.label && spec.label.as_ref().is_some_and(is_unknown)
     }
 
     /// The first answer. `preview` gets the weights and the sweep before any row is scored.
     pub fn diagnose(&self, spec: &Spec, task: &Task, preview: &mut dyn FnMut(Preview)) -> Result<Diagnosis> {
         spec.check()?;
-        let guessed = spec.label.is_none();
-        let label = spec.label.clone().map_or_else(|| guess_label(&self.table), Ok)?;
+        let guessed = spec.label.is_none() && self.against.is_none();
+        // The last column of two stacked tables tells which of them a row is from.
+        let origin = self.against.as_ref().and(self.table.names().last()).map(String::from);
+        let label = origin.or(spec.label.clone()).map_or_else(|| guess_label(&self.table), Ok)?;
         let spec = Spec { label: Some(label), ..spec.clone() };
         let mut importance = Vec::new();
         let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, fits| {
@@ -148,6 +178,11 @@ impl Session {
             Ok(())
         })?;
         Ok(first_answer::assemble(spec, guessed, importance, Arc::new(fitted)))
+    }
+
+    /// A fit whose work is kept for the trials that follow.
+    pub(super) fn baseline(&self, spec: &Spec, task: &Task) -> Result<Fitted> {
+        self.fit(spec, Run::Asked, task, &mut |_, _| Ok(()))
     }
 
     /// What another spec would give.
@@ -165,7 +200,10 @@ impl Session {
         let table = self.view_in(spec, run)?;
         let mut states = column_states(&table, spec)?;
         let cohort = self.cohort(table, &states, spec, run, task)?;
-        if let Some(subjects) = cohort.held_out_subjects() {
+        // A new subject's name says nothing, but the words of its description may.
+        if let Some(subjects) = cohort.held_out_subjects()
+            && states[subjects.key.column].kind != ColumnKind::Words
+        {
             states[subjects.key.column].role = Role::Validation;
         }
         let dataset = Dataset::new(cohort, &states, task)?;
@@ -202,7 +240,7 @@ impl Session {
             }
             _ => None,
         };
-        let cohort = Arc::new(Cohort::new(table, test, states, spec)?);
+        let cohort = Arc::new(Cohort::new(table, test, states, spec, self.memory)?);
         if run == Run::Asked {
             let mut cache = self.cache();
             (cache.cohort, cache.moments) = (Some(cohort.clone()), None);

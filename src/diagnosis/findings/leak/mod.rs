@@ -77,7 +77,7 @@ fn finding(evidence: &Evidence<'_>, suspects: &[Suspect]) -> Result<Finding> {
     let without = refit.change().map_or(String::new(), |change| format!(" Without {them}: {change}."));
 
     // Between two tables, a column that tells them apart is the answer and no trap.
-    if evidence.diagnosis.spec.against.is_some() {
+    if evidence.is_drift() {
         let claim = format!("The tables can be told apart by {} alone.", list(&names, MOST_EXPLAINED));
         let advice = message![
             format!("To see what else has changed, leave {them} out ("),
