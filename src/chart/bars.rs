@@ -5,7 +5,7 @@ use super::axis::cell;
 use crate::present::Bar;
 
 /// How many eighths of each cell a share fills. Anything above 0 shows.
-pub(super) fn eighths(share: f64, cells: usize) -> impl DoubleEndedIterator<Item = usize> {
+pub(super) fn eighths(share: f64, cells: usize) -> impl Iterator<Item = usize> {
     let filled = ((share.min(1.0) * cells as f64 * 8.0).round() as usize).max(1);
     let filled = if share > 0.0 { filled } else { 0 };
     (0..cells).map(move |at| filled.saturating_sub(at * 8).min(8))
@@ -16,12 +16,6 @@ impl Look {
         let glyphs = self.glyphs;
         match bar {
             Bar::Share(share) => eighths(share, cells).map(|filled| glyphs.widening[filled]).collect(),
-            Bar::Signed(value) => {
-                let half = cells.saturating_sub(1) / 2;
-                let left = eighths(-value, half).rev().map(|filled| glyphs.widening_left[filled]);
-                let right = self.bar(Bar::Share(value), half);
-                left.chain([glyphs.vertical]).chain(right.chars()).chain([' ']).take(cells).collect()
-            }
             Bar::Interval { value, interval: [low, high], reference, range } => {
                 let at = |value| cell(value, range, cells);
                 let glyph = |x| match x {

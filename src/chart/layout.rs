@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 
 use super::scatter::class_mark;
-use super::{Look, box_plot, curve, heat_map, histogram, scatter, width};
+use super::{Look, box_plot, curve, heat_map, histogram, rates, scatter, width};
 use crate::present::{Chart, Plot};
 
 const GUTTER: u16 = 3;
@@ -27,6 +27,7 @@ pub fn heights(look: &Look, charts: &[Chart], cells: u16) -> RangeInclusive<usiz
         let (low, high) = match &chart.plot {
             Plot::Histograms { classes, .. } => (classes.len(), (2 * classes.len()).max(12)),
             Plot::Boxes { classes, .. } => (classes.len(), classes.len()),
+            Plot::Rates { bands, .. } => (bands.len().max(2), (2 * bands.len()).max(4)),
             Plot::HeatMap { labels, .. } => (3, labels.len()),
             Plot::Scatter { .. } => (4, 24),
             Plot::Lines { .. } => (4, 12),
@@ -54,6 +55,7 @@ pub fn draw(look: &Look, charts: &[Chart], area: Rect, buffer: &mut Buffer) {
             Plot::Boxes { classes, percentiles, range } => {
                 box_plot::draw(look, classes, percentiles, *range, body, buffer)
             }
+            Plot::Rates { labels, bands } => rates::draw(look, labels, bands, body, buffer),
             Plot::HeatMap { labels, map, worst, cursor } => {
                 heat_map::draw(look, labels, map, *worst, *cursor, body, buffer)
             }

@@ -16,8 +16,6 @@ pub struct Glyphs {
     pub rising: [char; 9],
     /// A cell filled from the left, likewise. It is a thin stroke, so that bars in adjacent rows stay apart.
     pub widening: [char; 9],
-    /// A cell filled from the right, likewise.
-    pub widening_left: [char; 9],
     /// From empty to solid.
     pub shades: [char; 5],
     pub horizontal: char,
@@ -36,7 +34,6 @@ pub struct Glyphs {
 const UNICODE: Glyphs = Glyphs {
     rising: [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'],
     widening: [' ', '╸', '╸', '╸', '╸', '╸', '━', '━', '━'],
-    widening_left: [' ', '╺', '╺', '╺', '╺', '╺', '━', '━', '━'],
     shades: [' ', '·', '░', '▒', '█'],
     horizontal: '─',
     heavy: '━',
@@ -52,7 +49,6 @@ const UNICODE: Glyphs = Glyphs {
 const ASCII: Glyphs = Glyphs {
     rising: [' ', '_', '_', '.', ':', ':', '#', '#', '#'],
     widening: [' ', '.', '.', ':', ':', ':', '#', '#', '#'],
-    widening_left: [' ', '.', '.', ':', ':', ':', '#', '#', '#'],
     shades: [' ', '.', ':', '+', '#'],
     horizontal: '-',
     heavy: '=',

@@ -9,6 +9,7 @@ mod heat_map;
 mod histogram;
 mod layout;
 mod look;
+mod rates;
 mod scatter;
 mod theme;
 

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use super::*;
 use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
-use crate::present::{Bar, Chart, Plot, ShownClass, Stroke, Trace};
+use crate::present::{Bar, Chart, Plot, RateBand, ShownClass, Stroke, Trace};
 
 fn plain() -> Look {
     Look::new(true, ThemeName::Mono)
@@ -30,10 +30,7 @@ fn text_is_folded_and_clipped_by_cells() {
 
 #[test]
 fn bars_take_the_width_asked_for() {
-    assert_eq!(
-        [-1.0, 0.0, 0.001].map(|value| plain().bar(Bar::Signed(value), 6)),
-        ["##|   ", "  |   ", "  |.  "]
-    );
+    assert_eq!([1.0, 0.0, 0.001].map(|share| plain().bar(Bar::Share(share), 3)), ["###", "   ", ".  "]);
     let interval =
         Bar::Interval { value: 0.55, interval: [0.35, 0.75], reference: Some(0.1), range: [0.0, 1.0] };
     assert_eq!(plain().bar(interval, 10), " | [-O-]  ");
@@ -73,6 +70,10 @@ fn any_area_and_any_range_is_survived_in_ascii() {
                 Plot::Scatter { classes: classes(&["宽"]), scatter: &scatter, ranges: [range; 2] },
                 Plot::Lines { axes: axes.clone(), ranges: [range; 2], traces },
                 Plot::HeatMap { labels: vec!["1".into()], map: &map, worst: range[0], cursor: Some((0, 1)) },
+                Plot::Rates {
+                    labels: vec!["é".into(), "Tue".into()],
+                    bands: vec![RateBand { name: "宽".into(), colour: 1, rates: range.into() }],
+                },
                 Plot::Boxes { classes: classes(&["a"]), percentiles: vec![[0.0, 0.2, 0.4, 0.6, 9.0]], range },
             ] {
                 assert!(drawn(plot, columns, rows).iter().all(|line| line.is_ascii()));

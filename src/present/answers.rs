@@ -1,13 +1,14 @@
 //! The four answers and the next step, which open the workbench and every report.
 
 use super::verdict::is_drift;
-use super::words::with_interval;
-use super::{Bar, Element, Emphasis, Listing, Pointer, classes, scores, verdict, weights};
+use super::words::{figure, with_interval};
+use super::{Bar, Element, Emphasis, Listing, Pointer, classes, markers, scores, verdict, weights, worth};
 use crate::diagnosis::{Code, Diagnosis, Finding, Separability, Severity, Stage};
 use crate::message::{Message, message};
+use crate::metrics::HeldOut;
 use crate::probes::BiggerModel;
 use crate::setting::Setting;
-use crate::text::{counted, list, percent};
+use crate::text::{auc, count, counted, list, percent};
 
 /// The answer names the fewest columns that carry this share of the separation, up to `NAMED_COLUMNS`.
 const MOST_OF_THE_WORK: f64 = 0.75;
@@ -16,6 +17,18 @@ const NAMED_COLUMNS: usize = 3;
 const LEADING_ROWS: usize = 5;
 /// Histograms of more classes than this would crowd out the other answers.
 const PICTURED_CLASSES: usize = 4;
+/// The checks whose passing is worth saying, the gravest first. The answer names the first few.
+const CHECKS: [(Code, &str); 8] = [
+    (Code::Leak, "leak"),
+    (Code::Duplicates, "copies"),
+    (Code::Groups, "repeated subjects"),
+    (Code::Confounded, "batch effect"),
+    (Code::Overfit, "overfitting"),
+    (Code::Sentinel, "codes for missing values"),
+    (Code::Outliers, "harmful outliers"),
+    (Code::Skewed, "harmful long tails"),
+];
+const NAMED_CHECKS: usize = 3;
 
 pub struct Answer {
     pub question: &'static str,
@@ -34,8 +47,9 @@ fn answer(
     Element::Answer(Answer { question, word, emphasis, detail: detail.into() })
 }
 
-pub fn all(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
-    [separation, columns, trust, bigger_model].into_iter().flat_map(|build| build(diagnosis)).collect()
+pub fn all(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
+    let answers = [separation(diagnosis), columns(diagnosis), trust(diagnosis, pointer), bigger_model(diagnosis)];
+    answers.into_iter().flatten().collect()
 }
 
 fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
@@ -45,85 +59,88 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         return vec![answer(question, grade.word, grade.emphasis, verdict::separation(diagnosis))];
     };
     let scale = if is_drift(diagnosis) { "; 0.5 is alike" } else { ", held out" };
-    let auc = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
-    let mut elements = vec![answer(question, grade.word, grade.emphasis, auc)];
-    let lead = if diagnosis.caveats.iter().all(|caveat| caveat.brief.is_none()) {
-        Emphasis::Plain
-    } else {
-        Emphasis::Warning
-    };
-    let caveats = verdict::caveats(diagnosis).into_iter().enumerate();
-    elements.extend(caveats.map(|(at, caveat)| {
-        Element::Text(caveat.sentence.into(), if at == 0 { lead } else { Emphasis::Faint })
+    let figures = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
+    let mut elements = vec![answer(question, grade.word, grade.emphasis, figures)];
+    let mut caveats = verdict::caveats(diagnosis).into_iter();
+    elements.extend(caveats.next().map(|gravest| {
+        let is_alarm = gravest.brief.is_some() && diagnosis.caveats.contains(&gravest);
+        Element::Text(gravest.sentence.into(), if is_alarm { Emphasis::Warning } else { Emphasis::Plain })
     }));
+    if diagnosis.data.classes.len() > PICTURED_CLASSES {
+        elements.extend(hardest_classes(diagnosis, held_out));
+    } else {
+        let scores = diagnosis.projection.as_ref().map(|projection| &*projection.out_of_fold);
+        let scores = scores.filter(|scores| !scores.is_empty());
+        elements.extend(scores.map(|scores| scores::histograms(diagnosis, Pointer::default(), String::new(), scores)));
+        elements.push(Element::plain(recalls(diagnosis, held_out)));
+    }
+    if !is_drift(diagnosis) && !weights::are_noise(diagnosis) {
+        elements.extend(worth::in_brief(diagnosis).map(Element::plain));
+    }
+    elements.extend(caveats.map(|caveat| Element::aside(caveat.sentence)));
+    elements
+}
+
+fn hardest_classes<'a>(diagnosis: &'a Diagnosis, held_out: &'a HeldOut) -> [Element<'a>; 2] {
+    let (mut worst, recall) = (classes::listed(diagnosis), &held_out.recall);
+    worst.sort_by(|&a, &b| recall[a].total_cmp(&recall[b]));
+    let worst = Listing::of(worst.into_iter().take(LEADING_ROWS))
+        .words("", |class| classes::name(diagnosis, class))
+        .figures("", |class| format!("{} found", percent(recall[class])))
+        .bars("", |class| Bar::Share(recall[class]));
+    let (all, found) = (counted(recall.len(), "class"), percent(held_out.balanced_accuracy));
+    [Element::plain(format!("Over {all} it finds {found} of a class on average. The hardest:")), worst.done()]
+}
+
+fn recalls(diagnosis: &Diagnosis, held_out: &HeldOut) -> String {
     let (classes, recall) = (&diagnosis.data.classes, &held_out.recall);
-    if classes.len() > PICTURED_CLASSES {
-        let mut worst = classes::listed(diagnosis);
-        worst.sort_by(|&a, &b| recall[a].total_cmp(&recall[b]));
-        let worst = Listing::of(worst.into_iter().take(LEADING_ROWS))
-            .words("", |class| classes::name(diagnosis, class))
-            .figures("", |class| format!("{} found", percent(recall[class])))
-            .bars("", |class| Bar::Share(recall[class]));
-        let (all, found) = (counted(classes.len(), "class"), percent(held_out.balanced_accuracy));
-        elements.extend([
-            Element::plain(format!("Over {all} it finds {found} of a class on average. The hardest:")),
-            worst.done(),
-        ]);
-        return elements;
-    }
-    if let Some(projection) =
-        diagnosis.projection.as_ref().filter(|projection| !projection.out_of_fold.is_empty())
-    {
-        elements.push(scores::histograms(
-            diagnosis,
-            Pointer::default(),
-            String::new(),
-            &projection.out_of_fold,
-        ));
-    }
     let found = |class: usize| format!("{} of {}", percent(recall[class]), classes[class].name);
-    elements.push(Element::plain(match &classes[..] {
+    match &classes[..] {
         _ if is_drift(diagnosis) => {
             format!("A row's table can be guessed {} of the time.", percent(held_out.balanced_accuracy))
         }
-        [negative, _] => format!(
-            "It finds {}, and wrongly flags {} of {}.",
-            found(1),
-            percent(1.0 - recall[0]),
-            negative.name
-        ),
+        [negative, _] => {
+            format!("It finds {}, and wrongly flags {} of {}.", found(1), percent(1.0 - recall[0]), negative.name)
+        }
         _ => format!("It finds {}.", list(held_out.confusion.present().map(found), PICTURED_CLASSES)),
-    }));
-    elements
+    }
 }
 
 fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let question = if is_drift(diagnosis) { "Which columns moved?" } else { "Which columns do the work?" };
-    let (columns, mut elements) = (&diagnosis.column_importance, Vec::new());
+    let columns = &diagnosis.column_importance;
+    let mut elements = match &columns[..] {
+        _ if weights::are_noise(diagnosis) => vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")],
+        [only] => vec![answer(question, "", Emphasis::Plain, format!("{} is the only one in use.", only.name))],
+        _ => {
+            let leading = Listing::of(columns.iter().take(LEADING_ROWS))
+                .words("", |column| &*column.name)
+                .figures("", |column| percent(column.share))
+                .bars("", |column| Bar::Share(column.share / columns[0].share));
+            vec![answer(question, "", Emphasis::Plain, leading_columns(diagnosis)), leading.done()]
+        }
+    };
+    elements.extend(markers::best_vector(diagnosis).map(Element::plain));
     if is_drift(diagnosis) && !diagnosis.data.excluded.is_empty() {
         let left_out = diagnosis.data.excluded.iter().map(|off| format!("{} ({})", off.column, off.reason));
         elements.push(Element::plain(format!("Not compared: {}.", list(left_out, LEADING_ROWS))));
     }
-    if weights::are_noise(diagnosis) {
-        elements.insert(0, answer(question, "", Emphasis::Plain, "None that can be told from noise."));
-        return elements;
-    }
-    let (mut names, mut carried) = (Vec::new(), 0.0);
-    for column in columns.iter().take(NAMED_COLUMNS) {
-        if carried < MOST_OF_THE_WORK {
-            names.push(&column.name);
-            carried += column.weight.powi(2);
-        }
-    }
-    let verb = if names.len() == 1 { "carries" } else { "carry" };
-    let whole = if is_drift(diagnosis) { "change" } else { "separation" };
-    let sentence = format!("{} {verb} {} of the {whole}.", list(names, NAMED_COLUMNS), percent(carried));
-    let leading = Listing::of(columns.iter().take(LEADING_ROWS))
-        .words("", |column| &*column.name)
-        .figures("", |column| percent(column.weight.powi(2)))
-        .bars("", |column| Bar::Share(column.weight.powi(2) / columns[0].weight.powi(2)));
-    elements.splice(..0, [answer(question, "", Emphasis::Plain, sentence), leading.done()]);
     elements
+}
+
+fn leading_columns(diagnosis: &Diagnosis) -> String {
+    let (columns, mut needed, mut carried) = (&diagnosis.column_importance, 0, 0.0);
+    while carried < MOST_OF_THE_WORK && needed < columns.len() {
+        carried += columns[needed].share;
+        needed += 1;
+    }
+    let (share, whole) = (percent(carried), if is_drift(diagnosis) { "change" } else { "separation" });
+    let names = list(columns[..needed].iter().map(|column| &column.name), NAMED_COLUMNS);
+    match needed {
+        1 => format!("{names} carries {share} of the {whole}."),
+        2..=NAMED_COLUMNS => format!("{names} carry {share} of the {whole}."),
+        _ => format!("{} of {} carry {share} of the {whole}.", count(needed), count(columns.len())),
+    }
 }
 
 /// The warnings that bear on trust. That a curve would do better is no doubt about the line, but the fourth answer.
@@ -132,27 +149,56 @@ pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
     warnings.filter(|warning| warning.code != Code::Nonlinear).collect()
 }
 
-fn trust(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
+/// What was looked for and not found, in a sentence that names at most `most` things.
+fn not_found(diagnosis: &Diagnosis, most: usize) -> Option<String> {
+    let is_absent = |code: Code| diagnosis.findings.iter().all(|finding| finding.code != code);
+    let absent = CHECKS.iter().filter(|(code, _)| is_absent(*code)).map(|(_, name)| *name);
+    match &absent.take(most).collect::<Vec<_>>()[..] {
+        [] => None,
+        [only] => Some(format!("No {only} found.")),
+        [others @ .., last] => Some(format!("No {} or {last} found.", others.join(", "))),
+    }
+}
+
+/// Every check that passed, once they have all run.
+pub fn found_sound(diagnosis: &Diagnosis) -> Option<String> {
+    not_found(diagnosis, usize::MAX).filter(|_| !diagnosis.pending.contains(&Stage::Findings))
+}
+
+/// `AUC 0.79 → 0.87`, if the finding's remedy was measured.
+pub fn remedy_effect(diagnosis: &Diagnosis, finding: &Finding) -> Option<String> {
+    let (before, after) = (diagnosis.held_out.as_ref()?, finding.after?);
+    Some(if auc(before.auc) == auc(after.auc) && percent(before.balanced_accuracy) != percent(after.balanced_accuracy) {
+        format!("balanced {} → {}", percent(before.balanced_accuracy), percent(after.balanced_accuracy))
+    } else {
+        format!("AUC {} → {}", auc(before.auc), auc(after.auc))
+    })
+}
+
+fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let question = "Can I trust it?";
     if diagnosis.pending.contains(&Stage::Findings) {
         return vec![answer(question, "", Emphasis::Faint, "Checking…")];
     }
-    let warnings = doubts(diagnosis);
-    let checks = [(Code::Leak, "leak"), (Code::Duplicates, "copies"), (Code::Overfit, "overfitting")];
-    let absent =
-        checks.iter().filter(|(code, _)| diagnosis.findings.iter().all(|finding| finding.code != *code));
-    let mut sound = list(absent.map(|(_, name)| name), checks.len()).replace(" and ", " or ");
-    if !sound.is_empty() {
-        sound = format!("No {sound} found.");
+    let (warnings, sound) = (doubts(diagnosis), not_found(diagnosis, NAMED_CHECKS).unwrap_or_default());
+    let mut elements = vec![match diagnosis.verdict.separability {
+        _ if !warnings.is_empty() => answer(question, "WITH CARE", Emphasis::Warning, sound),
+        Separability::Unknown => answer(question, "NOT YET", Emphasis::Warning, "It needs more rows."),
+        _ => answer(question, "YES", Emphasis::Good, sound),
+    }];
+    if !warnings.is_empty() {
+        let pointed = pointer.row.and_then(|row| warnings.get(row).copied());
+        let listing = Listing::of(warnings)
+            .sentences("", |finding| Emphasis::Warning.on(&*finding.brief))
+            .figures("", |finding| remedy_effect(diagnosis, finding));
+        elements.push(listing.with_cursor().done());
+        elements.extend(pointed.filter(|own| own.message != own.brief).map(|own| Element::aside(&*own.message)));
     }
-    if warnings.is_empty() {
-        return vec![match diagnosis.verdict.separability {
-            Separability::Unknown => answer(question, "NOT YET", Emphasis::Warning, "It needs more rows."),
-            _ => answer(question, "YES", Emphasis::Good, sound),
-        }];
-    }
-    let listing = Listing::of(warnings).sentences("", |finding| Emphasis::Warning.on(&*finding.message));
-    vec![answer(question, "WITH CARE", Emphasis::Warning, sound), listing.with_cursor().done()]
+    elements.extend(diagnosis.repeats.map(|repeats| {
+        let [low, high] = repeats.auc.map(figure);
+        Element::plain(format!("Over {} ways of splitting the rows, the AUC runs from {low} to {high}.", repeats.splits))
+    }));
+    elements
 }
 
 fn bigger_model(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
@@ -186,7 +232,7 @@ pub fn next_step(
         _ if is_drift(diagnosis) => "Compare the leading columns' values.".into(),
         (_, Some(winner), _) => format!("Try {} on this table.", winner.title()).into(),
         (.., Separability::Unknown) => "Collect more rows of each class.".into(),
-        (.., Separability::None) => "Look for other columns to measure.".into(),
+        (.., Separability::None) => message!["Derive a column from these (", Setting::Derive, "), or find others."],
         _ if more_rows => "Collect more rows: the learning curve still climbs.".into(),
         _ => message!["Confirm on new rows (", Setting::Test, ")."],
     };

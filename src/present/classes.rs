@@ -1,5 +1,7 @@
 //! Where the classes lie, and which are taken for which.
 
+use std::cmp::Reverse;
+
 use super::words::figure;
 use super::{
     Bar, Chart, Element, Emphasis, Listing, ListingCell, NOTHING_HELD_OUT, Plot, Pointer, ShownClass, Topic,
@@ -13,12 +15,15 @@ use crate::text::{count, list, percent};
 const READABLE_CLASSES: usize = 10;
 /// Of more classes, they show this many: one for each colour of a terminal.
 const FEATURED_CLASSES: usize = 6;
+/// Two discriminants still part this many classes well.
+const RIVALLING_CLASSES: usize = 4;
 /// The heads of a matrix's columns are names while these take at most this many characters, and else numbers.
 const NAMES_ACROSS: usize = 40;
 const REPORTED_PAIRS: usize = 6;
+const REPORTED_CLASSES: usize = 12;
 
 pub const DISCRIMINANTS: Topic = Topic {
-    title: "Fisher",
+    title: "Scatter",
     heading: "Where the classes lie",
     explanation: "Each mark is a row, placed on the two directions that best part the classes, and a large one is a \
         class's centre. Classes that overlap here may still part on a later direction.",
@@ -86,6 +91,14 @@ pub fn featured(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<ShownClass> {
         }
     }
     chosen.into_iter().map(|index| ShownClass { index, name: classes[index].name.clone() }).collect()
+}
+
+/// A class and the few that it is most often mixed up with.
+pub fn with_rivals(diagnosis: &Diagnosis, class: usize) -> Vec<usize> {
+    let counts = &confusion(diagnosis).0;
+    let mut rivals: Vec<usize> = (0..counts.len()).filter(|&other| other != class).collect();
+    rivals.sort_by_key(|&other| Reverse(counts[class][other] + counts[other][class]));
+    [class].into_iter().chain(rivals).take(RIVALLING_CLASSES).collect()
 }
 
 /// Says that a plot shows only some classes, if it does.
@@ -164,12 +177,12 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     };
     let classes = Listing::of(listed(diagnosis))
         .words("class", |class| name(diagnosis, class))
-        .figures("rows", |class| count(confusion.actual(class)))
         .figures("recall", |class| percent(confusion.recall(class)))
-        .bars("", |class| Bar::Share(confusion.recall(class)))
+        .words("most taken for", move |class| taken_for(class).filter(|_| confusion.0.len() > 2))
         .figures("precision", |class| {
             (confusion.predicted(class) > 0).then(|| percent(confusion.precision(class)))
         })
+        .figures("rows", |class| count(confusion.actual(class)))
         .figures("AUC", |class| {
             diagnosis
                 .classes
@@ -180,12 +193,12 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
                 .auc
                 .map(figure)
         })
-        .words("most taken for", move |class| taken_for(class).filter(|_| confusion.0.len() > 2));
-    let mut elements = vec![classes.with_cursor().done()];
-    if diagnosis.held_out.is_none() {
-        elements.insert(0, Element::plain("Training rows by class, which flatter the fit."));
-    }
-    elements
+        .bars("", |class| Bar::Share(confusion.recall(class)));
+    let lead = match diagnosis.held_out {
+        None => Some("Training rows by class, which flatter the fit.".into()),
+        Some(_) => are_many(diagnosis).then(|| format!("{} classes, the hardest to find first.", count(confusion.0.len()))),
+    };
+    lead.map(Element::plain).into_iter().chain([classes.reported(REPORTED_CLASSES).with_cursor().done()]).collect()
 }
 
 fn confusion_matrix(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {

@@ -61,8 +61,6 @@ pub enum Content {
 pub enum Bar {
     /// From 0 to 1.
     Share(f64),
-    /// From −1 to 1.
-    Signed(f64),
     /// A point within its interval, on a scale over `range`, against a line of reference.
     Interval { value: f64, interval: [f64; 2], reference: Option<f64>, range: [f64; 2] },
 }

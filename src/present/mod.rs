@@ -8,6 +8,7 @@ pub mod classes;
 pub mod conditioning;
 mod element;
 mod listing;
+pub mod markers;
 pub mod models;
 pub mod one_column;
 pub mod overview;
@@ -19,11 +20,12 @@ pub mod sweep;
 pub mod verdict;
 pub mod weights;
 pub mod words;
+pub mod worth;
 
 pub use answers::Answer;
 pub use element::{Element, Emphasis, Fact};
 pub use listing::{Alignment, Bar, Content, Listing, ListingCell, ListingPage};
-pub use plot::{Chart, Plot, ShownClass, Stroke, Trace, span};
+pub use plot::{Chart, Plot, RateBand, ShownClass, Stroke, Trace, span};
 pub use verdict::{caveat, summary};
 
 use crate::diagnosis::{Diagnosis, Stage};

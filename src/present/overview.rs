@@ -1,12 +1,12 @@
 //! The held-out figures beside what chance would give, and the rule.
 
 use super::words::figure;
-use super::{Element, Fact, Listing, Topic};
+use super::{Element, Emphasis, Fact, Listing, Topic};
 use crate::diagnosis::Diagnosis;
 use crate::text::{counted, number, percent, significant};
 
 /// With many classes, the rule shows this many discriminants.
-const DIRECTIONS: usize = 8;
+const DIRECTIONS: usize = 4;
 const MAIN_TERMS: usize = 15;
 
 pub const FIGURES: Topic = Topic {
@@ -57,6 +57,11 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
             ));
         }
     }
+    if let Some(repeats) = diagnosis.repeats {
+        let ([low, high], [least, most]) = (repeats.auc.map(figure), repeats.balanced_accuracy.map(percent));
+        let spread = format!("AUC {low} to {high}; balanced accuracy {least} to {most}");
+        facts.push(Fact::new(format!("over {} splits", repeats.splits), spread));
+    }
     if let Some(test) = diagnosis.permutation {
         let (p, shuffles) = (number(test.p_value), counted(test.permutations, "shuffle"));
         let (auc, chance) = (figure(test.auc), figure(test.chance_auc));
@@ -71,24 +76,27 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
 
 fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let (fit, data) = (&diagnosis.fit, &diagnosis.data);
-    let mut terms =
-        Listing::of(diagnosis.importance.iter().map(|feature| feature.position)).reported(MAIN_TERMS);
+    let mut features: Vec<_> = diagnosis.importance.iter().collect();
+    features.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let main_share = percent(features.iter().take(MAIN_TERMS).map(|feature| feature.share).sum());
+    let main = (features.len() > MAIN_TERMS).then(|| {
+        Element::plain(format!("The first {MAIN_TERMS} of {} carry {main_share} of the separation.", counted(features.len(), "term")))
+    });
+    let mut terms = Listing::of(features).reported(MAIN_TERMS).with_cursor();
+    let how;
     if let Some(rule) = &fit.rule {
         let (positive, start) = (&data.classes[1].name, significant(rule.intercept, 6));
-        let how = format!(
-            "Start from {start} and add each weight times its term. Above 0, call the row {positive}."
-        );
-        let terms = terms
-            .words("term", |at| &*rule.terms[at])
-            .figures("weight", |at| significant(rule.weights[at], 6));
-        return vec![Element::plain(how), terms.with_cursor().done()];
+        how = format!("Start from {start} and add each weight times its term. Above 0, call the row {positive}.");
+        terms = terms
+            .words("term", |feature| &*rule.terms[feature.position])
+            .figures("weight", |feature| significant(rule.weights[feature.position], 6));
+    } else {
+        how = "Project a row on these directions, and call it by the nearest class centre.".into();
+        terms = terms.words("term", |feature| &*feature.feature);
+        for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
+            terms = terms.figures(&format!("LD{number}"), |feature| significant(direction[feature.position], 5));
+        }
     }
-    terms = terms.words("term", |at| &*data.features[at]);
-    for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
-        terms = terms.figures(&format!("LD{number}"), |at| significant(direction[at], 5));
-    }
-    vec![
-        Element::plain("Project a row on these directions, and call it by the nearest class centroid."),
-        terms.with_cursor().done(),
-    ]
+    let terms = terms.figures("share", |feature| Emphasis::Faint.on(percent(feature.share))).done();
+    [Element::plain(how)].into_iter().chain(main).chain([terms]).collect()
 }

@@ -31,6 +31,11 @@ pub enum Plot<'a> {
         percentiles: Vec<[f64; 5]>,
         range: [f64; 2],
     },
+    /// A bar over each label. The last band is on top.
+    Rates {
+        labels: Vec<String>,
+        bands: Vec<RateBand>,
+    },
     /// `worst` is the value of the lightest shade, and `cursor` a row and a column.
     HeatMap {
         labels: Vec<String>,
@@ -49,6 +54,20 @@ pub enum Plot<'a> {
         ranges: [[f64; 2]; 2],
         traces: Vec<Trace>,
     },
+}
+
+/// One class's share of the rows at each label.
+pub struct RateBand {
+    pub name: String,
+    /// The class's place among those shown.
+    pub colour: usize,
+    pub rates: Vec<f64>,
+}
+
+impl RateBand {
+    pub fn peak(&self) -> f64 {
+        self.rates.iter().copied().fold(f64::MIN_POSITIVE, f64::max)
+    }
 }
 
 pub struct Trace {
@@ -78,7 +97,7 @@ impl Chart<'_> {
 
     /// It takes the full width, and never stands beside another.
     pub fn is_wide(&self) -> bool {
-        matches!(self.plot, Plot::Histograms { .. } | Plot::Boxes { .. } | Plot::HeatMap { .. })
+        !matches!(self.plot, Plot::Lines { .. } | Plot::Scatter { .. })
     }
 }
 

@@ -1,27 +1,30 @@
 //! The rows and the segments that the fit gets wrong.
 
 use super::classes::{featured, name};
+use super::listing::ListingBuilder;
 use super::words::figure;
 use super::{Element, Emphasis, Listing, NOTHING_HELD_OUT, Pointer, ShownClass, Topic};
-use crate::diagnosis::{Diagnosis, OddRow, Stage};
+use crate::diagnosis::{Cause, Diagnosis, OddRow, RowView, Stage};
 use crate::text::{count, counted, number, percent};
 
 const REPORTED_ROWS: usize = 8;
+/// A cell of free text is cut after this many characters, so that it leaves room for the next cause.
+const LONGEST_CELL: usize = 60;
 
-pub const MISCLASSIFIED: Topic = Topic {
-    title: "Misclassified",
+/// A report lists the worst of these rows. The workbench pages through them all with [`doubtful`].
+pub const LABELS: Topic = Topic {
+    title: "Labels",
     heading: "Labels to check",
-    explanation: "These rows were called wrongly, and most confidently, by a fit that never saw them, so check their \
-        labels. Setting hard rows aside always raises the figures, and is fair only for true errors.",
+    explanation: "Each row's label gets a probability from a fit that never saw the row, so wrong labels come first. \
+        Setting hard rows aside always raises the figures, and is fair only for true errors.",
     stage: Some(Stage::Rows),
-    when_empty: "No held-out row was misclassified.",
-    build: |diagnosis, pointer| {
-        let Some(view) = &diagnosis.rows else { return Vec::new() };
-        let lead = format!(
-            "{} misclassified when held out, surest first.",
-            counted(view.misclassified_count, "row")
-        );
-        odd_rows(diagnosis, pointer, lead, &view.misclassified, "margin")
+    when_empty: NOTHING_HELD_OUT,
+    build: |diagnosis, pointer| match &diagnosis.rows {
+        Some(view) if !view.misclassified.is_empty() => {
+            let (lead, listing) = doubtful(diagnosis, &view.misclassified, pointer);
+            vec![Element::plain(lead), Element::Listing(listing)]
+        }
+        _ => Vec::new(),
     },
 };
 
@@ -34,11 +37,7 @@ pub const OUTLIERS: Topic = Topic {
     when_empty: "No row lies far from its class.",
     build: |diagnosis, pointer| {
         let Some(view) = &diagnosis.rows else { return Vec::new() };
-        let sample = diagnosis.data.sample_rows.map(|rows| format!(", in a sample of {}", count(rows)));
-        let (rows, limit) = (counted(view.outlier_count, "row"), number(view.outlier_limit));
-        let lead =
-            format!("{rows} beyond a distance of {limit} from their class{}.", sample.unwrap_or_default());
-        odd_rows(diagnosis, pointer, lead, &view.outliers, "distance")
+        outliers(diagnosis, view, pointer)
     },
 };
 
@@ -53,34 +52,49 @@ pub const SEGMENTS: Topic = Topic {
 };
 
 fn causes(row: &OddRow) -> String {
-    row.causes
-        .iter()
-        .map(|cause| format!("{} = {}", cause.column, cause.value))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let cell = |cause: &Cause| match cause.value.char_indices().nth(LONGEST_CELL) {
+        Some((end, _)) => format!("{} = {}…", cause.column, &cause.value[..end]),
+        None => format!("{} = {}", cause.column, cause.value),
+    };
+    row.causes.iter().map(cell).collect::<Vec<_>>().join(", ")
 }
 
-fn odd_rows<'a>(
-    diagnosis: &'a Diagnosis,
-    pointer: Pointer,
-    lead: String,
-    rows: &'a [OddRow],
-    measure: &str,
-) -> Vec<Element<'a>> {
-    if rows.is_empty() {
-        return Vec::new();
-    }
+/// The columns that say which row it is, and what it was called.
+fn placed<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Pointer) -> ListingBuilder<'a, &'a OddRow> {
     // A report cannot set a row aside by pointing at it, so it gives the number that the option takes.
-    let listing = Listing::of(rows)
+    Listing::of(rows)
         .figures("line", |odd| odd.line.to_string())
         .figures("row", move |odd| odd.row.filter(|_| pointer.row.is_none()).map(|row| (row + 1).to_string()))
         .words("file", |odd| odd.file.as_deref())
         .words("label", |odd| name(diagnosis, odd.class))
         .words("called", |odd| odd.predicted.map(|class| name(diagnosis, class)))
-        .figures(measure, |odd| format!("{:.2}", odd.distance))
+        .reported(REPORTED_ROWS)
+        .with_cursor()
+}
+
+/// A sentence on all held-out rows, and a listing of some.
+pub fn doubtful<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Pointer) -> (String, Listing<'a>) {
+    let confusion = diagnosis.held_out.as_ref().map(|held_out| &held_out.confusion);
+    let (errors, all) = confusion.map_or((0, 0), |confusion| (confusion.errors(), confusion.rows()));
+    let lead = format!("{} of {} were called wrongly. Least likely label first:", count(errors), counted(all, "held-out row"));
+    let listing = placed(diagnosis, rows, pointer)
+        .figures("label's chance", |odd| odd.p_label.map(percent))
         .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
-    let mut elements = vec![Element::plain(lead), listing.reported(REPORTED_ROWS).with_cursor().done()];
-    let pointed = pointer.row.and_then(|row| rows.get(row));
+    (lead, listing.listing)
+}
+
+fn outliers<'a>(diagnosis: &'a Diagnosis, view: &'a RowView, pointer: Pointer) -> Vec<Element<'a>> {
+    if view.outliers.is_empty() {
+        return Vec::new();
+    }
+    let sample = diagnosis.data.sample_rows.map(|rows| format!(", in a sample of {}", count(rows)));
+    let (rows, limit) = (counted(view.outlier_count, "row"), number(view.outlier_limit));
+    let lead = format!("Far from their own class: {rows} beyond a distance of {limit}{}.", sample.unwrap_or_default());
+    let listing = placed(diagnosis, &view.outliers, pointer)
+        .figures("distance", |odd| format!("{:.1}", odd.distance))
+        .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
+    let mut elements = vec![Element::plain(lead), listing.done()];
+    let pointed = pointer.row.and_then(|row| view.outliers.get(row));
     elements.extend(pointed.map(|odd| Element::strong(format!("Line {}: {}", odd.line, causes(odd)))));
     elements
 }

@@ -1,7 +1,7 @@
 //! The scores by class, and what a threshold on them gives.
 
 use super::classes::{featured, featured_note};
-use super::words::{figure, signed};
+use super::words::{figure, signed, training_folds_note};
 use super::{Chart, Element, Listing, NOTHING_HELD_OUT, Plot, Pointer, Stroke, Topic, Trace};
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::metrics::{Confusion, CurvePoint, Distribution, Ranking};
@@ -104,11 +104,13 @@ fn at_threshold(diagnosis: &Diagnosis, pointer: Pointer, counts: &Confusion) -> 
         [counts.recall(1), counts.precision(1), 1.0 - counts.recall(0)].map(percent);
     let merit = format!("{} {}", metric.title(), figure(counts.metric(metric)));
     let caution = match pointer.threshold {
-        Some(_) => "A threshold picked by looking at these rows does a little worse on new ones.",
+        Some(_) => training_folds_note(diagnosis)
+            .unwrap_or("A threshold picked by looking at these rows does a little worse on new ones."),
+        None if diagnosis.data.test_rows > 0 => "The threshold was chosen without the test set.",
         None => "Held-out rows are counted at the threshold that their own fold chose.",
     };
     vec![
-        Element::strong(format!("Threshold {threshold} misses {} and flags {}.", wrong(1), wrong(0))),
+        Element::strong(format!("Threshold {threshold} misses {} and wrongly flags {}.", wrong(1), wrong(0))),
         Element::plain(format!("recall {recall} · precision {precision} · false alarms {alarms} · {merit}")),
         Element::aside(caution),
     ]
@@ -119,6 +121,7 @@ fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>>
         return Vec::new();
     };
     let (mut elements, metric) = (vec![curves(&thresholds.ranking, threshold)], diagnosis.spec.metric);
+    elements.extend(training_folds_note(diagnosis).map(Element::plain));
     if pointer.threshold.is_some() || thresholds.rules.is_empty() {
         elements.extend(at_threshold(diagnosis, pointer, &thresholds.ranking.confusion(threshold)));
         return elements;

@@ -48,6 +48,17 @@ pub fn pointed_column(diagnosis: &Diagnosis, map: &MetricGrid, pointer: Pointer)
     pointer.column.or_else(nearest).unwrap_or(0)
 }
 
+fn would_tuning_help(diagnosis: &Diagnosis, map: &MetricGrid) -> String {
+    let in_use = diagnosis.sweep.iter().find(|row| row.lambda == diagnosis.fit.lambda).and_then(|row| row.metric);
+    let is_worse = |value: f64| if diagnosis.spec.metric.lower_is_better() { value > map.near_best } else { value < map.near_best };
+    let answer = if in_use.is_some_and(is_worse) {
+        "Another λ or threshold may do better than those in use."
+    } else {
+        "No other λ or threshold does clearly better than those in use."
+    };
+    [answer].into_iter().chain(words::training_folds_note(diagnosis)).collect::<Vec<_>>().join(" ")
+}
+
 fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let (Some(map), metric) = (grid(diagnosis), diagnosis.spec.metric) else { return Vec::new() };
     let worse = if metric.lower_is_better() { f64::max } else { f64::min };
@@ -60,7 +71,7 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let (metric, (best_row, best_column)) = (metric.title(), map.best);
     let best = figure(map.values[best_row][best_column]);
     let title = format!("{metric} by λ (down) and threshold; * {best} is partly luck");
-    let mut elements = vec![Element::chart(Chart { title, plot })];
+    let mut elements = vec![Element::plain(would_tuning_help(diagnosis, map)), Element::chart(Chart { title, plot })];
     if let Some((row, column)) = cursor {
         let (lambda, threshold) =
             (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));

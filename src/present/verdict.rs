@@ -1,8 +1,10 @@
 //! The verdict and the forecast in words.
 
 use super::Emphasis;
+use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
+use crate::features::OffReason;
 use crate::probes::BiggerModel;
 use crate::text::{auc, list, number, percent};
 
@@ -142,13 +144,19 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
         (BiggerModel::Likely, Some((gain, kind))) => format!("{}: {}.", capitalised(&gain), kind.meaning()),
         (_, Some((gain, _))) => format!("{}, which may be chance.", capitalised(&gain)),
         (BiggerModel::Unlikely, _)
-            if mendable || is_drift(diagnosis) || diagnosis.verdict.separability >= Separability::Good =>
+            if mendable || lacks_a_column(diagnosis) || is_drift(diagnosis) || diagnosis.verdict.separability >= Separability::Good =>
         {
             "None tried clearly beats the line.".into()
         }
         (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
         _ => "These rows cannot tell the models apart.".into(),
     })
+}
+
+/// A column that might have helped was not used, so the table's own features have not had their say.
+fn lacks_a_column(diagnosis: &Diagnosis) -> bool {
+    let mut off = diagnosis.data.columns.iter().filter(|state| state.role == Role::Off);
+    off.any(|state| matches!(state.starts_off, None | Some(OffReason::AmbiguousDate)))
 }
 
 fn capitalised(phrase: &str) -> String {

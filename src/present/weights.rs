@@ -1,31 +1,28 @@
-//! The weights, with the figures that keep them honest.
-
-use foldhash::HashMap;
+//! Each column's share of the separation, with its weight and the figures that keep that honest.
 
 use super::sweep::{LAMBDA_AXIS, log_lambda};
+use super::verdict::is_drift;
 use super::words::signed;
 use super::{Bar, Chart, Element, Emphasis, Listing, Stroke, Topic, Trace};
 use crate::diagnosis::{ColumnImportance, Diagnosis, Importance, Separability};
-use crate::table::Table;
-use crate::text::percent;
+use crate::text::{auc, count, percent};
 
-/// A column shows this many of its levels until they are all asked for.
-const FEW_LEVELS: usize = 3;
-const REPORTED_ROWS: usize = 20;
+const REPORTED_ROWS: usize = 15;
 const PATHS: usize = 4;
 
-pub const WEIGHTS: Topic = Topic {
-    title: "Weights",
+pub const SHARES: Topic = Topic {
+    title: "Shares",
     heading: "",
-    explanation: "A weight is a column's part in the best direction, on z-scores; it misleads when columns are \
-        correlated, and one that flips changes sign across folds or λ. Beside it stand the correlation with the score, \
-        the AUC alone, and the share of the separation lost by dropping it, which for a spare column is next to none.",
+    explanation: "The shares split the separation among the columns and add up to 100%, while a weight is a part of \
+        the best direction w, on z-scores, and misleads when columns are correlated. \"Alone\" is the AUC by itself, \
+        \"loss\" the separation lost without it, and \"corr\" its correlation with the score; others can stand in for \
+        a spare column, and a weight that flips changes sign across folds or λ.",
     stage: None,
     when_empty: "",
     build: |diagnosis, _| {
         let weights = Weights::of(diagnosis);
-        let rows = weights.arrange(WeightOrder::Weight, false, |_| true);
-        vec![lead(diagnosis), weights.listing(rows, WeightOrder::Weight)]
+        let rows = weights.arrange(WeightOrder::Share, None, |_| true);
+        vec![lead(diagnosis), weights.listing(rows, WeightOrder::Share)]
     },
 };
 
@@ -34,35 +31,48 @@ pub const PATH: Topic = Topic {
     explanation: "Each line is a weight as λ grows, from the exact solution on the left to the plain difference of \
         means on the right. A weight that swings or changes sign along the way is not one to interpret.",
     build: |diagnosis, _| vec![path(diagnosis, 0)],
-    ..WEIGHTS
+    ..SHARES
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum WeightOrder {
     #[default]
+    Share,
     Weight,
-    Correlation,
     Alone,
     Loss,
+    Correlation,
     Column,
 }
 
 impl WeightOrder {
     pub fn next(self) -> Self {
         match self {
-            Self::Weight => Self::Correlation,
-            Self::Correlation => Self::Alone,
+            Self::Share => Self::Weight,
+            Self::Weight => Self::Alone,
             Self::Alone => Self::Loss,
-            Self::Loss => Self::Column,
-            Self::Column => Self::Weight,
+            Self::Loss => Self::Correlation,
+            Self::Correlation => Self::Column,
+            Self::Column => Self::Share,
+        }
+    }
+
+    /// Larger comes first.
+    fn of_feature(self, feature: &Importance) -> f64 {
+        match self {
+            Self::Share => feature.share,
+            Self::Weight => feature.weight.abs(),
+            Self::Alone => feature.alone_auc.map_or(0.0, |auc| auc.max(1.0 - auc)),
+            Self::Loss => feature.drop_loss.unwrap_or(0.0),
+            Self::Correlation => feature.structure.abs(),
+            Self::Column => -(feature.position as f64),
         }
     }
 }
 
-/// The figures behind the listing. Provisional ones have no `columns` yet.
+/// The figures behind the listing, provisional or not.
 #[derive(Clone, Copy)]
 pub struct Weights<'a> {
-    pub table: &'a Table,
     pub features: &'a [Importance],
     pub columns: &'a [ColumnImportance],
 }
@@ -71,19 +81,12 @@ pub struct Weights<'a> {
 pub struct WeightRow {
     /// The table's column.
     pub column: usize,
-    /// A position in `features`; for the head of a group, that of its largest.
+    /// A position in `features`; for a whole column, that of its largest weight.
     pub feature: usize,
-    /// A position in `columns`; `None` for a level.
-    whole: Option<usize>,
-    kind: RowKind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum RowKind {
-    Single,
-    /// The head of this many features.
-    Group(usize),
-    Level,
+    /// A position in `columns`.
+    pub whole: usize,
+    /// It is one of the features of the column above it.
+    is_part: bool,
 }
 
 pub fn are_noise(diagnosis: &Diagnosis) -> bool {
@@ -94,66 +97,41 @@ pub fn are_noise(diagnosis: &Diagnosis) -> bool {
 pub fn lead(diagnosis: &Diagnosis) -> Element<'static> {
     let doubt = |text: &str| Element::Text(text.into(), Emphasis::Warning);
     match (diagnosis.verdict.separability, &diagnosis.data.classes[..]) {
-        (Separability::None, _) => doubt("The classes do not separate, so these weights are noise."),
-        (Separability::Unknown, _) => {
-            doubt("These weights may be noise: there are too few rows to test them.")
-        }
+        (Separability::None, _) if is_drift(diagnosis) => doubt("The tables look alike, so these shares are noise."),
+        (Separability::None, _) => doubt("The classes do not separate, so these shares and weights are noise."),
+        (Separability::Unknown, _) => doubt("These figures may be noise: there are too few rows to test them."),
         (_, [_, positive]) => {
             Element::plain(format!("With a positive weight, higher values point to {}.", positive.name))
         }
-        _ => Element::plain("The weights are those of the first discriminant; the loss counts them all."),
+        _ => Element::plain("The shares count all classes; the weights are the first discriminant's."),
     }
 }
 
 impl<'a> Weights<'a> {
     pub fn of(diagnosis: &'a Diagnosis) -> Self {
-        Self {
-            table: diagnosis.fitted.table(),
-            features: &diagnosis.importance,
-            columns: &diagnosis.column_importance,
-        }
+        Self { features: &diagnosis.importance, columns: &diagnosis.column_importance }
     }
 
-    /// Groups the features under the columns that are `wanted`, in the order asked for.
-    pub fn arrange(
-        self,
-        order: WeightOrder,
-        all_levels: bool,
-        wanted: impl Fn(usize) -> bool,
-    ) -> Vec<WeightRow> {
-        let Self { features, columns, .. } = self;
-        let whole_of: HashMap<usize, usize> = columns.iter().map(|whole| whole.column).zip(0..).collect();
-        let mut shown: Vec<_> = (0..features.len()).filter(|&at| wanted(features[at].column)).collect();
-        shown.sort_by_key(|&at| features[at].column);
-        let merit = |group: &[usize]| {
-            let whole = whole_of.get(&features[group[0]].column).map(|&at| &columns[at]);
-            let most = |figure: fn(&Importance) -> f64| {
-                group.iter().map(|&at| figure(&features[at])).fold(0.0, f64::max)
-            };
-            match order {
-                WeightOrder::Weight => whole.map_or(features[group[0]].weight, |whole| whole.weight).abs(),
-                WeightOrder::Correlation => most(|feature| feature.structure.abs()),
-                WeightOrder::Alone => most(|feature| feature.alone_auc.map_or(0.0, |auc| auc.max(1.0 - auc))),
-                WeightOrder::Loss => whole.and_then(|whole| whole.drop_loss).unwrap_or(0.0),
-                WeightOrder::Column => 0.0,
-            }
+    /// A row for each column that is `wanted`, in the order asked for. The `unfolded` one is followed by its features.
+    pub fn arrange(self, order: WeightOrder, unfolded: Option<usize>, wanted: impl Fn(usize) -> bool) -> Vec<WeightRow> {
+        let of_feature = |&at: &usize| order.of_feature(&self.features[at]);
+        let of_column = |column: &ColumnImportance| match order {
+            WeightOrder::Share => column.share,
+            WeightOrder::Weight => column.weight.abs(),
+            WeightOrder::Loss => column.drop_loss.unwrap_or(0.0),
+            _ => column.features.iter().map(of_feature).fold(f64::NEG_INFINITY, f64::max),
         };
-        let groups = shown.chunk_by(|&a, &b| features[a].column == features[b].column);
-        let mut groups: Vec<_> = groups.map(|group| (merit(group), group)).collect();
-        groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let mut rows = Vec::with_capacity(groups.len());
-        for (_, group) in groups {
-            let column = features[group[0]].column;
-            let kind = if group.len() == 1 { RowKind::Single } else { RowKind::Group(group.len()) };
-            rows.push(WeightRow { column, feature: group[0], whole: whole_of.get(&column).copied(), kind });
-            if group.len() > 1 {
-                let levels = group.iter().take(if all_levels { group.len() } else { FEW_LEVELS });
-                rows.extend(levels.map(|&feature| WeightRow {
-                    column,
-                    feature,
-                    whole: None,
-                    kind: RowKind::Level,
-                }));
+        let shown = self.columns.iter().enumerate().filter(|(_, column)| wanted(column.column));
+        let mut ranked: Vec<_> = shown.map(|(whole, column)| (of_column(column), whole)).collect();
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let mut rows = Vec::with_capacity(ranked.len());
+        for (_, whole) in ranked {
+            let ColumnImportance { column, ref features, .. } = self.columns[whole];
+            rows.push(WeightRow { column, feature: features[0], whole, is_part: false });
+            if unfolded == Some(column) && features.len() > 1 {
+                let mut parts = features.clone();
+                parts.sort_by(|a, b| of_feature(b).total_cmp(&of_feature(a)));
+                rows.extend(parts.into_iter().map(|feature| WeightRow { column, feature, whole, is_part: true }));
             }
         }
         rows
@@ -161,57 +139,54 @@ impl<'a> Weights<'a> {
 
     pub fn listing(self, rows: Vec<WeightRow>, order: WeightOrder) -> Element<'a> {
         let title = |title: &str, own| if own == order { format!("{title} ↓") } else { title.into() };
-        let whole = move |row: WeightRow| row.whole.map(|at| &self.columns[at]);
-        // The head of a group has no figures of a single feature.
-        let own = move |row: WeightRow| {
-            (!matches!(row.kind, RowKind::Group(_))).then(|| &self.features[row.feature])
+        let whole = move |row: WeightRow| &self.columns[row.whole];
+        // A column of several features has no figures of a single one.
+        let own = move |row: WeightRow| (row.is_part || whole(row).features.len() == 1).then(|| &self.features[row.feature]);
+        let share = move |row| own(row).map_or(whole(row).share, |own| own.share);
+        let largest = self.columns.first().map_or(1.0, |first| first.share);
+        let weight = move |row| match own(row) {
+            Some(own) => signed(own.weight, 2),
+            None => format!("±{:.2}", whole(row).weight.abs()),
         };
-        let weight =
-            move |row: WeightRow| whole(row).map_or(self.features[row.feature].weight, |whole| whole.weight);
-        let largest = rows.iter().map(|&row| weight(row).abs()).fold(0.0, f64::max);
         let marks = move |row: WeightRow| {
             let flips = own(row).is_some_and(|own| own.flips_across_folds || own.flips_across_lambda);
-            match (flips, whole(row).is_some_and(|whole| whole.dispensable)) {
+            match (flips, !row.is_part && whole(row).dispensable) {
                 (true, true) => "spare, flips",
                 (true, false) => "flips",
                 (false, true) => "spare",
                 (false, false) => "",
             }
         };
-        let loss =
-            move |row| whole(row).map_or(own(row).and_then(|own| own.drop_loss), |whole| whole.drop_loss);
+        let loss = move |row| own(row).map_or(whole(row).drop_loss, |own| own.drop_loss);
         let range = move |row| {
             own(row)?.fold_range.map(|[low, high]| format!("{} to {}", signed(low, 2), signed(high, 2)))
         };
         Listing::of(rows)
             .words(&title("column", WeightOrder::Column), move |row| self.name(row))
-            .bars("", move |row| {
-                Emphasis::Class((weight(row) > 0.0).into()).on(Bar::Signed(weight(row) / largest))
-            })
-            .figures(&title("weight", WeightOrder::Weight), move |row| signed(weight(row), 2))
-            .figures(&title("corr", WeightOrder::Correlation), move |row| {
-                own(row).map(|own| signed(own.structure, 2))
-            })
-            .figures(&title("alone", WeightOrder::Alone), move |row| {
-                own(row)?.alone_auc.map(crate::text::auc)
-            })
+            .figures(&title("share", WeightOrder::Share), move |row| percent(share(row)))
+            .bars("", move |row| Bar::Share(share(row) / largest))
+            .figures(&title("weight", WeightOrder::Weight), weight)
+            .figures(&title("alone", WeightOrder::Alone), move |row| own(row)?.alone_auc.map(auc))
             .figures(&title("loss", WeightOrder::Loss), move |row| loss(row).map(percent))
-            .words("", move |row| Emphasis::Warning.on(marks(row)))
-            .figures("over folds", move |row| Emphasis::Faint.on(range(row)))
+            .figures(&title("corr", WeightOrder::Correlation), move |row| own(row).map(|own| signed(own.structure, 2)))
+            .words("", move |row| Emphasis::Faint.on(marks(row)))
+            .figures("weight over folds", move |row| Emphasis::Faint.on(range(row)))
             .reported(REPORTED_ROWS)
             .with_cursor()
             .done()
     }
 
     fn name(self, row: WeightRow) -> String {
-        let (column, feature) = (&self.table.columns[row.column].name, &self.features[row.feature].feature);
-        match row.kind {
-            RowKind::Single => feature.clone(),
-            RowKind::Group(features) => format!("{column} ({features})"),
-            RowKind::Level => {
-                let level = feature.strip_prefix(column).and_then(|rest| rest.strip_prefix('='));
+        let (column, feature) = (&self.columns[row.whole], &self.features[row.feature].feature);
+        match column.features.len() {
+            _ if row.is_part => {
+                let level = feature.strip_prefix(&column.name).and_then(|rest| rest.strip_prefix('='));
                 format!("  {}", level.unwrap_or(feature))
             }
+            // The sign of its weight means nothing without the level.
+            1 if feature.starts_with(&format!("{}=", column.name)) => feature.clone(),
+            1 => column.name.clone(),
+            features => format!("{} ({})", column.name, count(features)),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! How figures, classes and columns are written in tables and short phrases.
 
 use crate::dataset::ColumnState;
-use crate::diagnosis::Data;
+use crate::diagnosis::{Data, Diagnosis};
+use crate::features::ColumnKind;
 use crate::spec::Treatment;
-use crate::table::{Column, Kind};
-use crate::text::{count, counted, list, number, significant};
+use crate::table::{Column, Kind, Table};
+use crate::text::{count, counted, list, significant};
+
+/// Enough for a year or a postcode, and too few for the rounding error of single precision to show.
+const RANGE_DIGITS: usize = 6;
 
 /// A figure such as an AUC to three decimals, which reads 1.000 only when it is.
 pub fn figure(value: f64) -> String {
@@ -53,27 +57,78 @@ pub fn classes(data: &Data) -> String {
     }
 }
 
-/// How a column is read, or treated, in at most four letters.
-pub fn kind(column: &Column, state: Option<&ColumnState>) -> &'static str {
-    match (column.kind, state.map(|state| state.treatment).unwrap_or_default()) {
-        (_, Treatment::Words) => "word",
-        (Kind::Number, Treatment::Plain | Treatment::Numeric) => "num",
-        (Kind::Number, Treatment::Log) => "log",
-        (Kind::Number, Treatment::Rank) => "rank",
-        (_, Treatment::Categorical) => "cat",
-        (Kind::Text, _) => "text",
-        (Kind::Date, _) => "date",
-        (Kind::Vector, _) => "vec",
-        (Kind::Empty, _) => "none",
+/// The classes, and of two, which is the one to find.
+pub fn task(data: &Data) -> String {
+    match &data.classes[..] {
+        [negative, positive] => format!(
+            "finding {} ({}) among {} ({})",
+            positive.name,
+            count(positive.count),
+            negative.name,
+            count(negative.count)
+        ),
+        _ => classes(data),
     }
 }
 
+/// A view that serves a choice must not look at a test set, so its rows are not the verdict's.
+pub fn training_folds_note(diagnosis: &Diagnosis) -> Option<&'static str> {
+    (diagnosis.data.test_rows > 0).then_some("These figures are from folds of the training rows, not from the test set.")
+}
+
+/// Whether a fact of the reading tells how the table was put together from its files.
+pub fn is_combining(fact: &str) -> bool {
+    matches!(fact, "turned" | "joined")
+}
+
+/// A phrase for each file that was turned or joined.
+pub fn combining(table: &Table) -> impl Iterator<Item = String> {
+    let facts = table.reading.facts.iter().filter(|(name, _)| is_combining(name));
+    facts.map(|(name, value)| format!("{name}: {value}"))
+}
+
+/// How a column counts, in at most four letters.
+pub fn kind(column: &Column, state: &ColumnState) -> &'static str {
+    match (state.kind, state.treatment) {
+        _ if column.kind == Kind::Empty => "none",
+        (ColumnKind::Number, Treatment::Log) => "log",
+        (ColumnKind::Number, Treatment::Rank) => "rank",
+        (ColumnKind::Number, _) => "num",
+        (ColumnKind::Levels, _) => "cat",
+        (ColumnKind::LevelScore, _) => "code",
+        (ColumnKind::Words, _) => "text",
+        (ColumnKind::Date, _) => "date",
+        (ColumnKind::Vector, _) => "vec",
+    }
+}
+
+fn missing(column: &Column) -> String {
+    match column.profile.missing {
+        0 => String::new(),
+        missing => format!(", {} missing", count(missing)),
+    }
+}
+
+/// What a column holds, as the fit takes it.
+pub fn contents(column: &Column, kind: ColumnKind) -> String {
+    let what = match kind {
+        ColumnKind::Number | ColumnKind::Vector => return profile(column),
+        ColumnKind::Levels => "categories",
+        ColumnKind::LevelScore => "codes, scored by the classes of their rows",
+        ColumnKind::Words => "text, scored by its words",
+        ColumnKind::Date => "dates",
+    };
+    format!("{what}{}", missing(column))
+}
+
+/// What a column holds, as it was read.
 pub fn profile(column: &Column) -> String {
-    let profile = &column.profile;
-    let missing =
-        if profile.missing > 0 { format!(", {} missing", count(profile.missing)) } else { String::new() };
+    let (profile, missing) = (&column.profile, missing(column));
     match column.kind {
-        Kind::Number => format!("numbers from {} to {}{missing}", number(profile.min), number(profile.max)),
+        Kind::Number => {
+            let [min, max] = [profile.min, profile.max].map(|end| significant(end, RANGE_DIGITS));
+            format!("numbers from {min} to {max}{missing}")
+        }
         Kind::Text => {
             let common = list(profile.levels.iter().take(3).map(|level| &level.0), 3);
             let such = if profile.distinct > 3 { "such as " } else { "" };

@@ -2,11 +2,11 @@
 
 use super::Origin;
 use crate::Result;
-use crate::diagnosis::{ColumnView, Data, Diagnosis};
+use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis};
 use crate::message::message;
 use crate::present::{
-    self, Element, Fact, Pointer, Topic, answers, classes, conditioning, models, one_column, overview, rows,
-    scores, selection, sweep, weights,
+    self, Element, Fact, Pointer, Topic, answers, classes, conditioning, markers, models, one_column, overview, rows,
+    scores, selection, sweep, verdict, weights, words, worth,
 };
 use crate::setting::Setting;
 use crate::text::{count, counted, list};
@@ -30,31 +30,34 @@ pub struct Chapter<'a> {
     pub elements: Vec<Element<'a>>,
 }
 
-/// The leading columns, each with its values by class.
-pub fn column_views(diagnosis: &Diagnosis) -> Result<Vec<(usize, ColumnView)>> {
-    let leading = diagnosis.column_importance.iter().take(VIEWED_COLUMNS).map(|leading| leading.column);
-    leading.map(|column| Ok((column, diagnosis.fitted.column_view(column)?))).collect()
+/// For each of the leading columns that is a number, its values by class.
+pub fn column_views(diagnosis: &Diagnosis) -> Result<Vec<Option<ColumnView>>> {
+    let view = |whole: &ColumnImportance| {
+        one_column::needs_view(diagnosis, whole).then(|| diagnosis.fitted.column_view(whole.column)).transpose()
+    };
+    diagnosis.column_importance.iter().take(VIEWED_COLUMNS).map(view).collect()
 }
 
 pub fn compose<'a>(
     diagnosis: &'a Diagnosis,
-    views: &'a [(usize, ColumnView)],
+    views: &'a [Option<ColumnView>],
     origin: &Origin,
 ) -> ReportDocument<'a> {
     let topics = |topics: &[&Topic]| -> Vec<Element<'a>> {
         topics.iter().flat_map(|topic| framed(topic, (topic.build)(diagnosis, Pointer::default()))).collect()
     };
     let scores = if diagnosis.held_out.is_some() { &scores::HELD_OUT } else { &scores::TRAINING };
-    let mut separation =
-        topics(&[&overview::FIGURES, scores, &classes::EACH_CLASS, &classes::CONFUSION, &classes::PAIRS]);
+    let separation = topics(&[&worth::WORTH, &overview::FIGURES, &classes::EACH_CLASS, &classes::PAIRS]);
+    let mut pictures = topics(&[scores, &classes::CONFUSION]);
     if diagnosis.data.features.len() > 1 {
-        separation.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
+        pictures.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
     }
-    let values = views.iter().flat_map(|(column, view)| one_column::values(diagnosis, *column, view));
-    let mut columns = topics(&[&weights::WEIGHTS]);
-    columns.extend(framed(&one_column::VALUES, values.collect()));
-    columns.extend(topics(&[&selection::CURVE, &overview::RULE]));
-    let mut failures = topics(&[&rows::SEGMENTS, &rows::MISCLASSIFIED, &rows::OUTLIERS]);
+    let leading = diagnosis.column_importance.iter().zip(views);
+    let insides = leading.flat_map(|(whole, view)| one_column::inside(diagnosis, whole, view.as_ref()));
+    let mut columns = topics(&[&weights::SHARES, &markers::VECTORS]);
+    columns.extend(framed(&one_column::INSIDE, insides.collect()));
+    columns.extend(topics(&[&markers::MARKERS, &selection::CURVE]));
+    let mut failures = topics(&[&rows::SEGMENTS, &rows::LABELS, &rows::OUTLIERS]);
     if diagnosis.rows.is_some() && !failures.is_empty() {
         let how = message![
             "A line is a place in the file. To leave rows out, give their row numbers to ",
@@ -78,17 +81,19 @@ pub fn compose<'a>(
     ];
     let appendices = [
         ("Where does it fail?", failures),
+        ("How do the classes lie?", pictures),
         ("Where to cut?", topics(&[&scores::CURVES, &sweep::MAP])),
+        ("The rule", topics(&[&overview::RULE])),
         ("Is the matrix sound?", topics(&matrix)),
         ("How this was made", provenance(diagnosis, origin)),
     ];
-    let mut answers = answers::all(diagnosis);
+    let mut answers = answers::all(diagnosis, Pointer::default());
     answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| warning.advice.clone()));
     let sections = sections.map(|(title, elements)| Chapter { title, elements, is_appendix: false });
     let appendices = appendices.map(|(title, elements)| Chapter { title, elements, is_appendix: true });
     ReportDocument {
         title: &diagnosis.data.table,
-        subtitle: subtitle(&diagnosis.data),
+        subtitle: subtitle(diagnosis),
         answers,
         summary: present::summary(diagnosis),
         sections: sections
@@ -121,16 +126,17 @@ fn framed<'a>(topic: &Topic, elements: Vec<Element<'a>>) -> Vec<Element<'a>> {
     framed
 }
 
-fn subtitle(data: &Data) -> String {
-    let classes =
-        list(data.classes.iter().map(|class| format!("{} ({})", class.name, count(class.count))), 6);
-    let guessed = if data.label_guessed {
-        message![" (guessed; ", Setting::Label, " names another)"]
+fn subtitle(diagnosis: &Diagnosis) -> String {
+    let data = &diagnosis.data;
+    let guessed = if data.label_guessed { message![" (guessed; ", Setting::Label, " names another)"] } else { "".into() };
+    let task = if verdict::is_drift(diagnosis) {
+        format!("comparing {}", words::classes(data))
     } else {
-        "".into()
+        format!("label {}{guessed}: {}", data.label, words::task(data))
     };
-    let (rows, features) = (counted(data.rows_used, "row"), counted(data.features.len(), "feature"));
-    format!("{rows} · {features} · label {}{guessed}: {classes}", data.label)
+    let sizes = [counted(data.rows_used, "row"), counted(diagnosis.column_importance.len(), "column")];
+    let combined = words::combining(diagnosis.fitted.table());
+    sizes.into_iter().chain([task]).chain(combined).collect::<Vec<_>>().join(" · ")
 }
 
 fn findings(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
@@ -138,8 +144,8 @@ fn findings(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     if !diagnosis.pending.is_empty() {
         let unfinished = "This report was written before every check had finished. The command at its end gives the whole.";
         elements.insert(0, Element::plain(unfinished));
-    } else if elements.is_empty() {
-        elements.push(Element::plain("None of the checks found anything to report."));
+    } else {
+        elements.extend(answers::found_sound(diagnosis).map(Element::plain));
     }
     elements
 }

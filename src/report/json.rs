@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Origin;
 use crate::diagnosis::{
     CalibrationBin, ClassView, Code, ColumnImportance, Conditioning, Costs, Data, Diagnosis, Finding, Fit,
-    Importance, Marker, OddRow, Permutation, Repeats, RowView, RuleOutcome, Segment, Selection, Separability,
+    Importance, Marker, OddRow, Permutation, RemedyFigures, Repeats, RowView, RuleOutcome, Segment, Selection, Separability,
     Severity, SweepRow, Tenth, VectorAlone,
 };
 use crate::message::Message;
@@ -66,6 +66,7 @@ struct FindingEntry<'a> {
     message: &'a str,
     advice: &'a Message,
     options: Option<String>,
+    after: Option<RemedyFigures>,
 }
 
 #[derive(Serialize)]
@@ -185,9 +186,9 @@ impl<'a> JsonReport<'a> {
 
 impl<'a> FindingEntry<'a> {
     fn of(finding: &'a Finding) -> Self {
-        let Finding { code, severity, columns, message, advice, remedy, .. } = finding;
+        let Finding { code, severity, columns, message, advice, remedy, after, .. } = finding;
         let options = remedy.as_ref().and_then(remedy_flags);
-        Self { code: *code, severity: *severity, columns, message, advice, options }
+        Self { code: *code, severity: *severity, columns, message, advice, options, after: *after }
     }
 }
 

@@ -19,7 +19,9 @@ use crate::options::command_line;
 use crate::present::Element;
 use crate::table::Source;
 
+/// The form of a report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[expect(missing_docs, reason = "clap would print a variant's documentation in the help")]
 pub enum Format {
     Text,
     Json,
@@ -28,6 +30,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// The usual end of its files' names, without the dot.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Text => "txt",
@@ -53,6 +56,7 @@ impl Format {
 pub struct TextStyle {
     /// The terminal's columns.
     pub width: Option<u16>,
+    /// Use no other characters.
     pub ascii: bool,
     /// `None` for no escape sequences at all.
     pub theme: Option<ThemeName>,

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::columns::ColumnList;
 use super::history::History;
 use super::menus::derive::DerivePreview;
-use super::screens::{data, importance};
+use super::screens::{data, importance, labels};
 use crate::Error;
-use crate::diagnosis::{Diagnosis, Importance, Preview, Session, SweepRow};
+use crate::diagnosis::{Diagnosis, Preview, Session, SweepRow};
+use crate::present::weights::Weights;
 use crate::spec::Spec;
 use crate::store::Workspace;
 use crate::table::{Source, Table};
@@ -59,6 +60,7 @@ pub struct OpenTable {
     /// The heat map's column under the cursor.
     pub map_column: Option<usize>,
     pub weights: importance::WeightsState,
+    pub labels: labels::LabelsState,
     pub grid: data::GridState,
     /// The names and globs of the columns that exported rows carry along.
     pub keep: String,
@@ -69,9 +71,11 @@ pub struct OpenTable {
 
 impl OpenTable {
     /// The newest weights, provisional or not.
-    pub fn importance(&self) -> &[Importance] {
-        let exact = self.diagnosis.as_ref().map(|diagnosis| &diagnosis.importance);
-        self.preview.as_ref().map(|preview| &preview.importance).or(exact).map_or(&[], Vec::as_slice)
+    pub fn newest_weights(&self) -> Option<Weights<'_>> {
+        match &self.preview {
+            Some(preview) => Some(Weights { features: &preview.importance, columns: &preview.columns }),
+            None => self.diagnosis.as_deref().map(Weights::of),
+        }
     }
 
     /// The newest sweep, provisional or not.

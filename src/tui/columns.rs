@@ -1,7 +1,7 @@
-//! The column list: each column's role and weight, the filter, and the cursor.
+//! The column list: each column's role and share, the filter, and the cursor.
 
 use crate::dataset::{self, ColumnState, Role};
-use crate::diagnosis::{Diagnosis, Importance};
+use crate::diagnosis::{ColumnImportance, Diagnosis};
 use crate::spec::Spec;
 use crate::table::Table;
 
@@ -11,8 +11,8 @@ use super::dialog::Field;
 pub struct ColumnList {
     /// By column of the table.
     pub states: Vec<ColumnState>,
-    /// The size of each column's largest weight, as a share of the largest of all.
-    pub weights: Vec<f64>,
+    /// Each column's share of the separation, over the largest share.
+    pub bars: Vec<f64>,
     lower_names: Vec<String>,
     /// Of the longest name, in cells.
     pub widest: usize,
@@ -43,12 +43,12 @@ impl ColumnList {
         self.states = states.or_else(|_| dataset::column_states(table, &Spec::default())).unwrap_or_default();
     }
 
-    pub fn weigh(&mut self, importance: &[Importance]) {
-        let largest = importance.first().map_or(1.0, |first| first.weight.abs());
-        self.weights = vec![0.0; self.states.len()];
-        for feature in importance {
-            if let Some(weight) = self.weights.get_mut(feature.column) {
-                *weight = weight.max(feature.weight.abs() / largest);
+    /// `columns` come largest first.
+    pub fn take_shares(&mut self, columns: &[ColumnImportance]) {
+        self.bars = vec![0.0; self.states.len()];
+        for column in columns {
+            if let Some(bar) = self.bars.get_mut(column.column) {
+                *bar = column.share / columns[0].share;
             }
         }
     }

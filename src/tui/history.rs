@@ -4,6 +4,7 @@ use std::mem;
 
 use crate::diagnosis::Diagnosis;
 use crate::metrics::HeldOut;
+use crate::present::words;
 use crate::spec::{Metric, Spec};
 use crate::text::counted;
 
@@ -56,8 +57,8 @@ impl Try {
             None => format!("{name} {}", figure(now)),
         };
         let mut parts = vec![
-            both("AUC", &|figures| crate::text::auc(figures.auc)),
-            both("balanced accuracy", &|figures| format!("{:.1}%", 100.0 * figures.balanced_accuracy)),
+            both("AUC", &|figures| words::figure(figures.auc)),
+            both("balanced accuracy", &|figures| words::fine_percent(figures.balanced_accuracy)),
         ];
         let metric = self.spec.metric;
         if metric != Metric::Balanced {

@@ -42,6 +42,13 @@ impl Canvas {
 
     /// A plot of named bands from the top, each `band` pixels high and one unit of the vertical scale.
     pub fn with_bands(across: f64, band: f64, range: [f64; 2], names: &[impl AsRef<str>]) -> Self {
+        let mut canvas = Self::with_bare_bands(across, band, range, names);
+        canvas.ruler();
+        canvas
+    }
+
+    /// The same, with the room under the bands left for labels.
+    pub fn with_bare_bands(across: f64, band: f64, range: [f64; 2], names: &[impl AsRef<str>]) -> Self {
         let look = Look::new(false, ThemeName::Mono);
         let names: Vec<_> = names.iter().map(|name| look.clip_name(name.as_ref(), NAME_LENGTH)).collect();
         let left = 14.0 + CHARACTER * names.iter().map(|name| width(name)).max().unwrap_or(0) as f64;
@@ -55,7 +62,6 @@ impl Canvas {
         for (at, name) in names.iter().enumerate() {
             canvas.text("end name", [left - 8.0, canvas.y(at as f64 + 0.5) + 4.0], name);
         }
-        canvas.ruler();
         canvas
     }
 

@@ -144,8 +144,6 @@ fn inline_bar(bar: Bar, emphasis: Emphasis) -> String {
     let tick = |at: f64| span("axis-mark", at - 0.5 / width, at + 0.5 / width, 14.0);
     let shapes = match bar {
         Bar::Share(share) => span("track", 0.0, 1.0, 9.0) + &span(&colour, 0.0, share, 9.0),
-        Bar::Signed(value) if value.is_nan() => tick(0.5),
-        Bar::Signed(value) => span(&colour, 0.5, 0.5 + value / 2.0, 9.0) + &tick(0.5),
         Bar::Interval { value, interval, reference, range: [low, high] } => {
             let place = |value: f64| 0.03 + 0.94 * (value - low) / (high - low);
             let point = format!("<circle class=\"c0\" cx=\"{:.1}\" cy=\"7\" r=\"4\"/>", place(value) * width);

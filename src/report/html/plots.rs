@@ -4,7 +4,8 @@ use super::canvas::Canvas;
 use super::each;
 use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
-use crate::present::{Plot, ShownClass, Stroke, Trace, span};
+use crate::present::{Plot, RateBand, ShownClass, Stroke, Trace, span};
+use crate::text::percent;
 
 /// Widths in pixels: of the page, of a chart with none beside it, and of one of two abreast.
 pub const FULL_WIDTH: f64 = 900.0;
@@ -25,6 +26,7 @@ pub fn draw(plot: &Plot, width: f64) -> Canvas {
     match plot {
         Plot::Histograms { classes, values, threshold } => histograms(classes, values, *threshold),
         Plot::Boxes { classes, percentiles, range } => boxes(classes, percentiles, *range),
+        Plot::Rates { labels, bands } => rates(labels, bands),
         Plot::HeatMap { labels, map, worst, .. } => heat_map(labels, map, *worst),
         Plot::Scatter { classes, scatter, ranges } => points(classes, scatter, *ranges, width),
         Plot::Lines { axes, ranges, traces } => lines(axes, *ranges, traces, width),
@@ -86,6 +88,23 @@ fn boxes(classes: &[ShownClass], percentiles: &[[f64; 5]], range: [f64; 2]) -> C
         canvas.rectangle(&colour(class), [low, middle - 0.04], [high, middle + 0.04]);
         canvas.rectangle(&colour(class), [lower, middle - 0.27], [upper, middle + 0.27]);
         canvas.line("median", canvas.place([median, middle - 0.36]), canvas.place([median, middle + 0.36]));
+    }
+    canvas
+}
+
+fn rates(labels: &[String], bands: &[RateBand]) -> Canvas {
+    let from_top: Vec<_> = bands.iter().rev().map(|band| &band.name).collect();
+    let mut canvas = Canvas::with_bare_bands(FULL_WIDTH, 72.0, [0.0, labels.len() as f64], &from_top);
+    for (floor, band) in (1..).map(f64::from).zip(bands.iter().rev()) {
+        for (left, &rate) in (0..).map(f64::from).zip(&band.rates) {
+            let top = floor - 0.75 * rate / band.peak();
+            canvas.rectangle(&colour(band.colour), [left + 0.15, floor], [left + 0.85, top]);
+            canvas.text("middle", canvas.place([left + 0.5, top - 0.05]), &percent(rate));
+        }
+    }
+    for (left, label) in (0..).map(f64::from).zip(labels) {
+        let [x, y] = canvas.place([left + 0.5, bands.len() as f64]);
+        canvas.text("middle name", [x, y + 15.0], label);
     }
     canvas
 }

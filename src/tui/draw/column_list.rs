@@ -1,4 +1,4 @@
-//! The column list: a tick, the name, the kind, the missing values, and the weight or the reason for being off.
+//! The column list: a tick, the name, the kind, the missing values, and the share or the reason for being off.
 
 use ratatui::layout::{Position, Rect};
 
@@ -55,12 +55,12 @@ fn row(line: &mut Pane, app: &App, index: usize, pointed: bool) {
         line.write_right(&reason, style);
     } else {
         let cells = if roomy { 7 } else { 4 };
-        let weight = list.weights.get(index).filter(|_| state.role == Role::Feature).copied().unwrap_or(0.0);
+        let bar = list.bars.get(index).filter(|_| state.role == Role::Feature).copied().unwrap_or(0.0);
         let trusted = app.bench.work != crate::tui::bench::Work::Fitting
             && !app.diagnosis().is_some_and(weights::are_noise);
         line.right(cells, 1)
-            .write(&look.bar(Bar::Share(weight), cells), if trusted { theme.accent } else { theme.faint });
-        let kind = words::kind(column, Some(state));
+            .write(&look.bar(Bar::Share(bar), cells), if trusted { theme.accent } else { theme.faint });
+        let kind = words::kind(column, state);
         // Where room is short, only a kind other than the usual one is worth its cells.
         if roomy || kind != "num" {
             line.write_right(&format!("{kind:4}"), theme.faint);

@@ -87,14 +87,13 @@ fn heights(pane: &Pane, app: &App, element: &Element) -> RangeInclusive<usize> {
     lines..=lines
 }
 
-/// The order in which elements get room: what answers, what the keys act on, other words, pictures, and asides.
+/// The order in which elements get room: what answers, what the keys act on, the rest, and asides.
 fn precedence(element: &Element) -> u8 {
     match element {
         Element::Answer(_) | Element::Text(_, Emphasis::Strong) => 0,
         Element::Listing(listing) if listing.has_cursor => 1,
-        Element::Text(_, Emphasis::Faint) => 5,
-        Element::Listing(listing) if !listing.is_titled() => 4,
-        Element::Charts(_) => 3,
+        Element::Text(_, Emphasis::Warning) => 1,
+        Element::Text(_, Emphasis::Faint) => 3,
         _ => 2,
     }
 }
@@ -123,10 +122,15 @@ fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: u
         room -= breaks.len();
         breaks.into_iter().for_each(|&at| places[at].spaced = true);
     }
-    for &at in &order {
-        let more = (wanted[at].end() - places[at].lines).min(room);
-        places[at].lines += more;
-        room -= more;
+    // Equals grow in turns.
+    for equals in order.chunk_by(|&a, &b| precedence(&elements[a]) == precedence(&elements[b])) {
+        for _ in 0..room {
+            for &at in equals {
+                let more = usize::from(room > 0 && places[at].lines < *wanted[at].end());
+                places[at].lines += more;
+                room -= more;
+            }
+        }
     }
     places
 }

@@ -55,16 +55,7 @@ fn table_line(line: &mut Pane, app: &App) {
             return line.write(&format!(" · comparing {}", words::classes(data)), theme.plain);
         }
         let task = match &data.classes[..] {
-            [negative, positive] => vec![
-                format!(
-                    "finding {} ({}) among {} ({})",
-                    positive.name,
-                    count(positive.count),
-                    negative.name,
-                    count(negative.count)
-                ),
-                format!("finding {} ({})", positive.name, count(positive.count)),
-            ],
+            [_, positive] => vec![words::task(data), format!("finding {} ({})", positive.name, count(positive.count))],
             _ => vec![words::classes(data), names.join(", ")],
         };
         let shortest = if let [_, positive] = &names[..] {

@@ -8,7 +8,7 @@ use ratatui::style::Style;
 use ratatui::widgets::Widget;
 
 use crate::chart::{self, Look, width, wrap};
-use crate::present::Chart;
+use crate::present::{Chart, Fact};
 
 #[derive(Clone)]
 pub struct Pane<'a> {
@@ -112,6 +112,20 @@ impl<'a> Pane<'a> {
         let mut rows = self.top(wrap(self.look, value, self.width().saturating_sub(indent + 1)).len());
         rows.left(indent, 1).write(name, self.look.theme.faint);
         rows.text(value, style);
+    }
+
+    /// Names with their values, as many to a row as fit. What finds no room is left out.
+    pub fn flowing_facts(&mut self, facts: &[Fact]) {
+        let (theme, cells) = (self.look.theme, self.width());
+        let mut line = self.top(1);
+        for Fact { name, value } in facts {
+            if line.width() < cells && self.measure(name) + 1 + self.measure(value) > line.width() {
+                line = self.top(1);
+            }
+            line.write(&format!("{name} "), theme.faint);
+            line.write(value, theme.plain);
+            line.left(2, 0);
+        }
     }
 
     /// Fills the rest of the top row with a rule.

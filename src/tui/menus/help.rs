@@ -6,8 +6,8 @@ use crate::tui::keys::{Action, BINDINGS};
 
 pub const TITLE: &str = "Keys";
 
-const COLUMN_LIST: &str = "Ticked columns are the features, and a bar is the size of a column's largest weight. \
-    Identifiers, dates, free text and constants start switched off, and a percentage is the share of missing values.";
+const COLUMN_LIST: &str = "Ticked columns count in the fit, and a bar is a column's share of the separation. \
+    Identifiers and constants start switched off, and NA is the share of values that are missing.";
 
 pub fn keys(app: &mut App) {
     let mut menu = Menu::new(TITLE, "");

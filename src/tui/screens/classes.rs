@@ -1,9 +1,10 @@
 //! Classes: where they lie, which ones get confused, and a way into any pair or class.
 
-use super::{List, View};
+use super::{List, View, topic};
 use crate::diagnosis::Diagnosis;
-use crate::present::classes;
+use crate::present::{Pointer, classes};
 use crate::tui::app::App;
+use crate::tui::draw::{Pane, elements};
 use crate::tui::keys::{Action, Hint};
 
 const PAIRS: List = List { name: "pairs", len: |app| Some(app.diagnosis()?.classes.as_ref()?.pairs.len()) };
@@ -13,8 +14,21 @@ pub const FEATURED: List =
 const FEATURE: &[Hint] = &[(&[Action::Up, Action::Down], "other classes")];
 
 pub const VIEWS: &[View] = &[
-    View { hints: FEATURE, list: FEATURED, ..View::of(&classes::DISCRIMINANTS) },
-    View { hints: FEATURE, list: FEATURED, ..View::of(&classes::COMPONENTS) },
+    View {
+        hints: &[
+            (&[Action::Up, Action::Down], "class"),
+            (&[Action::Confirm], "against the rest"),
+            (&[Action::Right], "scatter with its rivals"),
+        ],
+        usable: |app, action| match action {
+            Action::Right => app.diagnosis().is_some_and(classes::are_many),
+            _ => app.diagnosis().is_some_and(several),
+        },
+        list: List { name: "classes", len: |app| Some(classes::listed(app.diagnosis()?).len()) },
+        draw: each_class,
+        act: open_class,
+        ..View::of(&classes::EACH_CLASS)
+    },
     View {
         hints: &[(&[Action::Up, Action::Down], "pair"), (&[Action::Confirm], "open it")],
         suits: several,
@@ -22,15 +36,20 @@ pub const VIEWS: &[View] = &[
         act: open_pair,
         ..View::of(&classes::PAIRS)
     },
-    View {
-        hints: &[(&[Action::Up, Action::Down], "class"), (&[Action::Confirm], "against the rest")],
-        suits: several,
-        list: List { name: "classes", len: |app| Some(classes::listed(app.diagnosis()?).len()) },
-        act: open_class,
-        ..View::of(&classes::EACH_CLASS)
-    },
     View { hints: FEATURE, list: FEATURED, ..View::of(&classes::CONFUSION) },
+    View { hints: FEATURE, list: FEATURED, ..View::of(&classes::DISCRIMINANTS) },
+    View { hints: FEATURE, list: FEATURED, ..View::of(&classes::COMPONENTS) },
 ];
+
+/// A few classes leave room for their scatter.
+fn each_class(pane: &mut Pane, app: &App) {
+    let Some(diagnosis) = app.diagnosis().filter(|diagnosis| !classes::are_many(diagnosis)) else {
+        return topic(pane, app);
+    };
+    let topics = [&classes::EACH_CLASS, &classes::DISCRIMINANTS];
+    let shown: Vec<_> = topics.iter().flat_map(|topic| (topic.build)(diagnosis, Pointer::default())).collect();
+    elements::draw(pane, app, &shown);
+}
 
 fn several(diagnosis: &Diagnosis) -> bool {
     diagnosis.data.classes.len() > 2
@@ -46,14 +65,24 @@ fn open_pair(app: &mut App, action: Action) {
 }
 
 fn open_class(app: &mut App, action: Action) {
-    if let (Action::Confirm, Some(diagnosis)) = (action, app.diagnosis()) {
-        let name = diagnosis.data.classes[classes::listed(diagnosis)[app.cursor()]].name.clone();
-        open(app, format!("{name} against the rest"), app.bench.spec.classes.clone(), Some(name));
+    let Some(diagnosis) = app.diagnosis().filter(|diagnosis| several(diagnosis)) else { return };
+    let (class, name) = (classes::listed(diagnosis)[app.cursor()], |class: usize| diagnosis.data.classes[class].name.clone());
+    match action {
+        Action::Confirm => {
+            open(app, format!("{} against the rest", name(class)), app.bench.spec.classes.clone(), Some(name(class)))
+        }
+        Action::Right if classes::are_many(diagnosis) => {
+            let few = classes::with_rivals(diagnosis, class).into_iter().map(name).collect();
+            open(app, format!("{} and its rivals", name(class)), few, None);
+            app.act(Action::ShowClasses);
+        }
+        _ => {}
     }
 }
 
 fn open(app: &mut App, what: String, classes: Vec<String>, positive: Option<String>) {
-    app.bench.parent = Some(app.bench.spec.clone());
+    // From a pair within a few, the way back still leads to all.
+    app.bench.parent = Some(app.bench.way_back().unwrap_or(&app.bench.spec).clone());
     app.change(what, |spec| spec.set_classes(classes, positive));
     app.act(Action::ShowOverview);
 }

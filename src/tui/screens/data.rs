@@ -19,6 +19,8 @@ const NARROWEST: usize = 4;
 const SPACING: usize = 2;
 /// The views' titles, the facts, the names, the kinds and the column's profile.
 const OTHER_LINES: usize = 5;
+/// Lines above the table on how its files were put together. The next view has them all.
+const MOST_COMBINED: usize = 3;
 /// More columns than any terminal shows at once are fetched on each side of the first in view.
 const COLUMN_REACH: usize = 64;
 
@@ -101,8 +103,9 @@ pub fn prepare(app: &mut App) {
         app.bench.grid.first = column;
     }
     let start = app.bench.grid.first / COLUMN_REACH * COLUMN_REACH;
+    let other_lines = OTHER_LINES + words::combining(&table).take(MOST_COMBINED).count();
     let region = GridRegion {
-        rows: window(app.cursor(), table.rows(), usize::from(area.height).saturating_sub(OTHER_LINES)),
+        rows: window(app.cursor(), table.rows(), usize::from(area.height).saturating_sub(other_lines)),
         columns: start..table.columns.len().min(start + 2 * COLUMN_REACH),
     };
     Fetched::want(
@@ -148,6 +151,12 @@ fn in_view<'a>(app: &'a App, table: &Table, room: usize) -> Vec<(usize, usize, &
     shown
 }
 
+fn pointed_cell(app: &App) -> Option<&String> {
+    let (region, texts) = app.bench.grid.texts.latest()?;
+    let of_column = texts.as_ref().ok()?.get(app.bench.grid.column.checked_sub(region.columns.start)?)?;
+    of_column.get(app.cursor().checked_sub(region.rows.start)?)
+}
+
 fn cells(pane: &mut Pane, app: &App) {
     let (theme, state) = (app.look.theme, &app.bench.grid);
     let (table, rows) = match (app.table(), state.texts.latest()) {
@@ -156,7 +165,9 @@ fn cells(pane: &mut Pane, app: &App) {
         (Some(_), None) => return,
         (None, _) => return unanswered(pane, app),
     };
-    let facts: Vec<_> = table.reading.facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+    words::combining(table).take(MOST_COMBINED).for_each(|phrase| pane.line(&phrase, theme.plain));
+    let facts = table.reading.facts.iter().filter(|(name, _)| !words::is_combining(name));
+    let facts: Vec<_> = facts.map(|(name, value)| format!("{name}: {value}")).collect();
     let mut top = pane.top(1);
     if let notes @ 1.. = table.reading.notes.len() {
         top.write_right(&counted(notes, "note"), theme.warning);
@@ -166,7 +177,8 @@ fn cells(pane: &mut Pane, app: &App) {
         let mut line = pane.bottom(1);
         line.write_right(&format!("column {}/{}", state.column + 1, table.columns.len()), theme.faint);
         line.write(&pointed.name, theme.strong);
-        line.write(&format!("  {}", words::profile(pointed)), theme.plain);
+        let cut_short = pointed_cell(app).filter(|cell| line.measure(cell) > WIDEST);
+        line.write(&format!("  {}", cut_short.cloned().unwrap_or_else(|| words::profile(pointed))), theme.plain);
     }
     let (cursor, digits) = (app.cursor(), margin(table) - 2);
     let mut lines = pane.left(margin(table), SPACING);
@@ -194,7 +206,7 @@ fn cells(pane: &mut Pane, app: &App) {
             &app.look.clip_name(&column.name, cells),
             if index == state.column { style.bold().underlined() } else { style.bold() },
         );
-        put(words::kind(column, known), theme.faint);
+        put(known.map_or("", |known| words::kind(column, known)), theme.faint);
         for (row, text) in rows.clone().zip(texts) {
             let (text, style) = if text.is_empty() { ("?", theme.warning) } else { (text.as_str(), style) };
             put(text, if (row, index) == (cursor, state.column) { theme.cursor } else { style });

@@ -1,20 +1,23 @@
-//! Importance: a cursor among the weights, the column under it, and selection.
+//! Importance: a cursor among the columns or their markers, the inside of the one under it, and selection.
 
 use std::sync::Arc;
 
-use super::{Fetched, List, View, unanswered};
-use crate::diagnosis::{ColumnView, Fitted};
-use crate::present::weights::{self, WeightOrder, WeightRow, Weights};
-use crate::present::{Element, Emphasis, one_column, selection};
+use super::{Fetched, List, View, topic, unanswered};
+use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Fitted};
+use crate::present::weights::{self, WeightOrder, WeightRow};
+use crate::present::{Element, Emphasis, markers, one_column, selection};
 use crate::spec::{Remedy, Select};
 use crate::tui::app::App;
 use crate::tui::draw::{Pane, elements};
 use crate::tui::keys::{Action, Hint};
 
 const WEIGHTS: List = List { name: "weights", len: |app| Some(app.bench.weights.rows.len()) };
+const MARKERS: List = List { name: "markers", len: |app| Some(app.diagnosis()?.markers.len()) };
 const MOVE: Hint = (&[Action::Up, Action::Down], "column");
-/// The values of the column under the cursor take this many lines below the weights, if twice as many are free.
-const VALUES_HEIGHT: usize = 13;
+/// The inside of the column under the cursor takes this many lines below a list, if twice as many are free.
+const INSIDE_HEIGHT: usize = 14;
+/// A list's introduction and heading, and the blank lines around it.
+const LINES_AROUND_A_LIST: usize = 4;
 
 pub const VIEWS: &[View] = &[
     View {
@@ -22,29 +25,48 @@ pub const VIEWS: &[View] = &[
             (&[Action::Confirm], "open"),
             (&[Action::Toggle], "drop"),
             (&[Action::Sort], "sort"),
-            (&[Action::Left, Action::Right], "levels"),
+            (&[Action::Right], "unfold"),
+            (&[Action::Treat], "treat as"),
+            (&[Action::Derive], "derive"),
         ],
         list: WEIGHTS,
         draw: listing,
         act,
         column,
-        ..View::of(&weights::WEIGHTS)
+        ..View::of(&weights::SHARES)
     },
     View {
-        hints: &[MOVE, (&[Action::Log], "log"), (&[Action::Rank], "rank"), (&[Action::Missing], "missing")],
+        hints: &[MOVE, (&[Action::Treat], "treat as"), (&[Action::Missing], "missing"), (&[Action::Toggle], "drop")],
         list: WEIGHTS,
-        draw: |pane, app| if app.diagnosis().is_some() { values(pane, app) } else { unanswered(pane, app) },
+        draw: |pane, app| if app.bench.exact().is_some() { inside(pane, app) } else { unanswered(pane, app) },
         act,
         column,
-        ..View::of(&one_column::VALUES)
+        ..View::of(&one_column::INSIDE)
     },
-    View { hints: &[MOVE], list: WEIGHTS, draw: path, act, column, ..View::of(&weights::PATH) },
+    View {
+        hints: &[(&[Action::Up, Action::Down], "marker"), (&[Action::Export], "export")],
+        list: MARKERS,
+        draw: |pane, app| {
+            inside_below(pane, app);
+            topic(pane, app);
+        },
+        column: |app| Some(marked_column(app.diagnosis()?, app.cursor())?.column),
+        ..View::of(&markers::MARKERS)
+    },
+    View {
+        hints: &[(&[Action::Up, Action::Down], "vector"), (&[Action::Confirm], "use it alone")],
+        suits: markers::has_rival_vectors,
+        list: List { name: "vectors", len: |app| Some(app.diagnosis()?.vectors.len()) },
+        act: adopt_vector,
+        ..View::of(&markers::VECTORS)
+    },
     View {
         hints: &[(&[Action::Up, Action::Down], "point"), (&[Action::Confirm], "adopt")],
         list: List { name: "selection", len: |app| Some(app.diagnosis()?.selection.as_ref()?.curve.len()) },
         act: adopt_selection,
         ..View::of(&selection::CURVE)
     },
+    View { hints: &[MOVE], list: WEIGHTS, draw: path, act, column, ..View::of(&weights::PATH) },
 ];
 
 #[derive(Default)]
@@ -52,7 +74,8 @@ pub struct WeightsState {
     rows: Vec<WeightRow>,
     fresh: bool,
     order: WeightOrder,
-    all_levels: bool,
+    /// The column whose features are listed under it.
+    unfolded: Option<usize>,
     /// The column that the cursor stays on while the order changes.
     pub anchor: Option<usize>,
     /// The values of the column under the cursor.
@@ -69,12 +92,20 @@ fn column(app: &App) -> Option<usize> {
     app.bench.weights.rows.get(app.cursor()).map(|row| row.column)
 }
 
-/// The newest weights, provisional or not.
-fn newest(app: &App) -> Option<Weights<'_>> {
-    let provisional = || {
-        Some(Weights { table: app.table()?, features: &app.bench.preview.as_ref()?.importance, columns: &[] })
+fn marked_column(diagnosis: &Diagnosis, marker: usize) -> Option<&ColumnImportance> {
+    let name = &diagnosis.markers.get(marker)?.column;
+    diagnosis.column_importance.iter().find(|whole| whole.name == *name)
+}
+
+/// The column under the cursor of the view in front, once the figures are exact.
+fn pointed(app: &App) -> Option<(&Diagnosis, &ColumnImportance)> {
+    let diagnosis = app.bench.exact()?;
+    let whole = match app.view().list.name {
+        name if name == WEIGHTS.name => diagnosis.column_importance.get(app.bench.weights.rows.get(app.cursor())?.whole),
+        name if name == MARKERS.name => marked_column(diagnosis, app.cursor()),
+        _ => None,
     };
-    app.bench.exact().map(Weights::of).or_else(provisional)
+    Some((diagnosis, whole?))
 }
 
 fn act(app: &mut App, action: Action) {
@@ -82,11 +113,13 @@ fn act(app: &mut App, action: Action) {
     let state = &mut app.bench.weights;
     match action {
         Action::Sort => {
-            state.order = state.order.next();
+            (state.order, state.anchor) = (state.order.next(), None);
             app.bench.cursors.remove(WEIGHTS.name);
         }
-        Action::Left | Action::Right => (state.all_levels, state.anchor) = (action == Action::Right, pointed),
-        Action::Confirm => return app.show_view(Action::ShowImportance, one_column::VALUES.title),
+        Action::Left => (state.unfolded, state.anchor) = (None, pointed),
+        Action::Right => (state.unfolded, state.anchor) = (pointed, pointed),
+        Action::Confirm => return app.show_view(Action::ShowImportance, one_column::INSIDE.title),
+        Action::Back => return app.show_view(Action::ShowImportance, weights::SHARES.title),
         _ => return,
     }
     state.invalidate();
@@ -99,12 +132,19 @@ fn adopt_selection(app: &mut App, action: Action) {
     }
 }
 
+fn adopt_vector(app: &mut App, action: Action) {
+    let vectors = app.diagnosis().map_or(&[][..], |diagnosis| &diagnosis.vectors);
+    if let (Action::Confirm, Some(chosen)) = (action, vectors.get(app.cursor())) {
+        let others = vectors.iter().map(|vector| vector.name.clone()).filter(|name| *name != chosen.name);
+        app.apply(&Remedy::Drop(others.collect()));
+    }
+}
+
 pub fn prepare_rows(app: &mut App) {
     let state = &app.bench.weights;
     if app.view().list.name == WEIGHTS.name && !state.fresh {
         let listed = |column| app.bench.columns.shown.binary_search(&column).is_ok();
-        let rows =
-            newest(app).map_or(Vec::new(), |weights| weights.arrange(state.order, state.all_levels, listed));
+        let rows = app.bench.newest_weights().map_or(Vec::new(), |weights| weights.arrange(state.order, state.unfolded, listed));
         let anchored = rows.iter().position(|row| Some(row.column) == state.anchor);
         app.bench.cursors.extend(anchored.map(|at| (WEIGHTS.name, at)));
         (app.bench.weights.rows, app.bench.weights.fresh) = (rows, true);
@@ -113,50 +153,49 @@ pub fn prepare_rows(app: &mut App) {
 
 pub fn prepare(app: &mut App) {
     prepare_rows(app);
-    if app.view().list.name == WEIGHTS.name
-        && let (Some(column), Some(diagnosis)) = (column(app), app.bench.exact())
-    {
-        let fitted = Arc::clone(&diagnosis.fitted);
-        Fetched::want(
-            app,
-            |app| &mut app.bench.weights.values,
-            fitted,
-            column,
-            |fitted, &column| fitted.column_view(column),
-        );
+    if let Some((diagnosis, whole)) = pointed(app).filter(|(diagnosis, whole)| one_column::needs_view(diagnosis, whole)) {
+        let (fitted, column) = (Arc::clone(&diagnosis.fitted), whole.column);
+        Fetched::want(app, |app| &mut app.bench.weights.values, fitted, column, |fitted, &column| fitted.column_view(column));
     }
 }
 
 fn listing(pane: &mut Pane, app: &App) {
-    let (Some(weights), state) = (newest(app), &app.bench.weights) else { return unanswered(pane, app) };
-    let provisional = || {
-        Element::Text("Provisional: these weights come before any row is scored.".into(), Emphasis::Accent)
-    };
+    let (Some(weights), state) = (app.bench.newest_weights(), &app.bench.weights) else { return unanswered(pane, app) };
+    let provisional = || Element::Text("Provisional: these figures come before any row is scored.".into(), Emphasis::Accent);
     let mut shown = vec![app.bench.exact().map_or_else(provisional, weights::lead)];
     if !app.bench.columns.filter.text.is_empty() {
         let (filter, key) = (&app.bench.columns.filter.text, app.keymap.key(Action::Back));
-        shown.push(Element::Text(
-            format!("Only the columns that match /{filter}; {key} shows all").into(),
-            Emphasis::Accent,
-        ));
+        shown.push(Element::Text(format!("Only the columns that match /{filter}; {key} shows all").into(), Emphasis::Accent));
     }
     shown.push(weights.listing(state.rows.clone(), state.order));
-    let spare = pane.height().saturating_sub(state.rows.len() + 2 * shown.len() + 1);
-    let least = if pane.height() >= 2 * VALUES_HEIGHT { VALUES_HEIGHT } else { 0 };
-    if spare.max(least) >= VALUES_HEIGHT / 2 {
-        values(&mut pane.bottom(spare.max(least)), app);
-        pane.bottom(1);
-    }
+    inside_below(pane, app);
     elements::draw(pane, app, &shown);
 }
 
-fn values(pane: &mut Pane, app: &App) {
-    match (app.bench.exact(), app.bench.weights.values.latest()) {
-        (Some(diagnosis), Some((&column, Ok(view)))) => {
-            elements::draw(pane, app, &one_column::values(diagnosis, column, view))
+/// Takes the bottom of the pane for the inside of a column, if the view's list can spare it.
+fn inside_below(pane: &mut Pane, app: &App) {
+    let spare = pane.height().saturating_sub(app.view().list.rows(app) + LINES_AROUND_A_LIST);
+    let least = if pane.height() >= 2 * INSIDE_HEIGHT { INSIDE_HEIGHT } else { 0 };
+    if spare.max(least) >= INSIDE_HEIGHT / 2 {
+        inside(&mut pane.bottom(spare.max(least)), app);
+        pane.bottom(1);
+    }
+}
+
+fn inside(pane: &mut Pane, app: &App) {
+    let Some((diagnosis, whole)) = pointed(app) else { return };
+    if !one_column::needs_view(diagnosis, whole) {
+        return elements::draw(pane, app, &one_column::inside(diagnosis, whole, None));
+    }
+    match app.bench.weights.values.latest() {
+        // The last column's values stay in view until this one's come, so that nothing flickers.
+        Some((&column, Ok(view))) => {
+            if let Some(fetched) = diagnosis.column_importance.iter().find(|whole| whole.column == column) {
+                elements::draw(pane, app, &one_column::inside(diagnosis, fetched, Some(view)));
+            }
         }
-        (_, Some((_, Err(error)))) => pane.text(&error.to_string(), app.look.theme.bad),
-        _ => {}
+        Some((_, Err(error))) => pane.text(&error.to_string(), app.look.theme.bad),
+        None => {}
     }
 }
 

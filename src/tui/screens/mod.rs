@@ -5,6 +5,7 @@ mod conditioning;
 pub mod data;
 pub mod fetched;
 pub mod importance;
+pub mod labels;
 mod overview;
 mod projection;
 pub mod rows;
@@ -185,7 +186,7 @@ fn unanswered(pane: &mut Pane, app: &App) {
         (_, Work::Reading) => progress(pane, app),
         (_, Work::Fitting) => pane.say("Fitting…"),
         (Some(failure), _) => {
-            pane.text(&failure.to_string(), theme.bad.bold());
+            pane.text(&app.worded(&failure.message()), theme.bad.bold());
             pane.skip();
             let ways: &[_] = match app.table() {
                 Some(_) => &[

@@ -77,7 +77,7 @@ fn offer(app: &App, finding: &Finding) -> Option<Message> {
 
 fn four_answers(pane: &mut Pane, app: &App) {
     let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
-    let mut shown = answers::all(diagnosis);
+    let mut shown = answers::all(diagnosis, app.pointer());
     shown.extend(answers::next_step(diagnosis, app.pointer(), |warning| {
         offer(app, warning).unwrap_or(warning.advice.clone())
     }));
@@ -87,19 +87,20 @@ fn four_answers(pane: &mut Pane, app: &App) {
 fn findings(pane: &mut Pane, app: &App) {
     let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
     let Some(finding) = pointed(app) else {
-        return absent(pane, app, Some(Stage::Findings), "None of the checks found anything to report.");
+        return absent(pane, app, Some(Stage::Findings), &answers::found_sound(diagnosis).unwrap_or_default());
     };
     let listing = Listing::of(&diagnosis.findings)
         .words("", |finding| match finding.severity {
             Severity::Warning => Emphasis::Warning.on(format!("warning: {}", finding.code.name())),
             Severity::Note => format!("note: {}", finding.code.name()).into(),
         })
-        .sentences("", |finding| &*finding.message);
+        .sentences("", |finding| &*finding.brief);
     let mut shown = vec![
         listing.with_cursor().done(),
         Element::plain(&*finding.message),
         Element::plain(finding.advice.clone()),
     ];
-    shown.extend(offer(app, finding).map(|offer| Element::Text(offer, Emphasis::Strong)));
+    shown.extend(offer(app, finding).map(Element::strong));
+    shown.extend(answers::found_sound(diagnosis).map(Element::aside));
     elements::draw(pane, app, &shown);
 }

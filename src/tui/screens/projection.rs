@@ -4,7 +4,7 @@ use super::classes::FEATURED;
 use super::{List, View};
 use crate::diagnosis::Thresholds;
 use crate::metrics::Distribution;
-use crate::present::scores;
+use crate::present::{scores, worth};
 use crate::spec::{Remedy, ThresholdRule};
 use crate::text::significant;
 use crate::tui::app::App;
@@ -21,7 +21,7 @@ const HINTS: &[Hint] = &[
 
 pub const VIEWS: &[View] = &[
     View { hints: HINTS, usable, list: FEATURED, act: move_threshold, ..View::of(&scores::HELD_OUT) },
-    View { hints: HINTS, usable, list: FEATURED, act: move_threshold, ..View::of(&scores::TRAINING) },
+    View { hints: &[(&[Action::Metric], "costs")], ..View::of(&worth::WORTH) },
     View {
         hints: HINTS,
         usable,
@@ -30,6 +30,7 @@ pub const VIEWS: &[View] = &[
         act: adopt_rule,
         ..View::of(&scores::CURVES)
     },
+    View { hints: HINTS, usable, list: FEATURED, act: move_threshold, ..View::of(&scores::TRAINING) },
 ];
 
 fn thresholds(app: &App) -> Option<&Thresholds> {

@@ -1,27 +1,26 @@
 //! Rows: likely wrong labels, outliers, the rows set aside, and for whom the fit fails.
 
-use super::{List, View, topic};
-use crate::diagnosis::{OddRow, RowView};
+use super::{List, View, labels, topic};
+use crate::diagnosis::RowView;
 use crate::present::Listing;
-use crate::present::rows::{MISCLASSIFIED, OUTLIERS, SEGMENTS};
+use crate::present::rows::{OUTLIERS, SEGMENTS};
 use crate::spec::Remedy;
 use crate::tui::app::App;
 use crate::tui::draw::{Pane, elements};
 use crate::tui::keys::{Action, Hint};
 
-const HINTS: &[Hint] = &[(&[Action::Confirm], "set aside"), (&[Action::Right], "see in the table")];
+const HINTS: &[Hint] = &[(&[Action::Confirm], "set aside"), (&[Action::Right], "in the table")];
 
 pub const VIEWS: &[View] = &[
-    View {
-        hints: HINTS,
-        list: List { name: "misclassified", len: |app| Some(view(app)?.misclassified.len()) },
-        act: |app, action| on_row(app, action, |view| &view.misclassified),
-        ..View::of(&MISCLASSIFIED)
-    },
+    labels::VIEW,
     View {
         hints: HINTS,
         list: List { name: "outliers", len: |app| Some(view(app)?.outliers.len()) },
-        act: |app, action| on_row(app, action, |view| &view.outliers),
+        act: |app, action| {
+            if let Some(outlier) = view(app).and_then(|view| view.outliers.get(app.cursor())) {
+                on_row(app, action, outlier.row);
+            }
+        },
         ..View::of(&OUTLIERS)
     },
     View {
@@ -54,11 +53,12 @@ fn view(app: &App) -> Option<&RowView> {
     app.diagnosis()?.rows.as_deref()
 }
 
-fn on_row(app: &mut App, action: Action, list: fn(&RowView) -> &[OddRow]) {
-    match (action, view(app).and_then(|view| list(view).get(app.cursor())).map(|odd| odd.row)) {
-        (Action::Confirm, Some(Some(row))) => toggle(app, row),
-        (Action::Right, Some(Some(row))) => super::data::show_row(app, row),
-        (Action::Confirm | Action::Right, Some(None)) => app.say("That row is in the test file"),
+/// `row` is `None` for one of a test file.
+pub(super) fn on_row(app: &mut App, action: Action, row: Option<usize>) {
+    match (action, row) {
+        (Action::Confirm, Some(row)) => toggle(app, row),
+        (Action::Right, Some(row)) => super::data::show_row(app, row),
+        (Action::Confirm | Action::Right, None) => app.say("That row is in the test file"),
         _ => {}
     }
 }

@@ -60,7 +60,10 @@ fn table(pane: &mut Pane, app: &App) {
         Some(_) => {
             pane.line("Provisional: from the moments alone, before any row is scored.", app.look.theme.accent)
         }
-        None => pane.aside("* is the λ in use. The best row of so many is optimistic."),
+        None => {
+            pane.say("* is the λ in use. A larger one steadies the weights, but blunts the fit.");
+            app.diagnosis().and_then(words::training_folds_note).into_iter().for_each(|note| pane.say(note));
+        }
     }
     elements::draw(pane, app, &sweep::table(app.bench.sweep().iter(), lambda, app.bench.spec.metric));
 }

@@ -14,6 +14,7 @@ use super::history::Rewind;
 use super::keys::{Action, Key};
 use super::menus::{derive, export, help, history, label, open, options, reading};
 use super::screens::{self, SCREENS};
+use crate::present::one_column;
 use crate::setting::Setting;
 
 /// A view's title, its introduction and its table's heading. A page is what is left.
@@ -62,6 +63,7 @@ impl App {
     /// Fetches what the next frame needs, once for all the events since the last.
     pub fn prepare(&mut self) {
         screens::importance::prepare(self);
+        screens::labels::prepare(self);
         screens::data::prepare(self);
         derive::prepare(self);
         if self.focus == Focus::Screen {
@@ -178,6 +180,8 @@ impl App {
             self.clear_filter();
         } else if self.focus != Focus::Screen {
             self.focus = Focus::Screen;
+        } else if self.view().title == one_column::INSIDE.title {
+            (self.view().act)(self, Action::Back);
         } else if self.bench.cut.take().is_none() {
             screens::classes::come_back(self);
         }

@@ -51,7 +51,7 @@ impl App {
 
     fn reweigh(&mut self) {
         let mut columns = std::mem::take(&mut self.bench.columns);
-        columns.weigh(self.bench.importance());
+        columns.take_shares(self.bench.newest_weights().map_or(&[], |weights| weights.columns));
         self.bench.columns = columns;
         self.bench.weights.invalidate();
     }
