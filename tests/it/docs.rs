@@ -106,7 +106,8 @@ fn the_json_report_has_the_documented_keys_and_no_others() {
         "--sample collinear --by attendance --permutations 19",
         "--sample messy -x dose",
         "--sample leaky -f plan",
-        "--sample imbalanced",
+        "--sample imbalanced --metric cost:5:1",
+        "--sample embeddings --no-compare",
         "--sample iris -f petal_width",
         "tiny.csv -l y",
     ] {
