@@ -59,7 +59,7 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
     let mut axes = if two_classes { vec![fitted.path().score(fits.chosen)] } else { fitted.axes() };
     let name = |at: usize| format!("discriminant {} ({})", at + 1, percent(shares[at]));
     let names = match axes.len() {
-        1 => [if two_classes { "w".into() } else { name(0) }, "leading remaining component".into()],
+        1 => [if two_classes { "score".into() } else { name(0) }, "widest other direction".into()],
         _ => [name(0), name(1)],
     };
     if axes.len() == 1 {

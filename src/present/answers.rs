@@ -17,17 +17,7 @@ const NAMED_COLUMNS: usize = 3;
 const LEADING_ROWS: usize = 5;
 /// Histograms of more classes than this would crowd out the other answers.
 const PICTURED_CLASSES: usize = 4;
-/// The checks whose passing is worth saying, the gravest first. The answer names the first few.
-const CHECKS: [(Code, &str); 8] = [
-    (Code::Leak, "leak"),
-    (Code::Duplicates, "copies"),
-    (Code::Groups, "repeated subjects"),
-    (Code::Confounded, "batch effect"),
-    (Code::Overfit, "overfitting"),
-    (Code::Sentinel, "codes for missing values"),
-    (Code::Outliers, "harmful outliers"),
-    (Code::Skewed, "harmful long tails"),
-];
+/// The answer names this many of the checks that passed, the gravest first.
 const NAMED_CHECKS: usize = 3;
 
 pub struct Answer {
@@ -48,7 +38,8 @@ fn answer(
 }
 
 pub fn all(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
-    let answers = [separation(diagnosis), columns(diagnosis), trust(diagnosis, pointer), bigger_model(diagnosis)];
+    let answers =
+        [separation(diagnosis), columns(diagnosis), trust(diagnosis, pointer), bigger_model(diagnosis)];
     answers.into_iter().flatten().collect()
 }
 
@@ -71,7 +62,9 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     } else {
         let scores = diagnosis.projection.as_ref().map(|projection| &*projection.out_of_fold);
         let scores = scores.filter(|scores| !scores.is_empty());
-        elements.extend(scores.map(|scores| scores::histograms(diagnosis, Pointer::default(), String::new(), scores)));
+        elements.extend(
+            scores.map(|scores| scores::histograms(diagnosis, Pointer::default(), String::new(), scores)),
+        );
         elements.push(Element::plain(recalls(diagnosis, held_out)));
     }
     if !is_drift(diagnosis) && !weights::are_noise(diagnosis) {
@@ -100,7 +93,12 @@ fn recalls(diagnosis: &Diagnosis, held_out: &HeldOut) -> String {
             format!("A row's table can be guessed {} of the time.", percent(held_out.balanced_accuracy))
         }
         [negative, _] => {
-            format!("It finds {}, and wrongly flags {} of {}.", found(1), percent(1.0 - recall[0]), negative.name)
+            format!(
+                "It finds {}, and wrongly flags {} of {}.",
+                found(1),
+                percent(1.0 - recall[0]),
+                negative.name
+            )
         }
         _ => format!("It finds {}.", list(held_out.confusion.present().map(found), PICTURED_CLASSES)),
     }
@@ -110,8 +108,12 @@ fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let question = if is_drift(diagnosis) { "Which columns moved?" } else { "Which columns do the work?" };
     let columns = &diagnosis.column_importance;
     let mut elements = match &columns[..] {
-        _ if weights::are_noise(diagnosis) => vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")],
-        [only] => vec![answer(question, "", Emphasis::Plain, format!("{} is the only one in use.", only.name))],
+        _ if weights::are_noise(diagnosis) => {
+            vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")]
+        }
+        [only] => {
+            vec![answer(question, "", Emphasis::Plain, format!("{} is the only one in use.", only.name))]
+        }
         _ => {
             let leading = Listing::of(columns.iter().take(LEADING_ROWS))
                 .words("", |column| &*column.name)
@@ -134,12 +136,13 @@ fn leading_columns(diagnosis: &Diagnosis) -> String {
         carried += columns[needed].share;
         needed += 1;
     }
-    let (share, whole) = (percent(carried), if is_drift(diagnosis) { "change" } else { "separation" });
-    let names = list(columns[..needed].iter().map(|column| &column.name), NAMED_COLUMNS);
+    let (share, names) =
+        (percent(carried), list(columns[..needed].iter().map(|column| &column.name), NAMED_COLUMNS));
+    let whole = if is_drift(diagnosis) { "the change" } else { "it" };
     match needed {
-        1 => format!("{names} carries {share} of the {whole}."),
-        2..=NAMED_COLUMNS => format!("{names} carry {share} of the {whole}."),
-        _ => format!("{} of {} carry {share} of the {whole}.", count(needed), count(columns.len())),
+        1 => format!("{names} carries {share} of {whole}."),
+        2..=NAMED_COLUMNS => format!("{names} carry {share} of {whole}."),
+        _ => format!("{} of the {} carry {share} of {whole}.", count(needed), count(columns.len())),
     }
 }
 
@@ -151,9 +154,8 @@ pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
 
 /// What was looked for and not found, in a sentence that names at most `most` things.
 fn not_found(diagnosis: &Diagnosis, most: usize) -> Option<String> {
-    let is_absent = |code: Code| diagnosis.findings.iter().all(|finding| finding.code != code);
-    let absent = CHECKS.iter().filter(|(code, _)| is_absent(*code)).map(|(_, name)| *name);
-    match &absent.take(most).collect::<Vec<_>>()[..] {
+    let subjects: Vec<_> = diagnosis.sound.iter().take(most).map(|code| code.subject()).collect();
+    match &subjects[..] {
         [] => None,
         [only] => Some(format!("No {only} found.")),
         [others @ .., last] => Some(format!("No {} or {last} found.", others.join(", "))),
@@ -162,17 +164,15 @@ fn not_found(diagnosis: &Diagnosis, most: usize) -> Option<String> {
 
 /// Every check that passed, once they have all run.
 pub fn found_sound(diagnosis: &Diagnosis) -> Option<String> {
-    not_found(diagnosis, usize::MAX).filter(|_| !diagnosis.pending.contains(&Stage::Findings))
+    not_found(diagnosis, usize::MAX)
 }
 
-/// `AUC 0.79 → 0.87`, if the finding's remedy was measured.
+/// `AUC 0.79 → 0.87`, if the finding's remedy was measured and changes a figure.
 pub fn remedy_effect(diagnosis: &Diagnosis, finding: &Finding) -> Option<String> {
     let (before, after) = (diagnosis.held_out.as_ref()?, finding.after?);
-    Some(if auc(before.auc) == auc(after.auc) && percent(before.balanced_accuracy) != percent(after.balanced_accuracy) {
-        format!("balanced {} → {}", percent(before.balanced_accuracy), percent(after.balanced_accuracy))
-    } else {
-        format!("AUC {} → {}", auc(before.auc), auc(after.auc))
-    })
+    let change = |name: &str, [from, to]: [String; 2]| (from != to).then(|| format!("{name} {from} → {to}"));
+    change("AUC", [before.auc, after.auc].map(auc))
+        .or_else(|| change("balanced", [before.balanced_accuracy, after.balanced_accuracy].map(percent)))
 }
 
 fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
@@ -192,11 +192,15 @@ fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
             .sentences("", |finding| Emphasis::Warning.on(&*finding.brief))
             .figures("", |finding| remedy_effect(diagnosis, finding));
         elements.push(listing.with_cursor().done());
-        elements.extend(pointed.filter(|own| own.message != own.brief).map(|own| Element::aside(&*own.message)));
+        elements
+            .extend(pointed.filter(|own| own.message != own.brief).map(|own| Element::aside(&*own.message)));
     }
     elements.extend(diagnosis.repeats.map(|repeats| {
         let [low, high] = repeats.auc.map(figure);
-        Element::plain(format!("Over {} ways of splitting the rows, the AUC runs from {low} to {high}.", repeats.splits))
+        Element::plain(format!(
+            "Over {} ways of splitting the rows, the AUC runs from {low} to {high}.",
+            repeats.splits
+        ))
     }));
     elements
 }
@@ -222,8 +226,7 @@ pub fn next_step(
     let winner = comparison
         .and_then(|all| all.forecast.as_ref()?.winner)
         .filter(|_| diagnosis.verdict.bigger_model == Some(BiggerModel::Likely));
-    let more_rows =
-        comparison.and_then(|all| all.learning_curve.as_ref()).is_some_and(|curve| curve.more_rows_help);
+    let more_rows = verdict::more_rows_help(diagnosis);
     let pointed = doubts(diagnosis).get(pointer.row.unwrap_or(0)).copied();
     let step = match (pointed, winner, diagnosis.verdict.separability) {
         (Some(warning), ..) => advise(warning),
@@ -232,8 +235,10 @@ pub fn next_step(
         _ if is_drift(diagnosis) => "Compare the leading columns' values.".into(),
         (_, Some(winner), _) => format!("Try {} on this table.", winner.title()).into(),
         (.., Separability::Unknown) => "Collect more rows of each class.".into(),
-        (.., Separability::None) => message!["Derive a column from these (", Setting::Derive, "), or find others."],
-        _ if more_rows => "Collect more rows: the learning curve still climbs.".into(),
+        (.., Separability::None) => {
+            message!["Derive a column from these (", Setting::Derive, "), or find others."]
+        }
+        _ if more_rows => "Collect more rows: the fit is still improving.".into(),
         _ => message!["Confirm on new rows (", Setting::Test, ")."],
     };
     Some(answer("What next?", "", Emphasis::Accent, step))

@@ -85,7 +85,9 @@ pub fn featured(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<ShownClass> {
     let pairs = diagnosis.classes.iter().filter(|_| are_many(diagnosis)).flat_map(|view| &view.pairs);
     let hardest = pairs.skip(pointer.row.unwrap_or(0)).flat_map(|pair| pair.classes);
     let most = if are_many(diagnosis) { FEATURED_CLASSES } else { classes.len() };
-    for class in hardest.chain(0..classes.len()) {
+    for class in
+        pointer.class.filter(|_| are_many(diagnosis)).into_iter().chain(hardest).chain(0..classes.len())
+    {
         if chosen.len() < most && !chosen.contains(&class) {
             chosen.push(class);
         }
@@ -196,9 +198,13 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .bars("", |class| Bar::Share(confusion.recall(class)));
     let lead = match diagnosis.held_out {
         None => Some("Training rows by class, which flatter the fit.".into()),
-        Some(_) => are_many(diagnosis).then(|| format!("{} classes, the hardest to find first.", count(confusion.0.len()))),
+        Some(_) => are_many(diagnosis)
+            .then(|| format!("{} classes, the hardest to find first.", count(confusion.0.len()))),
     };
-    lead.map(Element::plain).into_iter().chain([classes.reported(REPORTED_CLASSES).with_cursor().done()]).collect()
+    lead.map(Element::plain)
+        .into_iter()
+        .chain([classes.reported(REPORTED_CLASSES).with_cursor().done()])
+        .collect()
 }
 
 fn confusion_matrix(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {

@@ -18,6 +18,8 @@ pub struct Listing<'a> {
     pub stressed: Option<usize>,
     /// The reader picks among its rows, where that can be done.
     pub has_cursor: bool,
+    /// It is short, and no row matters less than another, so it is not cut to make room for something else.
+    pub is_kept_whole: bool,
     columns: Vec<(ColumnHead, CellMaker<'a>)>,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Listing<'a> {
             reported: REPORTED_ROWS,
             stressed: None,
             has_cursor: false,
+            is_kept_whole: false,
             columns: Vec::new(),
         };
         ListingBuilder { items, listing }
@@ -156,6 +159,11 @@ impl<'a, T: Copy + 'a> ListingBuilder<'a, T> {
 
     pub fn with_cursor(mut self) -> Self {
         self.listing.has_cursor = true;
+        self
+    }
+
+    pub fn kept_whole(mut self) -> Self {
+        self.listing.is_kept_whole = true;
         self
     }
 

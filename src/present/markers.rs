@@ -3,8 +3,8 @@
 use super::classes::name;
 use super::words::{figure, fine_percent, signed};
 use super::{Element, Emphasis, Listing, Topic};
-use crate::diagnosis::{Diagnosis, Stage};
 use crate::dataset::Role;
+use crate::diagnosis::{Diagnosis, Stage};
 use crate::features::ColumnKind;
 use crate::text::{auc, counted, percent, significant};
 
@@ -55,7 +55,9 @@ fn markers(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         })
         .figures("stability", |marker| percent(marker.stability));
     vec![
-        Element::plain(format!("Of the {listed} listed, {sure} pass a false discovery rate (FDR) of {limit}.")),
+        Element::plain(format!(
+            "Within a false discovery rate (FDR) of {limit}: {sure} of the {listed} listed."
+        )),
         listing.reported(REPORTED_MARKERS).with_cursor().done(),
     ]
 }
@@ -81,7 +83,9 @@ fn vectors(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         .words("vector", |(_, vector)| &*vector.name)
         .figures("balanced accuracy", |(_, vector)| fine_percent(vector.balanced_accuracy))
         .figures("behind", |(rank, vector)| {
-            (rank > 0).then(|| format!("{} ± {:.1}", signed(100.0 * vector.difference, 1), 100.0 * vector.difference_error))
+            (rank > 0).then(|| {
+                format!("{} ± {:.1}", signed(100.0 * vector.difference, 1), 100.0 * vector.difference_error)
+            })
         })
         .figures("AUC", |(_, vector)| figure(vector.auc));
     vec![Element::strong(answer), listing.with_cursor().done()]

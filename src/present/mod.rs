@@ -51,6 +51,8 @@ pub struct Pointer {
     pub row: Option<usize>,
     /// A column of a heat map.
     pub column: Option<usize>,
+    /// A class that a plot must show, even of many.
+    pub class: Option<usize>,
     /// A threshold that is being tried.
     pub threshold: Option<f64>,
 }

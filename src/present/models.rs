@@ -58,7 +58,7 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
     let rival = |probe| figures(probe).filter(|_| probe.kind != ProbeKind::Fisher);
     let gain = |size: f64, error: f64| format!("{} ± {:.1}", signed(100.0 * size, 1), 100.0 * error);
     Listing::of(probes)
-        .words("model", |probe| probe.kind.title())
+        .words("model", |probe| probe.kind.title().trim_start_matches("a ").trim_start_matches("an "))
         .figures("balanced", |probe| match &probe.outcome {
             Outcome::Done(figures) => fine_percent(figures.balanced_accuracy).into(),
             Outcome::Waiting => Emphasis::Faint.on("waiting"),
@@ -84,6 +84,7 @@ fn ladder(comparison: &Comparison, winner: Option<ProbeKind>) -> Element<'_> {
             Outcome::Skipped(reason) => Emphasis::Faint.on(reason.to_string()),
         })
         .stress(|probe| Some(probe.kind) == winner)
+        .kept_whole()
         .with_cursor()
         .done()
 }

@@ -34,18 +34,25 @@ pub fn needs_view(diagnosis: &Diagnosis, whole: &ColumnImportance) -> bool {
     diagnosis.data.columns[whole.column].kind == ColumnKind::Number
 }
 
-pub fn inside<'a>(diagnosis: &'a Diagnosis, whole: &'a ColumnImportance, view: Option<&'a ColumnView>) -> Vec<Element<'a>> {
+pub fn inside<'a>(
+    diagnosis: &'a Diagnosis,
+    whole: &'a ColumnImportance,
+    view: Option<&'a ColumnView>,
+    pointer: Pointer,
+) -> Vec<Element<'a>> {
     let column = &diagnosis.fitted.table().columns[whole.column];
     let kind = diagnosis.data.columns[whole.column].kind;
     let title = format!("{}: {}", column.name, words::contents(column, kind));
     if let Some(ColumnView::Numbers(values)) = view {
-        return numbers(diagnosis, &column.name, title, values);
+        return numbers(featured(diagnosis, pointer), &column.name, title, values);
     }
     let mut elements = vec![Element::strong(title)];
     match (view, kind) {
-        (Some(ColumnView::Levels(levels)), _) => {
-            elements.push(rates(diagnosis, "value", levels.iter().map(|(name, counts)| (&**name, &counts[..]))))
-        }
+        (Some(ColumnView::Levels(levels)), _) => elements.push(rates(
+            diagnosis,
+            "value",
+            levels.iter().map(|(name, counts)| (&**name, &counts[..])),
+        )),
         (_, ColumnKind::Vector) => elements.push(vector_elements(diagnosis, whole)),
         (_, ColumnKind::Date) => elements.push(strongest_parts(diagnosis, whole)),
         _ => {}
@@ -56,6 +63,7 @@ pub fn inside<'a>(diagnosis: &'a Diagnosis, whole: &'a ColumnImportance, view: O
     elements.extend(cycles.map(Element::chart));
     for breakdown in &whole.breakdowns {
         let noun = match breakdown.part {
+            BreakdownPart::Levels if kind == ColumnKind::Words => "whole text",
             BreakdownPart::Levels => "level",
             BreakdownPart::Words => "word",
             BreakdownPart::Day => "day",
@@ -71,14 +79,24 @@ fn mean_strength(breakdown: &Breakdown) -> f64 {
     breakdown.entries.iter().map(|entry| entry.strength).sum::<f64>() / breakdown.entries.len().max(1) as f64
 }
 
-fn numbers<'a>(diagnosis: &Diagnosis, column: &str, title: String, values: &'a [Distribution]) -> Vec<Element<'a>> {
-    let classes = featured(diagnosis, Pointer::default());
+fn numbers<'a>(
+    classes: Vec<ShownClass>,
+    column: &str,
+    title: String,
+    values: &'a [Distribution],
+) -> Vec<Element<'a>> {
     let of_class = |class: &ShownClass| PERCENTILES.map(|share| values[class.index].quantile(share));
     let (percentiles, range) = (classes.iter().map(of_class).collect(), Distribution::plot_range(values));
     let boxes = Plot::Boxes { classes: classes.clone(), percentiles, range };
     vec![
-        Element::chart(Chart { title, plot: Plot::Histograms { classes, values: values.into(), threshold: None } }),
-        Element::chart(Chart { title: format!("{column}: the median, the middle half and 90%"), plot: boxes }),
+        Element::chart(Chart {
+            title,
+            plot: Plot::Histograms { classes, values: values.into(), threshold: None },
+        }),
+        Element::chart(Chart {
+            title: format!("{column}: the median, the middle half and 90%"),
+            plot: boxes,
+        }),
     ]
 }
 
@@ -87,14 +105,20 @@ fn rate(counts: &[usize], class: usize) -> f64 {
 }
 
 /// Entries, each a name and its rows by class, with the classes' shares of those rows.
-fn rates<'a>(diagnosis: &'a Diagnosis, title: &str, entries: impl Iterator<Item = (&'a str, &'a [usize])>) -> Element<'a> {
+fn rates<'a>(
+    diagnosis: &'a Diagnosis,
+    title: &str,
+    entries: impl Iterator<Item = (&'a str, &'a [usize])>,
+) -> Element<'a> {
     let listing = Listing::of(entries).reported(REPORTED_ENTRIES).words(title, |(name, _)| name);
     let mut listing = listing.figures("rows", |(_, counts)| count(counts.iter().sum()));
     match &diagnosis.data.classes[..] {
         [_, positive] => {
             let overall = percent(positive.count as f64 / diagnosis.data.rows_used as f64);
             listing = listing
-                .figures(&format!("{} ({overall} overall)", positive.name), |(_, counts)| percent(rate(counts, 1)))
+                .figures(&format!("{} ({overall} overall)", positive.name), |(_, counts)| {
+                    percent(rate(counts, 1))
+                })
                 .bars("", |(_, counts)| Emphasis::Class(1).on(Bar::Share(rate(counts, 1))));
         }
         few if few.len() <= RATED_CLASSES => {
@@ -120,15 +144,17 @@ fn cycle(diagnosis: &Diagnosis, column: &str, breakdown: &Breakdown) -> Option<C
         BreakdownPart::Hour => "hour",
         BreakdownPart::Levels | BreakdownPart::Words | BreakdownPart::Day => return None,
     };
-    let entries: Vec<_> = breakdown.entries.iter().filter(|entry| entry.rows >= LEAST_ROWS_FOR_A_RATE).collect();
+    let entries: Vec<_> =
+        breakdown.entries.iter().filter(|entry| entry.rows >= LEAST_ROWS_FOR_A_RATE).collect();
     let [first, _, ..] = entries[..] else { return None };
     let title = match &diagnosis.data.classes[..] {
         [_, positive] => {
             let own = |entry: &BreakdownEntry| rate(&entry.counts, 1);
             let lowest = entries.iter().copied().min_by(|a, b| own(a).total_cmp(&own(b))).unwrap_or(first);
             let highest = entries.iter().copied().max_by(|a, b| own(a).total_cmp(&own(b))).unwrap_or(first);
-            let [low, high] = [lowest, highest].map(|entry| format!("{} ({})", percent(own(entry)), entry.name));
-            format!("{column} by {part}: {} from {low} to {high}", positive.name)
+            let [low, high] =
+                [lowest, highest].map(|entry| format!("{} ({})", percent(own(entry)), entry.name));
+            format!("{column} by {part}: share of {}, {low} to {high}", positive.name)
         }
         _ => format!("{column} by {part}: each class's share of the rows"),
     };
@@ -136,9 +162,11 @@ fn cycle(diagnosis: &Diagnosis, column: &str, breakdown: &Breakdown) -> Option<C
     classes.truncate(RATED_CLASSES);
     // Of two classes, the positive one says it all.
     let first_drawn = usize::from(classes.len() == 2);
-    let rates_of = |class: &ShownClass| entries.iter().map(|entry| rate(&entry.counts, class.index)).collect();
+    let rates_of =
+        |class: &ShownClass| entries.iter().map(|entry| rate(&entry.counts, class.index)).collect();
     let bands = classes.iter().enumerate().skip(first_drawn);
-    let bands = bands.map(|(colour, class)| RateBand { name: class.name.clone(), colour, rates: rates_of(class) });
+    let bands =
+        bands.map(|(colour, class)| RateBand { name: class.name.clone(), colour, rates: rates_of(class) });
     let labels = entries.iter().map(|entry| entry.name.clone()).collect();
     Some(Chart { title, plot: Plot::Rates { labels, bands: bands.collect() } })
 }
@@ -151,7 +179,8 @@ fn by_share<'a>(diagnosis: &'a Diagnosis, whole: &ColumnImportance) -> Vec<&'a I
 
 fn strongest_parts(diagnosis: &Diagnosis, whole: &ColumnImportance) -> Element<'static> {
     let strongest = by_share(diagnosis, whole).into_iter().take(NAMED_FEATURES);
-    let named = list(strongest.map(|own| format!("{} ({})", own.feature, percent(own.share))), NAMED_FEATURES);
+    let named =
+        list(strongest.map(|own| format!("{} ({})", own.feature, percent(own.share))), NAMED_FEATURES);
     Element::plain(format!("Its largest shares: {named}."))
 }
 

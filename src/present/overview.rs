@@ -80,13 +80,18 @@ fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     features.sort_by(|a, b| b.share.total_cmp(&a.share));
     let main_share = percent(features.iter().take(MAIN_TERMS).map(|feature| feature.share).sum());
     let main = (features.len() > MAIN_TERMS).then(|| {
-        Element::plain(format!("The first {MAIN_TERMS} of {} carry {main_share} of the separation.", counted(features.len(), "term")))
+        Element::plain(format!(
+            "The first {MAIN_TERMS} of {} carry {main_share} of the separation.",
+            counted(features.len(), "term")
+        ))
     });
     let mut terms = Listing::of(features).reported(MAIN_TERMS).with_cursor();
     let how;
     if let Some(rule) = &fit.rule {
         let (positive, start) = (&data.classes[1].name, significant(rule.intercept, 6));
-        how = format!("Start from {start} and add each weight times its term. Above 0, call the row {positive}.");
+        how = format!(
+            "Start from {start} and add each weight times its term. Above 0, call the row {positive}."
+        );
         terms = terms
             .words("term", |feature| &*rule.terms[feature.position])
             .figures("weight", |feature| significant(rule.weights[feature.position], 6));
@@ -94,7 +99,8 @@ fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         how = "Project a row on these directions, and call it by the nearest class centre.".into();
         terms = terms.words("term", |feature| &*feature.feature);
         for (number, direction) in (1..=DIRECTIONS).zip(&fit.raw_directions) {
-            terms = terms.figures(&format!("LD{number}"), |feature| significant(direction[feature.position], 5));
+            terms =
+                terms.figures(&format!("LD{number}"), |feature| significant(direction[feature.position], 5));
         }
     }
     let terms = terms.figures("share", |feature| Emphasis::Faint.on(percent(feature.share))).done();

@@ -2,7 +2,7 @@
 
 use super::classes::{featured, name};
 use super::listing::ListingBuilder;
-use super::words::figure;
+use super::words::{self, figure};
 use super::{Element, Emphasis, Listing, NOTHING_HELD_OUT, Pointer, ShownClass, Topic};
 use crate::diagnosis::{Cause, Diagnosis, OddRow, RowView, Stage};
 use crate::text::{count, counted, number, percent};
@@ -15,7 +15,7 @@ const LONGEST_CELL: usize = 60;
 pub const LABELS: Topic = Topic {
     title: "Labels",
     heading: "Labels to check",
-    explanation: "Each row's label gets a probability from a fit that never saw the row, so wrong labels come first. \
+    explanation: "Each row's label gets a probability, P(label), from a fit that never saw the row, so wrong labels come first. \
         Setting hard rows aside always raises the figures, and is fair only for true errors.",
     stage: Some(Stage::Rows),
     when_empty: NOTHING_HELD_OUT,
@@ -54,13 +54,17 @@ pub const SEGMENTS: Topic = Topic {
 fn causes(row: &OddRow) -> String {
     let cell = |cause: &Cause| match cause.value.char_indices().nth(LONGEST_CELL) {
         Some((end, _)) => format!("{} = {}…", cause.column, &cause.value[..end]),
-        None => format!("{} = {}", cause.column, cause.value),
+        None => format!("{} = {}", cause.column, words::cell(&cause.value)),
     };
     row.causes.iter().map(cell).collect::<Vec<_>>().join(", ")
 }
 
 /// The columns that say which row it is, and what it was called.
-fn placed<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Pointer) -> ListingBuilder<'a, &'a OddRow> {
+fn placed<'a>(
+    diagnosis: &'a Diagnosis,
+    rows: &'a [OddRow],
+    pointer: Pointer,
+) -> ListingBuilder<'a, &'a OddRow> {
     // A report cannot set a row aside by pointing at it, so it gives the number that the option takes.
     Listing::of(rows)
         .figures("line", |odd| odd.line.to_string())
@@ -76,9 +80,13 @@ fn placed<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Pointer) ->
 pub fn doubtful<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Pointer) -> (String, Listing<'a>) {
     let confusion = diagnosis.held_out.as_ref().map(|held_out| &held_out.confusion);
     let (errors, all) = confusion.map_or((0, 0), |confusion| (confusion.errors(), confusion.rows()));
-    let lead = format!("{} of {} were called wrongly. Least likely label first:", count(errors), counted(all, "held-out row"));
+    let lead = format!(
+        "{} of {} were called wrongly. Least likely label first:",
+        count(errors),
+        counted(all, "held-out row")
+    );
     let listing = placed(diagnosis, rows, pointer)
-        .figures("label's chance", |odd| odd.p_label.map(percent))
+        .figures("P(label)", |odd| odd.p_label.map(percent))
         .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
     (lead, listing.listing)
 }
@@ -89,7 +97,10 @@ fn outliers<'a>(diagnosis: &'a Diagnosis, view: &'a RowView, pointer: Pointer) -
     }
     let sample = diagnosis.data.sample_rows.map(|rows| format!(", in a sample of {}", count(rows)));
     let (rows, limit) = (counted(view.outlier_count, "row"), number(view.outlier_limit));
-    let lead = format!("Far from their own class: {rows} beyond a distance of {limit}{}.", sample.unwrap_or_default());
+    let lead = format!(
+        "Far from their own class: {rows} beyond a distance of {limit}{}.",
+        sample.unwrap_or_default()
+    );
     let listing = placed(diagnosis, &view.outliers, pointer)
         .figures("distance", |odd| format!("{:.1}", odd.distance))
         .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));

@@ -131,9 +131,9 @@ fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>>
         .figures("threshold", |outcome| signed(outcome.threshold, 2))
         .figures("recall", |outcome| percent(outcome.confusion.recall(1)))
         .figures("precision", |outcome| percent(outcome.confusion.precision(1)))
-        .figures(&metric.title(), move |outcome| figure(outcome.confusion.metric(metric)))
         .figures("misses", |outcome| count(outcome.confusion.0[1][0]))
-        .figures("false alarms", |outcome| count(outcome.confusion.0[0][1]));
+        .figures("false alarms", |outcome| count(outcome.confusion.0[0][1]))
+        .figures(&metric.title(), move |outcome| figure(outcome.confusion.metric(metric)));
     elements.push(rules.stress(|outcome| outcome.rule == diagnosis.spec.threshold).with_cursor().done());
     elements
 }
@@ -144,7 +144,7 @@ fn curves(ranking: &Ranking, threshold: f64) -> Element<'static> {
         let traces = vec![
             Trace::new("chance", Stroke::Reference, chance),
             Trace::new("", Stroke::Series(0), points.iter().map(place)),
-            Trace::new("threshold", Stroke::Here, [place(&here)]),
+            Trace::new("cut", Stroke::Here, [place(&here)]),
         ];
         Chart::lines(title, axes, 0.1, traces)
     };

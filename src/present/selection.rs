@@ -19,12 +19,19 @@ pub const CURVE: Topic = Topic {
     build: curve,
 };
 
-fn enough(selection: &Selection) -> Message {
+fn enough(selection: &Selection, pointer: Pointer) -> Message {
     let all = format!("all {}", count(selection.all_columns));
     match selection.enough {
         Some(enough) if enough < selection.all_columns => {
             let few = counted(enough, "column");
-            message!["{few} would do nearly as well as {all}: try ", Setting::Select.set_to(enough), "."]
+            match pointer.row {
+                Some(_) => message!["{few} (*) would do nearly as well as {all}."],
+                None => message![
+                    "{few} would do nearly as well as {all}: try ",
+                    Setting::Select.set_to(enough),
+                    "."
+                ],
+            }
         }
         _ => message!["No smaller selection here does nearly as well as {all}."],
     }
@@ -60,7 +67,7 @@ fn curve(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     ];
     let chart = Chart::lines("Held-out AUC as columns are added", ["columns", "AUC"], 0.05, traces);
     vec![
-        Element::strong(enough(selection)),
+        Element::strong(enough(selection, pointer)),
         steps.reported(REPORTED_STEPS).with_cursor().done(),
         Element::chart(chart),
     ]

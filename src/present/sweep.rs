@@ -49,8 +49,11 @@ pub fn pointed_column(diagnosis: &Diagnosis, map: &MetricGrid, pointer: Pointer)
 }
 
 fn would_tuning_help(diagnosis: &Diagnosis, map: &MetricGrid) -> String {
-    let in_use = diagnosis.sweep.iter().find(|row| row.lambda == diagnosis.fit.lambda).and_then(|row| row.metric);
-    let is_worse = |value: f64| if diagnosis.spec.metric.lower_is_better() { value > map.near_best } else { value < map.near_best };
+    let in_use =
+        diagnosis.sweep.iter().find(|row| row.lambda == diagnosis.fit.lambda).and_then(|row| row.metric);
+    let is_worse = |value: f64| {
+        if diagnosis.spec.metric.lower_is_better() { value > map.near_best } else { value < map.near_best }
+    };
     let answer = if in_use.is_some_and(is_worse) {
         "Another λ or threshold may do better than those in use."
     } else {
@@ -71,7 +74,8 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let (metric, (best_row, best_column)) = (metric.title(), map.best);
     let best = figure(map.values[best_row][best_column]);
     let title = format!("{metric} by λ (down) and threshold; * {best} is partly luck");
-    let mut elements = vec![Element::plain(would_tuning_help(diagnosis, map)), Element::chart(Chart { title, plot })];
+    let mut elements =
+        vec![Element::plain(would_tuning_help(diagnosis, map)), Element::chart(Chart { title, plot })];
     if let Some((row, column)) = cursor {
         let (lambda, threshold) =
             (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));

@@ -1,6 +1,7 @@
 //! The verdict and the forecast in words.
 
 use super::Emphasis;
+use super::classes::are_many;
 use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
@@ -107,7 +108,9 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
             if pair.auc < INDISTINCT_AUC { "cannot be told apart" } else { "are often taken for each other" };
         let sentence =
             format!("Classes {a} and {b} {how} (AUC {own}, against {others} for the other pairs).");
-        caveats.push(Caveat { brief: Some(format!("classes {a} ≈ {b}")), sentence });
+        let brief =
+            if are_many(diagnosis) { "two classes alike".into() } else { format!("classes {a} ≈ {b}") };
+        caveats.push(Caveat { brief: Some(brief), sentence });
     }
     if let Some((class, precision)) = imprecise_class(diagnosis).filter(|_| !is_drift(diagnosis)) {
         let (name, share) = (&classes[class].name, percent(precision));
@@ -144,13 +147,22 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
         (BiggerModel::Likely, Some((gain, kind))) => format!("{}: {}.", capitalised(&gain), kind.meaning()),
         (_, Some((gain, _))) => format!("{}, which may be chance.", capitalised(&gain)),
         (BiggerModel::Unlikely, _)
-            if mendable || lacks_a_column(diagnosis) || is_drift(diagnosis) || diagnosis.verdict.separability >= Separability::Good =>
+            if mendable
+                || lacks_a_column(diagnosis)
+                || more_rows_help(diagnosis)
+                || is_drift(diagnosis)
+                || diagnosis.verdict.separability >= Separability::Good =>
         {
             "None tried clearly beats the line.".into()
         }
         (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
         _ => "These rows cannot tell the models apart.".into(),
     })
+}
+
+pub(super) fn more_rows_help(diagnosis: &Diagnosis) -> bool {
+    let curve = diagnosis.comparison.as_ref().and_then(|comparison| comparison.learning_curve.as_ref());
+    curve.is_some_and(|curve| curve.more_rows_help)
 }
 
 /// A column that might have helped was not used, so the table's own features have not had their say.

@@ -97,9 +97,15 @@ pub fn are_noise(diagnosis: &Diagnosis) -> bool {
 pub fn lead(diagnosis: &Diagnosis) -> Element<'static> {
     let doubt = |text: &str| Element::Text(text.into(), Emphasis::Warning);
     match (diagnosis.verdict.separability, &diagnosis.data.classes[..]) {
-        (Separability::None, _) if is_drift(diagnosis) => doubt("The tables look alike, so these shares are noise."),
-        (Separability::None, _) => doubt("The classes do not separate, so these shares and weights are noise."),
-        (Separability::Unknown, _) => doubt("These figures may be noise: there are too few rows to test them."),
+        (Separability::None, _) if is_drift(diagnosis) => {
+            doubt("The tables look alike, so these shares are noise.")
+        }
+        (Separability::None, _) => {
+            doubt("The classes do not separate, so these shares and weights are noise.")
+        }
+        (Separability::Unknown, _) => {
+            doubt("These figures may be noise: there are too few rows to test them.")
+        }
         (_, [_, positive]) => {
             Element::plain(format!("With a positive weight, higher values point to {}.", positive.name))
         }
@@ -113,7 +119,12 @@ impl<'a> Weights<'a> {
     }
 
     /// A row for each column that is `wanted`, in the order asked for. The `unfolded` one is followed by its features.
-    pub fn arrange(self, order: WeightOrder, unfolded: Option<usize>, wanted: impl Fn(usize) -> bool) -> Vec<WeightRow> {
+    pub fn arrange(
+        self,
+        order: WeightOrder,
+        unfolded: Option<usize>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<WeightRow> {
         let of_feature = |&at: &usize| order.of_feature(&self.features[at]);
         let of_column = |column: &ColumnImportance| match order {
             WeightOrder::Share => column.share,
@@ -131,7 +142,12 @@ impl<'a> Weights<'a> {
             if unfolded == Some(column) && features.len() > 1 {
                 let mut parts = features.clone();
                 parts.sort_by(|a, b| of_feature(b).total_cmp(&of_feature(a)));
-                rows.extend(parts.into_iter().map(|feature| WeightRow { column, feature, whole, is_part: true }));
+                rows.extend(parts.into_iter().map(|feature| WeightRow {
+                    column,
+                    feature,
+                    whole,
+                    is_part: true,
+                }));
             }
         }
         rows
@@ -141,7 +157,9 @@ impl<'a> Weights<'a> {
         let title = |title: &str, own| if own == order { format!("{title} ↓") } else { title.into() };
         let whole = move |row: WeightRow| &self.columns[row.whole];
         // A column of several features has no figures of a single one.
-        let own = move |row: WeightRow| (row.is_part || whole(row).features.len() == 1).then(|| &self.features[row.feature]);
+        let own = move |row: WeightRow| {
+            (row.is_part || whole(row).features.len() == 1).then(|| &self.features[row.feature])
+        };
         let share = move |row| own(row).map_or(whole(row).share, |own| own.share);
         let largest = self.columns.first().map_or(1.0, |first| first.share);
         let weight = move |row| match own(row) {
@@ -168,7 +186,9 @@ impl<'a> Weights<'a> {
             .figures(&title("weight", WeightOrder::Weight), weight)
             .figures(&title("alone", WeightOrder::Alone), move |row| own(row)?.alone_auc.map(auc))
             .figures(&title("loss", WeightOrder::Loss), move |row| loss(row).map(percent))
-            .figures(&title("corr", WeightOrder::Correlation), move |row| own(row).map(|own| signed(own.structure, 2)))
+            .figures(&title("corr", WeightOrder::Correlation), move |row| {
+                own(row).map(|own| signed(own.structure, 2))
+            })
             .words("", move |row| Emphasis::Faint.on(marks(row)))
             .figures("weight over folds", move |row| Emphasis::Faint.on(range(row)))
             .reported(REPORTED_ROWS)

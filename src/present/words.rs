@@ -7,6 +7,8 @@ use crate::spec::Treatment;
 use crate::table::{Column, Kind, Table};
 use crate::text::{count, counted, list, significant};
 
+/// A number in single precision has at most nine digits, a sign and a point.
+const SINGLE_PRECISION_LENGTH: usize = 11;
 /// Enough for a year or a postcode, and too few for the rounding error of single precision to show.
 const RANGE_DIGITS: usize = 6;
 
@@ -36,6 +38,20 @@ pub fn signed(value: f64, places: usize) -> String {
 /// To a tenth of a point, for shares that are set side by side to be compared.
 pub fn fine_percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * if share < 1.0 { share.min(0.999) } else { share })
+}
+
+/// A cell's text. A number that was stored in single precision gets the few digits that it was written with.
+pub fn cell(text: &str) -> String {
+    match text.parse::<f64>() {
+        Ok(value)
+            if text.len() > SINGLE_PRECISION_LENGTH
+                && value.fract() != 0.0
+                && f64::from(value as f32) == value =>
+        {
+            (value as f32).to_string()
+        }
+        _ => text.into(),
+    }
 }
 
 pub fn lambda(value: f64) -> String {
@@ -73,7 +89,8 @@ pub fn task(data: &Data) -> String {
 
 /// A view that serves a choice must not look at a test set, so its rows are not the verdict's.
 pub fn training_folds_note(diagnosis: &Diagnosis) -> Option<&'static str> {
-    (diagnosis.data.test_rows > 0).then_some("These figures are from folds of the training rows, not from the test set.")
+    (diagnosis.data.test_rows > 0)
+        .then_some("These figures are from folds of the training rows, not from the test set.")
 }
 
 /// Whether a fact of the reading tells how the table was put together from its files.
@@ -143,6 +160,12 @@ pub fn profile(column: &Column) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_noise_of_single_precision_is_cut() {
+        let cells = ["0.11999999731779099", "0.12345678901234567", "4294967296000", "1.50", "a"];
+        assert_eq!(cells.map(cell), ["0.12", cells[1], cells[2], "1.50", "a"]);
+    }
 
     #[test]
     fn rounding_claims_neither_perfection_nor_a_sign() {

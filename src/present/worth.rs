@@ -50,7 +50,11 @@ fn worth(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     if !diagnosis.lift.is_empty() {
         elements.push(lift_table(diagnosis));
         if diagnosis.costs.is_none() {
-            let how = message!["To price a miss at five false alarms, use ", Setting::Metric.set_to("cost:5:1"), "."];
+            let how = message![
+                "To price a miss at five false alarms, use ",
+                Setting::Metric.set_to("cost:5:1"),
+                "."
+            ];
             elements.push(Element::aside(how));
         }
     }
@@ -67,25 +71,30 @@ fn top_tenth(diagnosis: &Diagnosis) -> Option<String> {
     let (top, all) = (Reached::by(diagnosis.lift.get(..1)?), Reached::by(&diagnosis.lift));
     let (held, positive) = (percent(top.positives / all.positives), &diagnosis.data.classes[1].name);
     let lift = top.rate() / all.rate();
-    lift.is_finite().then(|| format!("The top tenth by score holds {held} of all {positive}, a lift of {lift:.1}."))
+    lift.is_finite()
+        .then(|| format!("The top tenth by score holds {held} of all {positive}, a lift of {lift:.1}."))
 }
 
 fn costs(diagnosis: &Diagnosis) -> Option<String> {
     let costs = diagnosis.costs?;
     let [model, all, none] = [costs.model, costs.flag_all, costs.flag_none].map(number);
-    Some(format!("A row costs {model} on average, against {all} by flagging all and {none} by flagging none."))
+    Some(format!(
+        "A row costs {model} on average, against {all} by flagging all and {none} by flagging none."
+    ))
 }
 
 fn calibration_error(diagnosis: &Diagnosis) -> Option<String> {
     let bins = &diagnosis.calibration;
     let rows = bins.iter().map(|bin| bin.rows).reduce(|a, b| a + b)? as f64;
-    let off = bins.iter().map(|bin| bin.rows as f64 * (bin.predicted - bin.observed).abs()).sum::<f64>() / rows;
+    let off =
+        bins.iter().map(|bin| bin.rows as f64 * (bin.predicted - bin.observed).abs()).sum::<f64>() / rows;
     Some(format!("Its probabilities are off by {:.1} percentage points on average.", 100.0 * off))
 }
 
 fn lift_table(diagnosis: &Diagnosis) -> Element<'_> {
     let (tenths, positive) = (&diagnosis.lift, &diagnosis.data.classes[1].name);
-    let (all, top) = (Reached::by(tenths), move |taken: usize| Reached::by(&tenths[..taken.min(tenths.len())]));
+    let (all, top) =
+        (Reached::by(tenths), move |taken: usize| Reached::by(&tenths[..taken.min(tenths.len())]));
     Listing::of(LISTED_TENTHS)
         .words("by score", |taken| format!("top {}%", 10 * taken))
         .figures("rows", move |taken| count(top(taken).rows as usize))
@@ -95,15 +104,21 @@ fn lift_table(diagnosis: &Diagnosis) -> Element<'_> {
 }
 
 /// Both axes are in percent.
-fn against_diagonal(title: &str, axes: [&str; 2], diagonal: &str, points: Vec<[f64; 2]>) -> Option<Chart<'static>> {
+fn against_diagonal(
+    title: &str,
+    axes: [&str; 2],
+    diagonal: &str,
+    points: Vec<[f64; 2]>,
+) -> Option<Chart<'static>> {
     let points: Vec<_> = points.into_iter().map(|point| point.map(|share| 100.0 * share)).collect();
-    let ends = |pick: fn(f64, f64) -> f64| points.iter().flatten().copied().reduce(pick);
-    let diagonal = Trace::new(diagonal, Stroke::Reference, [[ends(f64::min)?; 2], [ends(f64::max)?; 2]]);
+    let highest = points.iter().flatten().copied().reduce(f64::max)?;
+    let diagonal = Trace::new(diagonal, Stroke::Reference, [[0.0; 2], [highest; 2]]);
     Some(Chart::lines(title, axes, 0.0, vec![diagonal, Trace::new("", Stroke::Series(0), points)]))
 }
 
 fn lift(diagnosis: &Diagnosis) -> Option<Chart<'static>> {
-    let (tenths, all) = (Some(&diagnosis.lift).filter(|tenths| !tenths.is_empty())?, Reached::by(&diagnosis.lift));
+    let (tenths, all) =
+        (Some(&diagnosis.lift).filter(|tenths| !tenths.is_empty())?, Reached::by(&diagnosis.lift));
     let reached = (0..=tenths.len()).map(|taken| Reached::by(&tenths[..taken]));
     let points = reached.map(|top| [top.rows / all.rows, top.positives / all.positives]).collect();
     against_diagonal("Lift", ["% of rows", "% found"], "chance", points)

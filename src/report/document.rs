@@ -5,8 +5,8 @@ use crate::Result;
 use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis};
 use crate::message::message;
 use crate::present::{
-    self, Element, Fact, Pointer, Topic, answers, classes, conditioning, markers, models, one_column, overview, rows,
-    scores, selection, sweep, verdict, weights, words, worth,
+    self, Element, Fact, Pointer, Topic, answers, classes, conditioning, markers, models, one_column,
+    overview, rows, scores, selection, sweep, verdict, weights, words, worth,
 };
 use crate::setting::Setting;
 use crate::text::{count, counted, list};
@@ -33,7 +33,9 @@ pub struct Chapter<'a> {
 /// For each of the leading columns that is a number, its values by class.
 pub fn column_views(diagnosis: &Diagnosis) -> Result<Vec<Option<ColumnView>>> {
     let view = |whole: &ColumnImportance| {
-        one_column::needs_view(diagnosis, whole).then(|| diagnosis.fitted.column_view(whole.column)).transpose()
+        one_column::needs_view(diagnosis, whole)
+            .then(|| diagnosis.fitted.column_view(whole.column))
+            .transpose()
     };
     diagnosis.column_importance.iter().take(VIEWED_COLUMNS).map(view).collect()
 }
@@ -53,7 +55,8 @@ pub fn compose<'a>(
         pictures.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
     }
     let leading = diagnosis.column_importance.iter().zip(views);
-    let insides = leading.flat_map(|(whole, view)| one_column::inside(diagnosis, whole, view.as_ref()));
+    let insides = leading
+        .flat_map(|(whole, view)| one_column::inside(diagnosis, whole, view.as_ref(), Pointer::default()));
     let mut columns = topics(&[&weights::SHARES, &markers::VECTORS]);
     columns.extend(framed(&one_column::INSIDE, insides.collect()));
     columns.extend(topics(&[&markers::MARKERS, &selection::CURVE]));
@@ -128,7 +131,11 @@ fn framed<'a>(topic: &Topic, elements: Vec<Element<'a>>) -> Vec<Element<'a>> {
 
 fn subtitle(diagnosis: &Diagnosis) -> String {
     let data = &diagnosis.data;
-    let guessed = if data.label_guessed { message![" (guessed; ", Setting::Label, " names another)"] } else { "".into() };
+    let guessed = if data.label_guessed {
+        message![" (guessed; ", Setting::Label, " names another)"]
+    } else {
+        "".into()
+    };
     let task = if verdict::is_drift(diagnosis) {
         format!("comparing {}", words::classes(data))
     } else {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Origin;
 use crate::diagnosis::{
     CalibrationBin, ClassView, Code, ColumnImportance, Conditioning, Costs, Data, Diagnosis, Finding, Fit,
-    Importance, Marker, OddRow, Permutation, RemedyFigures, Repeats, RowView, RuleOutcome, Segment, Selection, Separability,
-    Severity, SweepRow, Tenth, VectorAlone,
+    Importance, Marker, OddRow, Permutation, RemedyFigures, Repeats, RowView, RuleOutcome, Segment,
+    Selection, Separability, Severity, SweepRow, Tenth, VectorAlone,
 };
 use crate::message::Message;
 use crate::metrics::{CurvePoint, HeldOut};

@@ -9,16 +9,23 @@ fn one_line(text: &str) -> String {
 }
 
 #[test]
-fn every_sample_leads_with_its_verdict_and_findings() {
+fn every_sample_leads_with_four_answers_and_findings() {
     let folder = Folder::empty();
     let files = std::fs::read_dir(project_file("sample-data")).unwrap().map(|file| file.unwrap().file_name());
     for name in files.filter_map(|file| file.to_str()?.strip_suffix(".csv").map(String::from)) {
         let report = folder.report(&format!("--sample {name} --no-compare"));
         let text = one_line(&folder.output(&format!("report --sample {name} --no-compare")));
-        let (opening, _) = text.split_once("Do the classes separate?").unwrap();
-        let messages = report["findings"].as_array().unwrap().iter().map(|finding| &finding["message"]);
-        for sentence in messages.chain([&report["verdict"]["summary"]]) {
-            assert!(opening.contains(&one_line(sentence.as_str().unwrap())), "{name}: {sentence}");
+        let (answers, rest) = text.split_once("Findings").unwrap();
+        let auc = format!("AUC {:.3}", report["held_out"]["auc"].as_f64().unwrap());
+        for part in
+            ["Do the classes separate?", "Which columns do the work?", "Can I trust it?", "What next?"]
+        {
+            assert!(answers.contains(part), "{name}: {part}");
+        }
+        assert!(answers.contains(&auc.replace("1.000", "")), "{name}: {auc}");
+        let (findings, _) = rest.split_once("The separation").unwrap();
+        for finding in report["findings"].as_array().unwrap() {
+            assert!(findings.contains(&one_line(finding["message"].as_str().unwrap())), "{name}: {finding}");
         }
     }
 }
@@ -56,7 +63,10 @@ fn each_format_holds_every_part() {
             "logistic regression",
             "Learning curve",
             "by attendance.",
-            "misclassified when held out",
+            "Least likely label first",
+            "The top tenth by score",
+            "Calibration",
+            "false discovery rate",
             "bayes",
             "ROC curve",
             "Columns that follow from others",
@@ -68,6 +78,27 @@ fn each_format_holds_every_part() {
         ] {
             assert!(page.contains(part), "{format} lacks {part}");
         }
+    }
+}
+
+#[test]
+fn a_report_shows_what_does_the_work_inside_a_column() {
+    for format in FOR_PEOPLE {
+        let page = Folder::empty().output(&format!("report --sample orders --no-compare --format {format}"));
+        assert!(page.contains("ordered by weekday") && page.contains("colour"), "{format}");
+    }
+}
+
+#[test]
+fn two_tables_are_worded_as_drift() {
+    let folder = Folder::with("old.csv", sample("gaussians"));
+    let shifted = (0..200).map(|row| format!("{},{},{}\n", 20 + row % 9, row % 7, row % 2));
+    folder.write("new.csv", format!("x,y,extra\n{}", shifted.collect::<String>()));
+    let page = one_line(&folder.output("report old.csv --against new.csv --no-compare"));
+    for part in
+        ["Have the data changed? STRONGLY", "Which columns moved? x carries", "Not compared:", "extra"]
+    {
+        assert!(page.contains(part), "{part}");
     }
 }
 

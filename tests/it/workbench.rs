@@ -185,8 +185,14 @@ fn a_plain_terminal_gets_ascii_and_no_colour() {
 #[test]
 fn a_threshold_step_is_a_few_bytes_and_a_resize_is_followed() {
     let mut terminal = Terminal::run(r#""$S" demo gaussians --no-compare"#);
-    let before =
-        terminal.wait_for("AUC").press("8").wait_for("surest").press("3").wait_for("optimistic").output.len();
+    let before = terminal
+        .wait_for("AUC")
+        .press("8")
+        .wait_for("Least likely")
+        .press("3")
+        .wait_for("own fold chose")
+        .output
+        .len();
     assert!(terminal.press("l").wait_for("put it back").output.len() - before < 4096);
     terminal.parser.set_size(cells(30), cells(120));
     terminal.master.resize(size(120, 30)).unwrap();

@@ -78,6 +78,7 @@ fn heights(pane: &Pane, app: &App, element: &Element) -> RangeInclusive<usize> {
             } else {
                 (listing.len, FEWEST_PICTURED)
             };
+            let fewest = if listing.is_kept_whole { lines } else { fewest };
             return lines.min(fewest).min(pane.height())..=lines;
         }
         Element::Charts(charts) => return chart::heights(pane.look, charts, pane.area.width),
@@ -117,13 +118,19 @@ fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: u
         }
         places[at].lines > 0
     });
-    let breaks: Vec<_> = order.iter().filter(|&&at| at > 0 && !supports_answer(elements, at)).collect();
-    if room >= 2 * breaks.len() {
-        room -= breaks.len();
-        breaks.into_iter().for_each(|&at| places[at].spaced = true);
+    // A blank line that ends an answer's support comes first. The others must leave as much room again.
+    let breaks = order.iter().copied().filter(|&at| at > 0 && !supports_answer(elements, at));
+    let (ending, others): (Vec<_>, Vec<_>) = breaks.partition(|&at| supports_answer(elements, at - 1));
+    for (breaks, needed) in [(&ending, ending.len()), (&others, 2 * others.len())] {
+        if room >= needed {
+            room -= breaks.len();
+            breaks.iter().for_each(|&at| places[at].spaced = true);
+        }
     }
-    // Equals grow in turns.
-    for equals in order.chunk_by(|&a, &b| precedence(&elements[a]) == precedence(&elements[b])) {
+    // Charts grow before their equals, and otherwise equals grow in turns.
+    let turn = |&at: &usize| (precedence(&elements[at]), !matches!(elements[at], Element::Charts(_)));
+    order.sort_by_key(turn);
+    for equals in order.chunk_by(|a, b| turn(a) == turn(b)) {
         for _ in 0..room {
             for &at in equals {
                 let more = usize::from(room > 0 && places[at].lines < *wanted[at].end());

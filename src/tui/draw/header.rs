@@ -55,7 +55,9 @@ fn table_line(line: &mut Pane, app: &App) {
             return line.write(&format!(" · comparing {}", words::classes(data)), theme.plain);
         }
         let task = match &data.classes[..] {
-            [_, positive] => vec![words::task(data), format!("finding {} ({})", positive.name, count(positive.count))],
+            [_, positive] => {
+                vec![words::task(data), format!("finding {} ({})", positive.name, count(positive.count))]
+            }
             _ => vec![words::classes(data), names.join(", ")],
         };
         let shortest = if let [_, positive] = &names[..] {

@@ -73,8 +73,12 @@ impl Pane<'_> {
                 page.rows.iter().map(|row| row[at].text().map_or(WIDEST_BAR, |text| self.measure(text)));
             cells.fold(self.measure(&page.heads[at].title), usize::max)
         };
+        // The first name says what a row is, so it is the last to be shortened.
+        let first_name = page.heads.iter().position(|head| head.alignment == Alignment::Words);
         let least = |at: usize| match page.heads[at].alignment {
-            Alignment::Words | Alignment::Sentences => natural(at).min(NARROWEST_WORDS),
+            Alignment::Words if Some(at) == first_name => natural(at).min(NARROWEST_WORDS.max(room * 9 / 20)),
+            Alignment::Words => natural(at).min(NARROWEST_WORDS.max(room * 7 / 20)),
+            Alignment::Sentences => natural(at).min(NARROWEST_WORDS),
             Alignment::Figures => natural(at),
             Alignment::Bars => NARROWEST_BAR,
         };

@@ -47,7 +47,8 @@ fn each_class(pane: &mut Pane, app: &App) {
         return topic(pane, app);
     };
     let topics = [&classes::EACH_CLASS, &classes::DISCRIMINANTS];
-    let shown: Vec<_> = topics.iter().flat_map(|topic| (topic.build)(diagnosis, Pointer::default())).collect();
+    let shown: Vec<_> =
+        topics.iter().flat_map(|topic| (topic.build)(diagnosis, Pointer::default())).collect();
     elements::draw(pane, app, &shown);
 }
 
@@ -66,11 +67,15 @@ fn open_pair(app: &mut App, action: Action) {
 
 fn open_class(app: &mut App, action: Action) {
     let Some(diagnosis) = app.diagnosis().filter(|diagnosis| several(diagnosis)) else { return };
-    let (class, name) = (classes::listed(diagnosis)[app.cursor()], |class: usize| diagnosis.data.classes[class].name.clone());
+    let (class, name) =
+        (classes::listed(diagnosis)[app.cursor()], |class: usize| diagnosis.data.classes[class].name.clone());
     match action {
-        Action::Confirm => {
-            open(app, format!("{} against the rest", name(class)), app.bench.spec.classes.clone(), Some(name(class)))
-        }
+        Action::Confirm => open(
+            app,
+            format!("{} against the rest", name(class)),
+            app.bench.spec.classes.clone(),
+            Some(name(class)),
+        ),
         Action::Right if classes::are_many(diagnosis) => {
             let few = classes::with_rivals(diagnosis, class).into_iter().map(name).collect();
             open(app, format!("{} and its rivals", name(class)), few, None);

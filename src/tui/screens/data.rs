@@ -125,7 +125,7 @@ pub(super) fn texts(table: &Table, rows: Range<usize>, columns: &[usize]) -> Res
         if !within.is_empty() {
             let chunk = table.chunk_of(index, columns)?;
             for (texts, &column) in texts.iter_mut().zip(columns) {
-                texts.extend(within.clone().map(|row| chunk.text(column, row - held.start).to_string()));
+                texts.extend(within.clone().map(|row| words::cell(&chunk.text(column, row - held.start))));
             }
         }
     }
@@ -178,7 +178,10 @@ fn cells(pane: &mut Pane, app: &App) {
         line.write_right(&format!("column {}/{}", state.column + 1, table.columns.len()), theme.faint);
         line.write(&pointed.name, theme.strong);
         let cut_short = pointed_cell(app).filter(|cell| line.measure(cell) > WIDEST);
-        line.write(&format!("  {}", cut_short.cloned().unwrap_or_else(|| words::profile(pointed))), theme.plain);
+        line.write(
+            &format!("  {}", cut_short.cloned().unwrap_or_else(|| words::profile(pointed))),
+            theme.plain,
+        );
     }
     let (cursor, digits) = (app.cursor(), margin(table) - 2);
     let mut lines = pane.left(margin(table), SPACING);

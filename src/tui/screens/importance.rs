@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Fetched, List, View, topic, unanswered};
 use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Fitted};
 use crate::present::weights::{self, WeightOrder, WeightRow};
-use crate::present::{Element, Emphasis, markers, one_column, selection};
+use crate::present::{Element, Emphasis, Pointer, markers, one_column, selection};
 use crate::spec::{Remedy, Select};
 use crate::tui::app::App;
 use crate::tui::draw::{Pane, elements};
@@ -36,7 +36,12 @@ pub const VIEWS: &[View] = &[
         ..View::of(&weights::SHARES)
     },
     View {
-        hints: &[MOVE, (&[Action::Treat], "treat as"), (&[Action::Missing], "missing"), (&[Action::Toggle], "drop")],
+        hints: &[
+            MOVE,
+            (&[Action::Treat], "treat as"),
+            (&[Action::Missing], "missing"),
+            (&[Action::Toggle], "drop"),
+        ],
         list: WEIGHTS,
         draw: |pane, app| if app.bench.exact().is_some() { inside(pane, app) } else { unanswered(pane, app) },
         act,
@@ -101,7 +106,9 @@ fn marked_column(diagnosis: &Diagnosis, marker: usize) -> Option<&ColumnImportan
 fn pointed(app: &App) -> Option<(&Diagnosis, &ColumnImportance)> {
     let diagnosis = app.bench.exact()?;
     let whole = match app.view().list.name {
-        name if name == WEIGHTS.name => diagnosis.column_importance.get(app.bench.weights.rows.get(app.cursor())?.whole),
+        name if name == WEIGHTS.name => {
+            diagnosis.column_importance.get(app.bench.weights.rows.get(app.cursor())?.whole)
+        }
         name if name == MARKERS.name => marked_column(diagnosis, app.cursor()),
         _ => None,
     };
@@ -144,7 +151,10 @@ pub fn prepare_rows(app: &mut App) {
     let state = &app.bench.weights;
     if app.view().list.name == WEIGHTS.name && !state.fresh {
         let listed = |column| app.bench.columns.shown.binary_search(&column).is_ok();
-        let rows = app.bench.newest_weights().map_or(Vec::new(), |weights| weights.arrange(state.order, state.unfolded, listed));
+        let rows = app
+            .bench
+            .newest_weights()
+            .map_or(Vec::new(), |weights| weights.arrange(state.order, state.unfolded, listed));
         let anchored = rows.iter().position(|row| Some(row.column) == state.anchor);
         app.bench.cursors.extend(anchored.map(|at| (WEIGHTS.name, at)));
         (app.bench.weights.rows, app.bench.weights.fresh) = (rows, true);
@@ -153,19 +163,34 @@ pub fn prepare_rows(app: &mut App) {
 
 pub fn prepare(app: &mut App) {
     prepare_rows(app);
-    if let Some((diagnosis, whole)) = pointed(app).filter(|(diagnosis, whole)| one_column::needs_view(diagnosis, whole)) {
+    if let Some((diagnosis, whole)) =
+        pointed(app).filter(|(diagnosis, whole)| one_column::needs_view(diagnosis, whole))
+    {
         let (fitted, column) = (Arc::clone(&diagnosis.fitted), whole.column);
-        Fetched::want(app, |app| &mut app.bench.weights.values, fitted, column, |fitted, &column| fitted.column_view(column));
+        Fetched::want(
+            app,
+            |app| &mut app.bench.weights.values,
+            fitted,
+            column,
+            |fitted, &column| fitted.column_view(column),
+        );
     }
 }
 
 fn listing(pane: &mut Pane, app: &App) {
-    let (Some(weights), state) = (app.bench.newest_weights(), &app.bench.weights) else { return unanswered(pane, app) };
-    let provisional = || Element::Text("Provisional: these figures come before any row is scored.".into(), Emphasis::Accent);
+    let (Some(weights), state) = (app.bench.newest_weights(), &app.bench.weights) else {
+        return unanswered(pane, app);
+    };
+    let provisional = || {
+        Element::Text("Provisional: these figures come before any row is scored.".into(), Emphasis::Accent)
+    };
     let mut shown = vec![app.bench.exact().map_or_else(provisional, weights::lead)];
     if !app.bench.columns.filter.text.is_empty() {
         let (filter, key) = (&app.bench.columns.filter.text, app.keymap.key(Action::Back));
-        shown.push(Element::Text(format!("Only the columns that match /{filter}; {key} shows all").into(), Emphasis::Accent));
+        shown.push(Element::Text(
+            format!("Only the columns that match /{filter}; {key} shows all").into(),
+            Emphasis::Accent,
+        ));
     }
     shown.push(weights.listing(state.rows.clone(), state.order));
     inside_below(pane, app);
@@ -184,14 +209,16 @@ fn inside_below(pane: &mut Pane, app: &App) {
 
 fn inside(pane: &mut Pane, app: &App) {
     let Some((diagnosis, whole)) = pointed(app) else { return };
+    let marker = diagnosis.markers.get(app.cursor()).filter(|_| app.view().list.name == MARKERS.name);
+    let pointer = Pointer { class: marker.map(|marker| marker.class), ..Pointer::default() };
     if !one_column::needs_view(diagnosis, whole) {
-        return elements::draw(pane, app, &one_column::inside(diagnosis, whole, None));
+        return elements::draw(pane, app, &one_column::inside(diagnosis, whole, None, pointer));
     }
     match app.bench.weights.values.latest() {
         // The last column's values stay in view until this one's come, so that nothing flickers.
         Some((&column, Ok(view))) => {
             if let Some(fetched) = diagnosis.column_importance.iter().find(|whole| whole.column == column) {
-                elements::draw(pane, app, &one_column::inside(diagnosis, fetched, Some(view)));
+                elements::draw(pane, app, &one_column::inside(diagnosis, fetched, Some(view), pointer));
             }
         }
         Some((_, Err(error))) => pane.text(&error.to_string(), app.look.theme.bad),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Fetched, List, View, data, rows, topic};
 use crate::Result;
 use crate::chart::{window, wrap};
-use crate::diagnosis::{DoubtfulRow, Fitted, OddRow};
+use crate::diagnosis::{Diagnosis, DoubtfulRow, Fitted, OddRow};
 use crate::features::ColumnKind;
 use crate::present::Fact;
 use crate::present::rows::{LABELS, doubtful};
@@ -18,11 +18,20 @@ use crate::tui::keys::Action;
 const ROWS: List = List { name: "labels", len: |app| Some(order(app).len()) };
 /// More cells of a row than any terminal has room for.
 const MOST_CELLS_DRAWN: usize = 400;
+const LINES_FOR_A_TEXT: usize = 4;
+/// With its column's name.
+const CELLS_FOR_A_VALUE: usize = 26;
+/// The views' titles, the introduction, the list's heading and the rule under it.
+const OTHER_LINES: usize = 4;
 /// The lines of a long cell in the box that shows the whole row, which take this part of the screen's width.
 const BOXED_LINE_SHARE: f64 = 0.55;
 
 pub const VIEW: View = View {
-    hints: &[(&[Action::Confirm], "set aside"), (&[Action::Left], "whole row"), (&[Action::Right], "in the table")],
+    hints: &[
+        (&[Action::Confirm], "set aside"),
+        (&[Action::Left], "whole row"),
+        (&[Action::Right], "in the table"),
+    ],
     list: ROWS,
     draw,
     act,
@@ -57,7 +66,8 @@ fn act(app: &mut App, action: Action) {
 
 fn show_whole_row(app: &mut App) {
     let Some((_, Ok(cells))) = app.bench.labels.cells.latest() else { return };
-    let (mut menu, room) = (Menu::new("The whole row", ""), (f64::from(app.size.width.min(100)) * BOXED_LINE_SHARE) as usize);
+    let (mut menu, room) =
+        (Menu::new("The whole row", ""), (f64::from(app.size.width.min(100)) * BOXED_LINE_SHARE) as usize);
     for Fact { name, value } in cells.texts.iter().chain(&cells.others) {
         for (at, line) in wrap(&app.look, value, room).into_iter().enumerate() {
             menu.add(if at == 0 { name } else { "" }, line, |_| {});
@@ -67,7 +77,9 @@ fn show_whole_row(app: &mut App) {
 }
 
 pub fn prepare(app: &mut App) {
-    let Some(diagnosis) = app.bench.diagnosis.clone().filter(|_| app.view().list.name == ROWS.name) else { return };
+    let Some(diagnosis) = app.bench.diagnosis.clone().filter(|_| app.view().list.name == ROWS.name) else {
+        return;
+    };
     let fitted = || Arc::clone(&diagnosis.fitted);
     Fetched::want(app, |app| &mut app.bench.labels.order, fitted(), (), |fitted, ()| fitted.doubtful_rows());
     let Some(index) = order(app).get(app.cursor()).map(|row| row.index) else {
@@ -75,11 +87,34 @@ pub fn prepare(app: &mut App) {
         (app.bench.labels.page, app.bench.labels.cells) = Default::default();
         return;
     };
-    let shown = window(app.cursor(), order(app).len(), usize::from(Regions::of(app).screen.height * 2 / 5).max(1));
+    let shown = window(app.cursor(), order(app).len(), page_rows(app, &diagnosis));
     let (rows, columns) = (order(app)[shown.clone()].to_vec(), Arc::clone(&diagnosis.data.columns));
-    Fetched::want(app, |app| &mut app.bench.labels.page, fitted(), shown, move |fitted, _| fitted.review(&rows));
-    let is_text = move |column: usize| columns.get(column).is_some_and(|state| state.kind == ColumnKind::Words);
-    Fetched::want(app, |app| &mut app.bench.labels.cells, fitted(), index, |fitted, &index| cells(fitted, index, is_text));
+    Fetched::want(
+        app,
+        |app| &mut app.bench.labels.page,
+        fitted(),
+        shown,
+        move |fitted, _| fitted.review(&rows),
+    );
+    let is_text =
+        move |column: usize| columns.get(column).is_some_and(|state| state.kind == ColumnKind::Words);
+    Fetched::want(
+        app,
+        |app| &mut app.bench.labels.cells,
+        fitted(),
+        index,
+        |fitted, &index| cells(fitted, index, is_text),
+    );
+}
+
+/// The list leaves the lines that a row of this table is likely to need, up to half of the screen.
+fn page_rows(app: &App, diagnosis: &Diagnosis) -> usize {
+    let (area, columns) = (Regions::of(app).screen, &diagnosis.data.columns);
+    let texts = columns.iter().filter(|state| state.kind == ColumnKind::Words).count();
+    let needed =
+        LINES_FOR_A_TEXT * texts + (CELLS_FOR_A_VALUE * columns.len()).div_ceil(area.width.max(1).into());
+    let free = usize::from(area.height).saturating_sub(OTHER_LINES);
+    free.saturating_sub(needed).max(free / 2).max(1)
 }
 
 fn cells(fitted: &Fitted, index: usize, is_text: impl Fn(usize) -> bool) -> Result<RowCells> {
@@ -100,12 +135,15 @@ fn draw(pane: &mut Pane, app: &App) {
         return topic(pane, app);
     };
     match (state.order.latest(), state.page.latest()) {
-        (Some((_, Err(error))), _) | (_, Some((_, Err(error)))) => return pane.text(&error.to_string(), theme.bad),
+        (Some((_, Err(error))), _) | (_, Some((_, Err(error)))) => {
+            return pane.text(&error.to_string(), theme.bad);
+        }
         (_, Some((shown, Ok(rows)))) => {
             let (lead, listing) = doubtful(diagnosis, rows, app.pointer());
             let row = app.cursor().saturating_sub(shown.start).min(rows.len().saturating_sub(1));
             pane.line(&lead, theme.plain);
-            pane.top(rows.len() + 1).listing(&listing, Some(RowCursor { row, active: app.focus == Focus::Screen }));
+            pane.top(rows.len() + 1)
+                .listing(&listing, Some(RowCursor { row, active: app.focus == Focus::Screen }));
         }
         _ => return pane.aside("Working…"),
     }

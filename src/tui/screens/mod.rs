@@ -114,7 +114,8 @@ impl List {
 
 impl App {
     fn pointer(&self) -> Pointer {
-        Pointer { row: Some(self.cursor()), column: self.bench.map_column, threshold: self.bench.cut }
+        let (column, threshold) = (self.bench.map_column, self.bench.cut);
+        Pointer { row: Some(self.cursor()), column, threshold, class: None }
     }
 
     /// Puts the cursors where a new answer wants them.

@@ -87,7 +87,12 @@ fn four_answers(pane: &mut Pane, app: &App) {
 fn findings(pane: &mut Pane, app: &App) {
     let Some(diagnosis) = app.diagnosis() else { return unanswered(pane, app) };
     let Some(finding) = pointed(app) else {
-        return absent(pane, app, Some(Stage::Findings), &answers::found_sound(diagnosis).unwrap_or_default());
+        return absent(
+            pane,
+            app,
+            Some(Stage::Findings),
+            &answers::found_sound(diagnosis).unwrap_or_default(),
+        );
     };
     let listing = Listing::of(&diagnosis.findings)
         .words("", |finding| match finding.severity {

@@ -109,15 +109,15 @@ fn a_cell_of_the_sweep_and_a_point_of_the_selection_are_adopted() {
     driver.press("5").shows("partly luck").press("G enter").shows("λ 1000 fixed");
     assert!(matches!(driver.spec().threshold, ThresholdRule::Fixed(_)));
     assert!(driver.press("[").spec().lambda[0] < 1000.0);
-    assert_eq!(driver.press("2 V g enter").spec().select, Some(Select::Count(1)));
+    assert_eq!(driver.press("2 V V g enter").spec().select, Some(Select::Count(1)));
 }
 
 #[test]
 fn a_pair_opens_as_two_classes_and_esc_comes_back() {
     let mut driver = Driver::new(sample("iris"));
-    driver.press("6 v v enter").shows("finding virginica (50)").lacks("setosa");
+    driver.press("6 v enter").shows("finding virginica (50)").lacks("setosa");
     driver.press("esc").shows("setosa, versicolor, virginica").shows("[Pairs]");
-    assert_eq!(driver.press("v enter").spec().positive.as_deref(), Some("setosa"));
+    assert_eq!(driver.press("V enter").spec().positive.as_deref(), Some("setosa"));
 }
 
 #[test]
@@ -138,4 +138,73 @@ fn scores_are_split_by_a_column() {
 fn a_misread_header_is_corrected_from_the_data_screen() {
     let mut driver = Driver::new(sample("iris"));
     driver.press("9 r / no space header enter").shows("151 rows").shows("c1").press("u").shows("150 rows");
+}
+
+#[test]
+fn columns_are_listed_by_share_and_one_key_sorts_them_by_weight() {
+    let mut driver = Driver::new(sample("orders"));
+    driver.press("2").shows("share ↓").shows("> delivered (").lacks("  Sat ");
+    driver.press("down down right").shows("  Sat ").press("left").lacks("  Sat ");
+    driver.press("s").shows("weight ↓").lacks("share ↓");
+}
+
+#[test]
+fn an_opened_column_shows_its_words_its_levels_or_its_weekdays() {
+    let mut driver = Driver::new(sample("orders"));
+    driver.press("/ note enter 2 enter").shows("[Inside]").shows("colour").shows("yes (31% overall)");
+    driver.press("esc / seller enter 2").shows("level (90 in all)");
+    driver.press("esc / ordered enter 2").shows("ordered by weekday").shows("(Sat)");
+    driver.press("esc esc").shows("[Shares]");
+}
+
+#[test]
+fn the_better_vector_is_named_and_can_be_used_alone() {
+    let mut driver = Driver::new(sample("embeddings"));
+    driver.shows("Alone, large").press("2 v v v").shows("[Vectors]").press("enter");
+    assert_eq!(driver.spec().exclude, ["small"]);
+}
+
+#[test]
+fn a_marker_is_listed_with_its_class_and_its_values() {
+    let mut driver = Driver::new(sample("iris"));
+    driver.resize(100, 40).press("2 v v").shows("> petal_length  setosa").shows("<0.001");
+    driver.shows("petal_length: numbers from 1 to 6.9");
+}
+
+#[test]
+fn the_worth_is_lift_calibration_and_cost() {
+    let mut driver = Driver::new(sample("imbalanced"));
+    driver.shows("The top tenth by score holds").press("3 v").shows("Lift").shows("Calibration");
+    driver.press("m G enter 10:1 enter").shows("0.97 by flagging all and 0.3 by flagging");
+}
+
+#[test]
+fn every_label_can_be_reviewed_with_its_whole_row() {
+    let row = |at: usize| {
+        let (class, text) = if at == 7 { (0, "an odd one out") } else { (at % 2, "") };
+        format!("{}.5,{text} row {} of batch {},{class}\n", at % 2 * 20 + at % 7, at % 13, at % 17)
+    };
+    let mut driver =
+        Driver::new(table(format!("size,note,label\n{}", (0..200).map(row).collect::<String>())));
+    driver.press("8").shows("1 of 200 held-out rows").shows("note  an odd one out").shows("size 20.5");
+    driver.press("left").shows("The whole row").press("esc G").shows("200/200").lacks("an odd one out");
+    assert_eq!(driver.press("g enter").spec().set_aside, [7]);
+}
+
+#[test]
+fn of_many_classes_the_hardest_lead_by_full_name_and_open_with_their_rivals() {
+    let row = |at: usize| {
+        // Only classes 4 and 5 lie in one place.
+        let place = if at % 30 == 5 { 4 } else { at % 30 };
+        format!("{}.5,{}.5,a_long_name_for_intent_{:02}\n", place * 40 + at % 7, at * at % 11, at % 30)
+    };
+    let mut driver = Driver::new(table(format!("a,b,class\n{}", (0..600).map(row).collect::<String>())));
+    let screen = driver.press("6").screen();
+    let first = screen.lines().find(|line| line.starts_with(" >")).unwrap();
+    assert!(
+        first.contains("a_long_name_for_intent_04") && first.contains("a_long_name_for_intent_05"),
+        "{first}"
+    );
+    assert_eq!(driver.press("right").spec().classes.len(), 4);
+    assert!(driver.press("esc").spec().classes.is_empty());
 }
