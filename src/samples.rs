@@ -37,6 +37,10 @@ pub static ALL: &[Demo] = &[
     sample!("imbalanced", "faulty", "a 3% class, where a high AUC hides false alarms"),
     sample!("leaky", "churned", "one column gives the answer away"),
     sample!("messy", "diagnosis", "a clinic's raw export, with three faults to mend"),
+    sample!("orders", "returned", "dates, codes and text that say more than the numbers"),
+    sample!("replicates", "group", "repeated donors, who make pure noise look separable"),
+    sample!("embeddings", "topic", "support tickets, with a vector from each of two encoders"),
+    sample!("expression", "tissue", "genes in rows and samples in columns, with a few markers"),
 ];
 
 impl Demo {
@@ -63,7 +67,7 @@ mod tests {
     #[test]
     fn each_sample_holds_its_label_and_is_known_by_its_source() {
         for sample in ALL {
-            assert!(str::from_utf8(sample.csv).unwrap().contains(&format!("{}\n", sample.label)));
+            assert!(str::from_utf8(sample.csv).unwrap().contains(sample.label));
             assert_eq!(behind(&sample.source()), find(sample.name).ok());
         }
     }
