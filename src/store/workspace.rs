@@ -26,6 +26,9 @@ struct Stamp {
     bytes: u64,
     /// Seconds and nanoseconds since 1970.
     modified: (u64, u32),
+    /// A checksum of the stamps of a folder's parts. Its own time stays as it is when one is rewritten.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    parts: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,15 +60,23 @@ impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         let facts = fs::metadata(path).ok().filter(|facts| facts.is_file() || facts.is_dir())?;
         let age = facts.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        let mut stamp = Self { bytes: facts.len(), modified: (age.as_secs(), age.subsec_nanos()) };
-        // A folder's own time stays as it is when a part is rewritten.
-        if facts.is_dir() {
-            for part in table::files_in(path, &Task::default()).ok()? {
-                let part = Self::of(&path.join(part))?;
-                stamp = Self { bytes: stamp.bytes + part.bytes, modified: stamp.modified.max(part.modified) };
-            }
+        let parts = if facts.is_dir() { Some(Self::of_parts(path)?) } else { None };
+        Some(Self { bytes: facts.len(), modified: (age.as_secs(), age.subsec_nanos()), parts })
+    }
+
+    fn of_parts(folder: &Path) -> Option<u32> {
+        let (mut parts, mut checksum) = (table::files_in(folder, &Task::default()).ok()?, flate2::Crc::new());
+        parts.sort_unstable();
+        for part in parts {
+            let Self { bytes, modified, .. } = Self::of(&folder.join(&part))?;
+            checksum.update(format!("{} {bytes} {modified:?}", part.display()).as_bytes());
         }
-        Some(stamp)
+        Some(checksum.sum())
+    }
+
+    /// A workspace of the first release says nothing of a folder's parts.
+    fn still_holds(&self, now: &Self) -> bool {
+        *now == Self { parts: self.parts.or(now.parts), ..*self }
     }
 }
 
@@ -94,7 +105,7 @@ impl Workspace {
             Ok(saved) if saved.version != VERSION => Restored::Unreadable,
             Ok(saved) if saved.files != self.files => Restored::Nothing,
             Ok(WorkspaceFile { mut spec, stamps, .. }) => {
-                let changed = stamps != self.stamps;
+                let changed = stamps.len() != self.stamps.len() || stamps.iter().zip(&self.stamps).any(|(then, now)| !then.still_holds(now));
                 if changed {
                     spec.set_aside.clear();
                 }
@@ -156,7 +167,7 @@ mod tests {
         let workspace = Workspace {
             path: concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/workspace-v1.json").into(),
             files: vec!["/data/patients.csv".into()],
-            stamps: vec![Stamp { bytes: 1200, modified: (1_700_000_000, 0) }],
+            stamps: vec![Stamp { bytes: 1200, modified: (1_700_000_000, 0), parts: None }],
         };
         let Restored::Choices { spec, changed: false } = workspace.restore() else { panic!("not restored") };
         assert_eq!((spec.label.as_deref(), spec.metric), (Some("outcome"), Metric::Recall(0.9)));

@@ -2,7 +2,7 @@
 //! depends on the number of threads.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -13,6 +13,8 @@ use crate::{Result, Task};
 
 /// In a chunk this short, a buffer for each column would cost nearly as much as its cells.
 const PACKED_ROWS: usize = 256;
+/// What a large job holds: a block of the file, and the cells made from it.
+const JOB_BYTES: u64 = 16 << 20;
 
 pub type ReadJob<'a> = Box<dyn FnOnce() -> Result<ChunkBatch> + Send + 'a>;
 pub type ReadJobs<'a> = Box<dyn Iterator<Item = Result<ReadJob<'a>>> + Send + 'a>;
@@ -83,15 +85,42 @@ impl ChunkLines {
     }
 }
 
-/// Maps the items on all threads, and folds the results in the items' order. The first error in that order wins.
+/// Lets only so many jobs be under way at once.
+struct JobSlots {
+    free: Mutex<usize>,
+    freed: Condvar,
+}
+
+struct JobSlot<'a>(&'a JobSlots);
+
+impl JobSlots {
+    fn wait(&self) -> JobSlot<'_> {
+        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        *self.freed.wait_while(free, |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
+        JobSlot(self)
+    }
+}
+
+impl Drop for JobSlot<'_> {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        self.0.freed.notify_one();
+    }
+}
+
+/// Maps the items on as many threads as `room` bytes allow, and folds the results in the items' order. The first error in that order wins.
 pub fn fold_in_order<T: Send, U: Send>(
-    items: impl Iterator<Item = T> + Send,
+    mut items: impl Iterator<Item = T> + Send,
+    room: u64,
     task: &Task,
     map: impl Fn(T) -> Result<U> + Sync,
     fold: impl FnMut(U) -> Result<()> + Send,
 ) -> Result<()> {
     let queue = Mutex::new((0, BTreeMap::new(), fold));
-    items.enumerate().par_bridge().try_for_each(|(index, item)| {
+    let slots = JobSlots { free: Mutex::new((room / JOB_BYTES).max(1) as usize), freed: Condvar::new() };
+    // Making an item may already read its bytes, so the slot comes first.
+    let admitted = std::iter::from_fn(|| Some((slots.wait(), items.next()?)));
+    admitted.enumerate().par_bridge().try_for_each(|(index, (_slot, item))| {
         let result = task.check().and_then(|()| map(item));
         let (next, waiting, fold) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
         waiting.insert(index, result);

@@ -132,15 +132,19 @@ impl TableReader<'_> {
         Ok((schemas, self.join(tables)?))
     }
 
-    /// The tables share the memory by the sizes of their files.
+    /// The table with the largest files gets three quarters of the memory, and any others share the rest.
     fn load_each(&self, schemas: &[Schema], read_schema: &ReadSchema) -> Result<Vec<Table>> {
-        let size = |schema: &Schema| schema.parts.iter().map(|part| part.input.size as f64).sum::<f64>();
-        let all: f64 = schemas.iter().map(size).sum();
+        let size = |at: &usize| schemas[*at].parts.iter().map(|part| part.input.size).sum::<u64>();
+        let largest = (0..schemas.len()).max_by_key(size);
         // A turned table is read from another that is still in memory.
         let is_turned = schemas.iter().any(|schema| schema.parts[0].file.reading.resolved.transpose);
-        let shared = if is_turned { self.memory / 2 } else { self.memory };
-        let memory = |schema| (shared as f64 * size(schema) / all) as u64;
-        schemas.iter().map(|schema| self.load_one(schema, read_schema, memory(schema))).collect()
+        let memory = if is_turned { self.memory / 2 } else { self.memory };
+        let share = |at: usize| match schemas.len() as u64 - 1 {
+            0 => memory,
+            _ if Some(at) == largest => memory / 4 * 3,
+            others => memory / 4 / others,
+        };
+        schemas.iter().enumerate().map(|(at, schema)| self.load_one(schema, read_schema, share(at))).collect()
     }
 
     fn load_one(&self, schema: &Schema, read_schema: &ReadSchema, memory: u64) -> Result<Table> {

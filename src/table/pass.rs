@@ -56,6 +56,7 @@ impl ReadPass {
         });
         fold_in_order(
             jobs,
+            room,
             task,
             |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], parsers))),
             |(index, batch)| pass.add(schema, index, batch),

@@ -4,14 +4,14 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use polars_arrow::array::{Array, new_empty_array};
-use polars_arrow::datatypes::{ArrowDataType as Type, Field};
+use polars_arrow::datatypes::{ArrowDataType as Type};
 use polars_arrow::io::ipc::read::{
     FileMetadata, FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata,
 };
 use polars_arrow::record_batch::RecordBatchT;
 use polars_error::PolarsResult;
 
-use super::arrow::{self, FileColumns};
+use super::arrow::{self, FieldPath, FileColumns};
 use super::guard::guarded;
 use super::{FormatReader, OpenFile, Parsers};
 use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
@@ -25,7 +25,8 @@ struct Ipc {
     input: Input,
     /// A stream has none.
     index: Option<FileMetadata>,
-    /// The fields to read.
+    paths: Vec<FieldPath>,
+    /// The outermost fields on those paths, in ascending order.
     places: Vec<usize>,
 }
 
@@ -42,21 +43,25 @@ pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
     })?;
     let largest = index.iter().flat_map(|index| &index.blocks).map(|block| block.body_length as u64).max();
     limits::check_whole(&input.name, largest.unwrap_or(0), memory, "Parquet")?;
-    let mut ipc = Ipc { input, index, places: Vec::new() };
+    let mut ipc = Ipc { input, index, paths: Vec::new(), places: Vec::new() };
     let fields = schema.iter_values().cloned().collect();
-    let columns = FileColumns::new(fields, metadata.as_deref(), |place, field| ipc.first_rows(place, field));
-    ipc.places = columns.places.clone();
+    let columns = FileColumns::new(fields, metadata.as_deref(), |path| ipc.first_rows(path));
+    ipc.paths.clone_from(&columns.paths);
+    ipc.places = ipc.paths.iter().map(|path| path.place).collect();
+    ipc.places.dedup();
     Ok(columns.open("Arrow IPC", ipc))
 }
 
 impl Ipc {
     /// The first record batch in which a field of lists has a list. Other fields are stored as their type says.
-    fn first_rows(&self, place: usize, field: &Field) -> Option<Box<dyn Array>> {
+    fn first_rows(&self, path: &FieldPath) -> Option<Box<dyn Array>> {
+        let field = &path.inner;
         let read = || {
             if matches!(field.dtype.to_storage(), Type::List(_) | Type::LargeList(_)) {
-                for batch in self.record_batches(vec![place], None)? {
+                for batch in self.record_batches(vec![path.place], None)? {
                     let arrays = batch.map_err(|error| self.input.error(error))?.into_arrays();
-                    if let Some(array) = arrays.into_iter().find(|array| array.null_count() < array.len()) {
+                    let mut arrays = arrays.into_iter().filter_map(|array| path.cells(array).ok());
+                    if let Some(array) = arrays.find(|array| array.null_count() < array.len()) {
                         return Ok(array);
                     }
                 }
@@ -87,17 +92,18 @@ impl Ipc {
         parsers: &Parsers<'a>,
     ) -> Vec<Result<ReadJob<'a>>> {
         let chunks = arrow::chunks(batch.len(), arrow::row_cells(parsers));
-        let job = |(column, array): (usize, Box<dyn Array>)| {
+        let job = |(column, path): (usize, &'a FieldPath)| {
+            let outer = batch.arrays()[self.places.partition_point(|&place| place < path.place)].clone();
             let (parser, chunks) = (parsers[column], chunks.clone());
             let read = move || {
                 let mut batch = ChunkBatch::default();
-                arrow::add_chunks(&mut batch, (column, parser), &*array, line, &chunks)
+                path.cells(outer).and_then(|array| arrow::add_chunks(&mut batch, (column, parser), &*array, line, &chunks))
                     .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };
             Ok(Box::new(move || guarded(&self.input, read)) as ReadJob)
         };
-        batch.into_arrays().into_iter().enumerate().map(job).collect()
+        self.paths.iter().enumerate().map(job).collect()
     }
 }
 

@@ -58,7 +58,7 @@ pub fn recognises(head: &str) -> bool {
     all_fit && most_elements > 1
 }
 
-pub fn open(text: TextFile, head: &str, task: &Task) -> Result<OpenFile> {
+pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<OpenFile> {
     // Only the highest index tells the width, so finding it takes a pass of its own.
     let mut width = 0;
     let widest = |block: Result<TextBlock>| {
@@ -70,7 +70,7 @@ pub fn open(text: TextFile, head: &str, task: &Task) -> Result<OpenFile> {
         }
         Ok(widest)
     };
-    fold_in_order(text.lines(1, 1, None)?, task, widest, |widest| {
+    fold_in_order(text.lines(1, 1, None)?, memory, task, widest, |widest| {
         width = width.max(widest);
         Ok(())
     })?;

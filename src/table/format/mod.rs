@@ -113,7 +113,7 @@ pub fn open(
     let mut opened = match head[..] {
         [] => None,
         [b'P', b'A', b'R', b'1', next, ..] if next.is_ascii_control() => {
-            Some(parquet::open(input.unpacked(task)?)?)
+            Some(parquet::open(input.unpacked(task)?, memory)?)
         }
         _ if head.starts_with(b"ARROW1\0\0") || head.starts_with(&[0xff; 4]) => {
             Some(ipc::open(input.unpacked(task)?, memory)?)
@@ -173,7 +173,7 @@ fn open_text(
     } else if arff::recognises(&head) {
         arff::open(text).map(Some)
     } else if options.separator.is_none() && libsvm::recognises(&head) {
-        libsvm::open(text, &head, task).map(Some)
+        libsvm::open(text, &head, memory, task).map(Some)
     } else {
         delimited::open(text, &head, options, new_rows)
     }

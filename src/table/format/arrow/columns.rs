@@ -6,7 +6,7 @@ use polars_arrow::datatypes::{ArrowDataType as Type, Field, Metadata};
 use serde_json::Value;
 
 use super::lists::{self, ListCells};
-use super::numbers;
+use super::{FieldPath, numbers};
 use crate::table::format::{FormatReader, OpenFile};
 use crate::table::parser::{ColumnParser, ReadAs};
 use crate::table::vector::common_width;
@@ -17,9 +17,7 @@ const UNNAMED_INDEX: &str = "__index_level_";
 /// The fields of a file that can be read.
 #[derive(Default)]
 pub struct FileColumns {
-    pub fields: Vec<Field>,
-    /// The place of each among all of the file's fields.
-    pub places: Vec<usize>,
+    pub paths: Vec<FieldPath>,
     parsers: Vec<ColumnParser>,
     index: Vec<usize>,
     left_out: Vec<String>,
@@ -33,14 +31,16 @@ fn needs_trial(field: &Field) -> bool {
 }
 
 impl FileColumns {
-    /// `first_rows` decodes the start of the field at a place, and gives `None` if that cannot be done.
+    /// `first_rows` decodes the start of a column, and gives `None` if that cannot be done.
     pub fn new(
         fields: Vec<Field>,
         metadata: Option<&Metadata>,
-        first_rows: impl Fn(usize, &Field) -> Option<Box<dyn Array>>,
+        first_rows: impl Fn(&FieldPath) -> Option<Box<dyn Array>>,
     ) -> Self {
-        let pandas = metadata.and_then(|metadata| serde_json::from_str(metadata.get("pandas")?).ok());
-        let pandas: Value = pandas.unwrap_or_default();
+        let declared_by = |writer: &str| -> Value {
+            metadata.and_then(|metadata| serde_json::from_str(metadata.get(writer)?).ok()).unwrap_or_default()
+        };
+        let (pandas, hugging_face) = (declared_by("pandas"), declared_by("huggingface"));
         let listed = |key: &str| pandas[key].as_array().into_iter().flatten();
         let index: HashSet<&str> = listed("index_columns").filter_map(Value::as_str).collect();
         let categorical = listed("columns").filter(|column| column["pandas_type"] == "categorical");
@@ -48,40 +48,44 @@ impl FileColumns {
             categorical.filter_map(|column| column["field_name"].as_str()).collect();
 
         let mut columns = Self::default();
-        for (place, field) in fields.into_iter().enumerate() {
-            let Some(parser) = parser(&field, || first_rows(place, &field)) else {
+        for path in fields.iter().enumerate().flat_map(|(place, field)| FieldPath::all_in(place, field)) {
+            let field = &path.inner;
+            let Some(parser) = parser(&path, || first_rows(&path)) else {
                 columns.left_out.push(field.name.to_string());
                 continue;
             };
             if index.contains(&*field.name) || field.name.starts_with(UNNAMED_INDEX) {
-                columns.index.push(columns.fields.len());
+                columns.index.push(columns.paths.len());
             }
-            let is_categorical = categorical.contains(&*field.name);
+            let is_categorical = categorical.contains(&*field.name)
+                || hugging_face["info"]["features"][&*field.name]["_type"] == "ClassLabel";
             columns.parsers.push(if is_categorical { ColumnParser::declared_text() } else { parser });
-            columns.places.push(place);
-            columns.fields.push(field);
+            columns.paths.push(path);
         }
         columns
     }
 
     pub fn open(self, format: &str, reader: impl FormatReader + 'static) -> OpenFile {
-        let name = |field: &Field| {
+        let name = |FieldPath { inner: field, .. }: &FieldPath| {
             if field.name.starts_with(UNNAMED_INDEX) { String::new() } else { field.name.to_string() }
         };
-        let mut file = OpenFile::typed(format, self.fields.iter().map(name).zip(self.parsers), reader);
+        let mut file = OpenFile::typed(format, self.paths.iter().map(name).zip(self.parsers), reader);
         file.index = self.index;
-        file.leave_out(&self.left_out, "Columns of records, uneven lists of fractions or rare types");
+        file.leave_out(&self.left_out, "Columns of maps, media, nested or uneven lists, or rare types");
         file
     }
 }
 
 /// `None` for a field that makes no column.
-fn parser(field: &Field, first_rows: impl FnOnce() -> Option<Box<dyn Array>>) -> Option<ColumnParser> {
+fn parser(path: &FieldPath, first_rows: impl FnOnce() -> Option<Box<dyn Array>>) -> Option<ColumnParser> {
+    let (field, is_in_record) = (&path.inner, path.depth > 0);
     let dtype = field.dtype.to_storage();
-    if !has_one_value(lists::element_type(dtype).unwrap_or(dtype)) {
+    // Hugging Face keeps each image or sound as a record with its bytes.
+    let is_media = is_in_record && matches!(dtype, Type::Binary | Type::LargeBinary | Type::BinaryView);
+    if is_media || !has_one_value(lists::element_type(dtype).unwrap_or(dtype)) {
         return None;
     }
-    let rows = if needs_trial(field) { Some(first_rows()?) } else { None };
+    let rows = if is_in_record || needs_trial(field) { Some(first_rows()?) } else { None };
     Some(match dtype {
         Type::Dictionary(..) => ColumnParser::declared_text(),
         Type::Duration(_) => ColumnParser::new(ReadAs::Duration),

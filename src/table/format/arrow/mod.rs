@@ -3,6 +3,7 @@
 mod columns;
 mod lists;
 mod numbers;
+mod records;
 mod spell;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use polars_error::{PolarsResult, polars_err};
 
 pub use self::columns::FileColumns;
 pub use self::numbers::widen_half;
+pub use self::records::FieldPath;
 use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::{ColumnBuilder, ParsedColumn};
 use crate::table::cell::Cell;

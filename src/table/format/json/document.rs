@@ -24,6 +24,7 @@ pub struct RecordLines {
     pub bytes: Vec<u8>,
     pub index: Vec<String>,
     pub categorical: Vec<String>,
+    pub durations: Vec<String>,
 }
 
 pub fn to_lines(text: &TextFile, memory: u64) -> Result<RecordLines> {
@@ -44,6 +45,8 @@ pub fn to_lines(text: &TextFile, memory: u64) -> Result<RecordLines> {
     let index = declared("primaryKey").filter_map(name_of).collect();
     let categories = declared("fields").filter(|field| field["constraints"]["enum"].is_array());
     let categorical = categories.filter_map(|field| name_of(&field["name"])).collect();
+    let durations = declared("fields").filter(|field| field["type"] == "duration");
+    let durations = durations.filter_map(|field| name_of(&field["name"])).collect();
     let Some(records) = records(document) else {
         refuse!(
             Table,
@@ -51,7 +54,7 @@ pub fn to_lines(text: &TextFile, memory: u64) -> Result<RecordLines> {
         );
     };
     let bytes = records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect();
-    Ok(RecordLines { bytes, index, categorical })
+    Ok(RecordLines { bytes, index, categorical, durations })
 }
 
 /// The usual case, a list of records or one record after another, needs no tree.
@@ -80,7 +83,10 @@ fn records(document: Value) -> Option<Vec<Value>> {
     if let (Some(Value::Array(names)), Some(Value::Array(_))) =
         (object.get("columns").cloned(), object.get("data"))
     {
-        return name_cells(std::mem::take(object.get_mut("data")?.as_array_mut()?), Some(names));
+        let rows = name_cells(std::mem::take(object.get_mut("data")?.as_array_mut()?), Some(names))?;
+        let index = object.get("index").and_then(Value::as_array).filter(|index| index.len() == rows.len());
+        let keys = index.and_then(|index| index.iter().map(|key| key.as_str().map(String::from)).collect());
+        return Some(with_row_names(rows, keys.unwrap_or_default()));
     }
     let listed_records =
         |value: &Value| value.as_array().filter(|rows| rows.iter().all(Value::is_object)).map_or(0, Vec::len);
@@ -97,7 +103,20 @@ fn records(document: Value) -> Option<Vec<Value>> {
     if object.len() == 1 && object.values().all(|only| is_nested(only) && members(only).all(is_nested)) {
         return records(object.into_iter().next()?.1);
     }
-    if members_are_rows(&object) { Some(object.into_values().collect()) } else { transpose(object) }
+    let (keys, rows) = if members_are_rows(&object) { object } else { transpose(object)? }.into_iter().unzip();
+    Some(with_row_names(rows, keys))
+}
+
+/// Keys that name the rows, and do not merely number them, become a first column without a name, as they do in CSV.
+fn with_row_names(mut rows: Vec<Value>, keys: Vec<String>) -> Vec<Value> {
+    if keys.iter().any(|key| key.parse::<i64>().is_err()) {
+        for (row, key) in rows.iter_mut().zip(keys) {
+            if let Value::Object(cells) = row {
+                cells.shift_insert(0, String::new(), key.into());
+            }
+        }
+    }
+    rows
 }
 
 fn is_nested(value: &Value) -> bool {
@@ -159,7 +178,7 @@ fn name_cells(mut rows: Vec<Value>, names: Option<Vec<Value>>) -> Option<Vec<Val
 }
 
 /// From columns that are lists, or maps from a row's key to its cell.
-fn transpose(columns: Map<String, Value>) -> Option<Vec<Value>> {
+fn transpose(columns: Map<String, Value>) -> Option<Map<String, Value>> {
     let mut rows = Map::new();
     for (name, column) in columns {
         let cells: Vec<(String, Value)> = match column {
@@ -173,5 +192,5 @@ fn transpose(columns: Map<String, Value>) -> Option<Vec<Value>> {
             rows.entry(row).or_insert_with(|| Map::new().into()).as_object_mut()?.insert(name.clone(), cell);
         }
     }
-    Some(rows.into_values().collect())
+    Some(rows)
 }

@@ -12,7 +12,7 @@ use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs, fold_in_order};
 use crate::table::cell::Cell;
 use crate::table::grid::{ChunkBuilder, TableLayout};
 use crate::table::input::Input;
-use crate::table::parser::ColumnParser;
+use crate::table::parser::{ColumnParser, ReadAs};
 use crate::table::skipped::SkipReason;
 use crate::table::{ReadOptions, Reading, limits};
 use crate::{Result, Task};
@@ -46,18 +46,20 @@ pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<Opti
         _ => false,
     };
     if is_lines {
-        return lines(text, head, "JSON Lines", reading, task);
+        return lines(text, head, "JSON Lines", reading, memory, task);
     }
-    let document::RecordLines { bytes, index, categorical } = document::to_lines(&text, memory)?;
+    let document::RecordLines { bytes, index, categorical, durations } = document::to_lines(&text, memory)?;
     let (text, head) =
         TextFile::open(&Input::bytes(text.input.name.clone(), bytes.into())?, &ReadOptions::default())?;
-    let Some(mut file) = lines(text, &head, "JSON", reading, task)? else { return Ok(None) };
+    let Some(mut file) = lines(text, &head, "JSON", reading, memory, task)? else { return Ok(None) };
     for (column, name) in file.names.iter().enumerate() {
-        if index.contains(name) {
+        if index.contains(name) || name.is_empty() {
             file.index.push(column);
         }
         if categorical.contains(name) {
             file.inferred[column].parser = ColumnParser::declared_text();
+        } else if durations.contains(name) {
+            file.inferred[column].parser = ColumnParser::new(ReadAs::Duration);
         }
     }
     Ok(Some(file))
@@ -68,6 +70,7 @@ fn lines(
     head: &str,
     format: &str,
     reading: Reading,
+    memory: u64,
     task: &Task,
 ) -> Result<Option<OpenFile>> {
     // Any record may bring a new key, so the columns take a pass of their own.
@@ -75,6 +78,7 @@ fn lines(
     let pieces = text.lines(1, 1, None)?;
     fold_in_order(
         pieces,
+        memory,
         task,
         |piece| Ok(keys(text.decode(&piece?)?)),
         |keys| {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use crate::table::cell::Cell;
@@ -13,7 +13,7 @@ use crate::table::cell::number::EXACT;
 pub fn walk<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
     fn record<'a>(line: &'a str, visit: &mut dyn FnMut(&str, Cell<'a>)) -> serde_json::Result<()> {
         let mut parser = serde_json::Deserializer::from_str(line.trim_end().trim_end_matches(','));
-        parser.deserialize_map(RecordVisitor { path: &mut String::new(), visit })?;
+        parser.deserialize_map(RecordVisitor { line, path: &mut String::new(), visit })?;
         parser.end()
     }
     record(line, visit).or_else(|error| match without_nan(line) {
@@ -47,12 +47,23 @@ pub fn without_nan(text: &str) -> Cow<'_, str> {
     mended.into()
 }
 
+/// The value of `key`, which is a part of `line`, if it is a list of fractions. An embedding is far quicker to take
+/// as it is written than to parse and print.
+fn fractions_after<'a>(line: &'a str, key: &'a str) -> Option<&'a str> {
+    let end = key.as_ptr().addr() - line.as_ptr().addr() + key.len();
+    let value = line[end..].strip_prefix('"')?.trim_ascii_start().strip_prefix(':')?.trim_ascii_start();
+    let inside = value.strip_prefix('[')?.as_bytes();
+    let length = memchr::memchr3(b']', b'[', b'"', inside)?;
+    (inside[length] == b']' && inside[..length].contains(&b'.')).then(|| &value[..length + 2])
+}
+
 struct RecordVisitor<'w, 'a> {
+    line: &'a str,
     path: &'w mut String,
     visit: &'w mut dyn FnMut(&str, Cell<'a>),
 }
 
-/// Appends a key to a path without allocating.
+/// Appends a key to a path without allocating. Gives the key as a part of the line, unless it has escapes.
 struct KeyVisitor<'w>(&'w mut String);
 
 impl<'a> RecordVisitor<'_, 'a> {
@@ -87,8 +98,13 @@ impl<'a> Visitor<'a> for RecordVisitor<'_, 'a> {
             self.path.push('.');
         }
         let parent = self.path.len();
-        while map.next_key_seed(KeyVisitor(self.path))?.is_some() {
-            map.next_value_seed(RecordVisitor { path: self.path, visit: self.visit })?;
+        while let Some(key) = map.next_key_seed(KeyVisitor(self.path))? {
+            if let Some(list) = key.and_then(|key| fractions_after(self.line, key)) {
+                map.next_value::<IgnoredAny>()?;
+                (self.visit)(self.path, Cell::Text(list.into()));
+            } else {
+                map.next_value_seed(RecordVisitor { line: self.line, path: self.path, visit: self.visit })?;
+            }
             self.path.truncate(parent);
         }
         Ok(())
@@ -129,22 +145,27 @@ impl<'a> Visitor<'a> for RecordVisitor<'_, 'a> {
 }
 
 impl<'a> DeserializeSeed<'a> for KeyVisitor<'_> {
-    type Value = ();
+    type Value = Option<&'a str>;
 
-    fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<Self::Value, D::Error> {
         parser.deserialize_str(self)
     }
 }
 
-impl Visitor<'_> for KeyVisitor<'_> {
-    type Value = ();
+impl<'a> Visitor<'a> for KeyVisitor<'_> {
+    type Value = Option<&'a str>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a key")
     }
 
-    fn visit_str<E>(self, key: &str) -> Result<(), E> {
+    fn visit_borrowed_str<E>(self, key: &'a str) -> Result<Self::Value, E> {
         self.0.push_str(key);
-        Ok(())
+        Ok(Some(key))
+    }
+
+    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
+        self.0.push_str(key);
+        Ok(None)
     }
 }

@@ -8,38 +8,40 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use polars_arrow::array::{Array, new_empty_array};
-use polars_arrow::datatypes::Field;
 use polars_error::{PolarsResult, polars_ensure, polars_err};
 use polars_parquet::read::schema::read_custom_key_value_metadata;
 use polars_parquet::read::{ColumnChunkMetadata, FileMetadata, RowGroupMetadata, read_metadata};
 
 use self::pages::PageStream;
 use self::vectors::{Precision, VectorDecoder};
-use super::arrow::{self, FileColumns};
+use super::arrow::{self, FieldPath, FileColumns};
 use super::guard::guarded;
 use super::{FormatReader, OpenFile, Parsers};
 use crate::table::batch::{ChunkBatch, ChunkLines, ReadJob, ReadJobs};
 use crate::table::builder::ParsedColumn;
 use crate::table::input::{Input, InputCursor};
+use crate::table::limits;
 use crate::table::parser::ColumnParser;
 use crate::{Result, Task};
 
-/// About the most rows of a column that are decoded at once, however large the row group.
-const WINDOW_ROWS: usize = 1 << 20;
+/// About the most of a column that is decoded at once, however large the row group.
+const WINDOW_BYTES: usize = 16 << 20;
+/// What a value takes while polars decodes it: a number or a view of a text, and in a list its levels.
+const DECODED_VALUE_BYTES: usize = 16;
 /// A column is tried on this many values, which are dozens of the longest embeddings.
 const TRIAL_VALUES: usize = 1 << 17;
 
 struct Parquet {
     input: Input,
     metadata: FileMetadata,
-    fields: Vec<Field>,
+    paths: Vec<FieldPath>,
 }
 
 /// One column of one row group.
 #[derive(Clone)]
 struct GroupColumn<'a> {
     input: &'a Input,
-    field: &'a Field,
+    path: &'a FieldPath,
     parser: &'a ColumnParser,
     column: usize,
     /// The line of the group's first row.
@@ -47,7 +49,7 @@ struct GroupColumn<'a> {
     chunks: Arc<[Range<usize>]>,
 }
 
-pub fn open(input: Input) -> Result<OpenFile> {
+pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
     let (metadata, fields) = guarded(&input, || {
         let cut_short = |error| input.error(format!("it is damaged or cut short ({error})"));
         let metadata = read_metadata(&mut input.reader(None)?).map_err(cut_short)?;
@@ -58,13 +60,14 @@ pub fn open(input: Input) -> Result<OpenFile> {
         return Err(input.error("two of its columns have the same name"));
     }
     let declared = read_custom_key_value_metadata(metadata.key_value_metadata());
-    let mut parquet = Parquet { input, metadata, fields: Vec::new() };
-    let columns = FileColumns::new(fields, Some(&declared), |_, field| {
+    let mut parquet = Parquet { input, metadata, paths: Vec::new() };
+    let columns = FileColumns::new(fields, Some(&declared), |path| {
         let input = &parquet.input;
-        guarded(input, || parquet.first_rows(input.reader(None)?, field).map_err(|error| input.error(error)))
+        guarded(input, || parquet.first_rows(input.reader(None)?, path).map_err(|error| input.error(error)))
             .ok()
     });
-    parquet.fields = columns.fields.clone();
+    parquet.paths.clone_from(&columns.paths);
+    parquet.check_lists_fit(memory)?;
     Ok(columns.open("Parquet", parquet))
 }
 
@@ -72,29 +75,39 @@ impl Parquet {
     fn stored<'a>(
         &self,
         group: &'a RowGroupMetadata,
-        field: &Field,
+        path: &FieldPath,
     ) -> PolarsResult<&'a ColumnChunkMetadata> {
-        let stored = group.columns_under_root_iter(&field.name).and_then(|mut leaves| leaves.next());
+        let stored = group.columns_under_root_iter(&path.outer.name).and_then(|mut leaves| {
+            leaves.find(|leaf| path.steps().zip(&leaf.descriptor().path_in_schema).all(|(step, name)| step.name == name))
+        });
         let stored =
-            stored.ok_or_else(|| polars_err!(ComputeError: "a row group lacks the column {}", field.name))?;
+            stored.ok_or_else(|| polars_err!(ComputeError: "a row group lacks the column {}", path.inner.name))?;
         let (values, rows) = (stored.num_values(), group.num_rows() as i64);
-        let fits = values == rows || (field.dtype.is_nested() && values > rows);
+        let fits = values == rows || (path.outer.dtype.is_nested() && values > rows);
         polars_ensure!(fits && stored.byte_range().end <= self.input.size, ComputeError: "its index does not match its data");
         Ok(stored)
     }
 
+    /// Records, and lists other than vectors of fractions, are decoded a whole row group at a time.
+    fn check_lists_fit(&self, memory: u64) -> Result<()> {
+        let nested = self.paths.iter().filter(|path| path.outer.dtype.is_nested());
+        let stored = nested.flat_map(|path| self.metadata.row_groups.iter().filter_map(|group| self.stored(group, path).ok()));
+        let largest = stored.filter(|column| Precision::of(column).is_none()).map(decoded_bytes).max();
+        limits::check_whole(&self.input.name, largest.unwrap_or(0) as u64, memory, "Parquet with smaller row groups")
+    }
+
     /// The first rows of a field. If it holds lists, they include one that is not missing, if there is any.
-    fn first_rows(&self, reader: InputCursor, field: &Field) -> PolarsResult<Box<dyn Array>> {
+    fn first_rows(&self, reader: InputCursor, path: &FieldPath) -> PolarsResult<Box<dyn Array>> {
         for group in self.metadata.row_groups.iter().filter(|group| group.num_rows() > 0) {
-            let stored = self.stored(group, field)?;
+            let stored = self.stored(group, path)?;
             let mut pages = PageStream::new(reader.clone(), stored);
             let (mut wanted, all) = (TRIAL_VALUES, stored.num_values() as usize);
             loop {
                 let window = pages.window(0..wanted)?;
-                if !field.dtype.is_nested() {
-                    return window.decode(field, Some(0..1));
+                if !path.outer.dtype.is_nested() {
+                    return window.decode(path, Some(0..1));
                 }
-                let (rows, is_whole) = (window.decode(field, None)?, window.values().end == all);
+                let (rows, is_whole) = (window.decode(path, None)?, window.values().end == all);
                 // The last list may go on in the next page.
                 let rows = if is_whole { rows } else { rows.sliced(0, rows.len().saturating_sub(1)) };
                 if rows.null_count() < rows.len() {
@@ -105,7 +118,7 @@ impl Parquet {
                 wanted = 2 * window.values().end;
             }
         }
-        Ok(new_empty_array(field.dtype.clone()))
+        Ok(new_empty_array(path.inner.dtype.clone()))
     }
 }
 
@@ -117,19 +130,29 @@ impl FormatReader for Parquet {
             let (line, parsers, reader) = (next_line, parsers.clone(), reader.clone());
             next_line = line.saturating_add(group.num_rows());
             let mut chunks: Option<Arc<[Range<usize>]>> = None;
-            self.fields.iter().enumerate().flat_map(move |(column, field)| -> ReadJobs<'a> {
-                let stored = match attempt(input, || self.stored(group, field)) {
+            self.paths.iter().enumerate().flat_map(move |(column, path)| -> ReadJobs<'a> {
+                let stored = match attempt(input, || self.stored(group, path)) {
                     Ok(stored) => stored,
                     Err(error) => return Box::new([Err(error)].into_iter()),
                 };
                 let chunks = chunks
-                    .get_or_insert_with(|| arrow::chunks(group.num_rows(), arrow::row_cells(&parsers)).into())
+                    .get_or_insert_with(|| chunks_of(group, &parsers).into())
                     .clone();
-                let own = GroupColumn { input, field, parser: parsers[column], column, line, chunks };
+                let own = GroupColumn { input, path, parser: parsers[column], column, line, chunks };
                 own.jobs(PageStream::new(reader.clone(), stored), group.num_rows())
             })
         })))
     }
+}
+
+fn decoded_bytes(column: &ColumnChunkMetadata) -> usize {
+    (column.num_values() as usize).saturating_mul(DECODED_VALUE_BYTES).max(column.uncompressed_size() as usize)
+}
+
+/// Long texts make for short chunks, as many columns do.
+fn chunks_of(group: &RowGroupMetadata, parsers: &[&ColumnParser]) -> Vec<Range<usize>> {
+    let as_numbers = group.total_byte_size() / group.num_rows() / size_of::<f64>();
+    arrow::chunks(group.num_rows(), arrow::row_cells(parsers).max(as_numbers))
 }
 
 /// Runs the library, and words its errors and panics as ours.
@@ -141,10 +164,10 @@ impl<'a> GroupColumn<'a> {
     fn jobs(self, pages: PageStream<'a>, rows: usize) -> ReadJobs<'a> {
         match (self.parser.vector_width(), Precision::of(pages.column)) {
             (Some(width), Some(precision)) => self.vector_jobs(pages, rows, width, precision),
-            _ if rows > WINDOW_ROWS && !self.field.dtype.is_nested() => self.window_jobs(pages),
+            _ if decoded_bytes(pages.column) > WINDOW_BYTES && !self.path.outer.dtype.is_nested() => self.window_jobs(pages),
             _ => {
                 let job = self.clone().job(move |batch| {
-                    let array = pages.whole()?.decode(self.field, None)?;
+                    let array = pages.whole()?.decode(self.path, None)?;
                     arrow::add_chunks(batch, (self.column, self.parser), &*array, self.line, &self.chunks)
                 });
                 Box::new([Ok(job)].into_iter())
@@ -163,15 +186,15 @@ impl<'a> GroupColumn<'a> {
 
     /// A job for every few chunks of a long column.
     fn window_jobs(self, mut pages: PageStream<'a>) -> ReadJobs<'a> {
-        let Self { field, parser, column, line, .. } = self;
-        let in_window = WINDOW_ROWS.div_ceil(self.chunks[0].len());
+        let Self { path, parser, column, line, .. } = self;
+        let in_window = self.chunks.len().div_ceil(decoded_bytes(pages.column).div_ceil(WINDOW_BYTES));
         Box::new((0..self.chunks.len()).step_by(in_window).map(move |first| {
             let chunks: Vec<_> = self.chunks[first..].iter().take(in_window).cloned().collect();
             let rows = chunks[0].start..chunks[chunks.len() - 1].end;
             let window = attempt(self.input, || pages.window(rows.clone()))?;
             Ok(self.job(move |batch| {
                 let start = window.values().start;
-                let array = window.decode(field, Some(rows.start - start..rows.end - start))?;
+                let array = window.decode(path, Some(rows.start - start..rows.end - start))?;
                 arrow::add_chunks(batch, (column, parser), &*array, line, &chunks)
             }))
         }))

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
-use polars_arrow::datatypes::Field;
 use polars_buffer::Buffer;
 use polars_error::{PolarsResult, polars_bail, polars_ensure};
 use polars_parquet::parquet::page::CompressedPage;
@@ -15,6 +14,7 @@ use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
 
+use crate::table::format::arrow::FieldPath;
 use crate::table::input::InputCursor;
 
 /// Several pages of the usual 1 MB.
@@ -134,7 +134,7 @@ impl PageWindow<'_> {
     }
 
     /// Has polars decode the pages: all of their rows, or some that are counted from the first page.
-    pub fn decode(&self, field: &Field, rows: Option<Range<usize>>) -> PolarsResult<Box<dyn Array>> {
+    pub fn decode(&self, path: &FieldPath, rows: Option<Range<usize>>) -> PolarsResult<Box<dyn Array>> {
         let bytes = match (&self.dictionary, &self.pages[..]) {
             (None, [only]) => only.bytes.clone(),
             _ => {
@@ -146,12 +146,12 @@ impl PageWindow<'_> {
         let (mut arrays, _) = column_iter_to_arrays(
             vec![BasicDecompressor::new(page_reader(bytes, metadata), Vec::new())],
             vec![&self.column.descriptor().descriptor.primitive_type],
-            field.clone(),
+            path.outer.clone(),
             rows.map(Filter::Range),
         )?;
-        match arrays.len() {
-            1 => Ok(arrays.swap_remove(0)),
-            _ => concatenate(&arrays.iter().map(|array| &**array).collect::<Vec<_>>()),
-        }
+        path.cells(match arrays.len() {
+            1 => arrays.swap_remove(0),
+            _ => concatenate(&arrays.iter().map(|array| &**array).collect::<Vec<_>>())?,
+        })
     }
 }

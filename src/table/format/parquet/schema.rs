@@ -19,12 +19,8 @@ pub fn fields(input: &Input, metadata: &FileMetadata) -> Vec<Field> {
     let declared = guarded(input, || infer_schema(metadata).map_err(|error| input.error(error))).ok();
     let mut fields: Vec<Field> = stored.iter_values().cloned().collect();
     for field in &mut fields {
-        let Some(declared) = declared.as_ref().and_then(|schema| schema.get(&field.name)) else { continue };
-        match (&mut field.dtype, declared.dtype.to_storage()) {
-            (Type::Int64, duration @ Type::Duration(_)) => field.dtype = duration.clone(),
-            (Type::Utf8View, coded @ Type::Dictionary(..)) => field.dtype = coded.clone(),
-            (Type::Timestamp(_, zone), Type::Timestamp(_, named)) => *zone = named.clone(),
-            _ => {}
+        if let Some(declared) = declared.as_ref().and_then(|schema| schema.get(&field.name)) {
+            refine(&mut field.dtype, &declared.dtype);
         }
     }
     for leaf in metadata.schema().columns() {
@@ -35,6 +31,18 @@ pub fn fields(input: &Input, metadata: &FileMetadata) -> Vec<Field> {
         }
     }
     fields
+}
+
+fn refine(stored: &mut Type, declared: &Type) {
+    match (&mut *stored, declared.to_storage()) {
+        (Type::Int64, duration @ Type::Duration(_)) => *stored = duration.clone(),
+        (Type::Utf8View, coded @ Type::Dictionary(..)) => *stored = coded.clone(),
+        (Type::Timestamp(_, zone), Type::Timestamp(_, named)) => *zone = named.clone(),
+        (Type::Struct(fields), Type::Struct(declared)) => {
+            fields.iter_mut().zip(declared).for_each(|(field, declared)| refine(&mut field.dtype, &declared.dtype))
+        }
+        _ => {}
+    }
 }
 
 /// polars takes half precision for pairs of bytes.
