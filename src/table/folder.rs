@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
@@ -14,7 +15,7 @@ use super::reading::NAMES_LISTED;
 use super::{ReadOptions, ReadingNote, Source};
 use crate::error::refuse;
 use crate::text::list;
-use crate::{Result, Task};
+use crate::{Result, Task, names};
 
 /// Ends the search if links among the folders form a loop.
 const DEEPEST: usize = 16;
@@ -38,6 +39,7 @@ const FILE_TYPES: [&[&str]; 16] = [
     &[""],
 ];
 const PARQUET: usize = 0;
+const WORKBOOKS: Range<usize> = 9..12;
 const COMPRESSIONS: [&str; 9] = ["gz", "gzip", "zst", "zstd", "snappy", "lz4", "brotli", "bz2", "xz"];
 
 /// A column that a `key=value` folder names, and its value in the files below.
@@ -98,10 +100,18 @@ pub fn files(
     }
     let named =
         options.sheet.as_ref().and_then(|name| archive.paths.iter().position(|path| path.ends_with(name)));
-    let parts = match named {
+    let mut parts = match named {
         Some(member) => vec![member],
         None => choose_parts(&input.name, &archive.paths, |_| false, notes)?,
     };
+    // Unless the archive holds a workbook, the name was meant for one of its files.
+    let is_workbook = |&at: &usize| file_type(&archive.paths[at].to_string_lossy()).is_some_and(|own| WORKBOOKS.contains(&own));
+    if let (Some(name), None) = (&options.sheet, named)
+        && !parts.iter().any(is_workbook)
+    {
+        let files: Vec<_> = archive.paths.iter().map(|path| path.to_string_lossy()).collect();
+        parts = vec![names::find(files.iter().map(|file| &**file), name, "file")?];
+    }
     let members = archive.extract(&parts, task)?;
     let inside = |(member, at): (Input, usize)| FoundFile {
         archive: Some(input.name.clone()),
@@ -125,7 +135,11 @@ fn choose_parts(
             .components()
             .any(|part| matches!(part, Component::Normal(name) if is_hidden(&name.to_string_lossy())))
     };
-    let mut files: Vec<usize> = (0..paths.len()).filter(|&at| is_shown(at) && !is_prose(at)).collect();
+    // Hugging Face keeps the results of `map` and `filter` beside a data set's own files.
+    let marks = paths.iter().filter(|path| path.ends_with("dataset_info.json") || path.ends_with("state.json"));
+    let data_sets: Vec<_> = marks.map(|mark| mark.parent()).collect();
+    let is_cache = |at: usize| name(at).starts_with("cache-") && data_sets.contains(&paths[at].parent());
+    let mut files: Vec<usize> = (0..paths.len()).filter(|&at| is_shown(at) && !is_prose(at) && !is_cache(at)).collect();
     // Shorter first, so that part-2 comes before part-10.
     files.sort_by_key(|&at| (paths[at].parent(), paths[at].as_os_str().len(), &paths[at]));
 
@@ -179,14 +193,13 @@ pub fn walk(folder: &Path, task: &Task) -> Result<Vec<PathBuf>> {
             files.extend(live.iter().map(|name| inside.join(name)));
             continue;
         }
-        let is_data_set = here.join("dataset_info.json").is_file();
         for entry in fs::read_dir(&here).map_err(|error| open_error(&here, &error))? {
             let entry = entry.map_err(|error| open_error(&here, &error))?;
             let (path, name) =
                 (inside.join(entry.file_name()), entry.file_name().to_string_lossy().into_owned());
             if let Some(format) = versioned_format(&path) {
                 return refuse_versioned(&folder.display().to_string(), format);
-            } else if is_hidden(&name) || (is_data_set && name.starts_with("cache-")) {
+            } else if is_hidden(&name) {
                 continue;
             } else if entry.path().is_file() {
                 files.push(path);
@@ -200,7 +213,7 @@ pub fn walk(folder: &Path, task: &Task) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Hugging Face's `save_to_disk` lists the live files. The results of `map` and `filter` lie beside them.
+/// Hugging Face's `save_to_disk` lists the live files.
 fn hugging_face_files(folder: &Path) -> Option<Vec<PathBuf>> {
     let state: Value = serde_json::from_slice(&fs::read(folder.join("state.json")).ok()?).ok()?;
     let name = |file: &Value| Some(Path::new(file["filename"].as_str()?).file_name()?.into());

@@ -12,5 +12,6 @@ mod made_up;
 mod predict;
 mod reports;
 mod snapshot;
+mod vectors;
 mod version_1;
 mod workbench;

@@ -7,11 +7,12 @@ use polars_arrow::array::*;
 use polars_arrow::datatypes::{ArrowDataType as Type, ArrowSchema, Field, IntegerType, TimeUnit};
 use polars_arrow::io::ipc;
 use polars_arrow::record_batch::RecordBatchT;
+use polars_arrow::types::NativeType;
 use polars_parquet::write::{self as parquet, CompressionOptions, Encoding, RowGroupIterator, Version};
 
 use super::*;
 
-type Columns = Vec<(&'static str, Box<dyn Array>)>;
+pub type Columns = Vec<(&'static str, Box<dyn Array>)>;
 
 fn record_batch(columns: Columns) -> (ArrowSchema, RecordBatchT<Box<dyn Array>>) {
     let field =
@@ -23,16 +24,21 @@ fn record_batch(columns: Columns) -> (ArrowSchema, RecordBatchT<Box<dyn Array>>)
 
 /// A file that holds the columns twice, as two row groups.
 pub fn parquet_file(columns: Columns) -> Vec<u8> {
+    parquet_with(columns, None, &[])
+}
+
+/// As [`parquet_file`], with pages of some size, and what its writer declares.
+pub fn parquet_with(columns: Columns, data_page_size: Option<usize>, declared: &[(&str, &str)]) -> Vec<u8> {
     let (schema, batch) = record_batch(columns);
     let options = parquet::WriteOptions {
         statistics: Default::default(),
         version: Version::V2,
         compression: CompressionOptions::Snappy,
-        data_page_size: None,
+        data_page_size,
     };
     let encoding = |field: &Field| match field.dtype {
         Type::Dictionary(..) => vec![Encoding::RleDictionary],
-        _ => vec![Encoding::Plain],
+        _ => vec![Encoding::Plain; polars_parquet::read::n_columns(&field.dtype)],
     };
     let encodings: Vec<_> = schema.iter_values().map(encoding).collect();
     let batches = [Ok(batch.clone()), Ok(batch.clone())].into_iter();
@@ -40,7 +46,9 @@ pub fn parquet_file(columns: Columns) -> Vec<u8> {
     for group in RowGroupIterator::try_new(batches, &schema, options, encodings.into()).expect("row groups") {
         writer.write(batch.len() as u64, group.expect("a row group")).expect("written");
     }
-    writer.end(None).expect("ended");
+    let entry = |&(key, value): &(&str, &str)| parquet::KeyValue::new(key.into(), value.to_owned());
+    let schema_entry = parquet::schema_to_metadata_key(&schema);
+    writer.end(Some(declared.iter().map(entry).chain([schema_entry]).collect())).expect("ended");
     writer.into_inner()
 }
 
@@ -52,6 +60,20 @@ pub fn ipc_file(columns: Columns) -> Vec<u8> {
     (0..2).for_each(|_| writer.write(&batch, None).expect("written"));
     writer.finish().expect("finished");
     writer.into_inner()
+}
+
+/// A list for each row; `None` is a missing one.
+pub fn lists<T: NativeType>(rows: &[Option<Vec<T>>]) -> Box<dyn Array> {
+    let mut array = MutableListArray::<i64, MutablePrimitiveArray<T>>::new();
+    let elements = |row: &Option<Vec<T>>| row.clone().map(|row| row.into_iter().map(Some));
+    array.try_extend(rows.iter().map(elements)).expect("lists");
+    array.into_box()
+}
+
+pub fn records(fields: Columns, is_filled: &[bool]) -> Box<dyn Array> {
+    let (schema, batch) = record_batch(fields);
+    let dtype = Type::Struct(schema.iter_values().cloned().collect());
+    StructArray::new(dtype, batch.len(), batch.into_arrays(), Some(is_filled.iter().copied().collect())).boxed()
 }
 
 pub fn of_every_type() -> Columns {
@@ -105,7 +127,7 @@ fn a_large_row_group_is_decoded_in_windows() {
 }
 
 /// An xlsx file whose sheets are given as comma-separated text. One named `Merged` has B2 to B4 merged.
-fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |(cell, column): (&str, char), row| match cell.parse::<f64>() {
         _ if cell.is_empty() => String::new(),

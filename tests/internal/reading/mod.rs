@@ -1,12 +1,18 @@
 //! Tables as people save them, through the library's reader.
 
+mod arrays;
 mod binary;
 mod cells;
+mod combining;
+mod containers;
+mod declared;
 mod dialects;
+mod every_format;
 mod formats;
 mod large;
 mod lines;
 mod properties;
+mod vectors;
 
 use crate::table::{self, Kind, ReadOptions, Source, Table};
 use crate::{Result, Task};
@@ -14,7 +20,11 @@ use crate::{Result, Task};
 const MEMORY: u64 = 1 << 30;
 
 fn source(bytes: impl AsRef<[u8]>) -> Source {
-    Source::Bytes { name: "t".into(), bytes: bytes.as_ref().into() }
+    named("t", bytes)
+}
+
+fn named(name: &str, bytes: impl AsRef<[u8]>) -> Source {
+    Source::Bytes { name: name.into(), bytes: bytes.as_ref().into() }
 }
 
 fn read_all(sources: &[Source], options: &ReadOptions) -> Result<Table> {
