@@ -105,7 +105,8 @@ impl Workspace {
             Ok(saved) if saved.version != VERSION => Restored::Unreadable,
             Ok(saved) if saved.files != self.files => Restored::Nothing,
             Ok(WorkspaceFile { mut spec, stamps, .. }) => {
-                let changed = stamps.len() != self.stamps.len() || stamps.iter().zip(&self.stamps).any(|(then, now)| !then.still_holds(now));
+                let changed = stamps.len() != self.stamps.len()
+                    || stamps.iter().zip(&self.stamps).any(|(then, now)| !then.still_holds(now));
                 if changed {
                     spec.set_aside.clear();
                 }

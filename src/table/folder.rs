@@ -105,7 +105,9 @@ pub fn files(
         None => choose_parts(&input.name, &archive.paths, |_| false, notes)?,
     };
     // Unless the archive holds a workbook, the name was meant for one of its files.
-    let is_workbook = |&at: &usize| file_type(&archive.paths[at].to_string_lossy()).is_some_and(|own| WORKBOOKS.contains(&own));
+    let is_workbook = |&at: &usize| {
+        file_type(&archive.paths[at].to_string_lossy()).is_some_and(|own| WORKBOOKS.contains(&own))
+    };
     if let (Some(name), None) = (&options.sheet, named)
         && !parts.iter().any(is_workbook)
     {
@@ -136,10 +138,12 @@ fn choose_parts(
             .any(|part| matches!(part, Component::Normal(name) if is_hidden(&name.to_string_lossy())))
     };
     // Hugging Face keeps the results of `map` and `filter` beside a data set's own files.
-    let marks = paths.iter().filter(|path| path.ends_with("dataset_info.json") || path.ends_with("state.json"));
+    let marks =
+        paths.iter().filter(|path| path.ends_with("dataset_info.json") || path.ends_with("state.json"));
     let data_sets: Vec<_> = marks.map(|mark| mark.parent()).collect();
     let is_cache = |at: usize| name(at).starts_with("cache-") && data_sets.contains(&paths[at].parent());
-    let mut files: Vec<usize> = (0..paths.len()).filter(|&at| is_shown(at) && !is_prose(at) && !is_cache(at)).collect();
+    let mut files: Vec<usize> =
+        (0..paths.len()).filter(|&at| is_shown(at) && !is_prose(at) && !is_cache(at)).collect();
     // Shorter first, so that part-2 comes before part-10.
     files.sort_by_key(|&at| (paths[at].parent(), paths[at].as_os_str().len(), &paths[at]));
 
@@ -151,6 +155,9 @@ fn choose_parts(
         _ if !mentions(at, PARQUET) && is_parquet(&paths[at]) => Some(PARQUET),
         other => other,
     };
+    if files.len() == 1 {
+        return Ok(files);
+    }
     let typed: Vec<(usize, Option<usize>)> = files.into_iter().map(|at| (at, type_of(at))).collect();
     let Some(best) = typed.iter().filter_map(|&(_, file_type)| file_type).min() else {
         refuse!(Table, "{container} holds no table");

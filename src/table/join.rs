@@ -198,7 +198,7 @@ fn refuse_lengths<T>(left: &Table, right: &Table) -> Result<T> {
     let (a, b, rows, theirs) =
         (&left.parts[0], &right.parts[0], counted(left.rows(), "row"), count(right.rows()));
     // A sample sheet has a row for each column of the other table, but for the one with the rows' names.
-    if [right.rows(), right.rows() + 1].contains(&left.columns.len()) {
+    if left.columns.len() > 2 && [right.rows(), right.rows() + 1].contains(&left.columns.len()) {
         let name = quote(left.names().last().unwrap_or_default());
         refuse!(
             Table,

@@ -41,10 +41,10 @@ pub fn of_column(table: &Table, column: usize) -> Result<Vec<Key>> {
     Ok(keys)
 }
 
-/// The first few columns of a table that could name its rows, with their keys: all filled, and all distinct.
+/// The columns of a table that could name its rows, with their keys: all filled, and all distinct.
 pub fn candidates(table: &Table, kinds: &[Kind]) -> Result<Vec<(usize, HashSet<Key>)>> {
     let mut candidates = Vec::new();
-    for at in (0..table.columns.len()).take(CANDIDATE_COLUMNS).filter(|&at| could_be_key(table, at, kinds)) {
+    for at in key_places(table).filter(|&at| could_be_key(table, at, kinds)) {
         let keys: HashSet<Key> = of_column(table, at)?.into_iter().collect();
         if keys.len() == table.rows() {
             candidates.push((at, keys));
@@ -55,7 +55,13 @@ pub fn candidates(table: &Table, kinds: &[Kind]) -> Result<Vec<(usize, HashSet<K
 
 /// Whether a table has a column of names, by its profiles alone.
 pub fn has_names(table: &Table) -> bool {
-    (0..table.columns.len()).take(CANDIDATE_COLUMNS).any(|at| could_be_key(table, at, &[Kind::Text]))
+    key_places(table).any(|at| could_be_key(table, at, &[Kind::Text]))
+}
+
+/// pandas saves its index last in Parquet and Arrow files.
+fn key_places(table: &Table) -> impl Iterator<Item = usize> {
+    let index = table.index_column().filter(|&at| at >= CANDIDATE_COLUMNS);
+    (0..table.columns.len()).take(CANDIDATE_COLUMNS).chain(index)
 }
 
 fn could_be_key(table: &Table, column: usize, kinds: &[Kind]) -> bool {

@@ -159,6 +159,12 @@ impl Table {
         Ok(texts)
     }
 
+    /// The column that the file declares to hold the names of its rows.
+    pub(super) fn index_column(&self) -> Option<usize> {
+        let name = self.reading.index_columns.first()?;
+        self.names().position(|own| own == name)
+    }
+
     /// About the numbers in the table, to tell the larger of two.
     pub(super) fn size(&self) -> usize {
         self.rows() * self.columns.iter().map(|column| column.profile.width.max(1)).sum::<usize>()

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::join::{Join, Unmatched};
 use super::load::load;
 use super::schema::{Schema, name_arrays_as_fitted, open_files, table_name};
-use super::turn::Turn;
+use super::turn::{Turn, label_row};
 use super::{ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::error::refuse;
 use crate::message::message;
@@ -40,7 +40,14 @@ pub fn read_for_label(
 ) -> Result<Table> {
     let reader = TableReader { sources, options, new_rows: None, memory, task };
     let mut read_schema = ReadSchema::default();
-    let (schemas, table) = reader.read(&read_schema, label)?;
+    let (mut schemas, mut table) = reader.read(&read_schema, label)?;
+    if let (None, Some(name)) = (label, label_row(&table)?) {
+        drop(table);
+        (schemas, table) = reader.read(&read_schema, Some(&name))?;
+    }
+    if let (Some(why), [only]) = (&table.reading.left_out, &table.columns[..]) {
+        refuse!(Table, "{} has no column that can be read but '{}'. {why}", table.name, only.name);
+    }
     if options.on.is_some() && schemas.len() == 1 {
         refuse!(
             Usage,
@@ -85,11 +92,11 @@ pub fn read_pair(
     memory: u64,
     task: &Task,
 ) -> Result<Table> {
-    let old = read_for_label(old, options, None, memory / 2, task, |_| Vec::new())?;
+    let reader = TableReader { sources: old, options, new_rows: None, memory: memory / 2, task };
+    let (_, old) = reader.read(&ReadSchema::default(), None)?;
     let read_schema = ReadSchema::of(&old, 0..old.columns.len(), "");
     let sources = &[Source::Path(new.into())];
-    let (_, new) = TableReader { sources, options, new_rows: None, memory: memory / 2, task }
-        .read(&read_schema, first_number(&read_schema))?;
+    let (_, new) = TableReader { sources, ..reader }.read(&read_schema, first_number(&read_schema))?;
     old.stacked(&new)
 }
 

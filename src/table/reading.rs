@@ -25,6 +25,8 @@ pub struct Reading {
     pub broken: Vec<usize>,
     /// The number columns that were read with a decimal comma.
     pub decimal_commas: BTreeSet<String>,
+    /// What of the file makes no column, as a sentence.
+    pub left_out: Option<String>,
     /// Lines and cells that were set aside or reinterpreted.
     pub notes: Vec<ReadingNote>,
 }

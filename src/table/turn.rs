@@ -14,11 +14,15 @@ use crate::{Result, names};
 
 /// The name of the column that the header becomes, unless it has a better one.
 const SAMPLE_COLUMN: &str = "sample";
+/// A line is one of classes only if they recur, with this many samples each on average.
+const SAMPLES_PER_CLASS: usize = 3;
+/// A column with fewer distinct numbers could be a label.
+const FEWEST_MEASURED_VALUES: usize = 20;
 
 /// How one table is to be turned.
 pub struct Turn {
-    /// The first column names the rows, and so gives the new header.
-    has_row_names: bool,
+    /// The column that names the rows, and so gives the new header.
+    row_names: Option<usize>,
     /// The name of the column that the header becomes.
     key: String,
     /// The columns that become rows.
@@ -59,14 +63,15 @@ impl Turn {
     /// Where most columns hold numbers, those that hold none describe the rows, as a gene's symbol does.
     fn new(schema: &Schema, table: &Table) -> Self {
         let is_number = |at: &usize| table.columns[*at].kind == Kind::Number;
-        let has_row_names = table.reading.resolved.header != Some(false) || !is_number(&0);
-        let mut samples: Vec<usize> = (usize::from(has_row_names)..table.columns.len()).collect();
+        let has_header = table.reading.resolved.header != Some(false);
+        let row_names = Some(row_names_of(table)).filter(|at| has_header || !is_number(at));
+        let mut samples: Vec<usize> = (0..table.columns.len()).filter(|&at| Some(at) != row_names).collect();
         if 2 * samples.iter().filter(|at| is_number(at)).count() > samples.len() {
             samples.retain(|&at| table.columns[at].mostly_numbers);
         }
         let corner = &table.columns[0].name;
         let key = if is_header_of_classes(schema, corner) { corner } else { SAMPLE_COLUMN };
-        Self { has_row_names, key: key.into(), samples, partner: None }
+        Self { row_names, key: key.into(), samples, partner: None }
     }
 
     fn to_match_keys<'a>(
@@ -76,7 +81,9 @@ impl Turn {
     ) -> Result<Option<Self>> {
         // A key and one other column could match by chance. A sample sheet has no more rows than a header has names.
         for other in others.filter(|other| table.columns.len() > 2 && other.rows() <= limits::COLUMNS) {
-            let header: HashSet<Key> = table.names().skip(1).map(Key::of).collect();
+            let row_names = row_names_of(table);
+            let names = table.names().zip(0..).filter(|&(_, at)| at != row_names);
+            let header: HashSet<Key> = names.map(|(name, _)| Key::of(name)).collect();
             for (column, keys) in keys::candidates(other, &[Kind::Text, Kind::Number])? {
                 // Numbered columns overlap with any counter, so numbers must show more than names do.
                 let is_sure = other.columns[column].kind == Kind::Text
@@ -85,7 +92,7 @@ impl Turn {
                 if is_sure && keys::overlap(&header, &keys) {
                     let is_sample = |&at: &usize| keys.contains(&Key::of(&table.columns[at].name));
                     return Ok(Some(Self {
-                        has_row_names: !is_sample(&0),
+                        row_names: Some(row_names).filter(|at| !is_sample(at)),
                         key: other.columns[column].name.clone(),
                         samples: (0..table.columns.len()).filter(is_sample).collect(),
                         partner: Some(other.parts[0].clone()),
@@ -99,7 +106,7 @@ impl Turn {
     /// How to read the table again before it is turned, if words were lost among its numbers, as labels are.
     pub fn spellings(&self, table: &Table) -> Option<ReadSchema> {
         let mut spelled = Vec::new();
-        for columns in [&[0][..usize::from(self.has_row_names)], &self.samples] {
+        for columns in [self.row_names.as_slice(), &self.samples] {
             if columns.iter().any(|&at| !table.columns[at].odd_cells.is_empty()) {
                 spelled.extend(columns.iter().map(|&at| &table.columns[at].name));
             }
@@ -123,8 +130,8 @@ impl Turn {
             refuse!(Table, "{name} has only one column, so it cannot be turned");
         }
         let (mut names, headings) = self.headings(schema, &table);
-        if self.has_row_names {
-            names.extend(table.texts(0)?);
+        if let Some(column) = self.row_names {
+            names.extend(table.texts(column)?);
         }
         names.resize(headings.len() + table.rows(), String::new());
         self.account(schema, &mut table);
@@ -146,7 +153,7 @@ impl Turn {
             headings.push(of_samples(&schema.parts[0].file.names));
         }
         for line in &table.reading.subheadings {
-            names.push(line.first().filter(|_| self.has_row_names).cloned().unwrap_or_default());
+            names.push(self.row_names.and_then(|at| line.get(at)).cloned().unwrap_or_default());
             headings.push(of_samples(line));
         }
         (names, headings)
@@ -155,8 +162,7 @@ impl Turn {
     /// Rewrites the account of how the table was read for its turned form.
     fn account(&self, schema: &Schema, table: &mut Table) {
         let mut is_used = vec![false; table.columns.len()];
-        is_used[0] = self.has_row_names;
-        self.samples.iter().for_each(|&at| is_used[at] = true);
+        self.samples.iter().chain(&self.row_names).for_each(|&at| is_used[at] = true);
         let (name, reading) = (&table.parts[0], &mut table.reading);
         let headings_set_aside = schema.parts[0].file.skipped.note(SkipReason::SecondHeader, name);
         let samples: HashSet<&String> = self.samples.iter().map(|&at| &table.columns[at].name).collect();
@@ -168,8 +174,9 @@ impl Turn {
         reading.facts.retain(|(fact, _)| *fact != "decimal mark");
         let columns = counted(self.samples.len(), "column");
         reading.facts.push(("turned", format!("{columns} of {name} became the rows")));
-        (reading.resolved.transpose, reading.resolved.header) = (true, Some(self.has_row_names));
-        (reading.subheadings, reading.broken, reading.decimal_commas) = Default::default();
+        (reading.resolved.transpose, reading.resolved.header) = (true, Some(self.row_names.is_some()));
+        (reading.subheadings, reading.broken, reading.decimal_commas, reading.index_columns) =
+            Default::default();
 
         let left_out: Vec<usize> = (0..is_used.len()).filter(|&at| !is_used[at]).collect();
         if left_out.is_empty() {
@@ -190,15 +197,41 @@ impl Turn {
     }
 }
 
+fn row_names_of(table: &Table) -> usize {
+    table.index_column().unwrap_or(0)
+}
+
+/// The name of a line of classes under the header, if the table has only measurements in its columns and so could
+/// have no label there. A line of units may look the same, but then some column holds the classes.
+pub fn label_row(table: &Table) -> Result<Option<String>> {
+    let holds_classes = |cells: &[String]| {
+        let classes: HashSet<&String> = cells.iter().collect();
+        classes.len() > 1
+            && classes.len() * SAMPLES_PER_CLASS <= cells.len()
+            && !cells.contains(&String::new())
+    };
+    let mut lines = table.reading.subheadings.iter().filter_map(|line| line.split_first());
+    let Some((name, _)) = lines.find(|(name, cells)| !name.is_empty() && holds_classes(cells)) else {
+        return Ok(None);
+    };
+    for column in 1..table.columns.len() {
+        if table.columns[column].kind != Kind::Number || table.distinct(column)? < FEWEST_MEASURED_VALUES {
+            return Ok(None);
+        }
+    }
+    Ok(Some(name.clone()))
+}
+
 /// Whether exactly one row starts with `name`. A class that the user gave in place of its column would start many.
 fn names_a_row(table: &Table, name: &str) -> Result<bool> {
-    if table.rows() > limits::COLUMNS || table.columns[0].kind == Kind::Vector {
+    let column = row_names_of(table);
+    if table.rows() > limits::COLUMNS || table.columns[column].kind == Kind::Vector {
         return Ok(false);
     }
-    let mut starts = table.texts(0)?;
+    let mut starts = table.texts(column)?;
     starts.extend(table.reading.subheadings.iter().filter_map(|line| line.first().cloned()));
     // Among numbered rows, such as wavelengths, a name is an odd cell.
-    starts.extend_from_slice(&table.columns[0].odd_cells);
+    starts.extend_from_slice(&table.columns[column].odd_cells);
     let name = name.trim().to_lowercase();
     Ok(starts.iter().filter(|start| start.trim().to_lowercase() == name).count() == 1)
 }

@@ -11,10 +11,13 @@ use crate::Result;
 use crate::error::refuse;
 use crate::text::count;
 
+/// Among equally long lists of whole numbers, one in this many may differ and be taken for damage.
+const LISTS_PER_DAMAGED_LIST: usize = 100;
+
 /// The width of a column's vectors, from the `lengths` of its first lists of numbers; `None` if they are no vectors.
 ///
 /// Fractions are a vector if one length holds for at least half of the lists, so that a damaged row is found and
-/// refused. Lists of `whole` numbers are often tags or tokens, so they are a vector only if all are equally long.
+/// refused. Lists of `whole` numbers are often tags or tokens, so for them it must hold for nearly all.
 pub fn common_width(lengths: &[usize], whole: bool) -> Option<usize> {
     let mut counts: HashMap<usize, usize> = HashMap::default();
     for &length in lengths.iter().filter(|&&length| length > 0) {
@@ -22,7 +25,11 @@ pub fn common_width(lengths: &[usize], whole: bool) -> Option<usize> {
     }
     let filled: usize = counts.values().sum();
     let (width, lists) = counts.into_iter().max_by_key(|&(length, lists)| (lists, length))?;
-    let agree = if whole { lists == filled && width > 1 } else { 2 * lists >= filled };
+    let agree = if whole {
+        (filled - lists) * LISTS_PER_DAMAGED_LIST <= filled && width > 1
+    } else {
+        2 * lists >= filled
+    };
     agree.then_some(width)
 }
 
@@ -108,6 +115,7 @@ mod tests {
         assert_eq!(common_width(&[4, 4, 2, 3, 5], false), None);
         assert_eq!(common_width(&[4, 0, 4], true), Some(4));
         assert_eq!(common_width(&[4, 4, 3], true), None);
+        assert_eq!(common_width(&[&[4; 99][..], &[3]].concat(), true), Some(4));
         assert_eq!(common_width(&[1, 1], true), None);
         assert_eq!(common_width(&[0], false), None);
     }

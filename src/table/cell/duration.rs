@@ -1,9 +1,11 @@
 //! Lengths of time, as seconds.
 
-/// Reads `44:00` (minutes and seconds), `1:02:03`, pandas' `2 days 01:02:03` and ISO's `PT1H2M3S`.
+/// Reads `44:00` (minutes and seconds), `1:02:03`, pandas' `2 days 01:02:03` and ISO's `P2DT1H2M3S`.
 pub fn read(cell: &str) -> Option<f64> {
-    if let Some(mut rest) = cell.strip_prefix("PT").filter(|rest| !rest.is_empty()) {
-        let mut seconds = 0.0;
+    if let Some((days, mut rest)) =
+        cell.strip_prefix('P').and_then(|rest| rest.split_once('T')).filter(|(_, rest)| !rest.is_empty())
+    {
+        let mut seconds = if days.is_empty() { 0.0 } else { 86_400.0 * amount(days.strip_suffix('D')?)? };
         for (letter, size) in [('H', 3600.0), ('M', 60.0), ('S', 1.0)] {
             if let Some((count, after)) = rest.split_once(letter) {
                 (seconds, rest) = (seconds + size * amount(count)?, after);

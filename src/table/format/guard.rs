@@ -22,5 +22,5 @@ pub fn guarded<T>(input: &Input, read: impl FnOnce() -> Result<T>) -> Result<T> 
     let before = GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(read));
     GUARDED.set(before);
-    result.unwrap_or_else(|_| Err(input.error("it is damaged, or uses a feature that is not supported")))
+    result.unwrap_or_else(|_| Err(input.error("it is damaged, or uses a rare feature; if other programs open it, save it again in another format")))
 }

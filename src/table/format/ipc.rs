@@ -4,7 +4,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use polars_arrow::array::{Array, new_empty_array};
-use polars_arrow::datatypes::{ArrowDataType as Type};
+use polars_arrow::datatypes::{ArrowSchema, Field};
 use polars_arrow::io::ipc::read::{
     FileMetadata, FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata,
 };
@@ -36,9 +36,14 @@ pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
         let mut reader = input.reader(None)?;
         if input.head(6)? != b"ARROW1" {
             let stream = read_stream_metadata(&mut reader).map_err(damaged)?;
-            return Ok((None, Arc::new(stream.schema), stream.custom_schema_metadata.map(Arc::new)));
+            return Ok((
+                None,
+                Arc::new(as_stored(&stream.schema)),
+                stream.custom_schema_metadata.map(Arc::new),
+            ));
         }
-        let index = read_file_metadata(&mut reader).map_err(damaged)?;
+        let mut index = read_file_metadata(&mut reader).map_err(damaged)?;
+        index.schema = Arc::new(as_stored(&index.schema));
         Ok((Some(index.clone()), index.schema, index.custom_schema_metadata))
     })?;
     let largest = index.iter().flat_map(|index| &index.blocks).map(|block| block.body_length as u64).max();
@@ -52,12 +57,20 @@ pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
     Ok(columns.open("Arrow IPC", ipc))
 }
 
+/// polars cannot convert an extension type, but can the type that it is stored as.
+fn as_stored(schema: &ArrowSchema) -> ArrowSchema {
+    schema
+        .iter_values()
+        .map(|field| Field { dtype: field.dtype.to_storage_recursive(), ..field.clone() })
+        .collect()
+}
+
 impl Ipc {
-    /// The first record batch in which a field of lists has a list. Other fields are stored as their type says.
+    /// The first record batch in which a field of vectors has one. Other fields are stored as their type says.
     fn first_rows(&self, path: &FieldPath) -> Option<Box<dyn Array>> {
         let field = &path.inner;
         let read = || {
-            if matches!(field.dtype.to_storage(), Type::List(_) | Type::LargeList(_)) {
+            if arrow::holds_numbers(&field.dtype) {
                 for batch in self.record_batches(vec![path.place], None)? {
                     let arrays = batch.map_err(|error| self.input.error(error))?.into_arrays();
                     let mut arrays = arrays.into_iter().filter_map(|array| path.cells(array).ok());
@@ -76,7 +89,8 @@ impl Ipc {
         if let Some(index) = &self.index {
             return Ok(Box::new(FileReader::new(reader, index.clone(), Some(places), None)));
         }
-        let metadata = read_stream_metadata(&mut reader).map_err(|error| self.input.error(error))?;
+        let mut metadata = read_stream_metadata(&mut reader).map_err(|error| self.input.error(error))?;
+        metadata.schema = as_stored(&metadata.schema);
         Ok(Box::new(StreamReader::new(reader, metadata, Some(places)).map_while(|state| match state {
             Ok(StreamState::Some(batch)) => Some(Ok(batch)),
             Ok(StreamState::Waiting) => None,
@@ -97,7 +111,8 @@ impl Ipc {
             let (parser, chunks) = (parsers[column], chunks.clone());
             let read = move || {
                 let mut batch = ChunkBatch::default();
-                path.cells(outer).and_then(|array| arrow::add_chunks(&mut batch, (column, parser), &*array, line, &chunks))
+                path.cells(outer)
+                    .and_then(|array| arrow::add_chunks(&mut batch, (column, parser), &*array, line, &chunks))
                     .map_err(|error| self.input.error(error))?;
                 Ok(batch)
             };

@@ -93,8 +93,10 @@ impl OpenFile {
     /// Notes that some of the file's contents, which `what` describes, make no columns.
     fn leave_out(&mut self, names: &[String], what: &str) {
         if !names.is_empty() {
+            let message = format!("{what} were left out: {}.", list(names, NAMES_LISTED));
+            self.reading.left_out = Some(message.clone());
             self.reading.notes.push(ReadingNote::remark(
-                format!("{what} were left out: {}.", list(names, NAMES_LISTED)),
+                message,
                 "To use them, save each as a column of numbers, text or equally long vectors.",
             ));
         }

@@ -57,7 +57,8 @@ fn arrays_of_another_length_are_listed_and_pickles_refused() {
 fn an_array_of_new_rows_stands_for_the_fitted_vector() {
     let options = ReadOptions::default();
     let fitted = ReadSchema::of(&read_all(&[named("train.npy", matrix())], &options).unwrap(), 0..1, "");
-    let further = |file| table::read_further(&[named("new.npy", file)], &options, &fitted, MEMORY, &Task::default());
+    let further =
+        |file| table::read_further(&[named("new.npy", file)], &options, &fitted, MEMORY, &Task::default());
     assert_eq!(names(&further(matrix()).unwrap()), "train");
     let narrow = further(npy("<f4", "(1, 2)", false, &[0; 8])).unwrap_err().to_string();
     assert!(narrow.contains("has length 2 where 3"), "{narrow}");

@@ -73,7 +73,8 @@ pub fn lists<T: NativeType>(rows: &[Option<Vec<T>>]) -> Box<dyn Array> {
 pub fn records(fields: Columns, is_filled: &[bool]) -> Box<dyn Array> {
     let (schema, batch) = record_batch(fields);
     let dtype = Type::Struct(schema.iter_values().cloned().collect());
-    StructArray::new(dtype, batch.len(), batch.into_arrays(), Some(is_filled.iter().copied().collect())).boxed()
+    StructArray::new(dtype, batch.len(), batch.into_arrays(), Some(is_filled.iter().copied().collect()))
+        .boxed()
 }
 
 pub fn of_every_type() -> Columns {
@@ -113,7 +114,7 @@ fn every_flat_type_is_read() {
             ["-3", "0.5", "-1.25", "1.5", "18446744073709551615", "true", "b", "1970-01-01"]
         );
         assert_eq!(rows[3][1..9], ["", "", "0.05", "", "18446744073709551614", "false", "a", "1970-02-01"]);
-        assert_eq!((table.instants(9).unwrap(), table.line(3)), (vec![0.0, 1.5, 0.0, 1.5], 4));
+        assert_eq!((table.instants(9).unwrap(), table.line(3)), (vec![3600.0, 3601.5, 3600.0, 3601.5], 4));
         assert_eq!(rows[1][0], "[2]");
         assert!(refusal(&file[..file.len() - 9]).contains("cut short"));
     }

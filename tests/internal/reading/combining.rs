@@ -8,7 +8,8 @@ const MEASURED: &str = "id,x,z\na,1.5,0\nb,2.5,0\nc,3.5,0\nd,4.5,0\n";
 const SHEET: &str = "name,tissue\nS3,ill\nS1,well\nS2,ill\n";
 
 fn combine(files: &[&str], options: &ReadOptions, label: Option<&str>) -> Result<Table> {
-    let sources: Vec<_> = files.iter().zip(["one", "two", "three"]).map(|(text, name)| named(name, text)).collect();
+    let sources: Vec<_> =
+        files.iter().zip(["one", "two", "three"]).map(|(text, name)| named(name, text)).collect();
     table::read_for_label(&sources, options, label, MEMORY, &Task::default(), |_| Vec::new())
 }
 
@@ -51,7 +52,9 @@ fn a_key_may_repeat_in_one_file_but_not_in_both() {
 fn of_several_shared_columns_the_user_names_the_key() {
     let files = [MEASURED, "id,z\nb,7\na,8\n", "id,z,y\nb,7,no\na,8,yes\n"];
     assert!(not_combined(&files[..2]).contains("--on"));
-    let on = |key: &str| combine(&[files[0], files[2]], &ReadOptions { on: Some(key.into()), ..Default::default() }, None);
+    let on = |key: &str| {
+        combine(&[files[0], files[2]], &ReadOptions { on: Some(key.into()), ..Default::default() }, None)
+    };
     assert_eq!(text(&on("id").unwrap()), "id,x,z,z (two),y a,1.5,0,8,yes b,2.5,0,7,no");
     assert!(matches!(on("x"), Err(Error::UnknownName { .. })));
 }
@@ -88,7 +91,10 @@ fn a_join_gives_the_same_cells_from_disk() {
         named("two", format!("id,y\n{}", lines(|row| format!("k{},{}\n", 3005 - row, 3005 - row)))),
     ];
     let spilled = table::read(&sources, &ReadOptions::default(), 1000, &Task::default()).unwrap();
-    assert_eq!((spilled.rows(), &cells(&spilled)[0][..]), (2994, &["k6", "6.5", "0", "6"].map(String::from)[..]));
+    assert_eq!(
+        (spilled.rows(), &cells(&spilled)[0][..]),
+        (2994, &["k6", "6.5", "0", "6"].map(String::from)[..])
+    );
     assert_eq!(cells(&spilled), cells(&read_all(&sources, &ReadOptions::default()).unwrap()));
 }
 
@@ -129,6 +135,16 @@ fn a_label_that_names_a_row_turns_its_table_wherever_the_row_stands() {
 }
 
 #[test]
+fn a_line_of_classes_turns_its_table_unless_a_column_could_be_the_label() {
+    let is_turned = |last: fn(usize) -> usize| {
+        let rows: String =
+            (0..30).map(|row| format!("g{row},{row},{row},{row},{row},{row},{}\n", last(row))).collect();
+        fact(&combined(&[&format!("id,A,B,C,D,E,F\nkind,mg,mg,mg,kg,kg,kg\n{rows}")]), "turned").is_some()
+    };
+    assert!(is_turned(|row| row) && !is_turned(|row| row % 2));
+}
+
+#[test]
 fn a_class_given_as_the_label_turns_nothing() {
     let table = combine(&["y,x\nill,1\nwell,2\nill,3\n"], &ReadOptions::default(), Some("ill")).unwrap();
     assert_eq!(names(&table), "y,x");
@@ -144,5 +160,8 @@ fn two_tables_to_compare_keep_their_shared_columns() {
     assert_eq!(text(&table), "x,code,table 1,A,old.csv 2,B,old.csv 3,7,new.csv");
     assert_eq!((table.part(2), table.line(2)), (Some("new.csv"), 2));
     let notes = notes(&table);
-    assert!(notes.contains("Only old.csv") && notes.contains("out: gone.") && notes.contains("out: late."), "{notes}");
+    assert!(
+        notes.contains("Only old.csv") && notes.contains("out: gone.") && notes.contains("out: late."),
+        "{notes}"
+    );
 }

@@ -45,7 +45,8 @@ fn read_inside(folder: &TempDir, paths: &[&str]) -> Result<Table> {
 #[test]
 fn an_archive_gives_the_table_inside() {
     let text = clean();
-    let files = [("README.txt", &b"Collected in May"[..]), ("data/t.csv", text.as_bytes()), ("__MACOSX/t.csv", b"x")];
+    let files =
+        [("README.txt", &b"Collected in May"[..]), ("data/t.csv", text.as_bytes()), ("__MACOSX/t.csv", b"x")];
     for archive in [zip_file(&files), tar_gz_file(&files)] {
         assert_clean(&read(archive), "an archive");
     }
@@ -55,7 +56,9 @@ fn an_archive_gives_the_table_inside() {
 fn one_of_several_tables_in_an_archive_is_chosen_by_name() {
     let archive = zip_file(&[("train.csv", clean().as_bytes()), ("test.csv", b"a,b\n1,2\n")]);
     assert!(refusal(&archive).contains("--sheet"));
-    let choose = |name: &str| read_all(&[source(&archive)], &ReadOptions { sheet: Some(name.into()), ..Default::default() });
+    let choose = |name: &str| {
+        read_all(&[source(&archive)], &ReadOptions { sheet: Some(name.into()), ..Default::default() })
+    };
     assert_clean(&choose("train.csv").unwrap(), "a member");
     assert!(choose("trian.csv").unwrap_err().to_string().contains("train.csv"));
 }
@@ -63,7 +66,12 @@ fn one_of_several_tables_in_an_archive_is_chosen_by_name() {
 #[test]
 fn a_part_with_an_unusual_extension_is_read_or_named() {
     let part = parquet_file(of_every_type());
-    let folder = folder_of(&[("a.parquet", &part), ("b.parquet.gzip", &part), ("c.0001", &part), ("a.parquet.old", &part)]);
+    let folder = folder_of(&[
+        ("a.parquet", &part),
+        ("b.parquet.gzip", &part),
+        ("c.0001", &part),
+        ("a.parquet.old", &part),
+    ]);
     let table = read_inside(&folder, &[""]).unwrap();
     assert_eq!(table.rows(), 12);
     assert!(notes(&table).contains("passed over: a.parquet.old"));
@@ -79,12 +87,18 @@ fn folders_named_one_by_one_keep_the_key_that_tells_them_apart() {
 
 #[test]
 fn a_table_that_keeps_dead_rows_is_refused_by_name() {
-    for (log, format) in
-        [("_delta_log/0.json", "Delta Lake"), (".hoodie/hoodie.properties", "Hudi"), ("metadata/v1.metadata.json", "Iceberg")]
-    {
-        let folder = folder_of(&[(log, b"{}"), ("data/k=1/a.csv", b"x,y\n1,2\n"), ("data/k=1/b.csv", b"x,y\n1,2\n")]);
+    for (log, format) in [
+        ("_delta_log/0.json", "Delta Lake"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ] {
+        let folder =
+            folder_of(&[(log, b"{}"), ("data/k=1/a.csv", b"x,y\n1,2\n"), ("data/k=1/b.csv", b"x,y\n1,2\n")]);
         for paths in [&[""][..], &["data/k=1"], &["data/k=1/a.csv", "data/k=1/b.csv"]] {
-            assert!(read_inside(&folder, paths).unwrap_err().to_string().contains(format), "{format}: {paths:?}");
+            assert!(
+                read_inside(&folder, paths).unwrap_err().to_string().contains(format),
+                "{format}: {paths:?}"
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What Parquet, Arrow and JSON files declare about their columns is believed.
 
 use polars_arrow::array::*;
-use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
+use polars_arrow::datatypes::{ArrowDataType as Type, ExtensionType, IntegerType, TimeUnit};
 
 use super::binary::{ipc_file, lists, parquet_file, parquet_with, records};
 use super::*;
@@ -56,6 +56,19 @@ fn pandas_json_keeps_its_row_names_categories_and_durations() {
 }
 
 #[test]
+fn half_precision_and_extension_types_are_read() {
+    let halves = Float16Array::from_values(
+        [0.7, -2.0].map(|value| bytemuck::cast(half::f16::from_f32(value).to_bits())).into_iter(),
+    );
+    for table in in_both("h", halves.boxed()) {
+        assert_eq!(column(&table, "h")[..2], ["0.7", "-2"]);
+    }
+    let flag = ExtensionType { name: "arrow.bool8".into(), inner: Type::Int8, metadata: None };
+    let flags = Int8Array::from_slice([0, 1]).to(Type::Extension(flag.into())).boxed();
+    assert_eq!(column(&read(ipc_file(vec![("flag", flags)])), "flag")[..2], ["0", "1"]);
+}
+
+#[test]
 fn binary_keys_stay_distinct() {
     let keys = BinaryViewArray::from_slice_values([[0xff, 1], [0xfe, 1]]).boxed();
     for table in in_both("key", keys) {
@@ -80,9 +93,14 @@ fn an_odd_column_does_not_sink_the_file() {
         assert_eq!(column(&table, "until")[..2], ["1970-01-01 00:00:00", ""]);
     }
     let uneven = lists(&[1, 2, 3, 4].map(|length| Some(vec![0.5; length])));
-    for table in in_both("trace", uneven) {
-        assert_eq!(names(&table), "n");
-        assert!(notes(&table).contains("left out: trace"));
+    let columns = |count: usize| {
+        let numbers = || Int8Array::from_slice([1, 2, 3, 4]).boxed();
+        [("trace", uneven.clone()), ("y", numbers()), ("x", numbers())][..count].to_vec()
+    };
+    for write in [parquet_file, ipc_file] {
+        let table = read(write(columns(3)));
+        assert!(names(&table) == "y,x" && notes(&table).contains("left out: trace"));
+        assert!(refusal(write(columns(2))).contains("left out: trace"));
     }
 }
 
@@ -91,7 +109,8 @@ fn a_key_that_new_json_records_lack_is_missing() {
     let fitted = ReadSchema::of(&read(clean()), 0..3, "y").keeping_every_line();
     let options = ReadOptions::default();
     for batch in [r#"{"a": 1.5, "k": 2}"#, r#"[{"a": 1.5, "k": 2}]"#] {
-        let table = table::read_further(&[source(batch)], &options, &fitted, MEMORY, &Task::default()).unwrap();
+        let table =
+            table::read_further(&[source(batch)], &options, &fitted, MEMORY, &Task::default()).unwrap();
         assert_eq!((names(&table), cells(&table).concat().join(",")), ("a,k,b".into(), "1.5,2,".into()));
     }
 }

@@ -36,7 +36,14 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
         // Distinct, and too long to be times of day.
         let stays = (100_000..).step_by(4321);
         let row = |(((thousandths, cents, count), days, flag, word, eighths), seconds)| Row {
-            thousandths, cents, count, seconds, days, flag, word, eighths,
+            thousandths,
+            cents,
+            count,
+            seconds,
+            days,
+            flag,
+            word,
+            eighths,
         };
         rows.into_iter().zip(stays).map(row).collect()
     })
@@ -50,8 +57,18 @@ impl Row {
     fn values(&self) -> [Value; 8] {
         let stay = format!("{}:{:02}:{:02}", self.seconds / 3600, self.seconds / 60 % 60, self.seconds % 60);
         let day = chrono::NaiveDate::from_epoch_days(self.days).map(|day| day.to_string());
-        let (ratio, price) = (self.thousandths.map(|ratio| f64::from(ratio) / 1000.0), f64::from(self.cents) / 100.0);
-        [json!(ratio), json!(price), json!(self.count), json!(stay), json!(day), json!(self.flag), json!(self.word), json!(self.vector())]
+        let (ratio, price) =
+            (self.thousandths.map(|ratio| f64::from(ratio) / 1000.0), f64::from(self.cents) / 100.0);
+        [
+            json!(ratio),
+            json!(price),
+            json!(self.count),
+            json!(stay),
+            json!(day),
+            json!(self.flag),
+            json!(self.word),
+            json!(self.vector()),
+        ]
     }
 
     /// A vector is printed as NumPy prints it.
@@ -84,7 +101,9 @@ fn typed(rows: &[Row], ticks_per_second: i64, unit: TimeUnit) -> Columns {
 /// Each holds the rows twice, as the Parquet and Arrow files do.
 fn files(rows: &[Row]) -> Vec<(&'static str, Vec<u8>)> {
     let twice = || rows.iter().chain(rows);
-    let text = |separator| NAMES.join(separator) + "\n" + &twice().map(|row| row.line(separator)).collect::<String>();
+    let text = |separator| {
+        NAMES.join(separator) + "\n" + &twice().map(|row| row.line(separator)).collect::<String>()
+    };
     let records: Vec<Value> = twice().map(|row| NAMES.into_iter().zip(row.values()).collect()).collect();
     let split = json!({"columns": NAMES, "data": twice().map(Row::values).collect::<Vec<_>>()});
     vec![

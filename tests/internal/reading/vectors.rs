@@ -60,6 +60,9 @@ fn json_lists_may_hold_missing_elements_and_nest_in_records() {
 #[test]
 fn libsvm_is_a_label_and_a_vector() {
     let table = read("+1 1:0.5 3:2 # first\n-1 2:1\n");
-    assert_eq!((names(&table), column(&table, "label")), ("label,features".into(), vec!["1".into(), "-1".into()]));
-    assert_eq!(elements(&table, "features"), [0.0, 0.5, 0.0, 2.0, 0.0, 0.0, 1.0, 0.0].map(Some)) ;
+    assert_eq!(
+        (names(&table), column(&table, "label")),
+        ("label,features".into(), vec!["1".into(), "-1".into()])
+    );
+    assert_eq!(elements(&table, "features"), [0.0, 0.5, 0.0, 2.0, 0.0, 0.0, 1.0, 0.0].map(Some));
 }

@@ -71,7 +71,7 @@ impl FileColumns {
         };
         let mut file = OpenFile::typed(format, self.paths.iter().map(name).zip(self.parsers), reader);
         file.index = self.index;
-        file.leave_out(&self.left_out, "Columns of maps, media, nested or uneven lists, or rare types");
+        file.leave_out(&self.left_out, "Columns of unequally long vectors, maps, media or rare types");
         file
     }
 }
@@ -90,11 +90,13 @@ fn parser(path: &FieldPath, first_rows: impl FnOnce() -> Option<Box<dyn Array>>)
         Type::Dictionary(..) => ColumnParser::declared_text(),
         Type::Duration(_) => ColumnParser::new(ReadAs::Duration),
         _ if numbers::is_number(dtype) => ColumnParser::default(),
-        &Type::FixedSizeList(_, width) if width > 0 && lists::holds_numbers(dtype) => {
-            ColumnParser::vector(width)
+        Type::FixedSizeList(element, width)
+            if *width > 0 && !element.dtype.is_nested() && lists::holds_numbers(dtype) =>
+        {
+            ColumnParser::vector(*width)
         }
         _ if lists::holds_numbers(dtype) => {
-            let whole = lists::element_type(dtype).is_some_and(numbers::is_integer);
+            let whole = !lists::element_type(dtype).is_some_and(numbers::is_float);
             let lengths = ListCells::of(&*rows?).ok()?.lengths();
             match common_width(&lengths, whole) {
                 Some(width) => ColumnParser::vector(width),
@@ -106,7 +108,7 @@ fn parser(path: &FieldPath, first_rows: impl FnOnce() -> Option<Box<dyn Array>>)
     })
 }
 
-/// Records, maps and lists have no one value in a cell, and polars cannot read the rarest types.
+/// Maps and records have no one value in a cell, and polars cannot read the rarest types.
 fn has_one_value(dtype: &Type) -> bool {
     match dtype.to_storage() {
         Type::Dictionary(_, values, _) => has_one_value(values),

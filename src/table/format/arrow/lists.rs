@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
-use polars_arrow::array::{Array, FixedSizeListArray, ListArray, PrimitiveArray};
+use polars_arrow::array::{Array, FixedSizeListArray, ListArray};
 use polars_arrow::datatypes::ArrowDataType as Type;
 use polars_buffer::Buffer;
-use polars_compute::cast::cast_default;
 use polars_error::PolarsResult;
 
 use super::{downcast, numbers};
 use crate::table::builder::ParsedColumn;
 use crate::table::vector::{self, VectorBuilder};
 
-/// Any of Arrow's three kinds of list array.
+/// Any of Arrow's three kinds of list array. Lists of lists, such as a matrix in each row, are flattened.
 pub struct ListCells<'a> {
     array: &'a dyn Array,
     pub elements: &'a dyn Array,
@@ -22,7 +21,7 @@ pub struct ListCells<'a> {
 
 impl<'a> ListCells<'a> {
     pub fn of(array: &'a dyn Array) -> PolarsResult<Self> {
-        let (elements, offsets) = match array.dtype().to_storage() {
+        let (elements, offsets): (_, Vec<usize>) = match array.dtype().to_storage() {
             Type::List(_) => {
                 let lists = downcast::<ListArray<i32>>(array)?;
                 (lists.values(), lists.offsets().iter().map(|&offset| offset as usize).collect())
@@ -36,7 +35,15 @@ impl<'a> ListCells<'a> {
                 (lists.values(), (0..=array.len()).map(|row| row * lists.size()).collect())
             }
         };
-        Ok(Self { array, elements: &**elements, offsets })
+        if element_type(elements.dtype()).is_none() {
+            return Ok(Self { array, elements: &**elements, offsets });
+        }
+        let inner = Self::of(&**elements)?;
+        Ok(Self {
+            array,
+            elements: inner.elements,
+            offsets: offsets.iter().map(|&at| inner.offsets[at]).collect(),
+        })
     }
 
     /// The elements of a row; `None` if its list is missing.
@@ -49,25 +56,26 @@ impl<'a> ListCells<'a> {
     }
 }
 
-/// The type of a list's elements; `None` if `dtype` is no list.
+/// The type of a list's innermost elements; `None` if `dtype` is no list.
 pub fn element_type(dtype: &Type) -> Option<&Type> {
     match dtype.to_storage() {
         Type::List(field) | Type::LargeList(field) | Type::FixedSizeList(field, _) => {
-            Some(field.dtype.to_storage())
+            element_type(&field.dtype).or(Some(field.dtype.to_storage()))
         }
         _ => None,
     }
 }
 
 pub fn holds_numbers(dtype: &Type) -> bool {
-    element_type(dtype).is_some_and(|element| numbers::is_float(element) || numbers::is_integer(element))
+    element_type(dtype).is_some_and(|element| {
+        numbers::is_float(element) || numbers::is_integer(element) || *element == Type::Boolean
+    })
 }
 
 pub fn vectors(array: &dyn Array, width: usize, first_line: usize) -> PolarsResult<ParsedColumn> {
     let lists = ListCells::of(array)?;
     let (start, end) = (lists.offsets[0], lists.offsets[array.len()]);
-    let singles = cast_default(&*lists.elements.sliced(start, end - start), &Type::Float32)?;
-    let singles = downcast::<PrimitiveArray<f32>>(&*singles)?;
+    let singles = numbers::singles(&*lists.elements.sliced(start, end - start))?;
     let values: Buffer<f32> = if singles.has_nulls() {
         singles.iter().map(|element| element.copied().unwrap_or(f32::NAN)).collect()
     } else {

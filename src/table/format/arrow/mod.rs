@@ -14,6 +14,7 @@ use polars_arrow::datatypes::ArrowDataType as Type;
 use polars_error::{PolarsResult, polars_err};
 
 pub use self::columns::FileColumns;
+pub use self::lists::holds_numbers;
 pub use self::numbers::widen_half;
 pub use self::records::FieldPath;
 use crate::table::batch::{ChunkBatch, ChunkLines};

@@ -1,7 +1,7 @@
 //! Arrow's many types of number as doubles that mean what the same cells mean in a text file.
 
 use half::f16;
-use polars_arrow::array::{Array, PrimitiveArray};
+use polars_arrow::array::{Array, Float16Array, PrimitiveArray};
 use polars_arrow::datatypes::{ArrowDataType as Type, TimeUnit};
 use polars_arrow::temporal_conversions::timeunit_scale;
 use polars_arrow::types::NativeType;
@@ -64,9 +64,7 @@ pub fn doubles(array: &dyn Array) -> PolarsResult<PrimitiveArray<f64>> {
     Ok(match array.dtype().to_storage() {
         Type::Float64 => downcast::<PrimitiveArray<f64>>(array)?.clone(),
         Type::Float32 => map(downcast(array)?, widen_single),
-        Type::Float16 => {
-            map(downcast(&*cast_default(array, &Type::Float32)?)?, |value| widen_half(f16::from_f32(value)))
-        }
+        Type::Float16 => map(downcast::<Float16Array>(array)?, |value| widen_half(value.0)),
         &Type::Duration(unit) => {
             let per_second = timeunit_scale(TimeUnit::Second, unit).recip().round();
             map(downcast(array)?, |ticks: i64| ticks as f64 / per_second)
@@ -77,6 +75,14 @@ pub fn doubles(array: &dyn Array) -> PolarsResult<PrimitiveArray<f64>> {
             map(&digits(array)?, |digits| digits as f64 / unit)
         }
         _ => downcast::<PrimitiveArray<f64>>(&*cast_default(array, &Type::Float64)?)?.clone(),
+    })
+}
+
+/// The elements of vectors.
+pub fn singles(array: &dyn Array) -> PolarsResult<PrimitiveArray<f32>> {
+    Ok(match array.dtype() {
+        Type::Float16 => map(downcast::<Float16Array>(array)?, |value| value.0.to_f32()),
+        _ => downcast::<PrimitiveArray<f32>>(&*cast_default(array, &Type::Float32)?)?.clone(),
     })
 }
 

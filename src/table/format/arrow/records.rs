@@ -50,7 +50,8 @@ impl FieldPath {
         for step in self.steps().skip(1) {
             let records = downcast::<StructArray>(&*array)?;
             let at = records.fields().iter().position(|field| field.name == step.name);
-            let cells = &records.values()[at.ok_or_else(|| polars_err!(ComputeError: "a record lacks a field"))?];
+            let cells =
+                &records.values()[at.ok_or_else(|| polars_err!(ComputeError: "a record lacks a field"))?];
             array = match cells.dtype() {
                 Type::Null => cells.clone(),
                 _ => cells.with_validity(combine_validities_and(cells.validity(), records.validity())),

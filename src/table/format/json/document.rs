@@ -103,7 +103,8 @@ fn records(document: Value) -> Option<Vec<Value>> {
     if object.len() == 1 && object.values().all(|only| is_nested(only) && members(only).all(is_nested)) {
         return records(object.into_iter().next()?.1);
     }
-    let (keys, rows) = if members_are_rows(&object) { object } else { transpose(object)? }.into_iter().unzip();
+    let (keys, rows) =
+        if members_are_rows(&object) { object } else { transpose(object)? }.into_iter().unzip();
     Some(with_row_names(rows, keys))
 }
 

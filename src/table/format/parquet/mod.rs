@@ -78,10 +78,12 @@ impl Parquet {
         path: &FieldPath,
     ) -> PolarsResult<&'a ColumnChunkMetadata> {
         let stored = group.columns_under_root_iter(&path.outer.name).and_then(|mut leaves| {
-            leaves.find(|leaf| path.steps().zip(&leaf.descriptor().path_in_schema).all(|(step, name)| step.name == name))
+            leaves.find(|leaf| {
+                path.steps().zip(&leaf.descriptor().path_in_schema).all(|(step, name)| step.name == name)
+            })
         });
-        let stored =
-            stored.ok_or_else(|| polars_err!(ComputeError: "a row group lacks the column {}", path.inner.name))?;
+        let stored = stored
+            .ok_or_else(|| polars_err!(ComputeError: "a row group lacks the column {}", path.inner.name))?;
         let (values, rows) = (stored.num_values(), group.num_rows() as i64);
         let fits = values == rows || (path.outer.dtype.is_nested() && values > rows);
         polars_ensure!(fits && stored.byte_range().end <= self.input.size, ComputeError: "its index does not match its data");
@@ -91,9 +93,16 @@ impl Parquet {
     /// Records, and lists other than vectors of fractions, are decoded a whole row group at a time.
     fn check_lists_fit(&self, memory: u64) -> Result<()> {
         let nested = self.paths.iter().filter(|path| path.outer.dtype.is_nested());
-        let stored = nested.flat_map(|path| self.metadata.row_groups.iter().filter_map(|group| self.stored(group, path).ok()));
+        let stored = nested.flat_map(|path| {
+            self.metadata.row_groups.iter().filter_map(|group| self.stored(group, path).ok())
+        });
         let largest = stored.filter(|column| Precision::of(column).is_none()).map(decoded_bytes).max();
-        limits::check_whole(&self.input.name, largest.unwrap_or(0) as u64, memory, "Parquet with smaller row groups")
+        limits::check_whole(
+            &self.input.name,
+            largest.unwrap_or(0) as u64,
+            memory,
+            "Parquet with smaller row groups",
+        )
     }
 
     /// The first rows of a field. If it holds lists, they include one that is not missing, if there is any.
@@ -135,9 +144,7 @@ impl FormatReader for Parquet {
                     Ok(stored) => stored,
                     Err(error) => return Box::new([Err(error)].into_iter()),
                 };
-                let chunks = chunks
-                    .get_or_insert_with(|| chunks_of(group, &parsers).into())
-                    .clone();
+                let chunks = chunks.get_or_insert_with(|| chunks_of(group, &parsers).into()).clone();
                 let own = GroupColumn { input, path, parser: parsers[column], column, line, chunks };
                 own.jobs(PageStream::new(reader.clone(), stored), group.num_rows())
             })
@@ -146,7 +153,9 @@ impl FormatReader for Parquet {
 }
 
 fn decoded_bytes(column: &ColumnChunkMetadata) -> usize {
-    (column.num_values() as usize).saturating_mul(DECODED_VALUE_BYTES).max(column.uncompressed_size() as usize)
+    (column.num_values() as usize)
+        .saturating_mul(DECODED_VALUE_BYTES)
+        .max(column.uncompressed_size() as usize)
 }
 
 /// Long texts make for short chunks, as many columns do.
@@ -164,7 +173,9 @@ impl<'a> GroupColumn<'a> {
     fn jobs(self, pages: PageStream<'a>, rows: usize) -> ReadJobs<'a> {
         match (self.parser.vector_width(), Precision::of(pages.column)) {
             (Some(width), Some(precision)) => self.vector_jobs(pages, rows, width, precision),
-            _ if decoded_bytes(pages.column) > WINDOW_BYTES && !self.path.outer.dtype.is_nested() => self.window_jobs(pages),
+            _ if decoded_bytes(pages.column) > WINDOW_BYTES && !self.path.outer.dtype.is_nested() => {
+                self.window_jobs(pages)
+            }
             _ => {
                 let job = self.clone().job(move |batch| {
                     let array = pages.whole()?.decode(self.path, None)?;

@@ -38,9 +38,10 @@ fn refine(stored: &mut Type, declared: &Type) {
         (Type::Int64, duration @ Type::Duration(_)) => *stored = duration.clone(),
         (Type::Utf8View, coded @ Type::Dictionary(..)) => *stored = coded.clone(),
         (Type::Timestamp(_, zone), Type::Timestamp(_, named)) => *zone = named.clone(),
-        (Type::Struct(fields), Type::Struct(declared)) => {
-            fields.iter_mut().zip(declared).for_each(|(field, declared)| refine(&mut field.dtype, &declared.dtype))
-        }
+        (Type::Struct(fields), Type::Struct(declared)) => fields
+            .iter_mut()
+            .zip(declared)
+            .for_each(|(field, declared)| refine(&mut field.dtype, &declared.dtype)),
         _ => {}
     }
 }
