@@ -11,8 +11,8 @@ use crate::{Result, names};
 pub const TINY_CLASS: usize = 5;
 
 /// Of two classes, the one that people look for has one of these names.
-const POSITIVE_WORDS: [&str; 10] =
-    ["true", "yes", "y", "t", "positive", "pos", "case", "abnormal", "sí", "ja"];
+const POSITIVE_WORDS: [&str; 11] =
+    ["+", "true", "yes", "y", "t", "positive", "pos", "case", "abnormal", "sí", "ja"];
 /// Or the other class has one of these, or starts with a word that denies.
 const NORMAL_WORDS: [&str; 18] = [
     "0",

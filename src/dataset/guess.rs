@@ -35,10 +35,26 @@ const OUTCOMES: [&str; 20] = [
     "survived",
 ];
 /// Words that name some grouping, which is as often a feature as it is the label.
-const GROUPINGS: [&str; 8] =
-    ["category", "condition", "flag", "group", "quality", "status", "type", "variety"];
-/// Groupings that describe a person or the way that rows were split.
-const SELDOM_LABELS: [&str; 6] = ["fold", "gender", "marital", "sex", "split", "train"];
+const GROUPINGS: &[&str] = &[
+    "category",
+    "condition",
+    "flag",
+    "genotype",
+    "group",
+    "phenotype",
+    "quality",
+    "status",
+    "subtype",
+    "tissue",
+    "treatment",
+    "type",
+    "variety",
+];
+/// Groupings that describe a person.
+const SELDOM_LABELS: [&str; 3] = ["gender", "marital", "sex"];
+/// Groupings that tell how the rows were measured or split.
+const BOOKKEEPING: [&str; 9] =
+    ["batch", "fold", "lane", "plate", "rep", "replicate", "run", "split", "train"];
 
 /// Points for the name: as a whole, or for a word in it.
 const IS_A_LABEL_NAME: f64 = 7.0;
@@ -47,6 +63,7 @@ const HAS_A_LABEL_WORD: f64 = 3.0;
 const IS_A_GROUPING: f64 = 2.0;
 const HAS_A_GROUPING: f64 = 1.0;
 const IS_SELDOM_A_LABEL: f64 = -1.5;
+const IS_BOOKKEEPING: f64 = -3.5;
 /// Points for the place. Labels mostly come last, and otherwise first after any identifiers.
 const IS_LAST: f64 = 3.0;
 const IS_FIRST: f64 = 1.0;
@@ -99,8 +116,9 @@ fn name_points(name: &str) -> f64 {
         (is(&OUTCOMES), IS_AN_OUTCOME),
         (has(&SELDOM_LABELS), IS_SELDOM_A_LABEL),
         (has(&LABEL_NAMES) || has(&OUTCOMES), HAS_A_LABEL_WORD),
-        (is(&GROUPINGS), IS_A_GROUPING),
-        (has(&GROUPINGS), HAS_A_GROUPING),
+        (has(&BOOKKEEPING), IS_BOOKKEEPING),
+        (is(GROUPINGS), IS_A_GROUPING),
+        (has(GROUPINGS), HAS_A_GROUPING),
     ];
     rules.into_iter().find(|&(applies, _)| applies).map_or(0.0, |(_, points)| points)
 }

@@ -13,7 +13,7 @@ mod roles;
 
 pub use choose::FeatureKey;
 pub use classes::{TINY_CLASS, asked_for};
-pub use cohort::{Cohort, NO_VALUE, Repeats, hashes_at, is_named_like_a_subject};
+pub use cohort::{Cohort, NO_VALUE, Repeats, ZERO, hashes_at, is_named_like_a_subject};
 pub use encoded::Dataset;
 pub use guess::{LabelCandidate, code_columns, guess_label, label_candidates};
 pub use label::label_classes;

@@ -31,7 +31,9 @@ const REPEATS_SAMPLED: usize = 2000;
 const SURPRISE_MARGIN: f64 = 6.0;
 /// Coded columns are seldom independent, so a table that is mostly coded needs far more surprise.
 const SURPRISE_MARGIN_IF_CODED: f64 = 16.0;
-/// A column with more values than this is measured and not coded.
+/// A column is measured, and not coded, if it has a value for every five distinct rows, or more than the second
+/// of these. It must have more than the first.
+const ALWAYS_CODED_VALUES: usize = 8;
 const CODED_VALUES: usize = 30;
 /// Each word of free text adds about this much surprise, which counts of whole cells cannot show.
 const SURPRISE_OF_A_WORD: f64 = 3.0;
@@ -266,7 +268,9 @@ impl ComparedRows<'_> {
         let (mut surprises, mut measured) = (vec![0.0; originals.len()], 0);
         for &column in self.columns {
             let counts = tally(hashes_at(self.table, column, &sample)?);
-            measured += usize::from(counts.len() > CODED_VALUES.min(distinct_rows.len() / 5));
+            measured += usize::from(
+                counts.len() > (distinct_rows.len() / 5).clamp(ALWAYS_CODED_VALUES, CODED_VALUES),
+            );
             let profile = &self.table.columns[column].profile;
             let of_rare_cell = SURPRISE_OF_A_WORD * profile.mean_words.max(profile.width as f64);
             for ((surprise, &own), value) in
@@ -274,6 +278,8 @@ impl ComparedRows<'_> {
             {
                 let others = counts.get(&value).map_or(0, |count| count.saturating_sub(own));
                 let by_count = -((others as f64 + 0.5) / (sample.len() - own + 1) as f64).ln();
+                // A few distinct rows cannot show that a value is rare.
+                let by_count = by_count.min((2.0 * distinct_rows.len() as f64).ln());
                 let is_free = others == 0 && value != NO_VALUE && 2 * counts.len() > distinct_rows.len();
                 *surprise += if is_free { by_count.max(of_rare_cell) } else { by_count };
             }

@@ -9,12 +9,14 @@ use crate::table::{Cells, MISSING, Table};
 
 /// The hash of a missing value.
 pub const NO_VALUE: u64 = 0;
+/// The hash of the number 0.
+pub const ZERO: u64 = of_number(0.0);
 
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
-fn of_number(value: f64) -> u64 {
+const fn of_number(value: f64) -> u64 {
     // A number's own bits will do, turned over so that 0 is not missing. Adding 0 turns −0 into 0.
     if value.is_nan() { NO_VALUE } else { !(value + 0.0).to_bits() }
 }

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 
 pub use self::copies::Repeats;
 use self::copies::{ComparedRows, Copies};
-pub use self::hashes::{NO_VALUE, hashes_at};
+pub use self::hashes::{NO_VALUE, ZERO, hashes_at};
 use self::keys::RowKeys;
 use self::room::Room;
 use self::subjects::Subjects;

@@ -1,7 +1,7 @@
 //! A caveat without a finding: a simple rule on one column beats the whole fit.
 
 use super::evidence::Evidence;
-use super::finding::{Caveat, Code};
+use super::finding::Caveat;
 use crate::text::percent;
 
 /// A smaller lead in balanced accuracy is not worth a sentence in the verdict.
@@ -10,7 +10,10 @@ const LEAST_LEAD: f64 = 0.03;
 const LEAST_ERRORS: f64 = 2.0;
 
 pub(super) fn caveat(evidence: &Evidence<'_>) -> Option<Caveat> {
-    let best = evidence.rules.first().filter(|_| !evidence.has(Code::Leak))?;
+    let best = evidence
+        .rules
+        .first()
+        .filter(|best| evidence.leak().is_none() && !evidence.is_in_verdict(evidence.name(best.column)))?;
     let (alone, whole) = (&best.confusion, &evidence.diagnosis.held_out.as_ref()?.confusion);
     let chance = 1.0 / whole.present().count() as f64;
     // Another metric or other priors give up balanced accuracy on purpose, so take the fit at its best.

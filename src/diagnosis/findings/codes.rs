@@ -2,7 +2,7 @@
 
 use super::coded::{Association, CodedColumn};
 use super::evidence::{Evidence, MOST_TRIED};
-use super::finding::{Caveat, Code, Finding};
+use super::finding::{Code, Finding};
 use crate::Result;
 use crate::message::message;
 use crate::setting::Setting;
@@ -45,15 +45,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         "The whole numbers in {listed} act like codes: neighbouring values go with different classes."
     );
     let advice = message![
-        "Treat each value as a level of its own (",
+        "If they stand for things, such as shops or regions, treat each value as a level of its own (",
         Setting::Categorical.set_to(names.join(",")),
         ")",
         refit.ending()
     ];
-    let caveat = refit.change().map(|change| Caveat {
-        brief: Some(format!("codes? {}", names[0])),
-        sentence: format!("Treating the numbers in {listed} as codes would help ({change})."),
-    });
+    let cause = format!("Treating the numbers in {listed} as codes would help");
+    let caveat = refit.caveat_if_large(format!("codes? {}", names[0]), &cause);
     let finding = Finding::note(Code::Codes, message, advice)
         .warn_if(refit.helps())
         .in_brief(format!("{} may hold codes.", list(&names, 1)));

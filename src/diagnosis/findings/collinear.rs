@@ -85,11 +85,11 @@ fn nested_levels(evidence: &Evidence<'_>) -> Option<Finding> {
     let relations = evidence.relations.iter().filter(|found| !found.among_measurements);
     let twins =
         evidence.fitted.dataset.twins.iter().flat_map(|twin| [&twin.dropped_column, &twin.kept_column]);
-    let advice = "No action is needed, since λ or leaving out the repeated feature deals with it. Read these columns' weights together.";
+    let advice = "The fit allows for this, so no action is needed. Read these columns' weights together.";
     let finding = Finding::note(Code::Collinear, String::new(), advice)
         .about(relations.flat_map(|found| &found.relation.columns).chain(twins));
     let message = format!(
-        "Some of what {} say is the same, as when a town settles the county.",
+        "{} overlap: some levels follow from others, as a county follows from its town.",
         list(&finding.columns, COLUMNS_NAMED)
     );
     (!finding.columns.is_empty()).then(|| Finding { brief: message.clone(), message, ..finding })

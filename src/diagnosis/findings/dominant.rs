@@ -18,13 +18,15 @@ const LEAST_COLUMNS: usize = 3;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let columns = &evidence.diagnosis.column_importance;
-    let is_said = [Code::Leak, Code::Dominant].into_iter().any(|code| evidence.has(code));
+    let is_said = evidence.leak().is_some() || evidence.has(Code::Dominant);
     if is_said || columns.len() < LEAST_COLUMNS || !evidence.separates() {
         return Ok(Vec::new());
     }
     let losses = columns.iter().filter_map(|column| Some((&column.name, column.drop_loss?)));
     let heaviest = losses.max_by(|(_, a), (_, b)| a.total_cmp(b));
-    let Some((name, _)) = heaviest.filter(|&(_, loss)| loss >= LEAST_DROP_LOSS) else {
+    let Some((name, _)) =
+        heaviest.filter(|&(name, loss)| loss >= LEAST_DROP_LOSS && !evidence.is_in_verdict(name))
+    else {
         return Ok(Vec::new());
     };
     let remedy = Remedy::Drop(vec![name.clone()]);

@@ -19,9 +19,11 @@ use crate::metrics::Confusion;
 use crate::spec::{Folding, Remedy};
 use crate::{Result, Task};
 
-/// A fit is quick while its rows, features and the lesser of the two multiply to less than this, and its cells do too.
-const QUICK_PRODUCTS: usize = 1 << 30;
+/// A fit is quick, a tenth of a second or so, while it has fewer cells and takes fewer products than these.
 const QUICK_CELLS: usize = 1 << 21;
+const QUICK_PRODUCTS: usize = 1 << 30;
+/// The solves of all training sets take about this many times the cube of the matrix's side.
+const PRODUCTS_OF_SOLVES: usize = 40;
 /// The most columns for which one kind of finding tries a remedy, since each try is a whole fit.
 pub(super) const MOST_TRIED: usize = 6;
 /// Text whose cells repeat this often, on average, was picked from a list.
@@ -105,7 +107,9 @@ impl<'a> Evidence<'a> {
 
     pub fn is_quick(&self) -> bool {
         let (rows, features) = (self.diagnosis.data.rows_used, self.features.all.len());
-        rows * features <= QUICK_CELLS && rows * features * rows.min(features) <= QUICK_PRODUCTS
+        let side = rows.min(features);
+        rows * features <= QUICK_CELLS
+            && rows * features * side + PRODUCTS_OF_SOLVES * side.pow(3) <= QUICK_PRODUCTS
     }
 
     /// For a remedy whose figures decide nothing, and so are not worth a wait.
@@ -157,17 +161,30 @@ impl<'a> Evidence<'a> {
         self.diagnosis.verdict.separability >= Separability::Weak
     }
 
-    /// There is skill, and the user has not said how it is to be validated.
+    /// There is skill that no leak accounts for, and the user has not said how it is to be validated.
     pub fn is_validated_by_default(&self) -> bool {
         let spec = &self.diagnosis.spec;
-        self.separates() && spec.folding == Folding::Stratified && spec.test.is_none() && !self.is_drift()
+        self.separates()
+            && self.leak().is_none()
+            && spec.folding == Folding::Stratified
+            && spec.test.is_none()
+            && !self.is_drift()
     }
 
-    /// Whether an earlier round suspects this column of a leak.
+    /// The warning of a leak, if an earlier round gave one.
+    pub fn leak(&self) -> Option<&Finding> {
+        self.found.iter().find(|finding| finding.is_warning_of(Code::Leak))
+    }
+
     pub fn is_leak(&self, name: &str) -> bool {
+        self.leak().is_some_and(|leak| leak.columns.iter().any(|own| own == name))
+    }
+
+    /// Whether the verdict already speaks of this column.
+    pub fn is_in_verdict(&self, name: &str) -> bool {
         self.found
             .iter()
-            .any(|finding| finding.code == Code::Leak && finding.columns.iter().any(|own| own == name))
+            .any(|finding| finding.caveat.is_some() && finding.columns.iter().any(|own| own == name))
     }
 
     /// The name of a column of the table.
@@ -228,8 +245,11 @@ impl<'a> Evidence<'a> {
     /// The untransformed number columns whose values no earlier finding is about.
     pub fn unexplained_measurements(&self) -> Vec<Measurement> {
         let about_values = self.found.iter().filter(|finding| ABOUT_VALUES.contains(&finding.code));
-        let explained: foldhash::HashSet<&str> =
-            about_values.flat_map(|finding| &finding.columns).map(String::as_str).collect();
+        let explained: foldhash::HashSet<&str> = about_values
+            .chain(self.leak())
+            .flat_map(|finding| &finding.columns)
+            .map(String::as_str)
+            .collect();
         let measurement = |column: usize| {
             let feature = self.feature_of(column, FeatureKind::Continuous)?;
             let is_open = self.fitted.dataset.facts(column).as_read && !explained.contains(self.name(column));

@@ -189,6 +189,10 @@ impl Finding {
         Self { caveat: caveat.into(), ..self }
     }
 
+    pub(super) fn is_warning_of(&self, code: Code) -> bool {
+        self.rank() == (Severity::Warning, code)
+    }
+
     pub(super) fn rank(&self) -> (Severity, Code) {
         (self.severity, self.code)
     }

@@ -54,7 +54,8 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let message = if flat.is_empty() {
         format!("The within-class covariance {state}.")
     } else {
-        format!("The within-class covariance {state}: {} does not vary within a class.", list(&flat, 3))
+        let does = if flat.len() == 1 { "does" } else { "do" };
+        format!("The within-class covariance {state}: {} {does} not vary within a class.", list(&flat, 3))
     };
 
     let lambda = fits.lambda(mending_lambda(fits));
@@ -73,11 +74,11 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         .about(flat.into_iter().chain(related));
     if mended {
         // Dropping a column that follows from others removes the cause.
-        let cause = evidence.found.iter().find(|own| own.code == Code::Collinear && own.remedy.is_some());
+        let cause = evidence.found.iter().find(|own| own.code == Code::Collinear);
         let Some(cause) = cause.filter(|_| is_fault_of_measurements) else { return Ok(vec![finding]) };
         let Finding { brief, remedy, after, advice, .. } = cause.clone();
-        let (message, advice) =
-            (format!("{} {brief}", finding.message), message![finding.advice.clone(), " ", advice]);
+        let message = format!("{} {brief}", finding.message);
+        let advice = message![format!("λ = {}, in use, mends it. ", number(lambda)), advice];
         return Ok(vec![Finding { message, brief, remedy, after, advice, ..finding }]);
     }
     let remedy = Remedy::Lambda(vec![lambda]);

@@ -20,6 +20,8 @@ const LEAST_SUBJECTS: usize = 10;
 /// A key can only be learned by heart if it explains this share of the label, and by this many standard errors.
 const LEAST_EXPLAINED: f64 = 0.03;
 const LEAST_ERRORS: f64 = 4.0;
+/// If one value, or being missing, has more of the rows than this, holding it out tests something else.
+const LARGEST_SHARE: f64 = 0.4;
 /// Each try is a whole fit.
 const MOST_KEYS: usize = 2;
 
@@ -43,13 +45,15 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         ")",
         refit.ending()
     ];
-    let is_serious = change.loses_half_the_lead();
+    let is_serious = change.is_far_lower();
     let brief = is_serious.then(|| format!("new {name}: AUC {}", auc(change.after.auc)));
+    let sentence =
+        format!("For values of {name} that training never saw, the AUC is {}.", auc(change.after.auc));
     let finding = Finding::note(Code::Groups, message, advice)
         .warn_if(is_serious)
         .in_brief(format!("A new {name} is harder to judge."));
     let finding = finding.about([name]).with_measured_remedy(Remedy::Group(name.into()), &refit);
-    Ok(vec![finding.in_verdict(Caveat { brief, sentence: format!("But {claim}.") })])
+    Ok(vec![finding.in_verdict(Caveat { brief, sentence })])
 }
 
 fn is_a_key(evidence: &Evidence<'_>, coded: &CodedColumn) -> bool {
@@ -65,7 +69,7 @@ fn is_a_key(evidence: &Evidence<'_>, coded: &CodedColumn) -> bool {
     may_be_new
         && !evidence.is_date(coded.column)
         && !coded.encoded.is_some_and(|own| evidence.is_compound(own))
-        && !evidence.is_leak(&column.name)
+        && coded.groups().all(|rows| rows.len() as f64 <= LARGEST_SHARE * coded.rows().len() as f64)
         && coded.association.explained >= LEAST_EXPLAINED
         && coded.association.errors >= LEAST_ERRORS
 }

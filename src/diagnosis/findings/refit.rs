@@ -13,12 +13,14 @@ use crate::text::{auc, percent};
 use crate::{Error, Result, Task};
 
 /// A smaller gain is not worth a change, however many rows confirm it.
-const USEFUL_GAIN: f64 = 0.01;
+pub(super) const USEFUL_GAIN: f64 = 0.01;
 /// A remedy that gains this much belongs in the verdict.
 const LARGE_GAIN: f64 = 0.04;
 /// An AUC is clearly lower when it falls by this much, by this share of its lead over chance, and beyond its interval.
 const CLEAR_FALL: f64 = 0.03;
 const CLEAR_FALL_SHARE: f64 = 0.15;
+/// It is far lower when it falls by this much, and by half of its lead.
+const FAR_FALL: f64 = 0.1;
 
 /// The outcome of trying a remedy.
 pub(super) enum Refit {
@@ -135,6 +137,10 @@ impl Effect {
 
     pub fn loses_half_the_lead(&self) -> bool {
         self.lead_left() < 0.5
+    }
+
+    pub fn is_far_lower(&self) -> bool {
+        self.loses_half_the_lead() && self.before.auc - self.after.auc >= FAR_FALL
     }
 
     pub fn is_clearly_lower(&self) -> bool {

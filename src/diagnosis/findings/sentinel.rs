@@ -4,7 +4,7 @@ use super::evidence::{Evidence, MOST_TRIED, Measurement};
 use super::finding::{Code, Finding};
 use super::refit::Refit;
 use crate::Result;
-use crate::message::message;
+use crate::message::{Message, message};
 use crate::metrics::Distribution;
 use crate::setting::Setting;
 use crate::spec::Remedy;
@@ -24,8 +24,6 @@ const FROM_MEDIAN: f64 = 3.5;
 const VALUES_BESIDE_ZERO: usize = 10;
 /// Among fewer round values than this, such as prices of 9, 29 and 99, only a gain speaks for a code.
 const FEW_VALUES: usize = 4;
-/// The spike is evidence by itself, so even this small a gain makes it a warning.
-const LEAST_GAIN: f64 = 0.005;
 /// More columns than this are not spelled out.
 const MOST_SPELLED: usize = 8;
 /// Centring a value and adding the centre back changes it by less than this share.
@@ -130,9 +128,8 @@ fn finding(evidence: &Evidence<'_>, spikes: &[Spike]) -> Result<Option<Finding>>
     };
     let rules: Vec<NaRule> = names.iter().flat_map(rules_of).collect();
     let remedy = Remedy::Missing(rules.clone());
-    let may_gain = |refit: &Refit| refit.change().is_none_or(|change| change.gain >= LEAST_GAIN / 2.0);
-    let refit = evidence.refit_if(&remedy, may_gain)?;
-    let gains = refit.change().is_some_and(|change| change.gain >= LEAST_GAIN && change.beats_chance());
+    let refit = evidence.refit_if(&remedy, Refit::may_help)?;
+    let gains = refit.helps();
     if !gains && !refit.failed() && spikes.iter().all(|spike| spike.rest.distinct().len() < FEW_VALUES) {
         return Ok(None);
     }
@@ -146,6 +143,16 @@ fn finding(evidence: &Evidence<'_>, spikes: &[Spike]) -> Result<Option<Finding>>
     if names.len() > 1 {
         message += &format!(" The same goes for {}.", list(&names[1..], MOST_SPELLED));
     }
+    let finding = |advice: Message| {
+        Finding::note(Code::Sentinel, message.clone(), advice)
+            .in_brief(format!("{claim}."))
+            .about(names.iter().copied())
+    };
+    if refit.loses() {
+        return Ok(Some(finding(message![
+            "Check what {code} means. The fit does worse if it is read as missing."
+        ])));
+    }
     let mut advice = message!["If {code} means not measured, read it as missing ("];
     let spelled = names.iter().flat_map(|name| values.iter().map(move |value| format!("{name}={value}")));
     for (place, rule) in spelled.take(MOST_SPELLED).enumerate() {
@@ -155,8 +162,7 @@ fn finding(evidence: &Evidence<'_>, spikes: &[Spike]) -> Result<Option<Finding>>
         message![advice, if rules.len() > MOST_SPELLED { " and so on)" } else { ")" }, refit.ending()];
     let cause = format!("Reading {code} in {} as missing would help", list(&names, 3));
     let caveat = refit.caveat_if_large(format!("is {} missing in {name}?", codes[0]), &cause);
-    let finding = Finding::note(Code::Sentinel, message, advice).warn_if(gains).in_brief(format!("{claim}."));
-    Ok(Some(finding.about(names).with_measured_remedy(remedy, &refit).in_verdict(caveat)))
+    Ok(Some(finding(advice).warn_if(gains).with_measured_remedy(remedy, &refit).in_verdict(caveat)))
 }
 
 #[cfg(test)]

@@ -36,7 +36,6 @@ pub(super) fn dates<'a>(evidence: &Evidence<'a>) -> Vec<&'a str> {
             && matches!(state.role, Role::Feature | Role::Off)
             && state.starts_off.is_none()
             && own.profile.missing as f64 <= MOST_MISSING * table.rows() as f64
-            && !evidence.is_leak(&own.name)
     };
     let mut dates: Vec<usize> = (0..table.columns.len()).filter(orders_rows).collect();
     dates.dedup_by(|later, earlier| go_together(evidence, *earlier, *later));
@@ -69,11 +68,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         ")",
         refit.ending()
     ];
-    let is_serious = change.loses_half_the_lead();
+    let is_serious = change.is_far_lower();
     let brief = is_serious.then(|| format!("future: AUC {}", auc(change.after.auc)));
+    let sentence =
+        format!("Trained only on the past of {name}, the fit reaches an AUC of {}.", auc(change.after.auc));
     let finding = Finding::note(Code::Time, message, advice)
         .warn_if(is_serious)
         .in_brief(format!("Later rows by {name} are harder to judge."));
     let finding = finding.about([name]).with_measured_remedy(Remedy::Time(name.into()), &refit);
-    Ok(vec![finding.in_verdict(Caveat { brief, sentence: format!("But {claim}.") })])
+    Ok(vec![finding.in_verdict(Caveat { brief, sentence })])
 }

@@ -1,10 +1,11 @@
 //! `unequal-spread`: one class is far more spread out than another, though Fisher assumes one spread.
 //!
-//! Spreads come from quartiles, which a few outliers do not move. They are compared along w, where they bear on the
+//! Spreads come from quartiles, which a few outliers do not move. They are compared in the scores, where they bear on the
 //! decision, and in the columns of most weight.
 
 use super::evidence::Evidence;
 use super::finding::{Code, Finding};
+use super::refit::USEFUL_GAIN;
 use crate::Result;
 use crate::diagnosis::result::Separability;
 use crate::features::ColumnKind;
@@ -19,8 +20,6 @@ use crate::text::{percent, significant};
 const NOTED_RATIO: f64 = 2.0;
 /// The ratio must be this much even at the low end of its interval.
 const SURE_RATIO: f64 = 1.7;
-/// At this ratio it is a warning, unless the classes separate well anyway.
-const SERIOUS_RATIO: f64 = 3.0;
 /// The quartiles of a smaller class are too unsteady to judge.
 const LEAST_ROWS: usize = 30;
 /// These many columns and rows give the typical spread closely enough.
@@ -62,7 +61,10 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let by_bayes = evidence.fitted.scores.rules.iter().find(|outcome| outcome.rule == ThresholdRule::Bayes);
     let by_bayes =
         by_bayes.map(|outcome| outcome.confusion.balanced_accuracy()).zip(diagnosis.held_out.as_ref());
-    let by_bayes = by_bayes.filter(|(after, before)| *after > before.balanced_accuracy);
+    let by_bayes = by_bayes.filter(|(after, before)| *after >= before.balanced_accuracy + USEFUL_GAIN);
+    let helps = by_bayes.is_some_and(|(after, before)| {
+        after - before.balanced_accuracy >= evidence.standard_error(&before.confusion)
+    });
     let ending = if let Some((after, before)) = by_bayes {
         let figures = format!("balanced accuracy {} → {}", percent(before.balanced_accuracy), percent(after));
         message![
@@ -79,7 +81,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         message!["QDA allows for this, and a log may even it out", ending],
     )
     .in_brief(format!("Class {wide} is far more spread out."))
-    .warn_if(ratio >= SERIOUS_RATIO && separability < Separability::Good);
+    .warn_if(helps);
     Ok(vec![finding.with_remedy(by_bayes.map(|_| Remedy::Threshold(ThresholdRule::Bayes)))])
 }
 

@@ -25,6 +25,7 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Vec<Suspect> {
         Suspect {
             columns: vec![*column],
             claim: format!("{name} alone {nearly}decides {label} ({score} balanced accuracy)"),
+            marked_class: None,
         }
     };
     // A text or a vector holds many measurements, and is meant to decide the label.

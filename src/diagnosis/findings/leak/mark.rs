@@ -3,7 +3,7 @@
 
 use super::suspect::{Suspect, errors_beyond_doubt};
 use crate::Result;
-use crate::dataset::NO_VALUE;
+use crate::dataset::{NO_VALUE, ZERO};
 use crate::diagnosis::findings::coded::{CodedColumn, CodedRow};
 use crate::diagnosis::findings::evidence::Evidence;
 use crate::linear::argmax;
@@ -16,6 +16,10 @@ use crate::text::{percent, significant};
 /// small share of that is enough. Many a sound symptom is seen in one class only, so a value needs more.
 const FILLED_IN_SHARE: f64 = 0.15;
 const VALUE_SHARE: f64 = 0.3;
+/// A 0 or a missing value often means only that nothing was detected, so it needs more still. So does any mark of
+/// a class with most of the rows, since it is common for a trait to rule out a rare outcome.
+const PLAIN_SHARE: f64 = 0.5;
+const MOST_ROWS: f64 = 0.6;
 /// Among several classes it is common for one to have a trait of its own, so only an exact match counts.
 const EXACT_SHARE: f64 = 0.98;
 /// The other classes bear it this much more seldom, and the second much beyond doubt.
@@ -52,11 +56,12 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Result<Vec<Suspect>> {
     }
     found.sort_by(|(_, a, _), (_, b, _)| b.share.total_cmp(&a.share));
     let suspect = |(column, Mark { class, share, others }, how): (usize, Mark, String)| {
-        let (name, class) = (evidence.name(column), &evidence.diagnosis.data.classes[class].name);
+        let (name, marked) = (evidence.name(column), &evidence.diagnosis.data.classes[class].name);
         let never = if others == 0 { "never" } else { "almost never" };
         Suspect {
             columns: vec![column],
-            claim: format!("{name} {how} in {} of class {class} and {never} elsewhere", percent(share)),
+            claim: format!("{name} {how} in {} of class {marked} and {never} elsewhere", percent(share)),
+            marked_class: Some(class),
         }
     };
     Ok(found.into_iter().map(suspect).collect())
@@ -74,7 +79,10 @@ fn mark(evidence: &Evidence<'_>, marked: impl Iterator<Item = Class>, least_shar
     let (rate, per_unit) = (others as f64 / other_rows, evidence.rows_per_unit());
     let [_, highest_rate] = wilson_interval(rate, other_rows / per_unit, errors_beyond_doubt(evidence));
     let in_table = |class: usize| counts[class] as f64 * weights[class];
+    let classes = &evidence.diagnosis.data.classes;
+    let is_majority = classes[class].count as f64 > MOST_ROWS * evidence.diagnosis.data.rows_used as f64;
     let is_mark = share >= least_share
+        && (share >= PLAIN_SHARE || !is_majority)
         && counts[class] as f64 >= LEAST_ROWS as f64 * per_unit
         && SHOWN_RATIO * rate <= share
         && SURE_RATIO * highest_rate <= share
@@ -97,19 +105,24 @@ fn by_value(evidence: &Evidence<'_>, coded: &CodedColumn) -> Result<Option<(Mark
     if let Some(mark) = lacking(NO_VALUE, FILLED_IN_SHARE) {
         return Ok(Some((mark, "is filled in".into())));
     }
-    if let Some(mark) = having(coded.missing(), value_share) {
+    if let Some(mark) = having(coded.missing(), value_share.max(PLAIN_SHARE)) {
         return Ok(Some((mark, "is missing".into())));
     }
     let is_amount = coded.values >= AMOUNT_VALUES;
     let is_scale =
         evidence.fitted.table().columns[coded.column].kind == Kind::Number && !is_amount && coded.values > 2;
     for rows in coded.groups().filter(|rows| rows.len() >= LEAST_ROWS && !is_scale) {
-        if let Some(mark) = having(rows, value_share) {
+        let is_nothing = [NO_VALUE, ZERO].contains(&rows[0].value);
+        if let Some(mark) = having(rows, if is_nothing { value_share.max(PLAIN_SHARE) } else { value_share })
+        {
             return Ok(Some((mark, format!("is {}", spelled(&rows[0])?))));
         }
     }
     // An amount that is 0 wherever nothing happened is as good as not filled in.
     let Some([usual, ..]) = coded.groups().max_by_key(|rows| rows.len()) else { return Ok(None) };
+    if coded.values <= 2 {
+        return Ok(None);
+    }
     let unusual = lacking(usual.value, if is_amount { FILLED_IN_SHARE } else { value_share });
     unusual.map(|mark| Ok((mark, format!("is other than {}", spelled(usual)?)))).transpose()
 }

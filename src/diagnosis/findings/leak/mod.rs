@@ -3,6 +3,7 @@
 //! It can do so `alone`, by a `mark` that part of one class bears, or `together` with a few others.
 
 mod alone;
+mod followers;
 mod mark;
 mod suspect;
 mod together;
@@ -22,6 +23,8 @@ use crate::text::list;
 /// The message says how this many suspects give the label away, and names this many more.
 const MOST_EXPLAINED: usize = 3;
 const MOST_NAMED: usize = 12;
+/// A class that loses this much recall without the suspects was found through them.
+const CLEAR_LOSS: f64 = 0.1;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     if evidence.diagnosis.held_out.is_none() {
@@ -39,12 +42,16 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         let joint = together::suspect(evidence).filter(|joint| !joint.columns.iter().all(is_known));
         suspects.extend(joint);
     }
-    if suspects.is_empty() { Ok(Vec::new()) } else { Ok(vec![finding(evidence, &suspects)?]) }
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let followers = followers::of(evidence, &suspects);
+    Ok(vec![finding(evidence, &suspects, &followers)?])
 }
 
 /// How to get more out of a column is beside the point if it is a leak.
 pub(super) fn drop_advice_on_suspects(findings: &mut Vec<Finding>) {
-    let leaks = findings.iter().filter(|finding| finding.code == Code::Leak);
+    let leaks = findings.iter().filter(|finding| finding.is_warning_of(Code::Leak));
     let suspects: Vec<String> = leaks.flat_map(|leak| leak.columns.clone()).collect();
     findings.retain(|finding| {
         !ABOUT_VALUES.contains(&finding.code)
@@ -53,9 +60,14 @@ pub(super) fn drop_advice_on_suspects(findings: &mut Vec<Finding>) {
     });
 }
 
-fn finding(evidence: &Evidence<'_>, suspects: &[Suspect]) -> Result<Finding> {
+fn finding(evidence: &Evidence<'_>, suspects: &[Suspect], followers: &[Suspect]) -> Result<Finding> {
     let mut names: Vec<String> = Vec::new();
-    for name in suspects.iter().flat_map(|suspect| &suspect.columns).map(|&column| evidence.name(column)) {
+    for name in suspects
+        .iter()
+        .chain(followers)
+        .flat_map(|suspect| &suspect.columns)
+        .map(|&column| evidence.name(column))
+    {
         if !names.iter().any(|known| known == name) {
             names.push(name.into());
         }
@@ -65,6 +77,14 @@ fn finding(evidence: &Evidence<'_>, suspects: &[Suspect]) -> Result<Finding> {
     if !others.is_empty() {
         let others = others.iter().flat_map(|suspect| &suspect.columns).map(|&column| evidence.name(column));
         message.push(format!("Also suspect: {}.", list(others, MOST_NAMED)));
+    }
+    match followers {
+        [] => {}
+        [only] => message.push(format!("{}.", only.claim)),
+        _ => {
+            let others = list(&names[names.len() - followers.len()..], MOST_NAMED);
+            message.push(format!("These say the same in other ways: {others}."));
+        }
     }
     let (them, they_are) = if names.len() == 1 { ("it", "it is") } else { ("them", "they are") };
     let remedy = Remedy::Drop(names.clone());
@@ -92,21 +112,57 @@ fn finding(evidence: &Evidence<'_>, suspects: &[Suspect]) -> Result<Finding> {
             .in_verdict(caveat));
     }
     let label = &evidence.diagnosis.data.label;
+    if are_sound_traits(evidence, suspects, &refit) {
+        let claim = format!("The classes also separate without {}", list(&names, MOST_EXPLAINED));
+        let advice = message![
+            format!(
+                "{claim}, so {they_are} probably sound. If {they_are} not known before {label} is, drop {them} ("
+            ),
+            exclude,
+            ")",
+            refit.ending()
+        ];
+        let marks = if names.len() == 1 { "marks" } else { "each mark" };
+        let sentence = format!(
+            "{} {marks} one class, so check that {they_are} known in advance.{without}",
+            list(&names, 2)
+        );
+        let finding = Finding::note(Code::Leak, message.join(" "), advice)
+            .in_brief(format!("{} {marks} one class.", list(&names, 1)));
+        return Ok(finding
+            .about(&names)
+            .with_measured_remedy(remedy, &refit)
+            .in_verdict(Caveat { brief: None, sentence }));
+    }
+    let further = further_suspects(evidence, &names, &refit);
     let advice = message![
         format!("Check that {they_are} known before {label} is. If not, drop {them} ("),
         exclude,
         ")",
         refit.ending(),
-        further_suspects(evidence, &names, &refit)
+        further.as_str()
     ];
-    let sentence = match suspects {
-        [only] => format!("But {}, which may be a leak.{without}", only.claim),
-        _ => format!("But {} give {label} away, which may be a leak.{without}", list(&names, MOST_EXPLAINED)),
+    let claim = match (suspects, followers) {
+        ([only], []) => only.claim.clone(),
+        _ => format!("{} give {label} away", list(&names, MOST_EXPLAINED)),
     };
+    let sentence = format!("But {claim}, which may be a leak.{without}{further}");
     let caveat = Caveat { brief: Some(format!("leak? {}", names[0])), sentence };
     let finding = Finding::warning(Code::Leak, message.join(" "), advice)
         .in_brief(format!("{} may give the label away.", list(&names, 1)));
     Ok(finding.about(&names).with_measured_remedy(remedy, &refit).in_verdict(caveat))
+}
+
+/// Among several classes one often has a trait of its own, and among thousands of genes some decide the label.
+/// Such columns are taken for sound if their classes are found as well without them.
+fn are_sound_traits(evidence: &Evidence<'_>, suspects: &[Suspect], refit: &Refit) -> bool {
+    let Some(change) = refit.change() else { return false };
+    let (classes, is_wide) = (evidence.class_rows.len(), evidence.fitted.fits.final_fit.training.is_wide());
+    let is_still_found = |class: usize| change.before.recall[class] - change.after.recall[class] < CLEAR_LOSS;
+    suspects.iter().all(|suspect| match suspect.marked_class {
+        Some(class) => (classes > 2 || is_wide) && is_still_found(class),
+        None => is_wide && (0..classes).all(is_still_found),
+    })
 }
 
 /// A table with one leak often has others, which look like good measurements. Only the user can tell.

@@ -10,6 +10,8 @@ const DOUBT: f64 = 0.05;
 pub(super) struct Suspect {
     pub columns: Vec<usize>,
     pub claim: String,
+    /// The class that it marks, if it gives away only that.
+    pub marked_class: Option<usize>,
 }
 
 /// The standard errors that put a result beyond doubt, given how many columns were tried.

@@ -48,6 +48,7 @@ pub(super) fn suspect(evidence: &Evidence<'_>) -> Option<Suspect> {
             return Some(Suspect {
                 columns: chosen,
                 claim: format!("{names} together decide {label} ({score} balanced accuracy)"),
+                marked_class: None,
             });
         }
     }
