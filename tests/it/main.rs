@@ -14,4 +14,5 @@ mod reports;
 mod snapshot;
 mod vectors;
 mod version_1;
+mod whole_table;
 mod workbench;

@@ -1,20 +1,22 @@
 //! How columns become features, and labels classes.
 
+use crate::Task;
 use crate::dataset::{Role, column_states, switch_columns};
-use crate::diagnosis::{Code, Separability};
+use crate::diagnosis::{Code, Separability, Session};
+use crate::features::{ColumnKind, OffReason};
 use crate::spec::Spec;
 
-use super::made_up::{finding, gaussians, names};
+use super::made_up::{MEMORY, finding, gaussians, names};
 
 #[test]
-fn gaps_levels_and_twins_are_encoded_as_documented() {
+fn missing_cells_levels_and_twins_are_encoded_as_documented() {
     let table = gaussians(&[50, 50], 2, 1.0, 0)
         .map("x1", |row, x| if row % 10 == 0 { String::new() } else { x.to_string() })
         .with("size", |row, _| ["big", "big", "small", "", "big", "small", "big"][row % 7])
         .with("copy", |row, _| if matches!(row % 7, 2 | 5) { "yes" } else { "no" })
         .with("code", |row, _| [3, 3, 7][row % 3]);
     let diagnosis = table.diagnose(Spec { categorical: names(&["code"]), ..Spec::default() });
-    assert_eq!(diagnosis.data.features, ["x0", "x1", "x1?", "size=small", "size=(gap)", "code=7"]);
+    assert_eq!(diagnosis.data.features, ["x0", "x1", "x1?", "size=small", "size=(missing)", "code=7"]);
     assert_eq!(finding(&diagnosis, Code::Collinear).columns, ["copy", "size"]);
     assert_eq!(finding(&diagnosis, Code::Missing).columns, ["size", "x1"]);
 }
@@ -29,29 +31,72 @@ fn letter_case_does_not_split_a_level_unless_it_is_a_genotype() {
     assert_eq!(finding(&diagnosis, Code::Reading).columns, ["isle"]);
 }
 
-#[test]
-fn levels_past_fifty_are_pooled() {
-    let table = gaussians(&[300, 300], 1, 1.0, 0).with("town", |row, _| format!("t{}", row % 70));
-    let features = table.by_default().data.features;
-    assert_eq!((features.len(), features[50].as_str()), (51, "town=(other)"));
+fn kind_of<T: ToString>(name: &str, cell: impl Fn(usize) -> T) -> (ColumnKind, Option<OffReason>) {
+    let table = gaussians(&[150, 150], 1, 1.0, 0).with(name, |row, _| cell(row));
+    let session = Session::open(&[table.source()], &Spec::default(), MEMORY, &Task::default()).unwrap();
+    let state = column_states(session.table(), &Spec::default()).unwrap()[2];
+    (state.kind, state.starts_off)
 }
 
 #[test]
-fn identifiers_dates_and_constants_start_off_until_named() {
+fn text_is_levels_then_a_score_then_an_identifier_as_its_values_multiply() {
+    assert_eq!(kind_of("town", |row| format!("t{}", row % 50)), (ColumnKind::Levels, None));
+    assert_eq!(kind_of("town", |row| format!("t{}", row % 51)), (ColumnKind::LevelScore, None));
+    assert_eq!(kind_of("town", |row| format!("t{}", row % 269)).1, None);
+    assert_eq!(kind_of("town", |row| format!("t{}", row % 270)).1, Some(OffReason::Identifier));
+}
+
+#[test]
+fn text_of_many_values_is_words_if_its_cells_have_several() {
+    assert_eq!(kind_of("tags", |row| format!("a{}|b{}", row % 20, row % 19)), (ColumnKind::Words, None));
+    assert_eq!(kind_of("tags", |row| format!("a{}-b{}", row % 20, row % 19)).1, Some(OffReason::Identifier));
+    assert_eq!(kind_of("tags", |row| format!("one of {}", row % 20)).0, ColumnKind::Levels);
+}
+
+#[test]
+fn whole_numbers_are_codes_or_times_by_their_name_and_range() {
+    assert_eq!(kind_of("seller_id", |row| row * 7 % 60), (ColumnKind::LevelScore, None));
+    assert_eq!(kind_of("zip", |row| row * 7 % 6).0, ColumnKind::Levels);
+    assert_eq!(kind_of("visits", |row| row * 7 % 60).0, ColumnKind::Number);
+    assert_eq!(kind_of("v1", |row| 1_700_000_000 + row * 7000).0, ColumnKind::Date);
+    assert_eq!(kind_of("v1", |row| 1_700_000_000 + row * 7).0, ColumnKind::Number);
+    assert_eq!(kind_of("v1", |row| 500_000_000 + row * 7000).0, ColumnKind::Number);
+    assert_eq!(kind_of("created", |row| 500_000_000_000 + row * 7000).0, ColumnKind::Date);
+    assert_eq!(kind_of("time", |row| 50_000 + row * 7).0, ColumnKind::Number);
+}
+
+#[test]
+fn a_date_starts_off_only_if_it_reads_two_ways() {
+    assert_eq!(kind_of("day", |row| format!("{}/02/2024", row % 13 + 1)), (ColumnKind::Date, None));
+    assert_eq!(kind_of("day", |row| format!("{}/02/2024", row % 12 + 1)).1, Some(OffReason::AmbiguousDate));
+}
+
+#[test]
+fn a_weekday_needs_ten_rows_for_each_day() {
+    let has_weekdays = |rows: usize| {
+        let table =
+            gaussians(&[35, rows - 35], 1, 1.0, 0).with("day", |row, _| format!("2024-03-{}", row % 14 + 10));
+        table.by_default().data.features.contains(&"day=Sat".into())
+    };
+    assert!(has_weekdays(70) && !has_weekdays(69));
+}
+
+#[test]
+fn identifiers_and_constants_start_off_until_named() {
     let table = gaussians(&[30, 30], 1, 1.0, 0)
         .with("n", |row, _| row + 1)
         .with("patient_id", |row, _| row * 7919 % 1009)
         .with("ref", |row, _| format!("R{row}"))
-        .with("day", |row, _| format!("2024-03-{:02}", row % 28 + 1))
-        .with("remark", |row, _| format!("seen on visit number {row}"))
+        .with("CLIENTNUM", |row, _| row * 7907 % 1013)
+        .with("blank", |_, _| "")
         .with("site", |_, _| 4);
     let diagnosis = table.by_default();
     let reasons: Vec<&str> =
         diagnosis.data.excluded.iter().map(|excluded| excluded.reason.as_str()).collect();
-    assert_eq!(reasons, ["identifier", "identifier", "identifier", "date", "free text", "constant"]);
+    assert_eq!(reasons, ["identifier", "identifier", "identifier", "identifier", "empty", "constant"]);
     assert_eq!(
-        table.diagnose(Spec { features: names(&["*,n,day"]), ..Spec::default() }).data.features,
-        ["x0", "n", "day"]
+        table.diagnose(Spec { features: names(&["*,n"]), ..Spec::default() }).data.features,
+        ["x0", "n"]
     );
 
     let (table, mut spec) = (diagnosis.fitted.table(), diagnosis.spec.clone());
