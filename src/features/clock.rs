@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{NaiveDate, NaiveTime};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -70,11 +70,22 @@ impl Clock {
 
 /// `None` for a missing instant.
 #[inline]
-pub fn civil_time(seconds: f64) -> Option<NaiveDateTime> {
+pub fn civil_date(seconds: f64) -> Option<NaiveDate> {
     if seconds.is_nan() {
         return None;
     }
-    DateTime::from_timestamp(seconds.floor() as i64, 0).map(|time| time.naive_utc())
+    NaiveDate::from_epoch_days(whole_days(seconds).try_into().ok()?)
+}
+
+/// Since 1970, rounded down.
+#[inline]
+pub fn whole_hours(seconds: f64) -> i64 {
+    (seconds as i64).div_euclid(3600)
+}
+
+#[inline]
+pub fn whole_days(seconds: f64) -> i64 {
+    whole_hours(seconds).div_euclid(24)
 }
 
 /// By row, seconds since 1970; NaN where the cell is missing.

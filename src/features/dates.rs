@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use chrono::{Datelike, Month, Timelike, Weekday};
+use chrono::{Datelike, Month, Weekday};
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
 use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart};
-use super::clock::{Clock, DAY, Instants, civil_time};
+use super::clock::{Clock, DAY, Instants, civil_date, whole_hours};
 use super::encoding::{ChunkRows, EncoderInput, Encoding, Filler, MissingAs, TrainingFacts};
 use super::numbers::{centred, is_worth_marking};
 use super::training::TrainingRows;
@@ -168,12 +168,13 @@ impl Cycle {
     /// From 0, which is January, Monday or midnight.
     #[inline]
     fn level(self, seconds: f64) -> Option<usize> {
-        let time = civil_time(seconds)?;
+        let hours = (!seconds.is_nan()).then(|| whole_hours(seconds))?;
         Some(match self {
-            Self::Month => time.month0(),
-            Self::Weekday => time.weekday().num_days_from_monday(),
-            Self::Hour => time.hour(),
-        } as usize)
+            Self::Month => civil_date(seconds)?.month0() as usize,
+            // 1970 began on a Thursday.
+            Self::Weekday => (hours.div_euclid(HOURS as i64) + Weekday::Thu as i64).rem_euclid(7) as usize,
+            Self::Hour => hours.rem_euclid(HOURS as i64) as usize,
+        })
     }
 
     fn level_name(self, level: u8) -> String {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::breakdown::{Breakdown, BreakdownEntry, BreakdownPart, chi_square, strongest};
-use super::clock::{Clock, DAY, Instants, civil_time};
+use super::clock::{Clock, Instants, civil_date, whole_days};
 use super::column_kind::has_repeats;
 use super::encoding::{
     ChunkRows, EncoderInput, Encoding, Filler, LearnedScores, LevelMeanings, MissingAs, TrainingFacts,
@@ -106,7 +106,7 @@ impl KeyedLevels {
 }
 
 fn day_name(seconds: f64) -> String {
-    civil_time(seconds).map_or(MISSING_KEY.into(), |time| time.date().to_string())
+    civil_date(seconds).map_or(MISSING_KEY.into(), |date| date.to_string())
 }
 
 fn by_day(instants: &[f64]) -> Factor {
@@ -115,7 +115,7 @@ fn by_day(instants: &[f64]) -> Factor {
         if seconds.is_nan() {
             return MISSING;
         }
-        *by_number.entry((seconds / DAY).floor() as i64).or_insert_with(|| {
+        *by_number.entry(whole_days(seconds)).or_insert_with(|| {
             names.push(day_name(seconds));
             names.len() as u32 - 1
         })

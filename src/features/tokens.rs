@@ -13,11 +13,18 @@ enum CharKind {
     Break,
 }
 
+#[inline]
 fn kind_of(c: char) -> CharKind {
-    use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai, Tibetan};
     match c {
         '0'..='9' | 'a'..='z' | 'A'..='Z' => CharKind::Letter,
         '\0'..='\x7f' => CharKind::Break,
+        _ => kind_beyond_ascii(c),
+    }
+}
+
+fn kind_beyond_ascii(c: char) -> CharKind {
+    use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai, Tibetan};
+    match c {
         '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}' => CharKind::Picture,
         _ if !c.is_alphanumeric() && !is_combining_mark(c) => CharKind::Break,
         // Japanese lengthens a vowel with a mark that belongs to no one script.

@@ -1,6 +1,7 @@
 //! Learning a word score: ridge regression of a class on the rows' words, which is Fisher's direction among them.
 //!
-//! A row x has each of its words' idf, scaled to length 1. Conjugate gradients solve (XᵀX + λI)·w = Xᵀ(y − ȳ).
+//! A row x has each of its words' idf, scaled to length 1. Conjugate gradients solve (XᵀX + λI)·w = Xᵀ(y − ȳ),
+//! preconditioned by the diagonal, so that rare words converge as soon as common ones.
 //! Sixteen training sets are solved at once, in the lanes of one vector, so that they share each pass over the rows.
 
 use std::array::from_fn;
@@ -15,8 +16,10 @@ use crate::{Result, Task};
 const LANES: usize = 16;
 /// For rows of length 1, about what two rows weigh. Held-out figures change little between 1 and 4.
 const RIDGE: f32 = 2.0;
-/// Further steps only fit rarer words more closely, and gain nothing held out.
-const STEPS: usize = 15;
+/// A set is solved once its squared residual has shrunk to this share. Further steps gain nothing held out.
+const SOLVED_SHARE: f64 = 1e-3;
+/// Ordinary text needs under half of these.
+const MOST_STEPS: usize = 15;
 /// A stripe of rows has its own sum for every word, so it must have this many words to repay that.
 const WORDS_PER_STRIPE: usize = 100_000;
 const MOST_STRIPES: usize = 4;
@@ -58,14 +61,15 @@ impl WordMatrix {
 
     pub fn weights(&self, plan: &ScorePlan<'_>, task: &Task) -> Result<WordWeights> {
         let (counts, per_row) = (plan.class_counts(), plan.values_per_row());
+        let inverse_diagonal = self.inverse_diagonal(plan);
         let of_class = |class: usize| {
             let (mut values, mut saved) = (vec![0.0; plan.rows() * per_row], Vec::new());
             for first in (0..plan.sets.len()).step_by(LANES) {
                 let share =
                     |counts: &Vec<usize>| counts[class] as f32 / counts.iter().sum::<usize>().max(1) as f32;
                 let shares = from_fn(|lane| counts.get(first + lane).map_or(0.0, share));
-                let weights = self.solve(plan, first, class, shares, task)?;
-                let scaled = self.times_idf(&weights);
+                let weights = self.solve(plan, first, class, shares, &inverse_diagonal, task)?;
+                let scaled = times(&weights, &self.idf);
                 values.par_chunks_mut(per_row).enumerate().with_min_len(1024).for_each(|(row, values)| {
                     let scores = self.dot(plan.data_row(row), &scaled);
                     for (value, &set) in values.iter_mut().zip(plan.sets_of(row)) {
@@ -85,6 +89,17 @@ impl WordMatrix {
         Ok(WordWeights { scores: Scores { by_feature, values_per_row: per_row }, saved })
     }
 
+    /// By word, 1 over its entry of XᵀX + λI on the plan's rows. No label enters it, so it serves every set.
+    fn inverse_diagonal(&self, plan: &ScorePlan<'_>) -> Vec<f32> {
+        let mut squares = vec![0.0; self.idf.len()];
+        let training = (0..plan.rows()).filter(|&row| plan.training_class(row).is_some());
+        for row in training.map(|row| plan.data_row(row)) {
+            let square = f64::from(self.scales[row]).powi(2);
+            self.rows.of(row).iter().for_each(|&word| squares[word as usize] += square);
+        }
+        squares.iter().zip(&self.idf).map(|(&sum, idf)| (sum as f32 * idf * idf + RIDGE).recip()).collect()
+    }
+
     /// By word, its weight under the sets from `first` on, in which the class has these `shares`.
     fn solve(
         &self,
@@ -92,6 +107,7 @@ impl WordMatrix {
         first: usize,
         class: usize,
         shares: Lanes,
+        inverse_diagonal: &[f32],
         task: &Task,
     ) -> Result<Vec<Lanes>> {
         let trains =
@@ -99,13 +115,21 @@ impl WordMatrix {
         let masks: Vec<Lanes> =
             (0..plan.parts()).map(|part| from_fn(|lane| trains(part, lane).into())).collect();
 
-        let mut residual =
-            self.transposed_times(plan, &masks, |_, own| shares.map(|share| f32::from(own == class) - share));
-        let (mut weights, mut step) = (vec![[0.0; LANES]; residual.len()], residual.clone());
-        let mut size = inner_products(&residual, &residual);
-        for _ in 0..STEPS {
+        let targets = [0.0, 1.0].map(|is_of_class| shares.map(|share| is_of_class - share));
+        let mut residual = self.transposed_times(plan, &masks, |_, own| targets[usize::from(own == class)]);
+        let mut weights = vec![[0.0; LANES]; residual.len()];
+        let mut step = times(&residual, inverse_diagonal);
+        let mut size = inner_products(&residual, &step);
+        let first_size = size;
+        for _ in 0..MOST_STEPS {
             task.check()?;
-            let scaled = self.times_idf(&step);
+            // Each set stops by itself, or the labels of one would reach the weights of another.
+            let unsolved =
+                from_fn(|lane| if size[lane] > SOLVED_SHARE * first_size[lane] { size[lane] } else { 0.0 });
+            if unsolved == [0.0; LANES] {
+                break;
+            }
+            let scaled = times(&step, &self.idf);
             let mut image = self.transposed_times(
                 plan,
                 &masks,
@@ -113,20 +137,15 @@ impl WordMatrix {
                 |row, _| self.dot(row, &scaled),
             );
             add_scaled(&mut image, &step, [RIDGE; LANES]);
-            let length = ratios(size, inner_products(&step, &image));
+            let length = ratios(unsolved, inner_products(&step, &image));
             add_scaled(&mut weights, &step, length);
             add_scaled(&mut residual, &image, length.map(|length| -length));
-            let last_size = std::mem::replace(&mut size, inner_products(&residual, &residual));
-            let kept = ratios(size, last_size);
-            for (step, residual) in step.iter_mut().zip(&residual) {
-                *step = from_fn(|lane| residual[lane] + kept[lane] * step[lane]);
-            }
+            let mut next_step = times(&residual, inverse_diagonal);
+            size = inner_products(&residual, &next_step);
+            add_scaled(&mut next_step, &step, ratios(size, unsolved));
+            step = next_step;
         }
         Ok(weights)
-    }
-
-    fn times_idf(&self, by_word: &[Lanes]) -> Vec<Lanes> {
-        by_word.iter().zip(&self.idf).map(|(lanes, idf)| lanes.map(|value| value * idf)).collect()
     }
 
     /// x·w for a row of the data, given w times the idf.
@@ -136,7 +155,8 @@ impl WordMatrix {
         for &word in self.rows.of(row) {
             add(&mut sum, &scaled[word as usize]);
         }
-        sum.map(|value| value * self.scales[row])
+        multiply(&mut sum, &[self.scales[row]; LANES]);
+        sum
     }
 
     /// Xᵀv over each set's rows. `value` gives v from a row of the data and its class. The stripes depend on the
@@ -158,7 +178,8 @@ impl WordMatrix {
                         let Some(class) = plan.training_class(row) else { continue };
                         let (mask, row) = (&masks[plan.part(row)], plan.data_row(row));
                         let mut own = value(row, class);
-                        own.iter_mut().zip(mask).for_each(|(own, mask)| *own *= mask * self.scales[row]);
+                        multiply(&mut own, mask);
+                        multiply(&mut own, &[self.scales[row]; LANES]);
                         for &word in self.rows.of(row) {
                             add(&mut sums[word as usize], &own);
                         }
@@ -170,7 +191,7 @@ impl WordMatrix {
         let mut by_stripe: Vec<_> = stripes(plan.rows(), 1, count).into_par_iter().map(of_stripe).collect();
         let mut total = by_stripe.remove(0);
         by_stripe.iter().for_each(|sums| add_scaled(&mut total, sums, [1.0; LANES]));
-        self.times_idf(&total)
+        times(&total, &self.idf)
     }
 }
 
@@ -182,9 +203,24 @@ fn add(sum: &mut Lanes, other: &Lanes) {
     }
 }
 
+#[inline(always)]
+fn multiply(product: &mut Lanes, other: &Lanes) {
+    let other = *other;
+    for lane in 0..LANES {
+        product[lane] *= other[lane];
+    }
+}
+
+fn times(by_word: &[Lanes], factors: &[f32]) -> Vec<Lanes> {
+    let mut products = by_word.to_vec();
+    products.iter_mut().zip(factors).for_each(|(lanes, &factor)| multiply(lanes, &[factor; LANES]));
+    products
+}
+
 fn add_scaled(sums: &mut [Lanes], others: &[Lanes], scale: Lanes) {
-    for (sum, other) in sums.iter_mut().zip(others) {
-        add(sum, &from_fn(|lane| scale[lane] * other[lane]));
+    for (sum, &(mut other)) in sums.iter_mut().zip(others) {
+        multiply(&mut other, &scale);
+        add(sum, &other);
     }
 }
 
@@ -196,7 +232,7 @@ fn inner_products(a: &[Lanes], b: &[Lanes]) -> [f64; LANES] {
     sums
 }
 
-/// 0 in a lane that has converged, or that holds no set.
+/// 0 in a lane that is solved, or that holds no set.
 fn ratios(above: [f64; LANES], below: [f64; LANES]) -> Lanes {
     from_fn(|lane| if below[lane] > 0.0 { (above[lane] / below[lane]) as f32 } else { 0.0 })
 }
