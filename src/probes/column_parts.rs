@@ -75,6 +75,17 @@ impl ColumnPart {
         parts
     }
 
+    /// By row, its place among the numbers from −½ to ½, with ties sharing one; 0 for a row that has a level.
+    pub fn centred_ranks(&self) -> Vec<f64> {
+        let (mut ranks, mut below) = (vec![0.0; self.levels.len()], 0);
+        for tie in self.numbers.chunk_by(|a, b| a.value == b.value) {
+            let rank = (below as f64 + tie.len() as f64 / 2.0) / self.numbers.len() as f64 - 0.5;
+            tie.iter().for_each(|own| ranks[own.row] = rank);
+            below += tie.len();
+        }
+        ranks
+    }
+
     fn of_levels(levels: Vec<u16>) -> Self {
         Self { levels, numbers: Vec::new() }
     }

@@ -35,6 +35,8 @@ pub fn column_rule(sample: &Sample, features: &Features, column: usize) -> Confu
 }
 
 pub(super) struct ColumnRule {
+    /// Which of the column's parts it is made on.
+    pub part: usize,
     /// By row.
     pub bins: Vec<usize>,
     /// Training rows by bin and class.
@@ -46,12 +48,12 @@ pub(super) struct ColumnRule {
 impl ColumnRule {
     /// The rule on the best of a column's parts. Only the labels of the `train` folds are read.
     pub fn best(parts: &[ColumnPart], assignment: &Assignment, train: FoldSet) -> Self {
-        let mut rules: Vec<Self> = parts.iter().map(|part| Self::of(part, assignment, train)).collect();
+        let mut rules: Vec<Self> = (0..parts.len()).map(|part| Self::of(parts, part, assignment, train)).collect();
         rules.swap_remove(argmax(rules.iter().map(Self::leave_one_out_recall)))
     }
 
-    fn of(part: &ColumnPart, assignment: &Assignment, train: FoldSet) -> Self {
-        let totals = assignment.class_counts(train);
+    fn of(parts: &[ColumnPart], position: usize, assignment: &Assignment, train: FoldSet) -> Self {
+        let (part, totals) = (&parts[position], assignment.class_counts(train));
         let edges = Self::edges(part, assignment, train, &totals);
         // The intervals come first, and then the levels.
         let mut bins: Vec<usize> =
@@ -63,7 +65,7 @@ impl ColumnRule {
         for (row, class, _) in assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
             counts[bins[row]][class] += 1;
         }
-        Self { bins, counts, totals }
+        Self { part: position, bins, counts, totals }
     }
 
     /// Cuts the number into intervals of equal weight, with each class weighing the same.
