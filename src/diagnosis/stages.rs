@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::result::{Diagnosis, Stage};
 use super::session::Session;
 use super::{classes, findings, markers, odd_rows, permutation, refits, remedies, segments, selection};
-use crate::matrix::{EXACT_ROWS, RowSource, Sample};
+use crate::matrix::RowSource;
 use crate::probes::{self, Comparison};
 use crate::{Result, Task};
 
@@ -37,7 +37,7 @@ impl Session {
                 [] => continue,
                 [Stage::Findings] => findings::examine(self, diagnosis, task)?,
                 [Stage::Models] => {
-                    compare(diagnosis, task, update)?;
+                    compare(self, diagnosis, task, update)?;
                     diagnosis.repeats = refits::repeats(self, diagnosis, task)?;
                 }
                 _ => {
@@ -104,6 +104,7 @@ fn explore(session: &Session, stage: Stage, diagnosis: &Diagnosis, task: &Task) 
 }
 
 fn compare(
+    session: &Session,
     diagnosis: &mut Diagnosis,
     task: &Task,
     update: &mut (dyn FnMut(&Diagnosis) + Send),
@@ -112,24 +113,28 @@ fn compare(
     if diagnosis.held_out.is_none() {
         return Ok(());
     }
-    let sample = Sample::of(&fitted.dataset, EXACT_ROWS, fitted.seed)?;
-    // If all that is held out is copies, there is nothing to compare on.
-    let Some(sample) = fitted.dataset.cohort.without_parted_copies(Cow::Owned(sample))? else {
-        return Ok(());
-    };
-    let sample = sample.into_owned();
     let mut show = |comparison: &Comparison| {
         diagnosis.comparison = Some(comparison.clone());
         update(diagnosis);
     };
-    let headline = probes::Headline {
-        assignment: fitted.dataset.assignment(),
-        fits: &fitted.fits,
-        scores: &fitted.scores,
+    let dataset = &fitted.dataset;
+    let contest = probes::Contest {
+        table: dataset,
+        features: &dataset.features,
+        headline: probes::ScoredFits {
+            assignment: dataset.assignment(),
+            fits: &fitted.fits,
+            scores: &fitted.scores,
+        },
+        seed: fitted.seed,
+        memory: session.spare_memory(),
     };
-    let comparison =
-        probes::compare(sample, &fitted.dataset.features, headline, fitted.seed, task, &mut show)?;
-    findings::add_nonlinear(diagnosis, &comparison);
-    diagnosis.comparison = Some(comparison);
+    // If all that is held out is copies, there is nothing to compare on.
+    let originals =
+        |sample| Ok(dataset.cohort.without_parted_copies(Cow::Owned(sample))?.map(Cow::into_owned));
+    if let Some(comparison) = probes::compare(contest, originals, task, &mut show)? {
+        findings::add_nonlinear(diagnosis, &comparison);
+        diagnosis.comparison = Some(comparison);
+    }
     Ok(())
 }

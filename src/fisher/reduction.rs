@@ -81,7 +81,9 @@ pub(super) fn best_counts(
 ) -> Result<Vec<usize>> {
     let all = moments.features();
     let counts = std::iter::successors(Some(FEWEST_KEPT), |count| Some(2 * count));
-    let counts: Vec<usize> = counts.take_while(|&count| count < all && count <= MOST_KEPT).collect();
+    let most = all.min(settings.most_selected);
+    let counts: Vec<usize> =
+        counts.take_while(|&count| count < all && count <= MOST_KEPT.min(most)).collect();
     let candidates = settings.indices().filter(|&lambda| settings.candidates[lambda]);
     let lambdas: Vec<f64> = candidates.map(|lambda| settings.lambdas[lambda]).collect();
     let sets: BTreeSet<FoldSet> = choosers.iter().flatten().map(|split| split.train).collect();
@@ -89,8 +91,8 @@ pub(super) fn best_counts(
     let ranked: BTreeMap<FoldSet, Vec<usize>> = sets.into_par_iter().map(rank).collect();
 
     let (mut best_counts, mut best_d_primes) =
-        (vec![all; choosers.len()], vec![f64::NEG_INFINITY; choosers.len()]);
-    for count in counts.into_iter().chain([all]) {
+        (vec![most; choosers.len()], vec![f64::NEG_INFINITY; choosers.len()]);
+    for count in counts.into_iter().chain((most == all).then_some(all)) {
         let fit = |(&set, ranked): (&FoldSet, &Vec<usize>)| {
             task.check()?;
             let moments = if count < all {

@@ -47,6 +47,8 @@ pub struct FitSettings {
     /// Which of them λ may be chosen from.
     pub candidates: Vec<bool>,
     pub reduction: Reduction,
+    /// The most features that automatic selection may keep.
+    pub most_selected: usize,
     pub decision: Decision,
     /// Bytes that scores may take before they are made in several rounds.
     pub score_memory: usize,
@@ -59,6 +61,7 @@ impl FitSettings {
             candidates: vec![true; lambdas.len()],
             lambdas,
             reduction: Reduction::None,
+            most_selected: usize::MAX,
             decision: Decision::default(),
             score_memory: SCORE_MEMORY,
         }

@@ -86,6 +86,11 @@ impl Assignment {
         self.counts.iter().flatten().sum()
     }
 
+    /// How many independent pieces of evidence a class's held-out rows are: groups, if there are any.
+    pub fn units(&self, class: usize, rows: usize) -> f64 {
+        self.independent.as_ref().map_or(rows, |groups| groups[class].min(rows)).max(1) as f64
+    }
+
     /// The folds of the final fit: all but a test set.
     pub fn training(&self) -> FoldSet {
         FoldSet::first(self.plan.folds)

@@ -18,5 +18,5 @@ pub use confusion::{Confusion, HeldOut};
 pub use distribution::{Distribution, round_for_ties};
 pub use normal::{normal_cdf, normal_quantile, wilson_interval};
 pub use ranking::{CurvePoint, Ranking, Tenth};
-pub use significance::{false_discovery_rates, paired_difference};
+pub use significance::{PairedDifference, false_discovery_rates, paired_difference, paired_mean};
 pub use threshold::Decision;

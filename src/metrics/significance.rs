@@ -14,23 +14,35 @@ pub struct PairedDifference {
 
 /// From `before` to `after`, which are each row's predicted class. Only rows that one gets right and the other wrong count.
 pub fn paired_difference(assignment: &Assignment, before: &[Class], after: &[Class]) -> PairedDifference {
-    let [mut rows, mut won, mut lost] = [(); 3].map(|()| vec![0.0f64; assignment.classes]);
-    for (row, class, _) in assignment.used().filter(|&(row, ..)| after[row] != NO_CLASS) {
-        let (was_right, is_right) = (usize::from(before[row]) == class, usize::from(after[row]) == class);
-        rows[class] += 1.0;
-        won[class] += f64::from(is_right && !was_right);
-        lost[class] += f64::from(was_right && !is_right);
+    let is_right = |predicted: &[Class], row: usize| f64::from(predicted[row] == assignment.class[row]);
+    paired_mean(assignment, after, 1.0, |row| is_right(after, row) - is_right(before, row))
+}
+
+/// The mean of the classes' mean `change`, over the rows that have a prediction.
+///
+/// One change of `step` up and one down are added, shared among the classes, or a few rows that agree would look
+/// certain.
+pub fn paired_mean(
+    assignment: &Assignment,
+    predicted: &[Class],
+    step: f64,
+    change: impl Fn(usize) -> f64,
+) -> PairedDifference {
+    let mut rows = vec![0; assignment.classes];
+    let [mut sums, mut squares] = [(); 2].map(|()| vec![0.0; assignment.classes]);
+    for (row, class, _) in assignment.used().filter(|&(row, ..)| predicted[row] != NO_CLASS) {
+        let change = change(row);
+        rows[class] += 1;
+        sums[class] += change;
+        squares[class] += change * change;
     }
-    let present = (0..assignment.classes).filter(|&class| rows[class] > 0.0);
+    let present = (0..assignment.classes).filter(|&class| rows[class] > 0);
     let (classes, mut size, mut variance) = (present.clone().count() as f64, 0.0, 0.0);
     for class in present {
-        let (rows, won, lost) = (rows[class], won[class], lost[class]);
-        let units =
-            assignment.independent.as_ref().map_or(rows, |groups| rows.min(groups[class].max(1) as f64));
-        // One win and one loss are added, shared among the classes, or a few rows that agree would look certain.
-        let added = 2.0 / classes;
-        size += (won - lost) / rows;
-        variance += ((won + lost + added) / (rows + added) - ((won - lost) / (rows + added)).powi(2)) / units;
+        let (added, padded) = (2.0 / classes, rows[class] as f64 + 2.0 / classes);
+        size += sums[class] / rows[class] as f64;
+        variance += ((squares[class] + added * step * step) / padded - (sums[class] / padded).powi(2))
+            / assignment.units(class, rows[class]);
     }
     PairedDifference { size: size / classes, error: SQRT_2 * variance.sqrt() / classes }
 }

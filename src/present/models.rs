@@ -43,6 +43,12 @@ fn probes(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
             counted(comparison.rows, "row")
         )));
     }
+    if let Some(rows) = comparison.single_split_rows {
+        let rows = counted(rows, "row");
+        elements.push(Element::aside(format!(
+            "To save time, all were tested on one split, which holds out {rows}."
+        )));
+    }
     let pointed = match pointer.row {
         Some(row) => comparison.probes.get(row),
         None => comparison.probes.iter().find(|probe| Some(probe.kind) == winner),

@@ -5,8 +5,9 @@ use super::classes::are_many;
 use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
-use crate::features::OffReason;
+use crate::features::{OffReason, is_named_like_an_identifier};
 use crate::probes::BiggerModel;
+use crate::table::Kind;
 use crate::text::{auc, list, number, percent};
 
 /// A class needs this many rows before one can be held out and two still train.
@@ -167,8 +168,15 @@ pub(super) fn more_rows_help(diagnosis: &Diagnosis) -> bool {
 
 /// A column that might have helped was not used, so the table's own features have not had their say.
 fn lacks_a_column(diagnosis: &Diagnosis) -> bool {
-    let mut off = diagnosis.data.columns.iter().filter(|state| state.role == Role::Off);
-    off.any(|state| matches!(state.starts_off, None | Some(OffReason::AmbiguousDate)))
+    let columns = diagnosis.data.columns.iter().zip(&diagnosis.fitted.table().columns);
+    columns.filter(|(state, _)| state.role == Role::Off).any(|(state, column)| match state.starts_off {
+        None | Some(OffReason::AmbiguousDate) => true,
+        // Text that never repeats, such as a DNA sequence, may hold much that no encoding reads.
+        Some(OffReason::Identifier) => {
+            column.kind == Kind::Text && !is_named_like_an_identifier(&column.name)
+        }
+        Some(OffReason::Constant | OffReason::Empty) => false,
+    })
 }
 
 fn capitalised(phrase: &str) -> String {

@@ -2,11 +2,12 @@
 
 use faer::Mat;
 
-use super::held_out::HeldOutScores;
+use super::held_out::{HeldOutScores, ScoredFits};
 use super::skip::ProbeResult;
-use crate::fisher::{FitSettings, NestedFits, NestedScores};
+use super::split::SplitRows;
+use crate::fisher::{FitSettings, NestedFits, NestedScores, OuterFit};
 use crate::linear::product;
-use crate::matrix::{Assignment, Sample};
+use crate::matrix::Sample;
 use crate::metrics::Decision;
 use crate::spec::Metric;
 use crate::{Result, Task};
@@ -17,14 +18,6 @@ const MOST_AXES: usize = 32;
 /// On fewer rows for each feature, Fisher's axes part the training rows far better than new ones, and mislead a
 /// model that is trained on them.
 const ROWS_PER_FEATURE_FOR_AXES: usize = 4;
-
-/// The fit to the whole table, which the probes take over if they would only repeat it.
-#[derive(Clone, Copy)]
-pub struct Headline<'a> {
-    pub assignment: &'a Assignment,
-    pub fits: &'a NestedFits,
-    pub scores: &'a NestedScores,
-}
 
 pub struct Baseline {
     pub held_out: HeldOutScores,
@@ -47,27 +40,41 @@ pub fn balanced(user: &FitSettings) -> FitSettings {
 }
 
 impl Baseline {
-    pub fn of(sample: &Sample, headline: Headline<'_>, task: &Task) -> ProbeResult<Self> {
-        let settings = &headline.fits.settings;
-        if sample.assignment.counts == headline.assignment.counts && settings.decision == Decision::default()
-        {
-            return Self::from_fits(sample, headline.fits, headline.scores, |row| sample.rows[row]);
+    /// Takes over the `headline`, the fit to the whole table, if it would only repeat that.
+    pub fn of(sample: &Sample, headline: ScoredFits<'_>, task: &Task) -> ProbeResult<Self> {
+        let (assignment, settings) = (&sample.assignment, &headline.fits.settings);
+        let splits = SplitRows::outer(assignment, 0);
+        let is_the_headlines = |split: &SplitRows<'_>| {
+            headline.holding_out(sample.rows[split.test[0]]).is_some_and(|outer| {
+                headline.assignment.counts[outer.split.test] == assignment.counts[split.folds.test]
+                    && headline.assignment.class_counts(outer.split.train) == split.counts
+            })
+        };
+        if settings.decision == Decision::default() && splits.iter().all(is_the_headlines) {
+            return Self::from_fits(sample, headline, |row| sample.rows[row]);
         }
         let fits = NestedFits::of(&sample.versioned(), &balanced(settings), task)?.without_sweep();
-        Self::from_fits(sample, &fits, &NestedScores::of(&sample.versioned(), &fits, task)?, |row| row)
+        let scores = &NestedScores::of(&sample.versioned(), &fits, task)?;
+        Self::from_fits(sample, ScoredFits { assignment, fits: &fits, scores }, |row| row)
     }
 
     fn from_fits(
         sample: &Sample,
-        fits: &NestedFits,
-        scores: &NestedScores,
-        position: impl Fn(usize) -> usize,
+        fisher: ScoredFits<'_>,
+        position: impl Fn(usize) -> usize + Sync,
     ) -> ProbeResult<Self> {
-        Ok(Self {
-            held_out: HeldOutScores::of_fisher(&sample.matrix(), fits, scores, position)?,
-            training: training_accuracy(scores),
-            axes: leading_axes(sample, fits)?,
-        })
+        let (rows, features) = sample.x.shape();
+        let mut axes = Vec::new();
+        if rows >= ROWS_PER_FEATURE_FOR_AXES * features {
+            axes.resize(sample.assignment.counts.len(), Mat::zeros(features, 0));
+            for split in SplitRows::outer(&sample.assignment, 0) {
+                if let Some(outer) = fisher.holding_out(position(split.test[0])) {
+                    axes[split.folds.test] = leading_axes(fisher.fits, outer, features)?;
+                }
+            }
+        }
+        let held_out = HeldOutScores::of_fisher(&sample.matrix(), fisher, position)?;
+        Ok(Self { held_out, training: training_accuracy(fisher.scores), axes })
     }
 
     /// By test fold, every row's place on the leading axes of that split's fit.
@@ -87,20 +94,12 @@ impl Baseline {
     }
 }
 
-fn leading_axes(sample: &Sample, fits: &NestedFits) -> Result<Vec<Mat<f64>>> {
-    let (rows, features) = sample.x.shape();
-    if rows < ROWS_PER_FEATURE_FOR_AXES * features {
-        return Ok(Vec::new());
-    }
-    let mut axes = vec![Mat::zeros(features, 0); sample.assignment.counts.len()];
-    for outer in &fits.nested {
-        let path = fits.path(outer.split.train);
-        let contrasts = path.discriminants(outer.lambda)?.contrasts;
-        let own: Vec<_> = contrasts.iter().take(MOST_AXES).map(|own| path.axis(outer.lambda, own)).collect();
-        axes[outer.split.test] =
-            Mat::from_fn(features, own.len(), |feature, axis| own[axis].weights[feature]);
-    }
-    Ok(axes)
+/// Features by axes.
+fn leading_axes(fits: &NestedFits, outer: &OuterFit, features: usize) -> Result<Mat<f64>> {
+    let path = fits.path(outer.split.train);
+    let contrasts = path.discriminants(outer.lambda)?.contrasts;
+    let axes: Vec<_> = contrasts.iter().take(MOST_AXES).map(|own| path.axis(outer.lambda, own)).collect();
+    Ok(Mat::from_fn(features, axes.len(), |feature, axis| axes[axis].weights[feature]))
 }
 
 /// The final fit's balanced accuracy on its own rows; for two classes, at their best threshold.

@@ -17,6 +17,8 @@ pub struct ColumnPart {
     pub levels: Vec<u16>,
     /// In ascending order of value.
     pub numbers: Vec<RowValue>,
+    /// By row, its place among the numbers from −½ to ½, with ties sharing one; 0 for a row that has a level.
+    pub ranks: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,26 +77,21 @@ impl ColumnPart {
         parts
     }
 
-    /// By row, its place among the numbers from −½ to ½, with ties sharing one; 0 for a row that has a level.
-    pub fn centred_ranks(&self) -> Vec<f64> {
-        let (mut ranks, mut below) = (vec![0.0; self.levels.len()], 0);
-        for tie in self.numbers.chunk_by(|a, b| a.value == b.value) {
-            let rank = (below as f64 + tie.len() as f64 / 2.0) / self.numbers.len() as f64 - 0.5;
-            tie.iter().for_each(|own| ranks[own.row] = rank);
-            below += tie.len();
-        }
-        ranks
-    }
-
     fn of_levels(levels: Vec<u16>) -> Self {
-        Self { levels, numbers: Vec::new() }
+        Self { ranks: vec![0.0; levels.len()], levels, numbers: Vec::new() }
     }
 
     fn of_number(values: &[f64], levels: Vec<u16>) -> Self {
         let unmarked = (0..values.len()).filter(|&row| levels[row] == 0);
         let mut numbers: Vec<_> = unmarked.map(|row| RowValue { row, value: values[row] }).collect();
         numbers.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-        Self { levels, numbers }
+        let (mut ranks, mut below) = (vec![0.0; levels.len()], 0);
+        for tie in numbers.chunk_by(|a, b| a.value == b.value) {
+            let rank = (below as f64 + tie.len() as f64 / 2.0) / numbers.len() as f64 - 0.5;
+            tie.iter().for_each(|own| ranks[own.row] = rank);
+            below += tie.len();
+        }
+        Self { levels, numbers, ranks }
     }
 }
 

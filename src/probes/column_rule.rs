@@ -3,6 +3,7 @@
 
 use super::bins::edge_between;
 use super::column_parts::{ColumnPart, RowValue, learned_scores};
+use super::gains::even_rows;
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Features, FoldSet, Sample};
 use crate::metrics::Confusion;
@@ -43,18 +44,44 @@ pub(super) struct ColumnRule {
     counts: Vec<Vec<usize>>,
     /// Training rows by class.
     totals: Vec<usize>,
+    /// How much of the classes it explains, less twice what it would by chance, as in Akaike's criterion.
+    /// A count of right answers would be too noisy to choose by.
+    pub merit: f64,
+}
+
+/// How finely a number is cut.
+#[derive(Clone, Copy, PartialEq)]
+enum Intervals {
+    /// One for each class, which is all that a steady trend needs.
+    Coarse,
+    Fine,
 }
 
 impl ColumnRule {
     /// The rule on the best of a column's parts. Only the labels of the `train` folds are read.
     pub fn best(parts: &[ColumnPart], assignment: &Assignment, train: FoldSet) -> Self {
-        let mut rules: Vec<Self> = (0..parts.len()).map(|part| Self::of(parts, part, assignment, train)).collect();
-        rules.swap_remove(argmax(rules.iter().map(Self::leave_one_out_recall)))
+        let on_part = |position: usize| {
+            let fine = Self::of(parts, position, Intervals::Fine, assignment, train);
+            match fine.trend_merit(&parts[position], assignment, train) {
+                Some(merit) if merit > fine.merit => {
+                    Self { merit, ..Self::of(parts, position, Intervals::Coarse, assignment, train) }
+                }
+                _ => fine,
+            }
+        };
+        let mut rules: Vec<Self> = (0..parts.len()).map(on_part).collect();
+        rules.swap_remove(argmax(rules.iter().map(|rule| rule.merit)))
     }
 
-    fn of(parts: &[ColumnPart], position: usize, assignment: &Assignment, train: FoldSet) -> Self {
+    fn of(
+        parts: &[ColumnPart],
+        position: usize,
+        intervals: Intervals,
+        assignment: &Assignment,
+        train: FoldSet,
+    ) -> Self {
         let (part, totals) = (&parts[position], assignment.class_counts(train));
-        let edges = Self::edges(part, assignment, train, &totals);
+        let edges = Self::edges(part, intervals, assignment, train, &totals);
         // The intervals come first, and then the levels.
         let mut bins: Vec<usize> =
             part.levels.iter().map(|&level| edges.len() + usize::from(level)).collect();
@@ -65,18 +92,26 @@ impl ColumnRule {
         for (row, class, _) in assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
             counts[bins[row]][class] += 1;
         }
-        Self { part: position, bins, counts, totals }
+        Self { part: position, merit: merit_of_bins(&counts, &totals), bins, counts, totals }
     }
 
     /// Cuts the number into intervals of equal weight, with each class weighing the same.
-    fn edges(part: &ColumnPart, assignment: &Assignment, train: FoldSet, totals: &[usize]) -> Vec<f64> {
+    fn edges(
+        part: &ColumnPart,
+        intervals: Intervals,
+        assignment: &Assignment,
+        train: FoldSet,
+        totals: &[usize],
+    ) -> Vec<f64> {
         let trains = |own: &RowValue| train.contains(assignment.fold[own.row].into());
         let training: Vec<RowValue> = part.numbers.iter().copied().filter(trains).collect();
         let ties: Vec<&[RowValue]> = training.chunk_by(|a, b| a.value == b.value).collect();
-        let few_values = ties.len() <= FEW_VALUES.min(training.len() / ROWS_PER_VALUE);
+        let is_fine = intervals == Intervals::Fine;
+        let few_values = is_fine && ties.len() <= FEW_VALUES.min(training.len() / ROWS_PER_VALUE);
 
         let rarest = totals.iter().copied().filter(|&rows| rows > 0).min().unwrap_or(0);
-        let per_class = (rarest / ROWS_PER_INTERVAL).clamp(1, MOST_INTERVALS_PER_CLASS) as f64;
+        let most = if is_fine { MOST_INTERVALS_PER_CLASS } else { 1 };
+        let per_class = (rarest / ROWS_PER_INTERVAL).clamp(1, most) as f64;
         let class = |own: &RowValue| usize::from(assignment.class[own.row]);
         let weight = |tie: &[RowValue]| tie.iter().map(|own| per_class / totals[class(own)] as f64).sum();
         let only_class =
@@ -104,18 +139,47 @@ impl ColumnRule {
 
     /// By class, the share of its training rows that lie in `bin`.
     pub fn shares(&self, bin: usize) -> impl Iterator<Item = f64> {
-        self.counts[bin].iter().zip(&self.totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64)
+        shares(&self.counts[bin], &self.totals)
     }
 
-    /// The sum of the classes' recalls on the training rows, each row judged by the rule without it.
-    pub fn leave_one_out_recall(&self) -> f64 {
-        let recall = |bin: usize| {
-            let shares: Vec<f64> = self.shares(bin).collect();
-            let winner = argmax(shares.iter().copied());
-            let without_one = shares[winner] - 1.0 / self.totals[winner].max(1) as f64;
-            let still_wins = (0..shares.len()).all(|class| class == winner || shares[class] < without_one);
-            if still_wins { shares[winner] } else { 0.0 }
-        };
-        (0..self.counts.len()).map(recall).sum()
+    /// The merit of the part's levels with a straight line on its ranks, in place of its intervals.
+    fn trend_merit(&self, part: &ColumnPart, assignment: &Assignment, train: FoldSet) -> Option<f64> {
+        // By class, over its numbers: their count, and the sums of their ranks and squared ranks.
+        let mut rows = vec![0; self.totals.len()];
+        let [mut sums, mut squares] = [(); 2].map(|()| vec![0.0; self.totals.len()]);
+        for own in part.numbers.iter().filter(|own| train.contains(assignment.fold[own.row].into())) {
+            let (class, rank) = (usize::from(assignment.class[own.row]), part.ranks[own.row]);
+            rows[class] += 1;
+            sums[class] += rank / self.totals[class] as f64;
+            squares[class] += rank * rank / self.totals[class] as f64;
+        }
+        let (weight, sum) = (shares(&rows, &self.totals).sum::<f64>(), sums.iter().sum::<f64>());
+        let scatter = squares.iter().sum::<f64>() - sum * sum / weight;
+        let strays =
+            sums.iter().zip(shares(&rows, &self.totals)).map(|(own, share)| own - share * sum / weight);
+        let explained = strays.map(|stray| stray * stray).sum::<f64>() / scatter;
+
+        let levels = &self.counts[self.bins[part.numbers.last()?.row] + 1..];
+        let without_trend = merit_of_bins(&[levels, &[rows]].concat(), &self.totals);
+        (scatter > f64::EPSILON).then(|| without_trend + explained - penalty(&self.totals))
     }
+}
+
+fn shares(counts: &[usize], totals: &[usize]) -> impl Iterator<Item = f64> {
+    counts.iter().zip(totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64)
+}
+
+/// χ² / n of bin against class with the classes counted alike, from 0 to K − 1, less a penalty for each further bin.
+fn merit_of_bins(counts: &[Vec<usize>], totals: &[usize]) -> f64 {
+    let (penalty, filled) = (penalty(totals), counts.iter().filter(|own| own.iter().any(|&rows| rows > 0)));
+    let purity = |own: &[usize]| {
+        shares(own, totals).map(|share| share * share).sum::<f64>() / shares(own, totals).sum::<f64>()
+    };
+    filled.map(|own| purity(own) - penalty).sum::<f64>() - (1.0 - penalty)
+}
+
+/// Twice what one more bin, or a slope, explains by chance.
+fn penalty(totals: &[usize]) -> f64 {
+    let sizes = totals.iter().filter(|&&rows| rows > 0).map(|&rows| rows as f64);
+    2.0 * (sizes.clone().count() as f64 - 1.0) / even_rows(sizes)
 }

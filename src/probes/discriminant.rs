@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use super::held_out::{HeldOutScores, SplitScores, lambda_in_words};
+use super::held_out::{HeldOutScores, ScoredFits, SplitScores, lambda_in_words};
 use super::skip::ProbeResult;
 use super::split::{SplitRows, move_threshold_to_zero};
 use crate::Task;
@@ -59,7 +59,10 @@ pub fn keeping(assignment: &Assignment, keep: impl Fn(usize) -> bool) -> Assignm
 /// Fisher on features that serve every split.
 pub fn held_out(rows: &dyn RowSource, settings: &FitSettings, task: &Task) -> ProbeResult<HeldOutScores> {
     let fits = NestedFits::of(rows, settings, task)?.without_sweep();
-    HeldOutScores::of_fisher(rows, &fits, &NestedScores::of(rows, &fits, task)?, |row| row)
+    let scores = &NestedScores::of(rows, &fits, task)?;
+    HeldOutScores::of_fisher(rows, ScoredFits { assignment: rows.assignment(), fits: &fits, scores }, |row| {
+        row
+    })
 }
 
 /// Fisher on features that were made for one split. `column` is as in [`ComputedRows`].

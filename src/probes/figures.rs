@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::gains::{self, AveragePrecision, units};
+use super::gains::{self, AveragePrecision, even_rows};
 use super::held_out::{HeldOutScores, held_out_rows};
 use super::result::ProbeFigures;
 use crate::matrix::{Assignment, Sample};
@@ -56,7 +56,6 @@ fn is_rare(sample: &Sample) -> bool {
 
 /// Wilson's interval at the classes' harmonic mean size, widened by √2 because folds share rows.
 fn interval(assignment: &Assignment, confusion: &Confusion) -> [f64; 2] {
-    let sizes = confusion.present().map(|class| units(assignment, class, confusion.actual(class)));
-    let rows = (sizes.clone().count() as f64).powi(2) / sizes.map(f64::recip).sum::<f64>();
-    wilson_interval(confusion.balanced_accuracy(), rows, Z_95 * SQRT_2)
+    let sizes = confusion.present().map(|class| assignment.units(class, confusion.actual(class)));
+    wilson_interval(confusion.balanced_accuracy(), even_rows(sizes), Z_95 * SQRT_2)
 }

@@ -27,13 +27,11 @@ struct ProbeGain<'a> {
 const MEASURES: [GainMeasure; 3] =
     [GainMeasure::BalancedAccuracy, GainMeasure::AveragePrecision, GainMeasure::Auc];
 
-/// `probes` are in ladder order.
-pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Forecast {
-    let forecast = |answer, winner, measure| Forecast {
-        answer,
-        winner,
-        measure,
-        by_precision: measure == GainMeasure::AveragePrecision,
+/// `probes` are in ladder order. There is no forecast unless one of them, beside Fisher, has figures.
+pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Option<Forecast> {
+    gains(probes, GainMeasure::BalancedAccuracy).find(|probe| probe.kind != ProbeKind::Fisher)?;
+    let forecast = |answer, winner, measure| {
+        Some(Forecast { answer, winner, measure, by_precision: measure == GainMeasure::AveragePrecision })
     };
     for measure in MEASURES {
         if let Some(best) = best(gains(probes, measure).filter(|probe| probe.clearly_beats(fisher))) {
@@ -115,7 +113,7 @@ mod tests {
     fn read<const N: usize>(figures: [ProbeFigures; N]) -> (BiggerModel, Option<ProbeKind>, GainMeasure) {
         let probes = [Logistic, Qda, Trees].into_iter().zip(figures);
         let probes = probes.map(|(kind, figures)| Probe { kind, outcome: Outcome::Done(Arc::new(figures)) });
-        let forecast = of(&Vec::from_iter(probes), &gaining(0.0, 0.0));
+        let forecast = of(&Vec::from_iter(probes), &gaining(0.0, 0.0)).unwrap();
         (forecast.answer, forecast.winner, forecast.measure)
     }
 
@@ -146,6 +144,12 @@ mod tests {
         assert_eq!(read([ordered(0.021, 0.005)]), (Likely, Some(Logistic), Auc));
         assert_eq!(read([ordered(0.021, 0.01)]), (Unclear, Some(Logistic), Auc));
         assert_eq!(read([ordered(0.019, 0.001), ordered(0.03, 0.04)]).0, Unlikely);
+    }
+
+    #[test]
+    fn fisher_alone_forecasts_nothing() {
+        let fisher = Probe { kind: ProbeKind::Fisher, outcome: Outcome::Done(Arc::new(gaining(0.0, 0.0))) };
+        assert_eq!(of(&[fisher], &gaining(0.0, 0.0)), None);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::f64::consts::SQRT_2;
 use super::held_out::{HeldOutScores, held_out_rows};
 use super::result::Gain;
 use crate::matrix::{Assignment, Class, Sample};
-use crate::metrics::{Distribution, Ranking};
+use crate::metrics::{Distribution, PairedDifference, Ranking, paired_difference, paired_mean};
 
 /// The jackknife of average precision leaves out one of this many parts at a time.
 const PARTS: usize = 16;
@@ -23,46 +23,22 @@ pub fn orders_better(auc_before: f64, auc_after: f64) -> bool {
     auc_after - auc_before >= BETTER_ORDER * (1.0 - auc_before)
 }
 
-/// How many independent pieces of evidence a class's held-out rows are: groups, if there are any.
-pub fn units(assignment: &Assignment, class: usize, rows: usize) -> f64 {
-    assignment.independent.as_ref().map_or(rows, |groups| groups[class].min(rows)).max(1) as f64
+/// The rows of an even table that would teach as much as classes of these sizes: K times their harmonic mean.
+pub fn even_rows(sizes: impl Iterator<Item = f64> + Clone) -> f64 {
+    (sizes.clone().count() as f64).powi(2) / sizes.map(f64::recip).sum::<f64>()
 }
 
-/// From two models' predictions by row. Only rows that one gets right and the other wrong count.
+/// From two models' predictions by row.
 pub fn in_balanced_accuracy(assignment: &Assignment, before: &[Class], after: &[Class]) -> Gain {
-    let is_right = |predicted: &[Class], row: usize| f64::from(predicted[row] == assignment.class[row]);
-    mean_over_classes(assignment, after, 1.0, |row| is_right(after, row) - is_right(before, row))
+    let PairedDifference { size, error } = paired_difference(assignment, before, after);
+    Gain { size, error }
 }
 
 /// DeLong's error. Each row counts towards the AUC through its own class and through the other one of a pair.
 pub fn in_auc(assignment: &Assignment, before: &HeldOutScores, after: &HeldOutScores) -> Gain {
     let change = |row: usize| after.placements[row] - before.placements[row];
-    let error = 2.0 * mean_over_classes(assignment, &after.predicted, PLACEMENT_STEP, change).error;
+    let error = 2.0 * paired_mean(assignment, &after.predicted, PLACEMENT_STEP, change).error;
     Gain { size: after.auc - before.auc, error }
-}
-
-/// The mean of the classes' mean `change` over their held-out rows.
-///
-/// One change of `step` up and one down are added, shared among the classes, or a few rows that agree would look
-/// certain.
-fn mean_over_classes(
-    assignment: &Assignment,
-    predicted: &[Class],
-    step: f64,
-    change: impl Fn(usize) -> f64,
-) -> Gain {
-    let mut changes = vec![Vec::new(); assignment.classes];
-    held_out_rows(assignment, predicted).for_each(|(row, class)| changes[class].push(change(row)));
-    let classes = changes.iter().filter(|own| !own.is_empty()).count() as f64;
-    let (mut size, mut variance) = (0.0, 0.0);
-    for (class, own) in changes.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
-        let (sum, squares) = (own.iter().sum::<f64>(), own.iter().map(|change| change * change).sum::<f64>());
-        let (added, padded) = (2.0 / classes, own.len() as f64 + 2.0 / classes);
-        size += sum / own.len() as f64;
-        variance += ((squares + added * step * step) / padded - (sum / padded).powi(2))
-            / units(assignment, class, own.len());
-    }
-    Gain { size: size / classes, error: SQRT_2 * variance.sqrt() / classes }
 }
 
 /// The average precision of two classes at the class shares of the whole data, not of the sample.
@@ -98,7 +74,7 @@ impl AveragePrecision {
         let gains = self.partial.iter().zip(&before.partial).map(|(after, before)| after - before);
         let error =
             Distribution::of(gains.collect()).deviation() * (PARTS - 1) as f64 / (PARTS as f64).sqrt();
-        let rows_per_unit = self.positives as f64 / units(assignment, 1, self.positives);
+        let rows_per_unit = self.positives as f64 / assignment.units(1, self.positives);
         Gain { size: self.value - before.value, error: SQRT_2 * error * rows_per_unit.sqrt() }
     }
 }

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::skip::{ProbeResult, SkipReason};
 use super::split::{SplitRows, margin};
-use crate::fisher::{NestedFits, NestedScores};
+use crate::fisher::{NestedFits, NestedScores, OuterFit};
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Class, NO_CLASS, RowSource};
-use crate::metrics::{Confusion, PairAucs, pair_aucs, pairs};
+use crate::metrics::{Confusion, FoldAuc, PairAucs, pair_aucs, pairs};
 use crate::text::number;
 
 /// A row's placement is taken against the classes this near its own in number. It serves only a standard error,
@@ -20,6 +20,21 @@ pub struct SplitScores {
     /// Test rows by classes. The largest is the prediction, and a class absent from training has −∞.
     pub scores: Mat<f64>,
     pub detail: String,
+}
+
+/// Fisher's nested fits, and what they made of the rows of `assignment`.
+#[derive(Clone, Copy)]
+pub struct ScoredFits<'a> {
+    pub assignment: &'a Assignment,
+    pub fits: &'a NestedFits,
+    pub scores: &'a NestedScores,
+}
+
+impl<'a> ScoredFits<'a> {
+    /// The fit that gives a row its held-out score.
+    pub fn holding_out(self, row: usize) -> Option<&'a OuterFit> {
+        self.fits.nested.iter().find(|outer| outer.split.test == usize::from(self.assignment.fold[row]))
+    }
 }
 
 pub struct HeldOutScores {
@@ -43,40 +58,51 @@ struct SplitResult {
 }
 
 impl HeldOutScores {
-    /// From nested fits and their `scored` rows. `position` finds one of `rows` among those.
+    /// From Fisher's fits. `position` finds one of `rows` among those that the fits scored.
     pub fn of_fisher(
         rows: &dyn RowSource,
-        fits: &NestedFits,
-        scored: &NestedScores,
-        position: impl Fn(usize) -> usize,
+        fisher: ScoredFits<'_>,
+        position: impl Fn(usize) -> usize + Sync,
     ) -> ProbeResult<Self> {
-        let (assignment, mut lambdas) = (rows.assignment(), Vec::new());
-        let all = 0..assignment.class.len();
-        let mut by_row = vec![0.0; all.len()];
-        for outer in &fits.nested {
-            let split = SplitRows::of(assignment, outer.split, 0);
-            let closeness =
+        let (ScoredFits { fits, scores, .. }, splits) = (fisher, SplitRows::outer(rows.assignment(), 0));
+        let mut held_out = Self::of_splits(&splits, |split| {
+            let outer = fisher.holding_out(position(split.test[0])).ok_or(SkipReason::TooFewRows)?;
+            let scores =
                 fits.path(outer.split.train).closeness(outer.lambda, rows.gather(&split.test)?.as_ref());
-            split.test.iter().zip(placements(&split, &closeness)).for_each(|(&row, own)| by_row[row] = own);
-            lambdas.push(lambda_in_words(fits.lambda(outer.lambda)));
+            Ok(SplitScores { scores, detail: lambda_in_words(fits.lambda(outer.lambda)) })
+        })?;
+        // The fits' own figures have their thresholds, and agree with the headline to the last digit.
+        for &row in splits.iter().flat_map(|split| &split.test) {
+            held_out.scores[row] = scores.by_row[position(row)];
+            held_out.predicted[row] = scores.predicted[position(row)];
         }
-        Ok(Self {
-            scores: all.clone().map(|row| scored.by_row[position(row)]).collect(),
-            predicted: all.map(|row| scored.predicted[position(row)]).collect(),
-            placements: by_row,
-            auc: scored.pair_aucs.mean().ok_or(SkipReason::TooFewRows)?,
-            detail: commonest(&lambdas),
-        })
+        if splits.len() == fits.nested.len() {
+            held_out.auc = scores.pair_aucs.mean().ok_or(SkipReason::TooFewRows)?;
+        }
+        Ok(held_out)
     }
 
-    /// Runs `score` on each of `splits`, of which there must be one.
+    /// Runs `score` on each of `splits`.
     pub fn of_splits(
         splits: &[SplitRows<'_>],
         score: impl Fn(&SplitRows<'_>) -> ProbeResult<SplitScores> + Sync,
     ) -> ProbeResult<Self> {
-        let results =
-            splits.par_iter().with_max_len(1).map(|split| Ok(SplitResult::of(split, score(split)?)));
-        let results: Vec<SplitResult> = results.collect::<ProbeResult<_>>()?;
+        let assignment = splits.first().ok_or(SkipReason::TooFewRows)?.assignment;
+        let each = splits.par_iter().with_max_len(1);
+        if FoldAuc::of(assignment) == FoldAuc::Averaged {
+            let results = each.map(|split| Ok(SplitResult::of(split, score(split)?)));
+            return Self::of_results(splits, results.collect::<ProbeResult<_>>()?);
+        }
+        let scored: Vec<SplitScores> = each.map(&score).collect::<ProbeResult<_>>()?;
+        let rows: Vec<_> = scored.iter().flat_map(|own| own.scores.row_iter()).collect();
+        let scores = Mat::from_fn(rows.len(), assignment.classes, |i, class| rows[i][class]);
+        let detail = commonest(&Vec::from_iter(scored.into_iter().map(|own| own.detail)));
+        let pooled = SplitRows::pooled(splits);
+        let result = SplitResult::of(&pooled, SplitScores { scores, detail });
+        Self::of_results(&[pooled], vec![result])
+    }
+
+    fn of_results(splits: &[SplitRows<'_>], results: Vec<SplitResult>) -> ProbeResult<Self> {
         let aucs = PairAucs::over_folds(results.iter().map(|result| result.aucs.iter().copied()));
         let rows = splits[0].assignment.class.len();
         let mut held_out = Self {
@@ -152,7 +178,7 @@ pub fn lambda_in_words(lambda: f64) -> String {
 }
 
 /// What most folds chose, and how many did if some chose otherwise.
-pub fn commonest(choices: &[String]) -> String {
+fn commonest(choices: &[String]) -> String {
     let votes = |choice: &String| choices.iter().filter(|&other| other == choice).count();
     match choices.get(argmax(choices.iter().map(|choice| votes(choice) as f64))) {
         Some(choice) if votes(choice) < choices.len() => {

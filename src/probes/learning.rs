@@ -1,5 +1,6 @@
 //! Fisher's held-out figures as its training rows double, to tell whether more rows would help.
 
+use super::LARGEST_QUICK_FIT;
 use super::baseline::{Baseline, training_accuracy};
 use super::data::ProbeData;
 use super::discriminant::keeping;
@@ -28,7 +29,11 @@ struct CurveFit {
 pub fn curve(data: &ProbeData<'_>, baseline: &Baseline) -> Result<LearningCurve> {
     let (assignment, places) = (data.assignment, places(data));
     let on_share = |share: f64| fit(data, keeping(assignment, |row| places[row] < share));
-    let mut fits = SHARES.into_iter().map(on_share).collect::<Result<Vec<_>>>()?;
+    // On a table that is both tall and broad, even half of the rows would take as long as the headline.
+    let largest = SHARES[SHARES.len() - 1] * training_rows(assignment) as f64;
+    let thinning =
+        if data.width() > LARGEST_QUICK_FIT { (LARGEST_QUICK_FIT as f64 / largest).min(1.0) } else { 1.0 };
+    let mut fits = SHARES.into_iter().map(|share| on_share(share * thinning)).collect::<Result<Vec<_>>>()?;
     let has_scores = !data.sample.versions.scored().is_empty();
     fits.push(if has_scores && !data.sample.is_whole {
         // The baseline's scores were learned from the whole table, which would make the last step far too steep.
@@ -41,10 +46,11 @@ pub fn curve(data: &ProbeData<'_>, baseline: &Baseline) -> Result<LearningCurve>
         CurveFit { point, predicted: held_out.predicted.clone() }
     });
 
-    let (half, whole) = (&fits[SHARES.len() - 1], &fits[SHARES.len()]);
-    let last_doubling = in_balanced_accuracy(assignment, &half.predicted, &whole.predicted);
-    let rising = last_doubling.size >= STILL_RISING.max(last_doubling.error)
-        && orders_better(half.point.auc, whole.point.auc);
+    let (smaller, whole) = (&fits[SHARES.len() - 1], &fits[SHARES.len()]);
+    let last_step = in_balanced_accuracy(assignment, &smaller.predicted, &whole.predicted);
+    let doublings = 1.0 - thinning.log2();
+    let rising = last_step.size >= (STILL_RISING * doublings).max(last_step.error)
+        && orders_better(smaller.point.auc, whole.point.auc);
     // A fit that does no better on its own rows than on others has nothing left to learn from more of them. That
     // says nothing of learned scores, which are held out for the training rows too.
     let may_learn = has_scores || whole.point.training - whole.point.balanced_accuracy >= STILL_RISING;

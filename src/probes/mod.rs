@@ -10,6 +10,7 @@ mod column_rule;
 mod data;
 mod discriminant;
 mod figures;
+mod footprint;
 mod forecast;
 mod gains;
 mod held_out;
@@ -17,6 +18,7 @@ mod ladder;
 mod learning;
 mod level_sets;
 mod points;
+mod refold;
 mod result;
 mod screening;
 mod skip;
@@ -29,38 +31,76 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use self::baseline::Baseline;
-pub(crate) use self::baseline::Headline;
 pub(crate) use self::column_rule::column_rule;
 use self::data::ProbeData;
+use self::footprint::Footprint;
+pub(crate) use self::held_out::ScoredFits;
 pub use self::result::*;
 use self::skip::ProbeError;
 pub use self::skip::SkipReason;
 
-use crate::matrix::{Assignment, Features, Fold, FoldPlan, Sample};
-use crate::{Result, Task};
+use crate::matrix::{Features, RowSource, Sample};
+use crate::{Error, Result, Task};
 
-/// More folds than this are merged. They would cost the probes their square, and tell nothing new.
-const MOST_FOLDS: usize = 10;
+/// A Fisher fit with more rows and more features than this takes too long to be repeated for a probe.
+const LARGEST_QUICK_FIT: usize = 800;
 
-/// Fits every probe on the sample's folds. `update` sees the comparison so far as each one finishes.
+/// The table to run the probes on, with the fit that they try to beat.
+#[derive(Clone, Copy)]
+pub(crate) struct Contest<'a> {
+    pub table: &'a dyn RowSource,
+    pub features: &'a Features,
+    pub headline: ScoredFits<'a>,
+    pub seed: u64,
+    /// The bytes that the probes may take.
+    pub memory: u64,
+}
+
+type Update<'a> = &'a mut (dyn FnMut(&Comparison) + Send);
+
+/// Fits every probe on a sample of the table, of which `usable` keeps the rows to compare on, if there are any.
+/// `update` sees the comparison so far as each probe finishes.
 pub(crate) fn compare(
-    sample: Sample,
-    features: &Features,
-    headline: Headline<'_>,
-    seed: u64,
+    contest: Contest<'_>,
+    usable: impl FnOnce(Sample) -> Result<Option<Sample>>,
     task: &Task,
-    update: &mut (dyn FnMut(&Comparison) + Send),
-) -> Result<Comparison> {
-    let sample = &with_few_folds(sample, task)?;
+    update: Update<'_>,
+) -> Result<Option<Comparison>> {
+    let threads = match Footprint::of(contest.table).threads(contest.memory) {
+        Ok(threads) => threads,
+        Err(reason) => {
+            let probes = vec![Probe { kind: ProbeKind::Fisher, outcome: Outcome::Skipped(reason) }];
+            return Ok(Some(Comparison { probes, ..Comparison::default() }));
+        }
+    };
+    let sample = Sample::of(contest.table, footprint::sample_size(contest.table), contest.seed)?;
+    let Some(sample) = usable(sample)? else { return Ok(None) };
+    let run = || run_ladder(contest, sample, task, update).map(Some);
+    if threads >= rayon::current_num_threads() {
+        return run();
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Error::Fault(format!("the probes' threads did not start: {error}").into()))?
+        .install(run)
+}
+
+fn run_ladder(contest: Contest<'_>, sample: Sample, task: &Task, update: Update<'_>) -> Result<Comparison> {
+    let Contest { features, headline, seed, .. } = contest;
+    let single_split = refold::single_split(&sample.assignment, sample.x.ncols());
+    let single_split_rows = single_split.as_ref().map(|split| split.counts[split.plan.folds].iter().sum());
     let settings = baseline::balanced(&headline.fits.settings);
-    let ladder = ladder::probes_for(sample, &settings);
+    let ladder = ladder::probes_for(&sample, &settings);
+    let sample = &match single_split {
+        Some(split) => refold::with_single_split(sample, split),
+        None => refold::with_few_folds(sample, task)?,
+    };
     let kinds = [ProbeKind::Fisher].into_iter().chain(ladder.iter().map(|rung| rung.kind));
     let mut comparison = Comparison {
         rows: sample.assignment.rows_used(),
         sampled: !sample.is_whole,
+        single_split_rows,
         probes: kinds.map(|kind| Probe { kind, outcome: Outcome::Waiting }).collect(),
-        forecast: None,
-        learning_curve: None,
+        ..Comparison::default()
     };
 
     let (baseline, data) = rayon::join(
@@ -102,35 +142,9 @@ pub(crate) fn compare(
     task.check()?;
 
     comparison.learning_curve = Some(curve?);
-    comparison.forecast = Some(forecast::of(&comparison.probes, &to_beat));
+    comparison.forecast = forecast::of(&comparison.probes, &to_beat);
     update(&comparison);
     Ok(comparison)
-}
-
-/// The sample with its folds merged into [`MOST_FOLDS`], if it has more. A merged fold keeps its groups whole.
-fn with_few_folds(mut sample: Sample, task: &Task) -> Result<Sample> {
-    let Assignment { class, fold, classes, plan, independent, .. } = &sample.assignment;
-    if plan.folds <= MOST_FOLDS {
-        return Ok(sample);
-    }
-    let merge = |&fold: &Fold| match usize::from(fold) {
-        fold if fold == plan.folds => MOST_FOLDS as Fold,
-        fold if plan.forward_only => (fold * MOST_FOLDS / plan.folds) as Fold,
-        fold => (fold % MOST_FOLDS) as Fold,
-    };
-    let merged = Assignment::new(
-        class.clone(),
-        fold.iter().map(merge).collect(),
-        *classes,
-        FoldPlan { folds: MOST_FOLDS, ..*plan },
-    );
-    let merged = Assignment { independent: independent.clone(), ..merged };
-    // Folds that lie `MOST_FOLDS` apart share their versions of a learned score, but neighbouring periods do not.
-    if plan.forward_only && !sample.versions.scored().is_empty() {
-        return sample.relearned(merged, task);
-    }
-    sample.assignment = merged;
-    Ok(sample)
 }
 
 fn skipped(error: ProbeError) -> Result<Outcome> {

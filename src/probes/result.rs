@@ -15,10 +15,10 @@ pub enum ProbeKind {
     Fisher,
     /// A rule on the levels or intervals of one column.
     SingleColumn,
-    /// Fisher's discriminant on the ranks of each feature.
-    RankFisher,
     /// Fisher's discriminant on the features that automatic selection keeps.
     SelectedFisher,
+    /// Fisher's discriminant on the ranks of each feature.
+    RankFisher,
     /// Multinomial logistic regression with a ridge.
     Logistic,
     /// A discriminant for each class against all the others.
@@ -92,13 +92,15 @@ pub enum BiggerModel {
 }
 
 /// Fisher's discriminant beside other classifiers, on the same rows and folds.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Comparison {
     /// Rows that the probes saw.
     pub rows: usize,
     /// Those rows are a seeded, stratified sample.
     pub sampled: bool,
-    /// In ladder order, Fisher first.
+    /// The test rows among them, if one split stood in for all the folds to save time.
+    pub single_split_rows: Option<usize>,
+    /// In ladder order, Fisher first. Fisher stands alone if the memory budget allowed no probe.
     pub probes: Vec<Probe>,
     /// `None` until every probe has finished, and for good if no row can be held out.
     pub forecast: Option<Forecast>,
@@ -107,6 +109,14 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Why no probe could run, if none could.
+    pub fn obstacle(&self) -> Option<&SkipReason> {
+        match &self.probes.first()?.outcome {
+            Outcome::Skipped(reason) => Some(reason),
+            _ => None,
+        }
+    }
+
     /// The figures of a probe, if it has finished.
     pub fn figures(&self, kind: ProbeKind) -> Option<&ProbeFigures> {
         match &self.probes.iter().find(|probe| probe.kind == kind)?.outcome {
@@ -159,7 +169,7 @@ pub struct ProbeFigures {
     pub beats_chance: bool,
     /// The column chosen, the strongest interaction, the settings; may be empty.
     pub detail: String,
-    /// HeldOutScores-out scores by true class. With many classes: the true class's lead over the best other.
+    /// Held-out scores by true class. With many classes: the true class's lead over the best other.
     #[serde(skip)]
     pub scores: Vec<Distribution>,
 }

@@ -48,6 +48,14 @@ impl<'a> SplitRows<'a> {
         assignment.outer().into_iter().map(|folds| Self::of(assignment, folds, seed)).collect()
     }
 
+    /// One split that tests the rows of all `splits` in turn, for folds that have no AUC of their own.
+    pub fn pooled(splits: &[Self]) -> Self {
+        let assignment = splits[0].assignment;
+        let all = Split { train: assignment.training(), ..splits[0].folds };
+        let test = splits.iter().flat_map(|split| split.test.iter().copied()).collect();
+        Self { test, ..Self::of(assignment, all, 0) }
+    }
+
     #[inline]
     pub fn class(&self, row: usize) -> usize {
         usize::from(self.assignment.class[row])

@@ -60,8 +60,9 @@ fn run_on(
 ) -> Result<Comparison> {
     let fits = fisher::NestedFits::of(&sample.versioned(), settings, task)?;
     let scores = fisher::NestedScores::of(&sample.versioned(), &fits, task)?;
-    let headline = Headline { assignment: &sample.assignment, fits: &fits, scores: &scores };
-    compare(sample.clone(), &features(sample, kind), headline, 0, task, update)
+    let headline = ScoredFits { assignment: &sample.assignment, fits: &fits, scores: &scores };
+    let (table, features) = (&sample.versioned(), &features(sample, kind));
+    run_ladder(Contest { table, features, headline, seed: 0, memory: u64::MAX }, sample.clone(), task, update)
 }
 
 /// The held-out balanced accuracy and the detail of one probe.
@@ -358,10 +359,73 @@ fn many_folds_are_merged_whole_and_periods_stay_in_order() {
     for forward_only in [false, true] {
         let mut sample = gaussians(120, 2, 2, 1.0);
         replan(&mut sample, FoldPlan { folds: 30, forward_only, test_set: false }, |row, _, _| row / 4);
-        let merged = with_few_folds(sample, &Task::default()).unwrap().assignment;
-        assert_eq!(merged.counts, vec![vec![6, 6]; MOST_FOLDS]);
+        let merged = refold::with_few_folds(sample, &Task::default()).unwrap().assignment;
+        assert_eq!(merged.counts, vec![vec![6, 6]; refold::MOST_FOLDS]);
         assert!(
             merged.fold.chunks(4).all(|fold| fold == [fold[0]; 4]) && merged.fold.is_sorted() == forward_only
         );
     }
+}
+
+#[test]
+fn a_steady_trend_gets_one_cut_and_the_auc_of_its_column() {
+    let sample = gaussians(120, 8, 2, 1.5);
+    let column = sample.x.col_as_slice(0);
+    let own = crate::metrics::Ranking::of_rows(column.iter().enumerate().map(|(row, &x)| (x, row % 2 == 1)));
+    let comparison = run(&sample);
+    let probe = figures(&comparison, ProbeKind::SingleColumn);
+    assert!(probe.detail == "x0" && (probe.auc - own.auc().unwrap()).abs() < 0.02, "{probe:?}");
+
+    let split = sample.assignment.outer()[0];
+    let parts = column_parts::ColumnPart::all(&sample, &features(&sample, FeatureKind::Continuous), 0, split);
+    let rule = column_rule::ColumnRule::best(&parts, &sample.assignment, split.train);
+    assert_eq!(rule.bins.iter().max(), Some(&1));
+}
+
+#[test]
+fn folds_of_one_class_are_pooled_for_the_auc() {
+    let mut sample = gaussians(120, 2, 2, 3.0);
+    replan(&mut sample, FoldPlan { folds: 6, ..FOLDS }, |row, _, _| row % 6);
+    let comparison = run(&sample);
+    assert!(every(&comparison).all(|(_, figures)| figures.auc > 0.85), "{comparison:?}");
+    assert_eq!(verdict(&comparison).0, BiggerModel::Unlikely);
+}
+
+#[test]
+fn a_single_split_takes_over_the_headlines_fit_and_tests_only_its_rows() {
+    let (sample, task) = (gaussians(7600, 2, 2, 1.0), Task::default());
+    let fits = fisher::NestedFits::of(&sample.matrix(), &settings(), &task).unwrap();
+    let scores = fisher::NestedScores::of(&sample.matrix(), &fits, &task).unwrap();
+    let headline = ScoredFits { assignment: &sample.assignment, fits: &fits, scores: &scores };
+    let split = refold::single_split(&sample.assignment, 1000).unwrap();
+    let held_out =
+        Baseline::of(&refold::with_single_split(sample.clone(), split), headline, &task).unwrap().held_out;
+
+    let tested = Vec::from_iter(held_out::held_out_rows(&sample.assignment, &held_out.predicted));
+    assert_eq!(tested.len(), 1520);
+    assert!(tested.iter().all(|&(row, _)| sample.assignment.fold[row] == 4));
+    assert!(tested.iter().all(|&(row, _)| held_out.scores[row] == scores.by_row[row]));
+    let ranking =
+        crate::metrics::Ranking::of_rows(tested.iter().map(|&(row, class)| (scores.by_row[row], class == 1)));
+    assert!((held_out.auc - ranking.auc().unwrap()).abs() < 1e-6);
+}
+
+#[test]
+fn probes_that_exceed_the_memory_budget_say_so_before_they_take_a_sample() {
+    let (sample, task) = (gaussians(60, 2, 2, 1.0), Task::default());
+    let fits = fisher::NestedFits::of(&sample.matrix(), &settings(), &task).unwrap();
+    let scores = fisher::NestedScores::of(&sample.matrix(), &fits, &task).unwrap();
+    let broad = discriminant::ComputedRows {
+        assignment: &sample.assignment,
+        features: 100_000,
+        versions: &sample.versions,
+        column: |_| |_| -> f64 { panic!("a row was read") },
+    };
+    let headline = ScoredFits { assignment: &sample.assignment, fits: &fits, scores: &scores };
+    let contest =
+        Contest { table: &broad, features: &Features::default(), headline, seed: 0, memory: 100 << 20 };
+    let comparison = compare(contest, |sample| Ok(Some(sample)), &task, &mut |_| {}).unwrap().unwrap();
+    assert!(
+        matches!(comparison.obstacle(), Some(SkipReason::OverBudget { .. })) && comparison.forecast.is_none()
+    );
 }

@@ -111,6 +111,8 @@ struct ProbeEntry<'a> {
 struct ComparisonEntry<'a> {
     rows: usize,
     sampled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    single_split_rows: Option<usize>,
     forecast: &'a Option<Forecast>,
     skipped: Vec<SkippedEntry<'a>>,
     learning_curve: &'a Option<LearningCurve>,
@@ -232,6 +234,7 @@ impl<'a> ComparisonEntry<'a> {
         Self {
             rows: comparison.rows,
             sampled: comparison.sampled,
+            single_split_rows: comparison.single_split_rows,
             forecast: &comparison.forecast,
             skipped: skipped.collect(),
             learning_curve: &comparison.learning_curve,

@@ -108,6 +108,11 @@ impl Session {
         Ok(Self { table: Arc::new(table), options, label, against, memory, cache: Mutex::default() })
     }
 
+    /// The bytes that a later stage may take. The table may hold the other half of the budget.
+    pub(super) fn spare_memory(&self) -> u64 {
+        self.memory / 2
+    }
+
     /// A session on some rows of the table, which ascend.
     pub(super) fn of_rows(&self, rows: &[usize]) -> Result<Self> {
         Ok(Self {

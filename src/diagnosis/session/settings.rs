@@ -32,7 +32,7 @@ pub(super) fn of(spec: &Spec, dataset: &Dataset, memory: u64) -> Result<FitSetti
     check_memory(dataset, lambdas.len(), memory)?;
     let decision = Decision { rule: spec.threshold, metric: spec.metric, priors: spec.priors };
     let score_memory = (memory / 4).min(SCORE_MEMORY as u64) as usize;
-    Ok(FitSettings { lambdas, candidates, reduction, decision, score_memory })
+    Ok(FitSettings { lambdas, candidates, reduction, most_selected: usize::MAX, decision, score_memory })
 }
 
 fn check_classes(spec: &Spec, classes: usize) -> Result<()> {

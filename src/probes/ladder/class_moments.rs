@@ -68,7 +68,7 @@ pub fn factor(covariance: Mat<f64>) -> ProbeResult<Mat<f64>> {
     Ok(cholesky(covariance).ok_or(SkipReason::FlatClass)?)
 }
 
-/// The log odds of `to` against `from`, for two ClassMoments with one covariance: w = Σ⁻¹(to − from), and the offset
+/// The log odds of `to` against `from`, for two Gaussians with one covariance: w = Σ⁻¹(to − from), and the offset
 /// that puts their midpoint at 0.
 pub fn log_odds(covariance: Mat<f64>, from: &[f64], to: &[f64]) -> ProbeResult<(Vec<f64>, f64)> {
     let weights = solve(covariance, Mat::from_fn(to.len(), 1, |i, _| to[i] - from[i]))

@@ -42,8 +42,8 @@ pub struct Rung {
 pub fn probes_for(sample: &Sample, fisher: &FitSettings) -> Vec<Rung> {
     let mut ladder = vec![
         Rung { kind: ProbeKind::SingleColumn, held_out: single_column::held_out },
-        Rung { kind: ProbeKind::RankFisher, held_out: ranks::held_out },
         Rung { kind: ProbeKind::SelectedFisher, held_out: selected::held_out },
+        Rung { kind: ProbeKind::RankFisher, held_out: ranks::held_out },
         Rung { kind: ProbeKind::Logistic, held_out: logistic::held_out },
         Rung { kind: ProbeKind::OneAgainstRest, held_out: one_against_rest::held_out },
         Rung { kind: ProbeKind::OneAgainstOne, held_out: one_against_one::held_out },

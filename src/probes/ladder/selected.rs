@@ -6,6 +6,7 @@ use super::{HeldOutScores, ProbeData, ProbeResult};
 use crate::fisher::{FitSettings, Reduction};
 use crate::matrix::Assignment;
 use crate::probes::discriminant;
+use crate::probes::gains::even_rows;
 use crate::spec::Select;
 
 /// With fewer features there is too little to leave out.
@@ -14,12 +15,13 @@ const LEAST_FEATURES: usize = 20;
 /// With this many rows for each feature, idle features cost Fisher's fit less than a point of accuracy.
 const AMPLE_ROWS_PER_FEATURE: f64 = 20.0;
 
+/// No screened probe sees more features than this, apart from the ranks. Trying more would take most of the time.
+const MOST_SELECTED: usize = 256;
+
 /// Whether leaving features out could gain anything.
 pub fn may_help(assignment: &Assignment, features: usize, fisher: &FitSettings) -> bool {
-    // Uneven classes teach as much as even ones of their harmonic mean size.
     let counts = assignment.class_counts(assignment.training());
-    let rarity: f64 = counts.iter().map(|&rows| 1.0 / rows.max(1) as f64).sum();
-    let rows = (counts.len() as f64).powi(2) / rarity;
+    let rows = even_rows(counts.iter().map(|&rows| rows.max(1) as f64));
     features >= LEAST_FEATURES
         && rows < AMPLE_ROWS_PER_FEATURE * features as f64
         && !matches!(fisher.reduction, Reduction::Select(..))
@@ -29,7 +31,7 @@ pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     let reduction = Reduction::Select(Select::Auto, data.features.columns.clone());
     discriminant::held_out(
         &data.sample.versioned(),
-        &FitSettings { reduction, ..data.fisher.clone() },
+        &FitSettings { reduction, most_selected: MOST_SELECTED, ..data.fisher.clone() },
         data.task,
     )
 }

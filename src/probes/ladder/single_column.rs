@@ -30,12 +30,12 @@ pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
             (ColumnRule::best(&parts, data.assignment, split.folds.train), parts)
         };
         let rules: Vec<_> = strongest.iter().map(rule_on).collect();
-        let best = argmax(rules.iter().map(|(rule, _)| rule.leave_one_out_recall()));
+        let best = argmax(rules.iter().map(|(rule, _)| rule.merit));
         let (rule, parts) = &rules[best];
 
         // A few intervals would tie most pairs of rows, and the AUC would say less than the column does. So within
         // an interval, higher values lean towards the classes that lie higher on the whole.
-        let (ranks, mut mean_ranks) = (parts[rule.part].centred_ranks(), vec![0.0; split.counts.len()]);
+        let (ranks, mut mean_ranks) = (&parts[rule.part].ranks, vec![0.0; split.counts.len()]);
         for &row in &split.train {
             mean_ranks[split.class(row)] += ranks[row] / split.counts[split.class(row)] as f64;
         }

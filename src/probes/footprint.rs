@@ -1,0 +1,77 @@
+//! How many rows the probes take, and the memory that they need for those.
+//!
+//! The figures must not depend on the budget, so a small one never shrinks the sample. It leaves the probes fewer
+//! threads, or none.
+
+use super::skip::SkipReason;
+use crate::matrix::{EXACT_ROWS, RowSource};
+
+/// A broad table's sample has fewer rows, to stay within this many numbers, but not fewer than `LEAST_ROWS`.
+const MOST_CELLS: usize = 32_000_000;
+const LEAST_ROWS: usize = 2000;
+
+/// The probes may take this much under any budget, since the program itself takes about as much.
+const ALWAYS_AFFORDABLE: usize = 48 << 20;
+
+/// A sampled number is kept as an f64, as a bin and as a coordinate.
+const BYTES_PER_CELL: usize = size_of::<f64>() + size_of::<u8>() + size_of::<f32>();
+/// The features that a probe makes for itself, such as the kernel's, with the rows' scores and predictions.
+const WORKING_BYTES_PER_ROW: usize = 2000;
+/// The kernel's fit has this many features, however few the table has.
+const LEAST_FITTED_FEATURES: usize = 256;
+/// The matrices of a Fisher fit, beside one for each fold.
+const WORKING_MATRICES: usize = 5;
+/// The copies of each row's score for each class that a probe holds at once.
+const SCORE_COPIES: usize = 2;
+
+pub fn sample_size(table: &dyn RowSource) -> usize {
+    (MOST_CELLS / table.stored_width().max(1)).clamp(LEAST_ROWS, EXACT_ROWS)
+}
+
+/// The bytes that the probes need.
+#[derive(Debug, Clone, Copy)]
+pub struct Footprint {
+    shared: usize,
+    /// Of the largest probe on one split.
+    working: usize,
+}
+
+impl Footprint {
+    pub fn of(table: &dyn RowSource) -> Self {
+        let assignment = table.assignment();
+        let rows = assignment.rows_used().min(sample_size(table));
+        let features = table.stored_width().max(LEAST_FITTED_FEATURES);
+        // With more features than rows, the folds share one matrix of rows between them.
+        let matrices = if features > rows { 0 } else { assignment.plan.folds.min(super::refold::MOST_FOLDS) };
+        let fit = (matrices + WORKING_MATRICES) * features * features.min(rows);
+        let scores = SCORE_COPIES * rows * assignment.classes;
+        Self {
+            shared: BYTES_PER_CELL * rows * table.stored_width(),
+            working: size_of::<f64>() * (fit + scores) + WORKING_BYTES_PER_ROW * rows,
+        }
+    }
+
+    /// How many threads may run probes within `memory` bytes.
+    pub fn threads(self, memory: u64) -> Result<usize, SkipReason> {
+        let (memory, needed) = (ALWAYS_AFFORDABLE.max(memory as usize), self.shared + self.working);
+        if needed > memory {
+            return Err(SkipReason::OverBudget { megabytes: needed.div_ceil(1 << 20) });
+        }
+        // A thread that waits for another takes up a second probe meanwhile.
+        Ok(((memory - self.shared) / (2 * self.working)).max(1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_budget_leaves_fewer_threads_and_then_none() {
+        let threads =
+            |megabytes: u64| Footprint { shared: 100 << 20, working: 50 << 20 }.threads(megabytes << 20);
+        assert_eq!([500, 299, 150].map(threads), [Ok(4), Ok(1), Ok(1)]);
+        assert_eq!(threads(149), Err(SkipReason::OverBudget { megabytes: 150 }));
+        assert_eq!(Footprint { shared: 1 << 20, working: 20 << 20 }.threads(0), Ok(1));
+    }
+}
