@@ -2,24 +2,17 @@
 //! which is slow once it outgrows the cache; this reads it once for each block of columns.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, StrictTriangularUpper, TriangularLower};
 use faer::linalg::matmul::triangular::matmul as shaped_matmul;
 use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch};
-
 use faer::{Accum, Mat, MatMut, MatRef, Par, Scale};
 
+use super::reflection::{Reflection, Rotation, subtract_both_ways};
 use super::spectrum::{Extremes, RANK_TOLERANCE};
 use crate::linear::{add_product, cholesky, product, solve_upper, whiten};
 
 /// The side of a block: wide enough for matrix products to run at full speed.
 const WIDTH: usize = 48;
-
-/// I − V·T·Vᵀ, acting on the last rows.
-struct Reflection {
-    basis: Mat<f64>,
-    factor: Mat<f64>,
-}
 
 impl Reflection {
     /// Leaves R of the panel's QR factorisation in its upper triangle, and zeros below.
@@ -44,12 +37,6 @@ impl Reflection {
         Self { basis, factor }
     }
 
-    fn apply(&self, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
-        let last = columns.get_mut(columns.nrows() - self.basis.nrows().., ..);
-        let inner = product(factor, product(self.basis.transpose(), last.as_ref()).as_ref());
-        add_product(last, self.basis.as_ref(), inner.as_ref(), -1.0);
-    }
-
     /// Qᵀ·A·Q = A − W·Vᵀ − V·Wᵀ, with X = A·V·T and W = X − V·TᵀVᵀX / 2, on the lower triangle of A.
     fn turn(&self, matrix: MatMut<'_, f64>) {
         let (v, lower) = (&self.basis, matrix.as_ref());
@@ -60,23 +47,12 @@ impl Reflection {
         let x = product(x.as_ref(), self.factor.as_ref());
         let inner = product(self.factor.transpose(), product(v.transpose(), x.as_ref()).as_ref());
         let w = x - product(v.as_ref(), inner.as_ref()) * Scale(0.5);
-        let (left, right) = (faer::concat![[w, v]], faer::concat![[v, w]]);
-        shaped_matmul(
-            matrix,
-            TriangularLower,
-            Accum::Add,
-            left,
-            Rectangular,
-            right.transpose(),
-            Rectangular,
-            -1.0,
-            Par::Seq,
-        );
+        subtract_both_ways(matrix, v.as_ref(), w.as_ref());
     }
 }
 
 pub(super) struct Banded {
-    reflections: Vec<Reflection>,
+    rotation: Rotation,
     /// Each diagonal block's lower triangle, with the block to its left.
     blocks: Vec<(Mat<f64>, Mat<f64>)>,
 }
@@ -96,7 +72,7 @@ impl Banded {
                 matrix.get(own, first.saturating_sub(WIDTH)..first).to_owned(),
             )
         };
-        Self { reflections, blocks: (0..side).step_by(WIDTH).map(block).collect() }
+        Self { rotation: Rotation(reflections), blocks: (0..side).step_by(WIDTH).map(block).collect() }
     }
 
     /// The Cholesky factor of sign·B + shift·I, laid out like the blocks; `None` unless that is positive definite.
@@ -136,8 +112,7 @@ impl Banded {
 
     /// (Σ + λI)⁻¹·right for each λ, side by side.
     pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
-        let (mut turned, width) = (right.to_owned(), right.ncols());
-        self.reflections.iter().for_each(|own| own.apply(own.factor.transpose(), &mut turned));
+        let (turned, width) = (self.rotation.to_reduced(right), right.ncols());
         let mut solved = Mat::zeros(right.nrows(), width * lambdas.len());
         for (at, &lambda) in lambdas.iter().enumerate() {
             let Some(factors) = self.factor(1.0, lambda) else { continue };
@@ -166,14 +141,13 @@ impl Banded {
                 );
             }
         }
-        self.reflections.iter().rev().for_each(|own| own.apply(own.factor.as_ref(), &mut solved));
-        solved
+        self.rotation.to_features(solved)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tridiagonal::Tridiagonal;
+    use super::super::tridiagonal_form::TridiagonalForm;
     use super::*;
     use crate::linear::gram;
 
@@ -186,11 +160,11 @@ mod tests {
             };
             let matrix = gram(Mat::from_fn(rows, side, cell).as_ref());
             let right = Mat::from_fn(side, 2, |_, _| rng.f64());
-            let (banded, tridiagonal) = (Banded::of(matrix.clone()), Tridiagonal::of(matrix));
+            let (banded, tridiagonal) = (Banded::of(matrix.clone()), TridiagonalForm::of(matrix));
             let lambdas = [1e-3, 2.0];
             let error = banded.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
             assert!(error.norm_l2() < 1e-5, "{}", error.norm_l2());
-            let (a, b) = (banded.extremes(), tridiagonal.extremes());
+            let (a, b) = (banded.extremes(), tridiagonal.reduced.extremes());
             assert!((a.low - b.low).abs() <= 2e-6 * b.low && (a.high - b.high).abs() <= 2e-6 * b.high);
         }
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::covariance::row_squares;
+use super::covariance::{Covariance, row_squares};
 use super::nested::FinalFit;
 use super::spectrum::inverse;
 use crate::Result;
-use crate::linear::{apply, dot, eigen, gram, product};
+use crate::linear::{apply, cholesky, dot, eigen, gram, product, whiten};
 
 /// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
 const NULL_LOADING: f64 = 1e-8;
@@ -80,6 +80,8 @@ pub struct Influence<'a> {
     /// The sum of the eigenvalues: tr(BᵀAB).
     total: f64,
     diagonal: Vec<Diagonal>,
+    /// The Cholesky factor of Σ + λI, where that is cheaper than the eigenvectors.
+    factor: Option<Mat<f64>>,
     /// Each feature's variance inflation within classes.
     pub inflation: Vec<f64>,
 }
@@ -94,13 +96,9 @@ struct Diagonal {
     plain: f64,
 }
 
-impl<'a> Influence<'a> {
-    pub fn of(final_fit: &'a FinalFit, lambda: f64) -> Self {
-        let (spectrum, between) = (&final_fit.spectrum, final_fit.training.between());
-        let size = final_fit.training.features.len();
-        let solved = spectrum.solve(between.as_ref(), &[lambda]);
-        let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
-
+impl Diagonal {
+    fn from_loadings(final_fit: &FinalFit, lambda: f64) -> Vec<Self> {
+        let (spectrum, size) = (&final_fit.spectrum, final_fit.training.features.len());
         // Each feature's squared loadings are summed over the eigenvalues e above 0, under three weights.
         let weights = Mat::from_fn(spectrum.rank(), 3, |j, kind| {
             [1.0, inverse(spectrum.values[j], lambda), spectrum.values[j].recip()][kind]
@@ -115,12 +113,57 @@ impl<'a> Influence<'a> {
                 } else {
                     squares.get(i, weights.nrows()..).sum()
                 };
-                Diagonal { null, ridged: sums[(i, 1)] + null * inverse(0.0, lambda), plain: sums[(i, 2)] }
+                Self { null, ridged: sums[(i, 1)] + null * inverse(0.0, lambda), plain: sums[(i, 2)] }
             };
             (0..sums.nrows()).map(of_feature).collect::<Vec<_>>()
         };
-        let diagonal: Vec<Diagonal> =
-            (0..size).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
+        (0..size).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect()
+    }
+
+    /// With the Cholesky factor of Σ + λI. `None` where the eigenvectors are at hand anyway.
+    fn from_factors(final_fit: &FinalFit, lambda: f64) -> Option<(Vec<Self>, Mat<f64>)> {
+        let matrix = match &final_fit.training.covariance {
+            Covariance::Matrix(matrix) if final_fit.spectrum.is_implicit() => matrix,
+            _ => return None,
+        };
+        let side = matrix.nrows();
+        let at = |lambda: f64| {
+            let mut ridged = matrix.clone();
+            (0..side).for_each(|i| ridged[(i, i)] += lambda);
+            let factor = cholesky(ridged)?;
+            let of_slab = |first: usize| {
+                let columns = inverse_columns(&factor, first..side.min(first + SLAB));
+                (0..columns.ncols()).map(move |at| columns.col(at).squared_norm_l2())
+            };
+            let diagonal: Vec<f64> = (0..side).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
+            Some((diagonal, factor))
+        };
+        let plain = if lambda > 0.0 { Some(at(0.0)?.0) } else { None };
+        let (ridged, factor) = at(lambda)?;
+        let plain = plain.as_ref().unwrap_or(&ridged);
+        let entries = ridged.iter().zip(plain).map(|(&ridged, &plain)| Self { null: 0.0, ridged, plain });
+        Some((entries.collect(), factor))
+    }
+}
+
+/// Some columns of L⁻¹, without the zeros above the first of them. Their Gram matrix is their block of (L·Lᵀ)⁻¹.
+fn inverse_columns(factor: &Mat<f64>, columns: Range<usize>) -> Mat<f64> {
+    let mut inverse = Mat::identity(factor.nrows() - columns.start, columns.len());
+    whiten(factor.get(columns.start.., columns.start..), inverse.as_mut());
+    inverse
+}
+
+impl<'a> Influence<'a> {
+    pub fn of(final_fit: &'a FinalFit, lambda: f64) -> Self {
+        let (spectrum, between) = (&final_fit.spectrum, final_fit.training.between());
+        let size = final_fit.training.features.len();
+        let solved = spectrum.solve(between.as_ref(), &[lambda]);
+        let total = (0..solved.ncols()).map(|k| dot(solved.col_as_slice(k), between.col_as_slice(k))).sum();
+
+        let (diagonal, factor) = match Diagonal::from_factors(final_fit, lambda) {
+            Some((diagonal, factor)) => (diagonal, Some(factor)),
+            None => (Diagonal::from_loadings(final_fit, lambda), None),
+        };
 
         let mut inflation = Vec::new();
         if !final_fit.training.is_wide() && spectrum.size == size {
@@ -128,13 +171,15 @@ impl<'a> Influence<'a> {
                 inflation.push(if own.null > NULL_LOADING { f64::INFINITY } else { own.plain * variance });
             }
         }
-        Self { final_fit, lambda, solved, total, diagonal, inflation }
+        Self { final_fit, lambda, solved, total, diagonal, factor, inflation }
     }
 
     /// The share of the eigenvalues' sum lost without features g: tr(C_gᵀ·(A_gg)⁻¹·C_g) / total, with C = A·B.
     pub fn drop_loss(&self, features: Range<usize>) -> f64 {
         let (own, diagonal) = (self.solved.get(features.clone(), ..), &self.diagonal[features.start]);
-        let lost = if features.len() > 1 {
+        let lost = if features.len() == self.diagonal.len() {
+            self.total
+        } else if features.len() > 1 {
             self.block_loss(features, own)
         } else if diagonal.ridged <= 0.0 || (self.lambda == 0.0 && diagonal.null > NULL_LOADING) {
             // Under the pseudo-inverse, the rest of an exact dependency takes over.
@@ -146,6 +191,12 @@ impl<'a> Influence<'a> {
     }
 
     fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
+        if let Some(factor) = &self.factor {
+            let Some(block) = cholesky(gram(inverse_columns(factor, features).as_ref())) else { return 0.0 };
+            let mut whitened = own.to_owned();
+            whiten(block.as_ref(), whitened.as_mut());
+            return whitened.squared_norm_l2();
+        }
         let (spectrum, lambda) = (&self.final_fit.spectrum, self.lambda.max(FAINT_RIDGE));
         let vectors = spectrum.loadings(features.clone());
         let weighted = Mat::from_fn(spectrum.values.len(), features.len(), |j, i| {

@@ -8,7 +8,7 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::covariance::row_squares;
-use crate::linear::{add_lower_gram, mirror, product, vectorised};
+use crate::linear::{LowerTriangle, gram, product, vectorised};
 use crate::matrix::{FoldBlock, RowSource, Versions, column_mut, scan, stripes};
 use crate::{Result, Task};
 
@@ -23,36 +23,26 @@ const SLAB: usize = 64;
 /// A fold's scatter S, whole or as its factor.
 #[derive(Debug, Clone)]
 pub(super) enum Scatter {
-    Matrix(Mat<f64>),
+    Matrix(LowerTriangle),
     /// S = R·Rᵀ, with a column of R for each row of the table. Smaller when features outnumber rows.
     Residuals(Arc<Mat<f64>>),
 }
 
 impl Scatter {
-    /// S or R.
-    pub fn stored(&self) -> &Mat<f64> {
-        match self {
-            Self::Matrix(matrix) => matrix,
-            Self::Residuals(rows) => rows,
-        }
-    }
-
     /// CᵀSC for each block C of `width` columns, over as many features as C has rows.
     pub fn quadratic(&self, blocks: MatRef<'_, f64>, width: usize) -> Vec<Mat<f64>> {
-        let features = blocks.nrows();
-        let own = match self {
-            Self::Matrix(matrix) => matrix.get(..features, ..features),
-            Self::Residuals(rows) => rows.get(..features, ..),
-        };
-        let right = product(own.transpose(), blocks);
-        let left = if matches!(self, Self::Matrix(_)) { blocks } else { right.as_ref() };
-        let block = |first| product(left.subcols(first, width).transpose(), right.subcols(first, width));
-        (0..blocks.ncols()).step_by(width).map(block).collect()
+        match self {
+            Self::Matrix(matrix) => matrix.quadratic(blocks, width),
+            Self::Residuals(rows) => {
+                let projected = product(rows.get(..blocks.nrows(), ..).transpose(), blocks);
+                (0..blocks.ncols()).step_by(width).map(|first| gram(projected.subcols(first, width))).collect()
+            }
+        }
     }
 
     fn diagonal(&self) -> Vec<f64> {
         match self {
-            Self::Matrix(matrix) => matrix.diagonal().column_vector().iter().copied().collect(),
+            Self::Matrix(matrix) => (0..matrix.side()).map(|j| matrix.column(j)[0]).collect(),
             Self::Residuals(rows) => row_squares(rows.as_ref().as_ref()),
         }
     }
@@ -60,9 +50,7 @@ impl Scatter {
     fn subset(&self, features: &[usize]) -> Self {
         match self {
             Self::Residuals(rows) => Self::Residuals(pick_rows(rows, features).into()),
-            Self::Matrix(matrix) => Self::Matrix(Mat::from_fn(features.len(), features.len(), |i, j| {
-                matrix[(features[i], features[j])]
-            })),
+            Self::Matrix(matrix) => Self::Matrix(matrix.subset(features)),
         }
     }
 }
@@ -156,12 +144,12 @@ impl FoldMoments {
 struct RunningMoments {
     counts: Vec<usize>,
     means: Mat<f64>,
-    lower: Mat<f64>,
+    lower: LowerTriangle,
 }
 
 impl RunningMoments {
     fn new(features: usize, classes: usize, side: usize) -> Self {
-        Self { counts: vec![0; classes], means: Mat::zeros(features, classes), lower: Mat::zeros(side, side) }
+        Self { counts: vec![0; classes], means: Mat::zeros(features, classes), lower: LowerTriangle::zeros(side) }
     }
 
     /// Takes the block into the means and centres it in place, so that its Gram matrix is what the scatter gains.
@@ -205,14 +193,13 @@ impl RunningMoments {
             }
             self.counts[class] += added;
         }
-        self.lower += &other.lower;
-        add_lower_gram(self.lower.as_mut(), shifts.as_ref());
+        self.lower.add(&other.lower);
+        self.lower.add_gram(shifts.as_ref());
         self
     }
 
     /// With `residuals` in the dual form; otherwise the scatter is the one that was summed.
-    fn finish(mut self, residuals: Option<Mat<f64>>) -> Moments {
-        mirror(&mut self.lower);
+    fn finish(self, residuals: Option<Mat<f64>>) -> Moments {
         let scatter = residuals.map_or(Scatter::Matrix(self.lower), |rows| Scatter::Residuals(rows.into()));
         Moments { counts: self.counts, means: self.means, diagonal: scatter.diagonal(), scatter }
     }
@@ -236,7 +223,8 @@ fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
     let folds = assignment.plan.folds;
     // A block has several rows for each feature, or adding to the scatter would cost more than the product.
     let block_rows = (4 * features).clamp(1024, 4096);
-    let affordable = STRIPE_MEMORY / (8 * folds * features * (features + assignment.classes)).max(1);
+    let cells = LowerTriangle::cells(features) + features * assignment.classes;
+    let affordable = STRIPE_MEMORY / (size_of::<f64>() * folds * cells).max(1);
     let stripes = stripes(assignment.class.len(), block_rows, 1 << affordable.clamp(1, 32).ilog2());
     // With few stripes the folds are shared out too, though each then skims the same rows.
     let together = if stripes.len() < 4 && features > 64 { 1 } else { folds };
@@ -251,7 +239,7 @@ fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
         scan(rows, stripe.clone(), block_rows, first..first + together, task, |mut block| {
             let sum = &mut sums[block.fold - first];
             sum.centre(&mut block);
-            add_lower_gram(sum.lower.as_mut(), block.x.as_ref());
+            sum.lower.add_gram(block.x.as_ref());
         })?;
         Ok(sums)
     });

@@ -6,10 +6,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::inner::{Variant, inner_splits};
+use super::krylov::Purpose;
 use super::moments::FoldMoments;
 use super::path::RidgePath;
 use super::reduction::reduced;
-use super::separation::{Projected, Separation, separation};
+use super::separation::{Separation, TestedPath, separation};
 use super::settings::{CONDITION_LIMIT, FitSettings, LambdaIndex, WIDE_LAMBDA};
 use super::spectrum::Spectrum;
 use super::training::{Marginals, TrainingSet};
@@ -90,7 +91,7 @@ impl NestedFits {
         let variants = Variant::of_each(moments, assignment, settings, task)?;
         let fit_split = |&Split { train, test }: &Split| {
             task.check()?;
-            Ok((train, fit(&moments.for_test_fold(test), train, variants[&train], settings)?))
+            Ok((train, fit(Purpose::Reported, &moments.for_test_fold(test), train, variants[&train], settings)?))
         };
         let (last, paths) = rayon::join(
             || fit_final(moments, training, variants[&training], settings),
@@ -150,7 +151,7 @@ impl NestedFits {
                 sets.into_iter().filter(|set| self.variants.get(set) != Some(&variant)).collect();
             let fit_inner = |set| {
                 task.check()?;
-                Ok(((variant, set), fit(&moments, set, variant, &settings)?.into_inner(first)))
+                Ok(((variant, set), fit(Purpose::Inner, &moments, set, variant, &settings)?.into_inner(first)))
             };
             let fitted: Result<Vec<_>> = new.into_par_iter().with_max_len(1).map(fit_inner).collect();
             self.inner_paths.extend(fitted?);
@@ -224,8 +225,8 @@ impl NestedFits {
         path: impl Fn(FoldSet) -> &'a RidgePath + Sync,
         lambdas: Range<usize>,
     ) -> Option<Vec<Separation>> {
-        let project = |split: &Split| Projected::of(path(split.train), &moments.folds[split.test]);
-        separation(&splits.par_iter().map(project).collect::<Vec<_>>(), lambdas)
+        let tested = |split: &Split| TestedPath { path: path(split.train), fold: &moments.folds[split.test] };
+        separation(&splits.iter().map(tested).collect::<Vec<_>>(), lambdas)
     }
 
     /// The candidates that are sound for this training set, or all of them if none is.
@@ -266,8 +267,8 @@ fn fit_final(
     Ok((path, FinalFit { training, spectrum }))
 }
 
-fn fit(moments: &FoldMoments, set: FoldSet, variant: Variant, settings: &FitSettings) -> Result<RidgePath> {
+fn fit(purpose: Purpose, moments: &FoldMoments, set: FoldSet, variant: Variant, settings: &FitSettings) -> Result<RidgePath> {
     let marginals = Marginals::of(moments, set);
     let training = reduced(moments, &marginals, &settings.reduction, variant.kept);
-    RidgePath::fit(marginals, training, &settings.lambdas, settings.reduction.components())
+    RidgePath::fit_for(purpose, marginals, training, &settings.lambdas, settings.reduction.components())
 }

@@ -3,21 +3,24 @@
 //! A row's *closeness* to class k is how much nearer it is to k's centroid than to the first class's: half the
 //! drop in squared Mahalanobis distance under Σ + λI. It is linear in the row, and 0 for the first class.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 
 use super::axis::Axis;
 use super::banded::Banded;
 use super::covariance::Covariance;
+use super::krylov::{self, Purpose};
 use super::settings::LambdaIndex;
 use super::spectrum::{Extremes, Spectrum};
 use super::training::{Marginals, TrainingSet};
-use super::tridiagonal::Tridiagonal;
+use super::tridiagonal_form::TridiagonalForm;
 use crate::Result;
-use crate::linear::{apply, dot, eigen, product, unit};
+use crate::linear::{add_product, apply, dot, eigen, product, unit};
 use crate::spec::Priors;
 
 /// From this many features, a covariance no longer fits in cache.
-const BANDED_FROM: usize = 1400;
+const BANDED_FROM: usize = 2000;
 /// Two centroids whose squared distance is less than this coincide, and give no score.
 const SAME_CENTROID: f64 = 1e-20;
 /// A discriminant whose eigenvalue is less than this share of the first is rounding error.
@@ -32,8 +35,8 @@ pub struct RidgePath {
     /// In original units: for each λ, a column for each class but the first.
     pub(super) weights: Mat<f64>,
     offsets: Vec<f64>,
-    /// For each λ, the inner products of the centroids under (Σ + λI)⁺, the first class at the origin.
-    products: Vec<Mat<f64>>,
+    /// For each λ, the squared distance under (Σ + λI)⁺ of each class from each later one.
+    distances: Vec<Vec<f64>>,
     /// An inner fit is solved only from this λ on.
     first: LambdaIndex,
 }
@@ -53,29 +56,43 @@ impl RidgePath {
         lambdas: &[f64],
         components: Option<usize>,
     ) -> Result<Self> {
-        if components.is_none()
-            && let Covariance::Matrix(matrix) = &training.covariance
-            && matrix.nrows() > 2
+        Self::fit_for(Purpose::Reported, marginals, training, lambdas, components)
+    }
+
+    /// By the cheapest method that suits the matrix.
+    pub(super) fn fit_for(
+        purpose: Purpose,
+        marginals: Marginals,
+        training: TrainingSet,
+        lambdas: &[f64],
+        components: Option<usize>,
+    ) -> Result<Self> {
+        let matrix = match &training.covariance {
+            Covariance::Matrix(matrix) if components.is_none() && matrix.nrows() > 2 => matrix,
+            _ => return Ok(Self::from_spectrum(marginals, &training, &training.spectrum(components)?, lambdas)),
+        };
+        let differences = training.differences();
+        if !training.is_wide()
+            && let Some((extremes, solutions)) = krylov::solve(matrix, differences.as_ref(), lambdas, purpose)
         {
-            // These forms are cheaper than eigenvectors, but cannot give the pseudo-inverse of a singular matrix.
-            let differences = training.differences();
-            if matrix.nrows() < BANDED_FROM {
-                let form = Tridiagonal::of(matrix.clone());
-                let extremes = form.extremes();
-                if extremes.is_invertible_at(lambdas[0]) {
-                    let solutions = form.solve(differences.as_ref(), lambdas);
-                    return Ok(Self::assemble(marginals, &training, extremes, solutions));
-                }
-            } else {
-                let form = Banded::of(matrix.clone());
-                let extremes = form.extremes();
-                if extremes.is_invertible_at(lambdas[0]) {
-                    let solutions = form.solve(differences.as_ref(), lambdas);
-                    return Ok(Self::assemble(marginals, &training, extremes, solutions));
-                }
+            return Ok(Self::assemble(marginals, &training, extremes, solutions));
+        }
+        // These forms are cheaper than eigenvectors, but cannot give the pseudo-inverse of a singular matrix.
+        if matrix.nrows() >= BANDED_FROM && (lambdas[0] > 0.0 || !training.is_wide()) {
+            let form = Banded::of(matrix.clone());
+            let extremes = form.extremes();
+            if extremes.is_invertible_at(lambdas[0]) {
+                let solutions = form.solve(differences.as_ref(), lambdas);
+                return Ok(Self::assemble(marginals, &training, extremes, solutions));
             }
         }
-        Ok(Self::from_spectrum(marginals, &training, &training.spectrum(components)?, lambdas))
+        let form = TridiagonalForm::of(matrix.clone());
+        let extremes = form.reduced.extremes();
+        Ok(if extremes.is_invertible_at(lambdas[0]) {
+            Self::assemble(marginals, &training, extremes, form.solve(differences.as_ref(), lambdas))
+        } else {
+            Self::from_spectrum(marginals, &training, &Spectrum::of_form(form)?, lambdas)
+        })
     }
 
     pub(super) fn from_spectrum(
@@ -96,13 +113,11 @@ impl RidgePath {
         solutions: Mat<f64>,
     ) -> Self {
         let (features, width) = (training.features.clone(), training.counts.len() - 1);
-        let inner = product(training.differences().transpose(), solutions.as_ref());
-        let with_first_class = |first: usize| {
-            Mat::from_fn(width + 1, width + 1, |a, b| {
-                if a.min(b) == 0 { 0.0 } else { inner[(a - 1, first + b - 1)] }
-            })
-        };
-        let products = (0..solutions.ncols()).step_by(width).map(with_first_class).collect();
+        let (differences, mut distances) = (training.differences(), Vec::new());
+        for first in (0..solutions.ncols()).step_by(width) {
+            let inner = product(differences.transpose(), solutions.subcols(first, width));
+            distances.push(squared_distances(&inner));
+        }
 
         let scales: Vec<f64> = features.iter().map(|&feature| marginals.scale(feature)).collect();
         let origin = marginals.class_means.col_as_slice(training.first_class());
@@ -114,9 +129,9 @@ impl RidgePath {
             {
                 raw[feature] = weight * scale;
             }
-            offsets.push(-dot(raw, origin) - inner[(column % width, column)] / 2.0);
+            offsets.push(-dot(raw, origin) - distances[column / width][column % width] / 2.0);
         }
-        Self { marginals, features, extremes, weights, offsets, products, first: LambdaIndex::SMALLEST }
+        Self { marginals, features, extremes, weights, offsets, distances, first: LambdaIndex::SMALLEST }
     }
 
     /// This path as an inner fit, whose values of λ start at `first` and which is only ever scored.
@@ -139,6 +154,7 @@ impl RidgePath {
     }
 
     /// Whether the training rows held the class.
+    #[inline]
     pub fn knows(&self, class: usize) -> bool {
         self.marginals.counts[class] > 0
     }
@@ -161,20 +177,26 @@ impl RidgePath {
 
     /// For each λ in turn, the rows' closeness to each class but the first.
     pub fn closeness_at_every_lambda(&self, x: MatRef<'_, f64>) -> Mat<f64> {
-        let mut closeness = product(x, self.weights.as_ref());
-        for (column, offset) in self.offsets.iter().enumerate() {
-            closeness.col_as_slice_mut(column).iter_mut().for_each(|value| *value += offset);
-        }
+        self.closeness_in(0..self.offsets.len(), x)
+    }
+
+    /// The rows' closeness in some columns of the weights.
+    pub(super) fn closeness_in(&self, columns: Range<usize>, x: MatRef<'_, f64>) -> Mat<f64> {
+        let mut closeness = Mat::from_fn(x.nrows(), columns.len(), |_, at| self.offsets[columns.start + at]);
+        add_product(closeness.as_mut(), x, self.weights.get(.., columns), 1.0);
         closeness
     }
 
     /// The squared Mahalanobis distance between two centroids.
+    #[inline]
     pub fn squared_distance(&self, lambda: LambdaIndex, a: usize, b: usize) -> f64 {
-        let products = &self.products[self.position(lambda)];
-        products[(a, a)] + products[(b, b)] - products[(a, b)] - products[(b, a)]
+        let (a, b) = (a.min(b), a.max(b));
+        let earlier_pairs = a * (2 * self.classes() - a - 1) / 2;
+        if a == b { 0.0 } else { self.distances[self.position(lambda)][earlier_pairs + b - a - 1] }
     }
 
     /// What turns a difference in closeness into a score with the two centroids at −1 and +1.
+    #[inline]
     pub fn score_scale(&self, lambda: LambdaIndex, a: usize, b: usize) -> f64 {
         let distance = self.squared_distance(lambda, a, b);
         if distance > SAME_CENTROID { 2.0 / distance } else { 0.0 }
@@ -203,7 +225,10 @@ impl RidgePath {
     /// The eigenproblem has rank K − 1 at most, so it is solved among the centroids.
     pub fn discriminants(&self, lambda: LambdaIndex) -> Result<Discriminants> {
         let (classes, counts) = (self.classes(), &self.marginals.counts);
-        let products = self.products[self.position(lambda)].as_ref();
+        // The inner products of the centroids, with the first class at the origin.
+        let distance = |a, b| self.squared_distance(lambda, a, b);
+        let products = Mat::from_fn(classes, classes, |a, b| (distance(0, a) + distance(0, b) - distance(a, b)) / 2.0);
+        let products = products.as_ref();
         let share = |k: usize| counts[k] as f64 / self.marginals.rows() as f64;
         let centring =
             Mat::from_fn(classes, classes, |k, j| (f64::from(k == j) - share(k)) * (counts[j] as f64).sqrt());
@@ -234,4 +259,17 @@ impl RidgePath {
         let pairs = axis.weights.iter().zip(&self.marginals.deviation);
         unit(pairs.map(|(weight, deviation)| weight * deviation).collect())
     }
+}
+
+/// In the order of [`pairs`](crate::metrics::pairs), from the inner products of the centroids of all classes but the
+/// first, which lies at the origin.
+fn squared_distances(inner: &Mat<f64>) -> Vec<f64> {
+    let lengths: Vec<f64> = inner.diagonal().column_vector().iter().copied().collect();
+    let mut distances = Vec::with_capacity(lengths.len() * (lengths.len() + 1) / 2);
+    distances.extend(&lengths);
+    for (a, own) in lengths.iter().enumerate() {
+        let later = lengths.iter().zip(inner.col_as_slice(a)).skip(a + 1);
+        distances.extend(later.map(|(other, shared)| own + other - 2.0 * shared));
+    }
+    distances
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::moments::FoldMoments;
 use super::path::RidgePath;
 use super::selection::ForwardSelection;
-use super::separation::{Projected, separation};
+use super::separation::{TestedPath, separation};
 use super::settings::{CONDITION_LIMIT, FitSettings, Reduction};
 use super::training::{Marginals, TrainingSet};
 use crate::matrix::{FoldSet, Split};
@@ -106,11 +106,11 @@ pub(super) fn best_counts(
         };
         let fits: BTreeMap<_, _> = ranked.par_iter().map(fit).collect::<Result<_>>()?;
         for (chooser, splits) in choosers.iter().enumerate() {
-            let project = |split: &Split| {
+            let tested = |split: &Split| {
                 let NarrowFit { path, moments } = &fits[&split.train];
-                Projected::of(path, &moments.folds[split.test])
+                TestedPath { path, fold: &moments.folds[split.test] }
             };
-            let folds: Vec<_> = splits.par_iter().map(project).collect();
+            let folds: Vec<_> = splits.iter().map(tested).collect();
             for at in separation(&folds, 0..lambdas.len()).unwrap_or_default() {
                 let condition = |split: &Split| fits[&split.train].path.condition(lambdas[at.lambda]);
                 if at.d_prime >= best_d_primes[chooser]

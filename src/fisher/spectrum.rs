@@ -1,15 +1,19 @@
 //! The eigendecomposition of a covariance, in the dual form when it has more features than rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
 use super::covariance::{Covariance, Residuals};
+use super::tridiagonal_form::TridiagonalForm;
 use crate::Result;
 use crate::linear::{eigen, product};
 
 /// An eigenvalue below this share of the largest (or of 1) is 0.
 pub(super) const RANK_TOLERANCE: f64 = 1e-10;
+/// From this side on, the eigenvectors cost much more than the few things that they are needed for.
+const IMPLICIT_FROM: usize = 256;
 
 #[derive(Debug, Clone)]
 pub struct Spectrum {
@@ -23,6 +27,8 @@ pub struct Spectrum {
 #[derive(Debug, Clone)]
 enum Vectors {
     Explicit(Mat<f64>),
+    /// Of a large matrix that is not singular. Its tridiagonal form does their work.
+    Implicit(Arc<TridiagonalForm>),
     /// V = residuals · mix, which is never formed unless it is asked for.
     Dual {
         residuals: Residuals,
@@ -53,15 +59,40 @@ pub(super) fn inverse(value: f64, lambda: f64) -> f64 {
     if value + lambda > 0.0 { (value + lambda).recip() } else { 0.0 }
 }
 
+fn clear_rounding_errors(values: &mut [f64]) {
+    let floor = RANK_TOLERANCE * values.first().map_or(1.0, |largest| largest.max(1.0));
+    values.iter_mut().filter(|value| **value < floor).for_each(|value| *value = 0.0);
+}
+
 impl Spectrum {
+    /// For a caller that needs only a few of the eigenvectors themselves.
+    pub(super) fn sparing_vectors(covariance: Covariance) -> Result<Self> {
+        match covariance {
+            Covariance::Matrix(matrix) if matrix.nrows() >= IMPLICIT_FROM => {
+                Self::of_form(TridiagonalForm::of(matrix))
+            }
+            _ => Self::of(covariance),
+        }
+    }
+
+    /// The eigenvectors are made only for a singular matrix, whose pseudo-inverse needs them.
+    pub(super) fn of_form(form: TridiagonalForm) -> Result<Self> {
+        let size = form.reduced.side();
+        if form.reduced.extremes().low > 0.0 {
+            return Ok(Self { values: form.reduced.eigenvalues()?, size, vectors: Vectors::Implicit(form.into()) });
+        }
+        let (mut values, vectors) = form.reduced.eigen()?;
+        clear_rounding_errors(&mut values);
+        Ok(Self { values, size, vectors: Vectors::Explicit(form.rotation.to_features(vectors)) })
+    }
+
     pub(super) fn of(covariance: Covariance) -> Result<Self> {
         let size = covariance.side();
         let (mut values, vectors) = match &covariance {
             Covariance::Matrix(matrix) => eigen(matrix.as_ref())?,
             Covariance::Residuals(rows) => eigen(rows.gram().as_ref())?,
         };
-        let floor = RANK_TOLERANCE * values.first().map_or(1.0, |largest| largest.max(1.0));
-        values.iter_mut().filter(|value| **value < floor).for_each(|value| *value = 0.0);
+        clear_rounding_errors(&mut values);
         let Covariance::Residuals(residuals) = covariance else {
             return Ok(Self { values, size, vectors: Vectors::Explicit(vectors) });
         };
@@ -87,6 +118,11 @@ impl Spectrum {
         self.values.len() < self.size
     }
 
+    /// Whether [`Spectrum::loadings`] would have to make all eigenvectors first.
+    pub(super) fn is_implicit(&self) -> bool {
+        matches!(self.vectors, Vectors::Implicit(_))
+    }
+
     pub fn extremes(&self) -> Extremes {
         let low = if self.is_partial() { None } else { self.values.last() };
         Extremes { low: low.copied().unwrap_or(0.0), high: self.values.first().copied().unwrap_or(0.0) }
@@ -100,6 +136,7 @@ impl Spectrum {
     pub fn leading(&self, count: usize) -> Mat<f64> {
         match &self.vectors {
             Vectors::Explicit(vectors) => vectors.subcols(0, count).to_owned(),
+            Vectors::Implicit(form) => form.rotation.to_features(form.reduced.vectors_of(&self.values[..count])),
             Vectors::Dual { residuals, mix } => residuals.lift(mix.subcols(0, count)),
         }
     }
@@ -108,6 +145,7 @@ impl Spectrum {
     pub(super) fn loadings(&self, features: Range<usize>) -> Mat<f64> {
         match &self.vectors {
             Vectors::Explicit(vectors) => vectors.get(features, ..).to_owned(),
+            Vectors::Implicit(_) => self.leading(self.size).get(features, ..).to_owned(),
             Vectors::Dual { residuals, mix } => {
                 product(residuals.of_features(features).as_ref(), mix.as_ref())
             }
@@ -116,21 +154,25 @@ impl Spectrum {
 
     /// (Σ + λI)⁺·right for each λ, side by side.
     pub(super) fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
-        self.apply(right, lambdas, inverse)
+        match &self.vectors {
+            Vectors::Implicit(form) => form.solve(right, lambdas),
+            _ => self.apply(right, lambdas, inverse),
+        }
     }
 
     /// (Σ + λI)^−½·right, which decorrelates the features while changing each as little as it can.
     pub fn decorrelate(&self, right: MatRef<'_, f64>, lambda: f64) -> Mat<f64> {
-        self.apply(right, &[lambda], |value, lambda| inverse(value, lambda).sqrt())
+        let Vectors::Implicit(form) = &self.vectors else {
+            return self.apply(right, &[lambda], |value, lambda| inverse(value, lambda).sqrt());
+        };
+        let reduced = form.rotation.to_reduced(right);
+        form.rotation.to_features(form.reduced.inverse_root(reduced.as_ref(), lambda, self.extremes()))
     }
 
     /// For each λ, `right` times the matrix with the same eigenvectors and the eigenvalues `factor(value, λ)`.
     fn apply(&self, right: MatRef<'_, f64>, lambdas: &[f64], factor: impl Fn(f64, f64) -> f64) -> Mat<f64> {
         let width = right.ncols();
-        let coordinates = match &self.vectors {
-            Vectors::Explicit(vectors) => product(vectors.transpose(), right),
-            Vectors::Dual { residuals, mix } => product(mix.transpose(), residuals.project(right).as_ref()),
-        };
+        let coordinates = self.coordinates(right);
         // Directions outside the span of the vectors have the eigenvalue 0. All of `right` is added with their
         // factor at the end, so the directions inside the span have that much taken off first.
         let outside = |lambda: f64| if self.is_partial() { factor(0.0, lambda) } else { 0.0 };
@@ -138,20 +180,56 @@ impl Spectrum {
             let lambda = lambdas[j / width];
             coordinates[(i, j % width)] * (factor(self.values[i], lambda) - outside(lambda))
         });
-        match &self.vectors {
-            Vectors::Explicit(vectors) => product(vectors.as_ref(), scaled.as_ref()),
-            Vectors::Dual { residuals, mix } => {
-                let mut solved = residuals.lift(product(mix.as_ref(), scaled.as_ref()).as_ref());
-                for j in 0..solved.ncols() {
-                    let weight = outside(lambdas[j / width]);
-                    solved
-                        .col_as_slice_mut(j)
-                        .iter_mut()
-                        .zip(right.col(j % width).iter())
-                        .for_each(|(sum, b)| *sum += weight * b);
-                }
-                solved
+        let mut solved = self.combination(scaled.as_ref());
+        if self.is_partial() {
+            for j in 0..solved.ncols() {
+                let (weight, own) = (outside(lambdas[j / width]), right.col(j % width));
+                solved.col_as_slice_mut(j).iter_mut().zip(own.iter()).for_each(|(sum, b)| *sum += weight * b);
             }
+        }
+        solved
+    }
+
+    /// Vᵀ·right.
+    fn coordinates(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+        match &self.vectors {
+            Vectors::Explicit(vectors) => product(vectors.transpose(), right),
+            Vectors::Implicit(_) => product(self.leading(self.size).transpose(), right),
+            Vectors::Dual { residuals, mix } => product(mix.transpose(), residuals.project(right).as_ref()),
+        }
+    }
+
+    /// V·coordinates.
+    fn combination(&self, coordinates: MatRef<'_, f64>) -> Mat<f64> {
+        match &self.vectors {
+            Vectors::Explicit(vectors) => product(vectors.as_ref(), coordinates),
+            Vectors::Implicit(_) => product(self.leading(self.size).as_ref(), coordinates),
+            Vectors::Dual { residuals, mix } => residuals.lift(product(mix.as_ref(), coordinates).as_ref()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linear::gram;
+
+    #[test]
+    fn the_tridiagonal_form_does_the_work_of_the_eigenvectors() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for rows in [200, 30] {
+            let matrix = gram(Mat::from_fn(rows, 70, |_, _| rng.f64() - 0.4).as_ref());
+            let right = Mat::from_fn(70, 2, |_, _| rng.f64());
+            let lean = Spectrum::of_form(TridiagonalForm::of(matrix.clone())).unwrap();
+            let full = Spectrum::of(Covariance::Matrix(matrix)).unwrap();
+            assert_eq!((lean.is_implicit(), lean.rank()), (rows > 70, full.rank()));
+            assert!(lean.values.iter().zip(&full.values).all(|(a, b)| (a - b).abs() < 1e-10));
+            for lambda in [0.0, 0.3] {
+                let error = lean.decorrelate(right.as_ref(), lambda) - full.decorrelate(right.as_ref(), lambda);
+                assert!(error.norm_max() < 1e-7, "{}", error.norm_max());
+            }
+            let cosines = product(lean.leading(5).transpose(), full.leading(5).as_ref());
+            assert!((0..5).all(|at| (cosines[(at, at)].abs() - 1.0).abs() < 1e-9));
         }
     }
 }

@@ -190,7 +190,7 @@ impl TrainingSet {
 
     /// The spectrum of Σ, or of Σ within the span of the leading principal components.
     pub fn spectrum(&self, components: Option<usize>) -> Result<Spectrum> {
-        let Some(components) = components else { return Spectrum::of(self.covariance.clone()) };
+        let Some(components) = components else { return Spectrum::sparing_vectors(self.covariance.clone()) };
         let total = Spectrum::of(self.total())?;
         let basis = total.leading(components.min(total.rank().max(1)).min(total.values.len()));
         Ok(Spectrum::of(Covariance::Matrix(self.covariance.within(basis.as_ref())))?.within(&basis))
@@ -209,8 +209,9 @@ fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: 
     for (j, scale) in scales.iter().enumerate() {
         let lower = &mut sum.col_as_slice_mut(j)[j..];
         for fold in set.folds() {
-            let scatter = moments.folds[fold].scatter.stored();
-            lower.iter_mut().zip(&scatter.col_as_slice(j)[j..]).for_each(|(sum, value)| *sum += value);
+            if let Scatter::Matrix(scatter) = &moments.folds[fold].scatter {
+                lower.iter_mut().zip(scatter.column(j)).for_each(|(sum, value)| *sum += value);
+            }
         }
         lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
     }

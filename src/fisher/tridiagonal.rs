@@ -1,53 +1,43 @@
-//! Σ = Q·T·Qᵀ with T tridiagonal: a third of the work of an eigendecomposition, and as good for a sweep of λ.
+//! A symmetric tridiagonal matrix T, on which a solve or a count of eigenvalues takes one short pass.
 
+use std::f64::consts::FRAC_2_PI;
+
+use faer::diag::{Diag, DiagRef};
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
-use faer::linalg::householder::{
-    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
-    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
-    apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj as reflect_back,
-};
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::{Conj, Mat, MatRef, Par};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd_scratch, tridiagonal_self_adjoint_evd};
+use faer::{Mat, MatMut, MatRef, Par};
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
-use crate::linear::clear_wide_registers;
+use crate::Result;
+use crate::linear::{clear_wide_registers, dot, not_factored, unit};
 
 /// Points that are tried at once in the search for an eigenvalue.
 const POINTS: usize = 8;
 /// Rounds of that search, each nine times finer. The smallest eigenvalue lies further below the trace.
 const ROUNDS_FOR_SMALLEST: usize = 17;
 const ROUNDS_FOR_LARGEST: usize = 12;
+/// The trapezoidal rule behind the inverse root is right to eight digits with this step, and this reach past the
+/// extreme eigenvalues.
+const ROOT_STEP: f64 = 0.5;
+const ROOT_REACH: f64 = 19.0;
+/// Inverse iteration solves this often, at this share beyond the eigenvalue, where T is not quite singular.
+const INVERSE_ITERATIONS: usize = 3;
+const BEYOND_EIGENVALUE: f64 = 1e-9;
 
+#[derive(Debug, Default)]
 pub(super) struct Tridiagonal {
-    reflectors: Mat<f64>,
-    factors: Mat<f64>,
-    diagonal: Vec<f64>,
+    pub diagonal: Vec<f64>,
     /// Entry i joins rows i − 1 and i; the first is 0.
-    below: Vec<f64>,
+    pub below: Vec<f64>,
 }
 
 impl Tridiagonal {
-    /// Of a symmetric matrix with at least two rows.
-    pub fn of(mut matrix: Mat<f64>) -> Self {
-        let side = matrix.nrows();
-        let mut factors = Mat::zeros(recommended_block_size::<f64>(side, side), side - 1);
-        let mut scratch = MemBuffer::new(tridiag_in_place_scratch::<f64>(side, Par::Seq, Default::default()));
-        tridiag_in_place(
-            matrix.as_mut(),
-            factors.as_mut(),
-            Par::Seq,
-            MemStack::new(&mut scratch),
-            Default::default(),
-        );
-        clear_wide_registers();
-        let diagonal = (0..side).map(|i| matrix[(i, i)]).collect();
-        let below = (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect();
-        Self { reflectors: matrix, factors, diagonal, below }
+    pub fn side(&self) -> usize {
+        self.diagonal.len()
     }
 
     /// The pivots of T + shift·I = L·D·Lᵀ.
-    fn pivots(&self, shift: f64) -> impl Iterator<Item = f64> {
+    pub fn pivots(&self, shift: f64) -> impl Iterator<Item = f64> {
         self.diagonal.iter().zip(&self.below).scan(1.0, move |pivot: &mut f64, (diagonal, below)| {
             *pivot = diagonal + shift - below * below / *pivot;
             Some(*pivot)
@@ -87,68 +77,96 @@ impl Tridiagonal {
         Extremes { low: cleaned(low), high: cleaned(high) }
     }
 
-    /// (Σ + λI)⁻¹·right for each λ, side by side.
-    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
+    /// (T + shift·I)⁻¹·right for each shift, side by side.
+    pub fn solve(&self, right: MatRef<'_, f64>, shifts: &[f64]) -> Mat<f64> {
         let (side, width) = right.shape();
-        let basis = self.reflectors.submatrix(1, 0, side - 1, side - 1);
-        let mut scratch =
-            MemBuffer::new(reflect_scratch::<f64>(side - 1, self.factors.nrows(), width * lambdas.len()));
-        let stack = MemStack::new(&mut scratch);
-        let mut turned = right.to_owned();
-        reflect_back(
-            basis,
-            self.factors.as_ref(),
-            Conj::No,
-            turned.subrows_mut(1, side - 1),
-            Par::Seq,
-            stack,
-        );
-
-        let mut solved = Mat::zeros(side, width * lambdas.len());
-        for (at, &lambda) in lambdas.iter().enumerate() {
-            let inverses: Vec<f64> = self.pivots(lambda).map(f64::recip).collect();
+        let mut solved = Mat::zeros(side, width * shifts.len());
+        for (at, &shift) in shifts.iter().enumerate() {
+            let inverses: Vec<f64> = self.pivots(shift).map(f64::recip).collect();
             let ratios: Vec<f64> =
                 self.below[1..].iter().zip(&inverses).map(|(below, inverse)| below * inverse).collect();
             for column in 0..width {
-                let x = solved.col_as_slice_mut(at * width + column);
-                x.copy_from_slice(turned.col_as_slice(column));
-                (1..side).for_each(|i| x[i] -= ratios[i - 1] * x[i - 1]);
+                solved.col_mut(at * width + column).copy_from(right.col(column));
+                let (x, mut last) = (solved.col_as_slice_mut(at * width + column), 0.0);
+                for (x, ratio) in x.iter_mut().zip([&0.0].into_iter().chain(&ratios)) {
+                    last = *x - ratio * last;
+                    *x = last;
+                }
                 x[side - 1] *= inverses[side - 1];
-                (0..side - 1).rev().for_each(|i| x[i] = x[i] * inverses[i] - ratios[i] * x[i + 1]);
+                last = x[side - 1];
+                for ((x, inverse), ratio) in x[..side - 1].iter_mut().zip(&inverses).zip(&ratios).rev() {
+                    last = *x * inverse - ratio * last;
+                    *x = last;
+                }
             }
         }
-        reflect(basis, self.factors.as_ref(), Conj::No, solved.subrows_mut(1, side - 1), Par::Seq, stack);
-        clear_wide_registers();
         solved
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::super::covariance::{Covariance, ResidualRun, Residuals};
-    use super::super::spectrum::Spectrum;
-    use super::*;
-    use crate::linear::gram;
+    /// (T + λI)^−½·right, for a definite T with these `extremes`. It is (2/π)·∫ eᵗ·(T + λI + e²ᵗI)⁻¹·right dt.
+    pub fn inverse_root(&self, right: MatRef<'_, f64>, lambda: f64, extremes: Extremes) -> Mat<f64> {
+        let [low, high] = [extremes.low, extremes.high].map(|value| (value + lambda).sqrt().ln());
+        let mut sum = Mat::zeros(right.nrows(), right.ncols());
+        for step in 0..=((high - low + 2.0 * ROOT_REACH) / ROOT_STEP) as usize {
+            let root = (low - ROOT_REACH + step as f64 * ROOT_STEP).exp();
+            sum += self.solve(right, &[lambda + root * root]) * faer::Scale(FRAC_2_PI * ROOT_STEP * root);
+        }
+        sum
+    }
 
-    #[test]
-    fn every_form_gives_the_same_solutions() {
-        let mut rng = fastrand::Rng::with_seed(0);
-        for rows in [40, 7] {
-            let residuals = Mat::from_fn(12, rows, |_, _| rng.f64() - 0.5);
-            let right = Mat::from_fn(12, 2, |_, _| rng.f64());
-            let matrix = gram(residuals.transpose());
-            let (lambdas, tridiagonal) = ([1e-3, 2.0], Tridiagonal::of(matrix.clone()));
-            let run = ResidualRun { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; 12] };
-            for covariance in
-                [Covariance::Matrix(matrix), Covariance::Residuals(Residuals::new(vec![run], vec![1.0; 12]))]
-            {
-                let spectrum = Spectrum::of(covariance).unwrap();
-                let error =
-                    spectrum.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
-                assert!(error.norm_max() < 1e-8);
-                let (a, b) = (spectrum.extremes(), tridiagonal.extremes());
-                assert!((a.low - b.low).abs() < 1e-10 && (a.high - b.high).abs() < 1e-10);
+    /// Descending.
+    pub fn eigenvalues(&self) -> Result<Vec<f64>> {
+        self.decompose(None)
+    }
+
+    /// The eigenvalues, descending, and the eigenvectors as columns.
+    pub fn eigen(&self) -> Result<(Vec<f64>, Mat<f64>)> {
+        let mut vectors = Mat::zeros(self.side(), self.side());
+        let values = self.decompose(Some(vectors.as_mut()))?;
+        // They belong to the matrix without signs, whose rows differ from T's by these.
+        let mut signs = vec![1.0; self.side()];
+        (1..self.side()).for_each(|i| signs[i] = signs[i - 1] * self.below[i].signum());
+        let last = self.side() - 1;
+        Ok((values, Mat::from_fn(self.side(), self.side(), |i, j| signs[i] * vectors[(i, last - j)])))
+    }
+
+    /// Of T with every entry beside the diagonal made positive. The vectors come in ascending order.
+    fn decompose(&self, vectors: Option<MatMut<'_, f64>>) -> Result<Vec<f64>> {
+        let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let mut scratch =
+            MemBuffer::new(self_adjoint_evd_scratch::<f64>(self.side(), wanted, Par::Seq, Default::default()));
+        let beside: Vec<f64> = self.below[1..].iter().map(|below| below.abs()).chain([0.0]).collect();
+        let mut values = Diag::zeros(self.side());
+        tridiagonal_self_adjoint_evd(
+            DiagRef::from_slice(&self.diagonal),
+            DiagRef::from_slice(&beside),
+            values.as_mut(),
+            vectors,
+            Par::Seq,
+            MemStack::new(&mut scratch),
+            Default::default(),
+        )
+        .map_err(|_| not_factored())?;
+        clear_wide_registers();
+        Ok(values.column_vector().iter().rev().copied().collect())
+    }
+
+    /// The eigenvectors of a few eigenvalues above 0, by inverse iteration.
+    pub fn vectors_of(&self, values: &[f64]) -> Mat<f64> {
+        let (mut rng, mut vectors) = (fastrand::Rng::with_seed(0), Mat::zeros(self.side(), values.len()));
+        for (at, value) in values.iter().enumerate() {
+            vectors.col_as_slice_mut(at).fill_with(|| rng.f64() - 0.5);
+            for _ in 0..INVERSE_ITERATIONS {
+                let solved = self.solve(vectors.subcols(at, 1), &[-value * (1.0 + BEYOND_EIGENVALUE)]);
+                let mut vector = solved.col_as_slice(0).to_vec();
+                // Equal eigenvalues would otherwise give the same vector.
+                for earlier in (0..at).map(|earlier| vectors.col_as_slice(earlier)) {
+                    let overlap = dot(&vector, earlier);
+                    vector.iter_mut().zip(earlier).for_each(|(own, earlier)| *own -= overlap * earlier);
+                }
+                vectors.col_as_slice_mut(at).copy_from_slice(&unit(vector));
             }
         }
+        vectors
     }
 }

@@ -1,6 +1,9 @@
 //! The few dense operations that the statistics need. faer runs sequentially inside each task, so that
 //! results do not depend on the number of threads.
 
+mod lower;
+mod symmetric;
+
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
@@ -9,6 +12,8 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::traits::pulp;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
+pub use self::lower::LowerTriangle;
+pub use self::symmetric::symmetric_times;
 use crate::{Error, Result};
 
 /// Runs an `#[inline(always)]` closure with the widest vector instructions that this processor has.
@@ -134,11 +139,13 @@ pub fn eigen(matrix: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
         MemStack::new(&mut scratch),
         Default::default(),
     )
-    .map_err(|_| {
-        Error::Numerical("a covariance matrix could not be factored; look for extreme values".into())
-    })?;
+    .map_err(|_| not_factored())?;
     clear_wide_registers();
     Ok((values.column_vector().iter().rev().copied().collect(), vectors.as_ref().reverse_cols().to_owned()))
+}
+
+pub fn not_factored() -> Error {
+    Error::Numerical("a covariance matrix could not be factored; look for extreme values".into())
 }
 
 /// The Cholesky factor L of a positive definite matrix, in the lower triangle; `None` for any other matrix.

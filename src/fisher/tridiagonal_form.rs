@@ -1,0 +1,118 @@
+//! Σ = Q·T·Qᵀ with T tridiagonal: a third of the work of an eigendecomposition, and as good for a sweep of λ.
+
+use faer::{Mat, MatRef};
+
+use super::reflection::{Reflection, Rotation, subtract_both_ways};
+use super::tridiagonal::Tridiagonal;
+use crate::linear::{add_product, apply, dot, product, symmetric_times};
+
+/// Columns that are reduced before the rest of the matrix is brought up to date, by one matrix product.
+const PANEL: usize = 32;
+/// A column whose squares sum to less than this is already reduced, and dividing by it would overflow.
+const NEGLIGIBLE: f64 = 1e-200;
+
+#[derive(Debug)]
+pub(super) struct TridiagonalForm {
+    pub rotation: Rotation,
+    pub reduced: Tridiagonal,
+}
+
+impl TridiagonalForm {
+    /// Of a symmetric matrix. Only its lower triangle is read.
+    pub fn of(mut matrix: Mat<f64>) -> Self {
+        let side = matrix.nrows();
+        let reflections = (0..side - 1).step_by(PANEL).map(|first| reduce_panel(&mut matrix, first)).collect();
+        let reduced = Tridiagonal {
+            diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
+            below: (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect(),
+        };
+        Self { rotation: Rotation(reflections), reduced }
+    }
+
+    /// (Σ + λI)⁻¹·right for each λ, side by side.
+    pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
+        self.rotation.to_features(self.reduced.solve(self.rotation.to_reduced(right).as_ref(), lambdas))
+    }
+}
+
+/// Reduces the columns from `first` on, as Dongarra, Hammarling and Sorensen (1989) describe. Within the panel,
+/// the matrix is A − V·Wᵀ − W·Vᵀ, where V holds the reflections so far. Their rows start below row `first`.
+fn reduce_panel(matrix: &mut Mat<f64>, first: usize) -> Reflection {
+    let rows = matrix.nrows() - first - 1;
+    let width = PANEL.min(rows);
+    let (mut v, mut w) = (Mat::zeros(rows, width), Mat::zeros(rows, width));
+    let mut factor = Mat::zeros(width, width);
+    for done in 0..width {
+        let column = first + done;
+        if done > 0 {
+            for (left, right) in [(&v, &w), (&w, &v)] {
+                let (left, right) = (left.get(done - 1.., ..done), right.get(done - 1..done, ..done));
+                add_product(matrix.get_mut(column.., column..column + 1), left, right.transpose(), -1.0);
+            }
+        }
+        let (normal, scale) = reflect(&mut matrix.col_as_slice_mut(column)[column + 1..]);
+        let trailing = |j: usize| &matrix.col_as_slice(column + 1 + j)[column + 1 + j..];
+        let mut turned = symmetric_times(trailing, &[&normal]).concat();
+
+        let as_column = MatRef::from_column_major_slice(&normal, normal.len(), 1);
+        let (v_so_far, w_so_far) = (v.get(done.., ..done), w.get(done.., ..done));
+        let [along_v, along_w] = [v_so_far, w_so_far].map(|own| product(own.transpose(), as_column));
+        for (left, right) in [(v_so_far, &along_w), (w_so_far, &along_v)] {
+            let turned = faer::MatMut::from_column_major_slice_mut(&mut turned, normal.len(), 1);
+            add_product(turned, left, right.as_ref(), -1.0);
+        }
+        let overlap = scale * dot(&turned, &normal) / 2.0;
+        for ((out, turned), normal) in w.col_as_slice_mut(done)[done..].iter_mut().zip(&turned).zip(&normal) {
+            *out = scale * (turned - overlap * normal);
+        }
+        v.col_as_slice_mut(done)[done..].copy_from_slice(&normal);
+
+        let earlier = apply(factor.get(..done, ..done), along_v.col_as_slice(0));
+        factor.col_as_slice_mut(done).iter_mut().zip(earlier).for_each(|(out, own)| *out = -scale * own);
+        factor[(done, done)] = scale;
+    }
+    let rest = matrix.get_mut(first + width.., first + width..);
+    subtract_both_ways(rest, v.get(width - 1.., ..), w.get(width - 1.., ..));
+    Reflection { basis: v, factor }
+}
+
+/// The v and τ for which I − τ·v·vᵀ turns `column` onto its first entry, which is replaced by the result.
+fn reflect(column: &mut [f64]) -> (Vec<f64>, f64) {
+    let (head, tail) = (column[0], dot(&column[1..], &column[1..]));
+    if tail < NEGLIGIBLE {
+        return (vec![0.0; column.len()], 0.0);
+    }
+    let turned = -(head * head + tail).sqrt().copysign(head);
+    let shrink = (head - turned).recip();
+    let mut normal: Vec<f64> = column.iter().map(|value| value * shrink).collect();
+    (normal[0], column[0]) = (1.0, turned);
+    (normal, (turned - head) / turned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::covariance::{Covariance, ResidualRun, Residuals};
+    use super::super::spectrum::Spectrum;
+    use super::*;
+    use crate::linear::gram;
+
+    #[test]
+    fn every_form_gives_the_same_solutions() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for (side, rows) in [(12, 40), (12, 7), (2 * PANEL + 5, 90)] {
+            let residuals = Mat::from_fn(side, rows, |_, _| rng.f64() - 0.5);
+            let right = Mat::from_fn(side, 2, |_, _| rng.f64());
+            let matrix = gram(residuals.transpose());
+            let (lambdas, form) = ([1e-3, 2.0], TridiagonalForm::of(matrix.clone()));
+            let run = ResidualRun { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; side] };
+            let factored = Covariance::Residuals(Residuals::new(vec![run], vec![1.0; side]));
+            for covariance in [Covariance::Matrix(matrix), factored] {
+                let spectrum = Spectrum::of(covariance).unwrap();
+                let error = spectrum.solve(right.as_ref(), &lambdas) - form.solve(right.as_ref(), &lambdas);
+                assert!(error.norm_max() < 1e-8);
+                let (a, b) = (spectrum.extremes(), form.reduced.extremes());
+                assert!((a.low - b.low).abs() < 1e-10 && (a.high - b.high).abs() < 1e-8);
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A symmetric matrix of which only the lower triangle is kept, in half the memory.
+
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+use super::{add_lower_gram, add_product, product};
+
+/// The columns of a panel. Narrower panels would waste less memory, but slow the matrix products.
+const PANEL: usize = 384;
+
+#[derive(Debug, Clone)]
+pub struct LowerTriangle {
+    /// Each holds some columns, from the first one's diagonal entry down. What lies above the diagonal is 0.
+    panels: Vec<Mat<f64>>,
+}
+
+impl LowerTriangle {
+    pub fn zeros(side: usize) -> Self {
+        let panel = |first: usize| Mat::zeros(side - first, PANEL.min(side - first));
+        Self { panels: (0..side).step_by(PANEL).map(panel).collect() }
+    }
+
+    /// The numbers that a matrix of this side stores, at most.
+    pub fn cells(side: usize) -> usize {
+        side * (side + PANEL.min(side)) / 2
+    }
+
+    pub fn side(&self) -> usize {
+        self.panels.first().map_or(0, Mat::nrows)
+    }
+
+    /// From the diagonal down.
+    #[inline]
+    pub fn column(&self, column: usize) -> &[f64] {
+        &self.panels[column / PANEL].col_as_slice(column % PANEL)[column % PANEL..]
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.panels.iter_mut().zip(&other.panels).for_each(|(sum, added)| *sum += added);
+    }
+
+    /// Adds aᵀa.
+    pub fn add_gram(&mut self, a: MatRef<'_, f64>) {
+        let add_to = |(index, panel): (usize, &mut Mat<f64>)| {
+            let (own, later) = a.get(.., index * PANEL..).split_at_col(panel.ncols());
+            let (square, below) = panel.split_at_row_mut(own.ncols());
+            add_lower_gram(square, own);
+            add_product(below, later.transpose(), own, 1.0);
+        };
+        self.panels.par_iter_mut().enumerate().for_each(add_to);
+    }
+
+    /// The rows and columns at `places`, in that order.
+    pub fn subset(&self, places: &[usize]) -> Self {
+        let mut subset = Self::zeros(places.len());
+        for (j, &across) in places.iter().enumerate() {
+            let (own, out) = (self.column(across), subset.panels[j / PANEL].col_as_slice_mut(j % PANEL));
+            for (out, &down) in out[j % PANEL..].iter_mut().zip(&places[j..]) {
+                *out = if down >= across { own[down - across] } else { self.column(down)[across - down] };
+            }
+        }
+        subset
+    }
+
+    /// CᵀSC for each block C of `width` columns, over as many of the first rows and columns of S as C has rows.
+    pub fn quadratic(&self, blocks: MatRef<'_, f64>, width: usize) -> Vec<Mat<f64>> {
+        // S = H + Hᵀ, where H is the lower triangle with its diagonal halved.
+        let side = blocks.nrows();
+        let halves: Vec<f64> = (0..side).map(|j| self.column(j)[0] / 2.0).collect();
+        let mut turned = Mat::from_fn(side, blocks.ncols(), |i, j| -halves[i] * blocks[(i, j)]);
+        for (first, panel) in (0..side).step_by(PANEL).zip(&self.panels) {
+            let own = panel.get(..side - first, ..PANEL.min(side - first));
+            add_product(turned.get_mut(first.., ..), own, blocks.subrows(first, own.ncols()), 1.0);
+        }
+        let of_block = |first: usize| {
+            let (own, turned) = (blocks.subcols(first, width), turned.subcols(first, width));
+            let mut sum = product(own.transpose(), turned);
+            add_product(sum.as_mut(), turned.transpose(), own, 1.0);
+            sum
+        };
+        (0..blocks.ncols()).step_by(width).map(of_block).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linear::gram;
+
+    #[test]
+    fn it_agrees_with_the_whole_matrix_across_panels() {
+        let (side, mut rng) = (PANEL + 9, fastrand::Rng::with_seed(0));
+        let rows = Mat::from_fn(5, side, |_, _| rng.f64() - 0.5);
+        let (whole, mut lower) = (gram(rows.as_ref()), LowerTriangle::zeros(side));
+        lower.add_gram(rows.as_ref());
+
+        let places = [side - 1, 3, PANEL];
+        let subset = lower.subset(&places);
+        for (i, j) in [(0, 0), (1, 0), (2, 0), (2, 1)] {
+            assert!((subset.column(j)[i - j] - whole[(places[i], places[j])]).abs() < 1e-12);
+        }
+        let blocks = Mat::from_fn(side - 2, 4, |_, _| rng.f64());
+        let (second, leading) = (blocks.subcols(2, 2), whole.get(..side - 2, ..side - 2));
+        let expected = product(second.transpose(), product(leading, second).as_ref());
+        assert!((&lower.quadratic(blocks.as_ref(), 2)[1] - expected).norm_max() < 1e-9);
+    }
+}
