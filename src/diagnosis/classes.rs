@@ -72,8 +72,8 @@ fn by_discriminants(fitted: &Fitted, shares: &[f64]) -> Result<(ScatterPoints, P
             Some(contrast) => path.axis(fits.chosen, contrast).matched_to(&axes[at], &path.marginals.counts),
             None => axes[at].clone(),
         };
-        let complete =
-            fits.tuning.iter().filter(|split| !fits.path(split.train).marginals.counts.contains(&0));
+        let splits = fits.nested.iter().map(|outer| outer.split);
+        let complete = splits.filter(|split| !fits.path(split.train).marginals.counts.contains(&0));
         places(fitted, complete.map(|split| (split.test, of_split(fits.path(split.train)))))
     };
     let (first_training, first_held) = (training(0)?, out_of_fold(0)?);

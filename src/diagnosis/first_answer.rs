@@ -22,8 +22,14 @@ pub(super) fn assemble(
 ) -> Diagnosis {
     let thresholds = sweep::thresholds(&fitted, spec.metric).map(Arc::new);
     let projection = thresholds.as_ref().map(|scores| {
-        let out_of_fold =
-            if fitted.scores.sweep.is_empty() { Vec::new() } else { scores.ranking.classes.to_vec() };
+        // The picture shows the rows that the verdict speaks of.
+        let out_of_fold = if fitted.assignment().plan.test_set {
+            fitted.scores.held_ranking.classes.to_vec()
+        } else if fitted.scores.sweep.is_empty() {
+            Vec::new()
+        } else {
+            scores.ranking.classes.to_vec()
+        };
         Arc::new(Projection { out_of_fold, training: scores.training.classes.to_vec() })
     });
     let mut pending = Stage::ALL.to_vec();

@@ -304,7 +304,7 @@ pub struct Conditioning {
 /// Scores by true class: on w for two classes, on the first discriminant for more.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Projection {
-    /// Empty when nothing was held out.
+    /// Of the held-out rows, which with a test set are its rows. Empty when nothing was held out.
     pub out_of_fold: Vec<Distribution>,
     /// Of the final fit on its own rows.
     pub training: Vec<Distribution>,

@@ -1,11 +1,13 @@
 //! The table of λ, and the thresholds with their heat map.
 
+use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::fitted::Fitted;
 use super::result::{MetricGrid, SweepRow, Thresholds};
 use crate::Result;
 use crate::fisher::{LambdaIndex, NestedFits, SweepScore, nearest};
+use crate::matrix::Class;
 use crate::metrics::{Confusion, round_for_ties};
 use crate::spec::Metric;
 
@@ -15,6 +17,8 @@ const HEAT_STEPS: i32 = 20;
 const HEAT_MARGIN: f64 = 1.25;
 /// It reaches at least this far, which is twice as far as the class means.
 const LEAST_HEAT_REACH: f64 = 2.0;
+/// The scores of training rows that are made at a time.
+const BLOCK_SCORES: usize = 1 << 18;
 
 /// What the moments alone tell.
 pub(super) fn unscored(fits: &NestedFits) -> Vec<SweepRow> {
@@ -47,19 +51,27 @@ pub(super) fn scored(fitted: &Fitted, metric: Metric) -> Vec<SweepRow> {
 pub(super) fn training_metrics(fitted: &Fitted) -> Result<Vec<f64>> {
     let (path, settings, sample) = (fitted.path(), &fitted.fits.settings, fitted.sample()?);
     let (classes, priors) = (path.classes(), settings.decision.priors);
-    let closeness = path.closeness_at_every_lambda(sample.x.as_ref());
-    let at_lambda = |lambda: LambdaIndex| {
+    let log_priors = path.log_priors(priors);
+    let predict = |closeness: &Mat<f64>, lambda: LambdaIndex| -> Vec<Class> {
         let own = closeness.subcols(lambda.get() * (classes - 1), classes - 1);
-        let predicted = if classes == 2 {
-            let searched = fitted.scores.sweep.get(lambda.get()).and_then(|score| score.threshold);
-            let (threshold, scale) =
-                (searched.unwrap_or(path.midpoint(lambda, priors)), path.score_scale(lambda, 0, 1));
-            own.col(0).iter().map(|value| usize::from(round_for_ties(value * scale) > threshold)).collect()
-        } else {
-            nearest(own, &path.log_priors(priors))
-        };
+        if classes > 2 {
+            return nearest(own, &log_priors).into_iter().map(|class| class as Class).collect();
+        }
+        let searched = fitted.scores.sweep.get(lambda.get()).and_then(|score| score.threshold);
+        let (threshold, scale) =
+            (searched.unwrap_or(path.midpoint(lambda, priors)), path.score_scale(lambda, 0, 1));
+        own.col(0).iter().map(|value| Class::from(round_for_ties(value * scale) > threshold)).collect()
+    };
+    let of_block = |x: MatRef<'_, f64>| {
+        let closeness = path.closeness_at_every_lambda(x);
+        settings.indices().map(|lambda| predict(&closeness, lambda)).collect::<Vec<_>>()
+    };
+    let block_rows = (BLOCK_SCORES / (classes * settings.lambdas.len())).max(1);
+    let blocks: Vec<_> = sample.x.par_row_chunks(block_rows).map(of_block).collect();
+    let at_lambda = |lambda: LambdaIndex| {
+        let predicted = |row: usize| usize::from(blocks[row / block_rows][lambda][row % block_rows]);
         let trained = sample.assignment.used().filter(|&(_, _, fold)| fitted.fits.training.contains(fold));
-        let mut confusion = Confusion::of(classes, trained.map(|(row, class, _)| (class, predicted[row])));
+        let mut confusion = Confusion::of(classes, trained.map(|(row, class, _)| (class, predicted(row))));
         for (counts, weight) in confusion.0.iter_mut().zip(&sample.class_weights) {
             counts.iter_mut().for_each(|count| *count = (*count as f64 * weight).round() as usize);
         }

@@ -8,75 +8,67 @@ use rayon::prelude::*;
 use super::closeness::{AucMethod, SortedRows, add_to_confusion, aucs, nearest};
 use super::nested::NestedFits;
 use super::path::RidgePath;
+use super::rounds::{self, RoundPlan};
 use super::scorer::{FitKey, Scorer, Stripe};
 use super::scores::{NestedScores, SweepScore};
 use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
 use crate::linear::argmax;
 use crate::matrix::{Assignment, Class, EXACT_ROWS, RowSource};
-use crate::metrics::{Confusion, FoldAuc, PairAucs, Ranking, ScoreTally, pairs};
+use crate::metrics::{Confusion, FoldAuc, PairAucs, Ranking, pairs};
 use crate::{Result, Task};
 
-/// The bytes that the scores of one λ take.
-pub fn score_bytes(assignment: &Assignment) -> usize {
-    binned_bytes(assignment).unwrap_or(whole_bytes(assignment))
+/// What the rounds so far have found of one fit of each fold.
+#[derive(Clone)]
+struct Totals {
+    aucs: PairAucs,
+    confusion: Confusion,
 }
 
-fn whole_bytes(assignment: &Assignment) -> usize {
-    size_of::<f64>() * (assignment.classes - 1) * assignment.rows_used()
-}
-
-/// `None` unless bins pay, which they do once a fold has more rows of a class than there are bins.
-fn binned_bytes(assignment: &Assignment) -> Option<usize> {
-    let (classes, folds) = (assignment.classes, assignment.counts.len());
-    let bytes = 2 * ScoreTally::BYTES * classes * (classes - 1) * folds;
-    (assignment.rows_used() > EXACT_ROWS && bytes < whole_bytes(assignment)).then_some(bytes)
-}
-
-/// Scores in rounds, each of as many λ as fit in memory.
 pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<NestedScores> {
     let (assignment, classes) = (rows.assignment(), rows.assignment().classes);
     let swept = if fits.tuning.is_empty() { 0 } else { fits.settings.lambdas.len() };
-    // The first round also has the held-out fits and the final one.
-    let per_round = (fits.settings.score_memory / score_bytes(assignment)).saturating_sub(2).max(1);
-    let pilot = binned_bytes(assignment).map(|_| Binnings::pilot(rows)).transpose()?;
+    let pilot = rounds::is_binned(assignment).then(|| Binnings::pilot(rows)).transpose()?;
     let mut scores = NestedScores::blank(assignment.class.len());
+    scores.training_confusion = Confusion::new(classes);
+    let mut sweep = vec![Totals { aucs: PairAucs::default(), confusion: Confusion::new(classes) }; swept];
+    let mut held_aucs = PairAucs::default();
 
-    for first in (0..swept.max(1)).step_by(per_round) {
-        let lambdas = first..swept.min(first + per_round);
+    for RoundPlan { folds, lambdas } in rounds::plan(assignment, swept, fits.settings.score_memory) {
+        let is_first = lambdas.start == 0;
         let scorer = |fold| {
-            let own = if first == 0 {
-                [FitKey::held_out(fits, fold), FitKey::trained_on(fits, fold)]
-            } else {
-                [None, None]
-            };
-            Scorer::new(fits, rows.versions(), fold, lambdas.clone(), own.into_iter().flatten())
+            let own = [FitKey::held_out(fits, fold), FitKey::trained_on(fits, fold)];
+            let own = own.into_iter().flatten().filter(|_| is_first && folds.contains(&fold));
+            let lambdas = if folds.contains(&fold) { lambdas.clone() } else { 0..0 };
+            Scorer::new(fits, rows.versions(), fold, lambdas, own)
         };
         let scorers: Vec<_> = (0..assignment.counts.len()).map(scorer).collect();
         let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
-        let round = Round::gather(rows, fits, &scorers, binnings.as_ref(), &mut scores, task)?;
+        let stripes = Stripe::of_folds(rows, folds.clone());
+        let round = Round::gather(rows, &stripes, fits, &scorers, binnings.as_ref(), &mut scores, task)?;
 
-        let at_lambda = |lambda: LambdaIndex| {
-            let tested: Vec<_> = fits
-                .tuning
-                .iter()
-                .map(|split| (split.test, FitKey::swept(fits, split.train, lambda)))
-                .collect();
-            let confusion =
-                Confusion::sum(classes, tested.iter().map(|&(fold, key)| round.confusion(fold, key)));
-            Ok(SweepScore { auc: round.aucs(&tested, task)?.mean(), confusion, ..SweepScore::default() })
+        let add_lambda = |(totals, lambda): (&mut Totals, usize)| {
+            let splits = fits.tuning.iter().filter(|split| folds.contains(&split.test));
+            let tested: Vec<_> =
+                splits.map(|split| (split.test, FitKey::swept(fits, split.train, LambdaIndex(lambda)))).collect();
+            tested.iter().for_each(|&(fold, key)| round.count(fold, key, &mut totals.confusion));
+            round.add_aucs(&tested, &mut totals.aucs, task)
         };
-        scores
-            .sweep
-            .extend(lambdas.into_par_iter().map(LambdaIndex).map(at_lambda).collect::<Result<Vec<_>>>()?);
-        if first == 0 {
-            let held: Vec<_> =
-                (0..scorers.len()).filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
-            scores.hold_out(assignment, round.aucs(&held, task)?, None);
-            let trained = fits.training.folds().map(|fold| round.confusion(fold, FitKey::final_fit(fits)));
-            scores.training_confusion = Confusion::sum(classes, trained);
-        }
+        let add_own = || {
+            let trained = folds.clone().filter_map(|fold| Some((fold, FitKey::trained_on(fits, fold)?)));
+            trained.for_each(|(fold, key)| round.count(fold, key, &mut scores.training_confusion));
+            let held: Vec<_> = folds.clone().filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
+            round.add_aucs(&held, &mut held_aucs, task)
+        };
+        let (of_sweep, of_own) = rayon::join(
+            || sweep[lambdas.clone()].par_iter_mut().zip(lambdas.clone()).try_for_each(add_lambda),
+            || is_first.then(add_own).transpose(),
+        );
+        of_sweep.and(of_own)?;
     }
+    let of_lambda = |Totals { aucs, confusion }| SweepScore { auc: aucs.mean(), confusion, ..SweepScore::default() };
+    scores.sweep = sweep.into_iter().map(of_lambda).collect();
+    scores.hold_out(assignment, held_aucs, None);
     Ok(scores)
 }
 
@@ -101,15 +93,16 @@ impl<'a> Round<'a> {
     /// Scores every row. If the round has a fold's held-out fit, its predictions go to `scores`.
     fn gather(
         rows: &'a dyn RowSource,
+        stripes: &[Stripe],
         fits: &NestedFits,
         scorers: &'a [Scorer<'a>],
         binnings: Option<&Binnings>,
         scores: &mut NestedScores,
         task: &Task,
     ) -> Result<Self> {
-        let (assignment, stripes) = (rows.assignment(), Stripe::all(rows));
+        let assignment = rows.assignment();
         let outputs =
-            Stripe::share(&stripes, &mut scores.by_row).zip(Stripe::share(&stripes, &mut scores.predicted));
+            Stripe::share(stripes, &mut scores.by_row).zip(Stripe::share(stripes, &mut scores.predicted));
         let by_stripe = stripes.par_iter().zip(outputs).map(|(stripe, (row_leads, row_classes))| {
             let (mut blocks, mut tallies) = (Vec::new(), binnings.map(Binnings::tallies));
             let blank = |scorer: &Scorer<'_>| vec![Confusion::new(assignment.classes); scorer.keys.len()];
@@ -152,16 +145,17 @@ impl<'a> Round<'a> {
         self.scorers[fold].slot(key).expect("a round is asked only about its own fits")
     }
 
-    fn confusion(&self, fold: usize, key: FitKey) -> Confusion {
+    fn count(&self, fold: usize, key: FitKey, confusion: &mut Confusion) {
         let slot = self.slot(fold, key);
-        Confusion::sum(self.assignment.classes, self.confusions.iter().map(|stripe| &stripe[fold][slot]))
+        self.confusions.iter().for_each(|stripe| confusion.add(&stripe[fold][slot]));
     }
 
-    /// Over some folds, each with the fit that scores it.
-    fn aucs(&self, tested: &[(usize, FitKey)], task: &Task) -> Result<PairAucs> {
+    /// Of some folds, each with the fit that scores it.
+    fn add_aucs(&self, tested: &[(usize, FitKey)], aucs: &mut PairAucs, task: &Task) -> Result<()> {
         let of_batch = |batch| task.check().map(|()| self.pooled_aucs(batch));
         let batches = FoldAuc::of(self.assignment).batches(tested);
-        Ok(PairAucs::over_folds(batches.map(of_batch).collect::<Result<Vec<_>>>()?))
+        batches.map(of_batch).collect::<Result<Vec<_>>>()?.into_iter().for_each(|batch| aucs.add_fold(batch));
+        Ok(())
     }
 
     fn pooled_aucs(&self, tested: &[(usize, FitKey)]) -> Vec<Option<f64>> {

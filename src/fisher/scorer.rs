@@ -10,12 +10,15 @@ use super::inner::Variant;
 use super::nested::{NestedFits, OuterFit};
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
-use crate::linear::{vectorised, write_product};
+use crate::linear::{add_product, vectorised};
 use crate::matrix::{FoldBlock, FoldSet, RowSource, Versions, scan, stripes};
 use crate::{Result, Task};
 
 /// Cells in a block of rows, which should stay in cache while it is scored.
 const BLOCK_CELLS: usize = 1 << 19;
+/// A block has this many rows if they fit, or with many classes, enough for runs of this length in each class.
+const BLOCK_ROWS: usize = 1024;
+const ROWS_PER_RUN: usize = 32;
 /// Each stripe has tallies of its own, so more than this would cost more memory than they save time.
 const MOST_STRIPES: usize = 16;
 
@@ -108,25 +111,24 @@ impl<'a> Scorer<'a> {
 
     /// Rows by the columns of every fit. `x` has the stored width.
     pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
-        let mut scores = Mat::zeros(x.nrows(), self.keys.len() * self.width);
+        let offsets = self.paths.iter().zip(&self.keys).flat_map(|(path, key)| path.linear(key.lambda).1);
+        let offsets: Vec<f64> = offsets.copied().collect();
+        let mut scores = Mat::from_fn(x.nrows(), offsets.len(), |_, column| offsets[column]);
         let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
         // In the test fold itself, its version of a learned score equals the feature.
-        write_product(swept, x.get(.., ..self.swept.nrows()), self.swept);
-        write_product(others, x, self.others.as_ref());
-        vectorised(
-            #[inline(always)]
-            || {
-                for (slot, (path, key)) in self.paths.iter().zip(&self.keys).enumerate() {
-                    let scale = if self.width == 1 { path.score_scale(key.lambda, 0, 1) } else { 1.0 };
-                    let (_, offsets) = path.linear(key.lambda);
-                    for (class, offset) in offsets.iter().enumerate() {
-                        for score in scores.col_as_slice_mut(slot * self.width + class) {
-                            *score = (*score + offset) * scale;
-                        }
+        add_product(swept, x.get(.., ..self.swept.nrows()), self.swept, 1.0);
+        add_product(others, x, self.others.as_ref(), 1.0);
+        if self.width == 1 {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (slot, (path, key)) in self.paths.iter().zip(&self.keys).enumerate() {
+                        let scale = path.score_scale(key.lambda, 0, 1);
+                        scores.col_as_slice_mut(slot).iter_mut().for_each(|score| *score *= scale);
                     }
-                }
-            },
-        );
+                },
+            );
+        }
         scores
     }
 
@@ -155,18 +157,26 @@ impl<'a> Scorer<'a> {
 /// A thread's share of a pass over the rows.
 pub(super) struct Stripe {
     pub rows: Range<usize>,
+    folds: Range<usize>,
     block: usize,
 }
 
 impl Stripe {
-    /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
     pub fn all(rows: &dyn RowSource) -> Vec<Self> {
-        let block = (BLOCK_CELLS / rows.features().max(1)).clamp(32, 1024);
-        let count = rayon::current_num_threads().min(MOST_STRIPES);
-        stripes(rows.assignment().class.len(), block, count)
-            .into_iter()
-            .map(|rows| Self { rows, block })
-            .collect()
+        Self::of_folds(rows, 0..rows.assignment().counts.len())
+    }
+
+    /// What a scoring pass gathers does not depend on how it is shared out, so there is a stripe to a thread.
+    pub fn of_folds(rows: &dyn RowSource, folds: Range<usize>) -> Vec<Self> {
+        let (assignment, count) = (rows.assignment(), rayon::current_num_threads().min(MOST_STRIPES));
+        let wanted = (ROWS_PER_RUN * assignment.classes * folds.len()).max(BLOCK_ROWS);
+        let wanted = if assignment.classes == 2 { BLOCK_ROWS } else { wanted };
+        let scored = (BLOCK_CELLS / rows.stored_width().max(1)).clamp(32, wanted);
+        // A block also spans the rows of the other folds, which are not read.
+        let spanned = scored * assignment.counts.len() / folds.len();
+        let block = spanned.min(assignment.class.len().div_ceil(count)).max(1);
+        let stripes = stripes(assignment.class.len(), block, count).into_iter();
+        stripes.map(|rows| Self { rows, folds: folds.clone(), block }).collect()
     }
 
     /// Each stripe's own slice of an array that has an entry for every row.
@@ -187,7 +197,7 @@ impl Stripe {
         task: &Task,
         mut visit: impl FnMut(&FoldBlock<'_>, Mat<f64>),
     ) -> Result<()> {
-        scan(rows, self.rows.clone(), self.block, 0..scorers.len(), task, |block| {
+        scan(rows, self.rows.clone(), self.block, self.folds.clone(), task, |block| {
             visit(&block, scorers[block.fold].scores(block.x.as_ref()));
         })
     }

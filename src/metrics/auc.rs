@@ -6,7 +6,11 @@ use crate::linear::vectorised;
 use crate::matrix::Assignment;
 
 /// Up to this many pairs of rows, comparing them all beats sorting.
-const COMPARED_PAIRS: usize = 20_000;
+const COMPARED_PAIRS: usize = 60_000;
+/// Up to this many, it also beats looking for the overlap of the classes.
+const FEW_PAIRS: usize = 10_000;
+/// Scores that are handled side by side.
+const LANES: usize = 8;
 /// The even bins of [`quick_auc`].
 const BINS: usize = 2048;
 /// [`quick_auc`] sorts after all if more than this share of the pairs of rows fall into the same bin.
@@ -19,34 +23,56 @@ pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
 }
 
+/// The score that `is_beyond` all others, or `start` if there is none.
+#[inline(always)]
+fn extreme(scores: &[f64], start: f64, is_beyond: impl Fn(f64, f64) -> bool) -> f64 {
+    let further = |known: f64, &score: &f64| if is_beyond(score, known) { score } else { known };
+    let ((batches, rest), mut lanes) = (scores.as_chunks::<LANES>(), [start; LANES]);
+    for batch in batches {
+        lanes = std::array::from_fn(|lane| further(lanes[lane], &batch[lane]));
+    }
+    lanes.iter().chain(rest).fold(start, further)
+}
+
 fn lowest(scores: &[f64]) -> f64 {
-    scores.iter().fold(f64::INFINITY, |low, &score| if score < low { score } else { low })
+    extreme(scores, f64::INFINITY, |score, known| score < known)
 }
 
 fn highest(scores: &[f64]) -> f64 {
-    scores.iter().fold(f64::NEG_INFINITY, |high, &score| if score > high { score } else { high })
+    extreme(scores, f64::NEG_INFINITY, |score, known| score > known)
+}
+
+/// Twice the pairs in which the negative outscores the positive, plus the ties. It pads `positive`.
+fn twice_lost_by_comparing(negative: &[f64], positive: &mut Vec<f64>) -> u64 {
+    // NaN is neither above nor below anything.
+    positive.resize(positive.len().next_multiple_of(LANES), f64::NAN);
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut lost = [0u64; LANES];
+            for others in positive.as_chunks::<LANES>().0 {
+                for &score in negative {
+                    for lane in 0..LANES {
+                        lost[lane] += u64::from(others[lane] < score) + u64::from(others[lane] <= score);
+                    }
+                }
+            }
+            lost.iter().sum()
+        },
+    )
 }
 
 /// The chance that a positive outscores a negative, ties counting half. Leaves the scores in disarray.
 pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     let all = negative.len() as f64 * positive.len() as f64;
-    // Only the overlap needs sorting: every other pair is a win.
-    let (highest_negative, lowest_positive) = (highest(negative), lowest(positive));
-    negative.retain(|&score| score >= lowest_positive);
-    positive.retain(|&score| score <= highest_negative);
+    if negative.len() * positive.len() > FEW_PAIRS {
+        // Only the overlap needs a look: every other pair is a win.
+        let (highest_negative, lowest_positive) = (highest(negative), lowest(positive));
+        negative.retain(|&score| score >= lowest_positive);
+        positive.retain(|&score| score <= highest_negative);
+    }
     if negative.len() * positive.len() <= COMPARED_PAIRS {
-        let mut twice_lost = 0;
-        vectorised(
-            #[inline(always)]
-            || {
-                for &score in negative.iter() {
-                    for &other in positive.iter() {
-                        twice_lost += u64::from(other < score) + u64::from(other <= score);
-                    }
-                }
-            },
-        );
-        return 1.0 - twice_lost as f64 / 2.0 / all;
+        return 1.0 - twice_lost_by_comparing(negative, positive) as f64 / 2.0 / all;
     }
     negative.sort_unstable_by(f64::total_cmp);
     positive.sort_unstable_by(f64::total_cmp);
@@ -62,8 +88,11 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
 
 /// [`exact_auc`] to within 0.0005, in linear time where even bins are fine enough to promise that.
 pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
+    if negative.len() * positive.len() <= COMPARED_PAIRS {
+        return exact_auc(negative, positive);
+    }
     let (low, high) = (lowest(positive), highest(negative));
-    if negative.len() + positive.len() < BINS / 4 || high <= low {
+    if high <= low {
         return exact_auc(negative, positive);
     }
     let mut counts = [[0u32; BINS]; 2];
@@ -149,28 +178,36 @@ impl FoldAuc {
 
 /// Each class pair's AUC, averaged over the folds that hold both classes.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct PairAucs(Vec<Option<f64>>);
+pub struct PairAucs {
+    sums: Vec<f64>,
+    folds: Vec<u32>,
+}
 
 impl PairAucs {
     /// From each fold's AUCs, in the order of [`pairs`].
     pub fn over_folds<F: IntoIterator<Item = Option<f64>>>(folds: impl IntoIterator<Item = F>) -> Self {
-        let (mut sums, mut counts) = (Vec::new(), Vec::new());
-        for (pair, auc) in folds.into_iter().flat_map(|fold| fold.into_iter().enumerate()) {
-            if pair == sums.len() {
-                sums.push(0.0);
-                counts.push(0.0);
+        let mut all = Self::default();
+        folds.into_iter().for_each(|fold| all.add_fold(fold));
+        all
+    }
+
+    /// Takes in one more fold's AUCs.
+    pub fn add_fold(&mut self, aucs: impl IntoIterator<Item = Option<f64>>) {
+        for (pair, auc) in aucs.into_iter().enumerate() {
+            if pair == self.sums.len() {
+                self.sums.push(0.0);
+                self.folds.push(0);
             }
             if let Some(auc) = auc {
-                sums[pair] += auc;
-                counts[pair] += 1.0;
+                self.sums[pair] += auc;
+                self.folds[pair] += 1;
             }
         }
-        Self(sums.iter().zip(counts).map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect())
     }
 
     /// In the order of [`pairs`].
     pub fn each(&self) -> impl Iterator<Item = Option<f64>> {
-        self.0.iter().copied()
+        self.sums.iter().zip(&self.folds).map(|(sum, &folds)| (folds > 0).then(|| sum / f64::from(folds)))
     }
 
     /// `None` if no fold holds two classes.

@@ -11,6 +11,8 @@ const BINS: usize = 10;
 const LEAST_BIN_ROWS: usize = 10;
 /// Claims are kept within these log odds, so that one wild row or an absent class cannot bend the curve.
 const MOST_LOG_ODDS: f64 = 500.0;
+/// Each row makes a claim about each class. A curve of a dozen pieces gains nothing from more claims than this.
+const MOST_CLAIMS: usize = 200_000;
 
 /// A softmax of the scores, and then one curve that corrects each class's log odds against the rest.
 ///
@@ -118,7 +120,8 @@ impl Calibration {
     fn claims(&self, cases: &[ScoredCase<'_>]) -> Vec<(Claim, usize)> {
         let (mut claims, mut log_odds) = (Vec::new(), vec![0.0; self.log_priors.len()]);
         let first = usize::from(log_odds.len() == 2);
-        for case in cases {
+        let claims_per_case = log_odds.len() - first;
+        for case in cases.iter().step_by((cases.len() * claims_per_case).div_ceil(MOST_CLAIMS).max(1)) {
             self.log_odds(case.scores, &mut log_odds);
             for (class, &log_odds) in log_odds.iter().enumerate().skip(first) {
                 claims.push((

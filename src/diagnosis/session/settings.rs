@@ -63,7 +63,7 @@ fn check_memory(dataset: &Dataset, lambdas: usize, memory: u64) -> Result<()> {
     let (kept, working) = if FoldMoments::is_dual(features, side) { (2, 4) } else { (folds + 2, 8) };
     let training_sets = 1 + folds * (folds + 1) / 2;
     let weights = training_sets * lambdas * classes * (features + classes);
-    let scores = if classes > 2 { 3 * score_bytes(assignment) } else { 0 };
+    let scores = if classes > 2 { score_bytes(assignment) } else { 0 };
     let needed = size_of::<f64>() * ((kept + working) * features * side + weights) + scores;
     if needed as u64 > memory {
         let shape = format!("{} features, {} rows and {classes} classes", count(features), count(rows));

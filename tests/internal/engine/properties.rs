@@ -165,7 +165,8 @@ fn binned_scores_of_many_classes_agree_with_whole_ones() {
     let x = faer::Mat::from_fn(6 * each, 2, |row, j| {
         (normal(&mut rng) + f64::from(row / each % 3 == j)).sinh().powi(3)
     });
-    assert!(score_bytes(&assignment) < 2 * size_of::<f64>() * x.nrows(), "the scores are binned");
+    let three_fits_of_a_fold = 3 * 2 * size_of::<f64>() * x.nrows() / 2;
+    assert!(score_bytes(&assignment) < three_fits_of_a_fold, "the scores are binned");
     let settings = FitSettings { score_memory: 0, ..FitSettings::among(vec![0.0, 1.0]) };
     let (rows, task) = (Matrix { x: &x, assignment: &assignment }, Task::default());
     let solved = NestedFits::of(&rows, &settings, &task).unwrap();
