@@ -288,7 +288,7 @@ pub struct Marker {
     pub p_value: f64,
     /// The false discovery rate at which it would be accepted, by Benjamini and Hochberg's method.
     pub q_value: f64,
-    /// The share of random halves of the rows that would list it too.
+    /// The share of random halves of the rows in which it would be listed too, with a t-score above 2.
     pub stability: f64,
 }
 

@@ -19,7 +19,9 @@ const RESAMPLES: usize = 20;
 /// In each half, a class's markers compete with this many times their number of runners-up.
 const RIVALS_PER_MARKER: usize = 5;
 /// The rows of each class that stability is measured on. With more, every strong marker is stable anyway.
-const MOST_RESAMPLED_ROWS: usize = 500;
+const MOST_RESAMPLED_ROWS: usize = 2000;
+/// A half chooses a marker only if it sets the class this many standard errors from the rest.
+const LEAST_T_SCORE: f64 = 2.0;
 
 /// A feature, for the class that it sets furthest from the rest.
 #[derive(Clone, Copy)]
@@ -135,13 +137,23 @@ fn stability(
             let total: f64 =
                 half.iter().zip(&marginals.counts).map(|(rows, &count)| mean(rows) * count as f64).sum();
             let shift = mean(&half[class]) - total / marginals.rows() as f64;
-            t_score.signum() * shift * marginals.scale(feature) / marginals.within_deviation(feature)
+            let weight = |other: usize| {
+                f64::from(other == class) - marginals.counts[other] as f64 / marginals.rows() as f64
+            };
+            let variance: f64 = half
+                .iter()
+                .enumerate()
+                .map(|(other, rows)| weight(other).powi(2) / rows.len().max(1) as f64)
+                .sum();
+            t_score.signum() * shift * marginals.scale(feature)
+                / (marginals.within_deviation(feature) * variance.sqrt())
         };
         let strengths: Vec<f64> = candidates.iter().map(strength).collect();
         for (times, &own) in times.iter_mut().zip(&strengths) {
-            // A marker whose sign turns is not chosen, even where there are too few features to push it out.
-            *times +=
-                usize::from(own > 0.0 && strengths.iter().filter(|&&other| other > own).count() < listed);
+            // A weak marker is not chosen, even where there are too few features to push it out.
+            *times += usize::from(
+                own > LEAST_T_SCORE && strengths.iter().filter(|&&other| other > own).count() < listed,
+            );
         }
     }
     times.into_iter().map(|times| times as f64 / halves.len() as f64).collect()

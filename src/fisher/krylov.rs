@@ -109,7 +109,15 @@ impl Basis {
     fn new(start: Vec<f64>, goal: Goal) -> Self {
         let length = dot(&start, &start).sqrt();
         let (vectors, reduced) = Default::default();
-        Self { goal, length, vectors, reduced, next: unit(start), link: 0.0, progress: f64::from(length == 0.0) }
+        Self {
+            goal,
+            length,
+            vectors,
+            reduced,
+            next: unit(start),
+            link: 0.0,
+            progress: f64::from(length == 0.0),
+        }
     }
 
     fn matrix(&self) -> MatRef<'_, f64> {
@@ -145,7 +153,8 @@ impl Basis {
         }
         // The residual is the product of each link over the pivot before it.
         let links = self.reduced.below[1..].iter().chain([&self.link]);
-        let residual: f64 = links.zip(self.reduced.pivots(lambda)).map(|(link, pivot)| link / pivot).product();
+        let residual: f64 =
+            links.zip(self.reduced.pivots(lambda)).map(|(link, pivot)| link / pivot).product();
         residual.min(1.0).ln() / tolerance.ln()
     }
 
@@ -154,7 +163,11 @@ impl Basis {
         let mut solved = Mat::zeros(self.next.len(), lambdas.len());
         if self.reduced.side() > 0 {
             let start = Mat::from_fn(self.reduced.side(), 1, |i, _| if i == 0 { self.length } else { 0.0 });
-            write_product(solved.as_mut(), self.matrix(), self.reduced.solve(start.as_ref(), lambdas).as_ref());
+            write_product(
+                solved.as_mut(),
+                self.matrix(),
+                self.reduced.solve(start.as_ref(), lambdas).as_ref(),
+            );
         }
         solved
     }

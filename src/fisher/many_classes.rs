@@ -40,7 +40,7 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
             let own = [FitKey::held_out(fits, fold), FitKey::trained_on(fits, fold)];
             let own = own.into_iter().flatten().filter(|_| is_first && folds.contains(&fold));
             let lambdas = if folds.contains(&fold) { lambdas.clone() } else { 0..0 };
-            Scorer::new(fits, rows.versions(), fold, lambdas, own)
+            Scorer::new(fits, rows, fold, lambdas, own)
         };
         let scorers: Vec<_> = (0..assignment.counts.len()).map(scorer).collect();
         let binnings = pilot.as_ref().map(|pilot| Binnings::around(pilot, &scorers));
@@ -49,15 +49,17 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
 
         let add_lambda = |(totals, lambda): (&mut Totals, usize)| {
             let splits = fits.tuning.iter().filter(|split| folds.contains(&split.test));
-            let tested: Vec<_> =
-                splits.map(|split| (split.test, FitKey::swept(fits, split.train, LambdaIndex(lambda)))).collect();
+            let tested: Vec<_> = splits
+                .map(|split| (split.test, FitKey::swept(fits, split.train, LambdaIndex(lambda))))
+                .collect();
             tested.iter().for_each(|&(fold, key)| round.count(fold, key, &mut totals.confusion));
             round.add_aucs(&tested, &mut totals.aucs, task)
         };
         let add_own = || {
             let trained = folds.clone().filter_map(|fold| Some((fold, FitKey::trained_on(fits, fold)?)));
             trained.for_each(|(fold, key)| round.count(fold, key, &mut scores.training_confusion));
-            let held: Vec<_> = folds.clone().filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
+            let held: Vec<_> =
+                folds.clone().filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
             round.add_aucs(&held, &mut held_aucs, task)
         };
         let (of_sweep, of_own) = rayon::join(
@@ -66,7 +68,8 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
         );
         of_sweep.and(of_own)?;
     }
-    let of_lambda = |Totals { aucs, confusion }| SweepScore { auc: aucs.mean(), confusion, ..SweepScore::default() };
+    let of_lambda =
+        |Totals { aucs, confusion }| SweepScore { auc: aucs.mean(), confusion, ..SweepScore::default() };
     scores.sweep = sweep.into_iter().map(of_lambda).collect();
     scores.hold_out(assignment, held_aucs, None);
     Ok(scores)

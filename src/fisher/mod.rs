@@ -26,6 +26,7 @@ mod scoring;
 mod selection;
 mod separation;
 mod settings;
+mod single;
 mod spectrum;
 mod tallies;
 mod training;

@@ -35,7 +35,10 @@ impl Scatter {
             Self::Matrix(matrix) => matrix.quadratic(blocks, width),
             Self::Residuals(rows) => {
                 let projected = product(rows.get(..blocks.nrows(), ..).transpose(), blocks);
-                (0..blocks.ncols()).step_by(width).map(|first| gram(projected.subcols(first, width))).collect()
+                (0..blocks.ncols())
+                    .step_by(width)
+                    .map(|first| gram(projected.subcols(first, width)))
+                    .collect()
             }
         }
     }
@@ -149,7 +152,11 @@ struct RunningMoments {
 
 impl RunningMoments {
     fn new(features: usize, classes: usize, side: usize) -> Self {
-        Self { counts: vec![0; classes], means: Mat::zeros(features, classes), lower: LowerTriangle::zeros(side) }
+        Self {
+            counts: vec![0; classes],
+            means: Mat::zeros(features, classes),
+            lower: LowerTriangle::zeros(side),
+        }
     }
 
     /// Takes the block into the means and centres it in place, so that its Gram matrix is what the scatter gains.

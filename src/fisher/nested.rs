@@ -91,7 +91,10 @@ impl NestedFits {
         let variants = Variant::of_each(moments, assignment, settings, task)?;
         let fit_split = |&Split { train, test }: &Split| {
             task.check()?;
-            Ok((train, fit(Purpose::Reported, &moments.for_test_fold(test), train, variants[&train], settings)?))
+            Ok((
+                train,
+                fit(Purpose::Reported, &moments.for_test_fold(test), train, variants[&train], settings)?,
+            ))
         };
         let (last, paths) = rayon::join(
             || fit_final(moments, training, variants[&training], settings),
@@ -151,7 +154,10 @@ impl NestedFits {
                 sets.into_iter().filter(|set| self.variants.get(set) != Some(&variant)).collect();
             let fit_inner = |set| {
                 task.check()?;
-                Ok(((variant, set), fit(Purpose::Inner, &moments, set, variant, &settings)?.into_inner(first)))
+                Ok((
+                    (variant, set),
+                    fit(Purpose::Inner, &moments, set, variant, &settings)?.into_inner(first),
+                ))
             };
             let fitted: Result<Vec<_>> = new.into_par_iter().with_max_len(1).map(fit_inner).collect();
             self.inner_paths.extend(fitted?);
@@ -267,7 +273,13 @@ fn fit_final(
     Ok((path, FinalFit { training, spectrum }))
 }
 
-fn fit(purpose: Purpose, moments: &FoldMoments, set: FoldSet, variant: Variant, settings: &FitSettings) -> Result<RidgePath> {
+fn fit(
+    purpose: Purpose,
+    moments: &FoldMoments,
+    set: FoldSet,
+    variant: Variant,
+    settings: &FitSettings,
+) -> Result<RidgePath> {
     let marginals = Marginals::of(moments, set);
     let training = reduced(moments, &marginals, &settings.reduction, variant.kept);
     RidgePath::fit_for(purpose, marginals, training, &settings.lambdas, settings.reduction.components())

@@ -69,7 +69,14 @@ impl RidgePath {
     ) -> Result<Self> {
         let matrix = match &training.covariance {
             Covariance::Matrix(matrix) if components.is_none() && matrix.nrows() > 2 => matrix,
-            _ => return Ok(Self::from_spectrum(marginals, &training, &training.spectrum(components)?, lambdas)),
+            _ => {
+                return Ok(Self::from_spectrum(
+                    marginals,
+                    &training,
+                    &training.spectrum(components)?,
+                    lambdas,
+                ));
+            }
         };
         let differences = training.differences();
         if !training.is_wide()
@@ -77,7 +84,7 @@ impl RidgePath {
         {
             return Ok(Self::assemble(marginals, &training, extremes, solutions));
         }
-        // These forms are cheaper than eigenvectors, but cannot give the pseudo-inverse of a singular matrix.
+        // The banded form is the cheaper for a large matrix, but cannot give a pseudo-inverse.
         if matrix.nrows() >= BANDED_FROM && (lambdas[0] > 0.0 || !training.is_wide()) {
             let form = Banded::of(matrix.clone());
             let extremes = form.extremes();
@@ -88,10 +95,9 @@ impl RidgePath {
         }
         let form = TridiagonalForm::of(matrix.clone());
         let extremes = form.reduced.extremes();
-        Ok(if extremes.is_invertible_at(lambdas[0]) {
-            Self::assemble(marginals, &training, extremes, form.solve(differences.as_ref(), lambdas))
-        } else {
-            Self::from_spectrum(marginals, &training, &Spectrum::of_form(form)?, lambdas)
+        Ok(match form.pseudo_solve(differences.as_ref(), lambdas, extremes) {
+            Some(solutions) => Self::assemble(marginals, &training, extremes, solutions),
+            None => Self::from_spectrum(marginals, &training, &Spectrum::of_form(form)?, lambdas),
         })
     }
 
@@ -227,7 +233,8 @@ impl RidgePath {
         let (classes, counts) = (self.classes(), &self.marginals.counts);
         // The inner products of the centroids, with the first class at the origin.
         let distance = |a, b| self.squared_distance(lambda, a, b);
-        let products = Mat::from_fn(classes, classes, |a, b| (distance(0, a) + distance(0, b) - distance(a, b)) / 2.0);
+        let products =
+            Mat::from_fn(classes, classes, |a, b| (distance(0, a) + distance(0, b) - distance(a, b)) / 2.0);
         let products = products.as_ref();
         let share = |k: usize| counts[k] as f64 / self.marginals.rows() as f64;
         let centring =

@@ -10,8 +10,9 @@ use super::inner::Variant;
 use super::nested::{NestedFits, OuterFit};
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
+use super::single::SingleWeights;
 use crate::linear::{add_product, vectorised};
-use crate::matrix::{FoldBlock, FoldSet, RowSource, Versions, scan, stripes};
+use crate::matrix::{FoldBlock, FoldSet, RowSource, scan, stripes};
 use crate::{Result, Task};
 
 /// Cells in a block of rows, which should stay in cache while it is scored.
@@ -66,6 +67,8 @@ pub(super) struct Scorer<'a> {
     width: usize,
     /// The sweep's weights, which lie side by side already.
     swept: MatRef<'a, f64>,
+    /// The same in single precision, where that is enough.
+    single: Option<SingleWeights>,
     /// A copy of the other fits' weights, each on the stored columns that it was trained on.
     others: Mat<f64>,
 }
@@ -74,7 +77,7 @@ impl<'a> Scorer<'a> {
     /// The sweep's fits at `lambdas`, if the sweep tests this fold, and then `others`.
     pub fn new(
         fits: &'a NestedFits,
-        versions: &Versions,
+        rows: &dyn RowSource,
         fold: usize,
         lambdas: Range<usize>,
         others: impl IntoIterator<Item = FitKey>,
@@ -85,14 +88,17 @@ impl<'a> Scorer<'a> {
         let swept = fits.path(train).weights.subcols(lambdas.start * width, lambdas.len() * width);
         let mut keys: Vec<_> =
             lambdas.clone().map(|at| FitKey::swept(fits, train, LambdaIndex(at))).collect();
+        let single = SingleWeights::where_enough(swept, &fits.path(train).marginals, rows.assignment());
+        // The other fits are always scored in full precision.
+        let first_exact = if single.is_some() { keys.len() } else { 0 };
         for key in others {
-            if !keys.contains(&key) {
+            if !keys[first_exact..].contains(&key) {
                 keys.push(key);
             }
         }
 
         let paths: Vec<_> = keys.iter().map(|key| fits.variant_path(key.variant, key.train)).collect();
-        let features = swept.nrows();
+        let (features, versions) = (swept.nrows(), rows.versions());
         let mut others = Mat::zeros(versions.stored_width(features), (keys.len() - lambdas.len()) * width);
         for (slot, (key, path)) in keys.iter().zip(&paths).skip(lambdas.len()).enumerate() {
             let (weights, _) = path.linear(key.lambda);
@@ -102,11 +108,11 @@ impl<'a> Scorer<'a> {
                 others.get_mut(stored, slot * width..(slot + 1) * width).copy_from(row);
             }
         }
-        Self { keys, paths, width, swept, others }
+        Self { keys, paths, width, swept, single, others }
     }
 
     pub fn slot(&self, key: FitKey) -> Option<usize> {
-        self.keys.iter().position(|&own| own == key)
+        self.keys.iter().rposition(|&own| own == key)
     }
 
     /// Rows by the columns of every fit. `x` has the stored width.
@@ -116,7 +122,11 @@ impl<'a> Scorer<'a> {
         let mut scores = Mat::from_fn(x.nrows(), offsets.len(), |_, column| offsets[column]);
         let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
         // In the test fold itself, its version of a learned score equals the feature.
-        add_product(swept, x.get(.., ..self.swept.nrows()), self.swept, 1.0);
+        let features = x.get(.., ..self.swept.nrows());
+        match &self.single {
+            Some(single) => single.add_scores(swept, features),
+            None => add_product(swept, features, self.swept, 1.0),
+        }
         add_product(others, x, self.others.as_ref(), 1.0);
         if self.width == 1 {
             vectorised(

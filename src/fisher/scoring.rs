@@ -30,7 +30,7 @@ impl NestedScores {
 
     /// What the final fit, at its threshold, makes of its training rows as `rows` has them.
     pub fn final_confusion(&self, rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Result<Confusion> {
-        let scorer = |fold| Scorer::new(fits, rows.versions(), fold, 0..0, [FitKey::final_fit(fits)]);
+        let scorer = |fold| Scorer::new(fits, rows, fold, 0..0, [FitKey::final_fit(fits)]);
         let scorers: Vec<_> = fits.training.folds().map(scorer).collect();
         let log_priors = fits.final_path().log_priors(fits.settings.decision.priors);
         let of_stripe = |stripe: Stripe| {

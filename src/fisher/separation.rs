@@ -9,7 +9,7 @@ use super::moments::Moments;
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
 use crate::linear::vectorised;
-use crate::metrics::{normal_cdf, normal_quantile, pairs};
+use crate::metrics::{normal_cdf, normal_quantile};
 
 /// The d′ of one pair is kept within these, beyond which its error rate rounds to 1 or to 0.
 const D_PRIME_RANGE: (f64, f64) = (-10.0, 40.0);
@@ -22,6 +22,8 @@ const MOST_CALIBRATION: f64 = 1e6;
 const BATCH_COLUMNS: usize = 400;
 /// True classes that are summed side by side.
 const LANES: usize = 8;
+/// Classes that meet every later one together, so that their means stay in cache.
+const TILE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Separation {
@@ -78,13 +80,20 @@ pub(super) fn separation(folds: &[TestedPath<'_>], lambdas: Range<usize>) -> Opt
     Some(batches?.concat())
 }
 
+fn pairs_by_tile(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    let of_tile =
+        move |first| (first..classes).flat_map(move |b| (first..b.min(first + TILE)).map(move |a| (a, b)));
+    (0..classes).step_by(TILE).flat_map(of_tile)
+}
+
 /// A figure for each true class and fold. The folds of [`LANES`] classes lie together, and 0 pads the last.
 type ByClassAndFold = Vec<[f64; LANES]>;
 
 fn by_class_and_fold(classes: usize, folds: usize, figure: impl Fn(usize, usize) -> f64) -> ByClassAndFold {
     let mut figures = vec![[0.0; LANES]; classes.div_ceil(LANES) * folds];
     for fold in 0..folds {
-        (0..classes).for_each(|class| figures[class / LANES * folds + fold][class % LANES] = figure(class, fold));
+        (0..classes)
+            .for_each(|class| figures[class / LANES * folds + fold][class % LANES] = figure(class, fold));
     }
     figures
 }
@@ -128,14 +137,25 @@ impl<'a> PairScores<'a> {
         let root = |class: usize, fold: usize| (folds[fold].fold.counts[class] as f64).sqrt();
         let roots = by_class_and_fold(classes, folds.len(), root);
         let means_of = |to: usize| {
-            let columns: Vec<_> = projected.iter().map(|own| own.means.col_as_slice(at * (classes - 1) + to)).collect();
+            let columns: Vec<_> =
+                projected.iter().map(|own| own.means.col_as_slice(at * (classes - 1) + to)).collect();
             let mut means = by_class_and_fold(classes, folds.len(), |class, fold| columns[fold][class]);
-            means.as_flattened_mut().iter_mut().zip(roots.as_flattened()).for_each(|(mean, root)| *mean *= root);
+            means
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(roots.as_flattened())
+                .for_each(|(mean, root)| *mean *= root);
             means
         };
         let first_class = vec![[0.0; LANES]; roots.len()];
         let means = std::iter::once(first_class).chain((0..classes - 1).map(means_of)).collect();
-        Self { folds, lambda, scatters: projected.iter().map(|own| &own.scatters[at]).collect(), roots, means }
+        Self {
+            folds,
+            lambda,
+            scatters: projected.iter().map(|own| &own.scatters[at]).collect(),
+            roots,
+            means,
+        }
     }
 
     /// Pairs are averaged as Gaussian error rates, so the worst ones count.
@@ -143,11 +163,13 @@ impl<'a> PairScores<'a> {
     fn separation(&self) -> Option<Separation> {
         let (classes, lambda) = (self.means.len(), self.lambda);
         let (mut errors, mut scored_pairs, mut found, mut claimed) = (0.0, 0, 0.0, 0.0);
-        let (of_all_folds, mut scales) = (ScoredRows::of(classes, self.folds.iter()), vec![0.0; self.folds.len()]);
-        for (a, b) in pairs(classes) {
+        let (of_all_folds, mut scales) =
+            (ScoredRows::of(classes, self.folds.iter()), vec![0.0; self.folds.len()]);
+        for (a, b) in pairs_by_tile(classes) {
             let knows = |own: &&TestedPath<'_>| own.path.knows(a) && own.path.knows(b);
             let scoring = self.folds.iter().filter(knows);
-            let of_some = (scoring.clone().count() < self.folds.len()).then(|| ScoredRows::of(classes, scoring.clone()));
+            let of_some = (scoring.clone().count() < self.folds.len())
+                .then(|| ScoredRows::of(classes, scoring.clone()));
             let rows = of_some.as_ref().unwrap_or(&of_all_folds);
             if rows.inverse_count(a) == 0.0 || rows.inverse_count(b) == 0.0 {
                 continue;
@@ -197,7 +219,8 @@ impl<'a> PairScores<'a> {
     /// The scatter of those means about each class's mean over all folds: Σ n·m² − (Σ n·m)² / Σ n.
     #[inline(always)]
     fn between_folds(&self, (a, b): (usize, usize), scales: &[f64], rows: &ScoredRows) -> f64 {
-        let [to_a, to_b, roots] = [&self.means[a], &self.means[b], &self.roots].map(|own| own.chunks(scales.len()));
+        let [to_a, to_b, roots] =
+            [&self.means[a], &self.means[b], &self.roots].map(|own| own.chunks(scales.len()));
         let mut scatter = [0.0; LANES];
         for (((to_a, to_b), roots), inverse_counts) in to_a.zip(to_b).zip(roots).zip(&rows.inverse_counts) {
             let (mut totals, mut squares) = ([0.0; LANES], [0.0; LANES]);

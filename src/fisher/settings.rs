@@ -10,7 +10,7 @@ use crate::spec::Select;
 pub const CONDITION_LIMIT: f64 = 1e6;
 
 /// Past this many bytes of scores, fresh memory costs more than another pass over the rows.
-pub const SCORE_MEMORY: usize = 128 << 20;
+pub const SCORE_MEMORY: usize = 72 << 20;
 
 /// The λ of a wide table that has nothing to choose one by: a tenth of each feature's variance.
 pub(super) const WIDE_LAMBDA: f64 = 0.1;

@@ -79,7 +79,11 @@ impl Spectrum {
     pub(super) fn of_form(form: TridiagonalForm) -> Result<Self> {
         let size = form.reduced.side();
         if form.reduced.extremes().low > 0.0 {
-            return Ok(Self { values: form.reduced.eigenvalues()?, size, vectors: Vectors::Implicit(form.into()) });
+            return Ok(Self {
+                values: form.reduced.eigenvalues()?,
+                size,
+                vectors: Vectors::Implicit(form.into()),
+            });
         }
         let (mut values, vectors) = form.reduced.eigen()?;
         clear_rounding_errors(&mut values);
@@ -136,7 +140,9 @@ impl Spectrum {
     pub fn leading(&self, count: usize) -> Mat<f64> {
         match &self.vectors {
             Vectors::Explicit(vectors) => vectors.subcols(0, count).to_owned(),
-            Vectors::Implicit(form) => form.rotation.to_features(form.reduced.vectors_of(&self.values[..count])),
+            Vectors::Implicit(form) => {
+                form.rotation.to_features(form.reduced.vectors_of(&self.values[..count], self.values[0]))
+            }
             Vectors::Dual { residuals, mix } => residuals.lift(mix.subcols(0, count)),
         }
     }
@@ -225,7 +231,8 @@ mod tests {
             assert_eq!((lean.is_implicit(), lean.rank()), (rows > 70, full.rank()));
             assert!(lean.values.iter().zip(&full.values).all(|(a, b)| (a - b).abs() < 1e-10));
             for lambda in [0.0, 0.3] {
-                let error = lean.decorrelate(right.as_ref(), lambda) - full.decorrelate(right.as_ref(), lambda);
+                let error =
+                    lean.decorrelate(right.as_ref(), lambda) - full.decorrelate(right.as_ref(), lambda);
                 assert!(error.norm_max() < 1e-7, "{}", error.norm_max());
             }
             let cosines = product(lean.leading(5).transpose(), full.leading(5).as_ref());

@@ -9,7 +9,7 @@ use faer::{Mat, MatMut, MatRef, Par};
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
 use crate::Result;
-use crate::linear::{clear_wide_registers, dot, not_factored, unit};
+use crate::linear::{clear_wide_registers, dot, not_factored, product, unit};
 
 /// Points that are tried at once in the search for an eigenvalue.
 const POINTS: usize = 8;
@@ -20,9 +20,12 @@ const ROUNDS_FOR_LARGEST: usize = 12;
 /// extreme eigenvalues.
 const ROOT_STEP: f64 = 0.5;
 const ROOT_REACH: f64 = 19.0;
-/// Inverse iteration solves this often, at this share beyond the eigenvalue, where T is not quite singular.
-const INVERSE_ITERATIONS: usize = 3;
-const BEYOND_EIGENVALUE: f64 = 1e-9;
+/// The solves of inverse iteration.
+const INVERSE_ITERATIONS: usize = 4;
+/// This share of the largest eigenvalue outweighs rounding error, and is far under any that counts as above 0.
+const FAINT_SHIFT: f64 = 1e-14;
+/// With more null vectors than one for this many rows, a whole eigendecomposition is as quick as finding them.
+const SIDE_PER_NULL_VECTOR: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Tridiagonal {
@@ -58,23 +61,47 @@ impl Tridiagonal {
         counts
     }
 
-    /// The smallest and largest eigenvalue, by narrowing in on where that count changes.
+    /// The eigenvalue that has `rank` − 1 below it, by narrowing in on where that count changes.
+    fn eigenvalue(&self, rank: usize, rounds: usize) -> f64 {
+        // No eigenvalue exceeds the trace, so the search starts just above it.
+        let (mut under, mut step) = (0.0, self.diagonal.iter().sum::<f64>().max(0.0) * 1.001);
+        for _ in 0..rounds {
+            step /= (POINTS + 1) as f64;
+            let counts = self.below_each(std::array::from_fn(|at| under + step * (at + 1) as f64));
+            under += step * counts.iter().filter(|&&count| count < rank).count() as f64;
+        }
+        under
+    }
+
     pub fn extremes(&self) -> Extremes {
-        let trace: f64 = self.diagonal.iter().sum();
-        let eigenvalue = |rank: usize, rounds: usize| {
-            // No eigenvalue exceeds the trace, so the search starts just above it.
-            let (mut under, mut step) = (0.0, trace.max(0.0) * 1.001);
-            for _ in 0..rounds {
-                step /= (POINTS + 1) as f64;
-                let counts = self.below_each(std::array::from_fn(|at| under + step * (at + 1) as f64));
-                under += step * counts.iter().filter(|&&count| count < rank).count() as f64;
-            }
-            under
-        };
         let (low, high) =
-            (eigenvalue(1, ROUNDS_FOR_SMALLEST), eigenvalue(self.diagonal.len(), ROUNDS_FOR_LARGEST));
+            (self.eigenvalue(1, ROUNDS_FOR_SMALLEST), self.eigenvalue(self.side(), ROUNDS_FOR_LARGEST));
         let cleaned = |value: f64| if value < RANK_TOLERANCE * high.max(1.0) { 0.0 } else { value };
         Extremes { low: cleaned(low), high: cleaned(high) }
+    }
+
+    /// (T + λI)⁺·right for each λ, side by side. `None` if that takes more than a few vectors of T's null space.
+    pub fn pseudo_solve(
+        &self,
+        right: MatRef<'_, f64>,
+        lambdas: &[f64],
+        extremes: Extremes,
+    ) -> Option<Mat<f64>> {
+        let singular = lambdas.partition_point(|&lambda| !extremes.is_invertible_at(lambda));
+        if singular == 0 {
+            return Some(self.solve(right, lambdas));
+        }
+        let scale = extremes.high.max(1.0);
+        let [nullity, ..] = self.below_each([RANK_TOLERANCE * scale; POINTS]);
+        if lambdas[..singular] != [0.0] || nullity > self.side() / SIDE_PER_NULL_VECTOR {
+            return None;
+        }
+        let values: Vec<f64> = (1..=nullity).map(|rank| self.eigenvalue(rank, ROUNDS_FOR_SMALLEST)).collect();
+        let null = self.vectors_of(&values, scale);
+        let off_null =
+            |own: MatRef<'_, f64>| own - product(null.as_ref(), product(null.transpose(), own).as_ref());
+        let solved = self.solve(off_null(right).as_ref(), &[FAINT_SHIFT * scale]);
+        Some(faer::concat![[off_null(solved.as_ref()), self.solve(right, &lambdas[1..])]])
     }
 
     /// (T + shift·I)⁻¹·right for each shift, side by side.
@@ -133,8 +160,12 @@ impl Tridiagonal {
     /// Of T with every entry beside the diagonal made positive. The vectors come in ascending order.
     fn decompose(&self, vectors: Option<MatMut<'_, f64>>) -> Result<Vec<f64>> {
         let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-        let mut scratch =
-            MemBuffer::new(self_adjoint_evd_scratch::<f64>(self.side(), wanted, Par::Seq, Default::default()));
+        let mut scratch = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
+            self.side(),
+            wanted,
+            Par::Seq,
+            Default::default(),
+        ));
         let beside: Vec<f64> = self.below[1..].iter().map(|below| below.abs()).chain([0.0]).collect();
         let mut values = Diag::zeros(self.side());
         tridiagonal_self_adjoint_evd(
@@ -151,13 +182,13 @@ impl Tridiagonal {
         Ok(values.column_vector().iter().rev().copied().collect())
     }
 
-    /// The eigenvectors of a few eigenvalues above 0, by inverse iteration.
-    pub fn vectors_of(&self, values: &[f64]) -> Mat<f64> {
+    /// The eigenvectors of a few eigenvalues, by inverse iteration. `largest` is T's largest eigenvalue.
+    pub fn vectors_of(&self, values: &[f64], largest: f64) -> Mat<f64> {
         let (mut rng, mut vectors) = (fastrand::Rng::with_seed(0), Mat::zeros(self.side(), values.len()));
         for (at, value) in values.iter().enumerate() {
             vectors.col_as_slice_mut(at).fill_with(|| rng.f64() - 0.5);
             for _ in 0..INVERSE_ITERATIONS {
-                let solved = self.solve(vectors.subcols(at, 1), &[-value * (1.0 + BEYOND_EIGENVALUE)]);
+                let solved = self.solve(vectors.subcols(at, 1), &[FAINT_SHIFT * largest - value]);
                 let mut vector = solved.col_as_slice(0).to_vec();
                 // Equal eigenvalues would otherwise give the same vector.
                 for earlier in (0..at).map(|earlier| vectors.col_as_slice(earlier)) {

@@ -3,6 +3,7 @@
 use faer::{Mat, MatRef};
 
 use super::reflection::{Reflection, Rotation, subtract_both_ways};
+use super::spectrum::Extremes;
 use super::tridiagonal::Tridiagonal;
 use crate::linear::{add_product, apply, dot, product, symmetric_times};
 
@@ -21,7 +22,8 @@ impl TridiagonalForm {
     /// Of a symmetric matrix. Only its lower triangle is read.
     pub fn of(mut matrix: Mat<f64>) -> Self {
         let side = matrix.nrows();
-        let reflections = (0..side - 1).step_by(PANEL).map(|first| reduce_panel(&mut matrix, first)).collect();
+        let reflections =
+            (0..side - 1).step_by(PANEL).map(|first| reduce_panel(&mut matrix, first)).collect();
         let reduced = Tridiagonal {
             diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
             below: (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect(),
@@ -32,6 +34,18 @@ impl TridiagonalForm {
     /// (Σ + λI)⁻¹·right for each λ, side by side.
     pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
         self.rotation.to_features(self.reduced.solve(self.rotation.to_reduced(right).as_ref(), lambdas))
+    }
+
+    /// The same by the pseudo-inverse, if Σ has no more than a small null space.
+    pub fn pseudo_solve(
+        &self,
+        right: MatRef<'_, f64>,
+        lambdas: &[f64],
+        extremes: Extremes,
+    ) -> Option<Mat<f64>> {
+        let solved =
+            self.reduced.pseudo_solve(self.rotation.to_reduced(right).as_ref(), lambdas, extremes)?;
+        Some(self.rotation.to_features(solved))
     }
 }
 
@@ -95,6 +109,20 @@ mod tests {
     use super::super::spectrum::Spectrum;
     use super::*;
     use crate::linear::gram;
+
+    #[test]
+    fn a_few_null_vectors_give_the_pseudo_inverse() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut rows = Mat::from_fn(300, 130, |_, j| if j == 0 || j == 70 { 0.0 } else { rng.f64() - 0.4 });
+        for i in 0..rows.nrows() {
+            (rows[(i, 5)], rows[(i, 129)]) = (rows[(i, 4)], rows[(i, 1)] - 2.0 * rows[(i, 90)]);
+        }
+        let (matrix, right) = (gram(rows.as_ref()), Mat::from_fn(130, 2, |_, _| rng.f64()));
+        let (form, lambdas) = (TridiagonalForm::of(matrix.clone()), [0.0, 0.1]);
+        let found = form.pseudo_solve(right.as_ref(), &lambdas, form.reduced.extremes()).unwrap();
+        let expected = Spectrum::of(Covariance::Matrix(matrix)).unwrap().solve(right.as_ref(), &lambdas);
+        assert!((found - expected).norm_max() < 1e-9);
+    }
 
     #[test]
     fn every_form_gives_the_same_solutions() {

@@ -141,7 +141,7 @@ fn scorer<'a>(rows: &dyn RowSource, fits: &'a NestedFits, fold: usize) -> Scorer
         let trained = fits.nested.iter().filter(|outer| outer.split.train.contains(fold));
         others.extend(trained.map(|outer| FitKey::within(outer, outer.split.train)));
     }
-    Scorer::new(fits, rows.versions(), fold, 0..fits.settings.lambdas.len(), others)
+    Scorer::new(fits, rows, fold, 0..fits.settings.lambdas.len(), others)
 }
 
 /// The pass over the rows. It also writes each row's `held_out` and `training` score.

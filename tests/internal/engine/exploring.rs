@@ -2,6 +2,7 @@
 
 use crate::diagnosis::ColumnView;
 use crate::features::Level;
+use crate::metrics::CalibrationBin;
 use crate::spec::{Folding, Select, Spec, TestSet};
 use crate::table::NaRule;
 
@@ -114,10 +115,11 @@ fn wrong_labels_are_the_least_likely_ones() {
 fn probabilities_bear_out_and_lift_and_costs_add_up() {
     for counts in [&[1800, 200][..], &[900, 700, 400]] {
         let bins = gaussians(counts, 2, 1.5, 0).map("x0", |_, x| x.sinh()).by_default().calibration;
-        assert!(
-            bins.len() == 10 && bins.iter().all(|bin| (bin.predicted - bin.observed).abs() < 0.09),
-            "{bins:?}"
-        );
+        let squared_z = |bin: &CalibrationBin| {
+            bin.rows as f64 * (bin.predicted - bin.observed).powi(2) / (bin.predicted * (1.0 - bin.predicted))
+        };
+        // χ² with ten degrees of freedom stays under 23 in 99 cases of 100.
+        assert!(bins.len() == 10 && bins.iter().map(squared_z).sum::<f64>() < 23.0, "{bins:?}");
     }
     let spec = Spec { metric: "cost:5:1".parse().unwrap(), ..Spec::default() };
     let diagnosis = gaussians(&[450, 50], 2, 2.0, 0).diagnose(spec);

@@ -1,0 +1,84 @@
+//! The sweep's scores in single precision, which halves the largest matrix product of a table with many classes.
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+use super::training::Marginals;
+use crate::linear::{clear_wide_registers, vectorised};
+use crate::matrix::{Assignment, EXACT_ROWS, column, column_mut};
+
+/// With fewer features or fewer columns of weights, rounding the rows takes as long as it saves.
+const LEAST_SIDE: usize = 100;
+
+/// Weights on z-scores, which single precision can hold whatever the features' units are.
+pub(super) struct SingleWeights {
+    weights: Mat<f32>,
+    scales: Vec<f64>,
+}
+
+impl SingleWeights {
+    /// Only past [`EXACT_ROWS`], where the sweep's AUCs come from bins that are far coarser than this rounding.
+    pub fn where_enough(
+        weights: MatRef<'_, f64>,
+        marginals: &Marginals,
+        assignment: &Assignment,
+    ) -> Option<Self> {
+        let (features, columns) = weights.shape();
+        (assignment.rows_used() > EXACT_ROWS && features.min(columns) >= LEAST_SIDE).then(|| Self {
+            weights: Mat::from_fn(features, columns, |i, j| {
+                (weights[(i, j)] * marginals.deviation[i]) as f32
+            }),
+            scales: (0..features).map(|feature| marginals.scale(feature)).collect(),
+        })
+    }
+
+    /// Adds x times the weights to `scores`.
+    pub fn add_scores(&self, mut scores: MatMut<'_, f64>, x: MatRef<'_, f64>) {
+        let mut rounded = Vec::with_capacity(x.nrows() * x.ncols());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (feature, scale) in self.scales.iter().enumerate() {
+                    rounded.extend(column(x, feature).iter().map(|value| (value * scale) as f32));
+                }
+            },
+        );
+        let rounded = MatRef::from_column_major_slice(&rounded, x.nrows(), x.ncols());
+        let mut product = Mat::<f32>::zeros(x.nrows(), scores.ncols());
+        matmul(&mut product, Accum::Replace, rounded, &self.weights, 1.0, Par::Seq);
+        clear_wide_registers();
+        for at in 0..product.ncols() {
+            let sums = column_mut(&mut scores, at).iter_mut().zip(product.col_as_slice(at));
+            sums.for_each(|(sum, &own)| *sum += f64::from(own));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Task;
+    use crate::fisher::FoldMoments;
+    use crate::linear::product;
+    use crate::matrix::{FoldPlan, Matrix};
+
+    #[test]
+    fn scores_keep_five_digits_in_any_units_and_small_tables_stay_exact() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let unit = |feature: usize| 10f64.powi(feature as i32 - 50);
+        let plan = FoldPlan { folds: 1, forward_only: false, test_set: false };
+        let of_rows =
+            |rows| Assignment::new((0..rows).map(|row| (row % 2) as u16).collect(), vec![0; rows], 2, plan);
+        let (few, x) = (of_rows(120), Mat::from_fn(120, LEAST_SIDE, |_, j| (rng.f64() - 0.5) * unit(j)));
+        let moments = FoldMoments::of(&Matrix { x: &x, assignment: &few }, &Task::default()).unwrap();
+        let marginals = Marginals::of(&moments, few.training());
+        let weights = Mat::from_fn(LEAST_SIDE, LEAST_SIDE, |i, _| rng.f64() / unit(i));
+        assert!(SingleWeights::where_enough(weights.as_ref(), &marginals, &few).is_none());
+
+        let single =
+            SingleWeights::where_enough(weights.as_ref(), &marginals, &of_rows(EXACT_ROWS + 1)).unwrap();
+        let mut scores = Mat::zeros(x.nrows(), LEAST_SIDE);
+        single.add_scores(scores.as_mut(), x.as_ref());
+        assert!((scores - product(x.as_ref(), weights.as_ref())).norm_max() < 1e-5);
+    }
+}
