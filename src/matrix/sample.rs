@@ -12,6 +12,8 @@ use crate::{Result, Task};
 
 /// Up to this many rows, scores are kept whole and no stage samples.
 pub const EXACT_ROWS: usize = 20_000;
+/// Cells that are gathered at a time when they must be parted afterwards.
+const GATHERED_CELLS: usize = 1 << 18;
 
 #[derive(Debug, Clone)]
 pub struct Sample {
@@ -48,9 +50,7 @@ impl Sample {
         let counts =
             data.assignment().class_counts(every_fold).into_iter().zip(assignment.class_counts(every_fold));
         let class_weights = counts.map(|(all, taken)| all as f64 / taken.max(1) as f64).collect();
-        let mut x = data.gather_columns(&rows, data.stored_width())?;
-        let versions_x = x.get(.., data.features()..).to_owned();
-        x.truncate(rows.len(), data.features());
+        let (x, versions_x) = gather_with_versions(data, &rows)?;
         Ok(Self {
             x,
             versions_x,
@@ -104,4 +104,21 @@ impl Sample {
         let (rows, class_weights) = (self.rows.clone(), self.class_weights.clone());
         Ok(Self { x, versions_x, versions, assignment, rows, class_weights, is_whole: self.is_whole })
     }
+}
+
+/// The features of `rows`, and the versions of the learned ones.
+fn gather_with_versions(data: &dyn RowSource, rows: &[usize]) -> Result<(Mat<f64>, Mat<f64>)> {
+    let (features, stored) = (data.features(), data.stored_width());
+    if stored == features {
+        return Ok((data.gather(rows)?, Mat::zeros(rows.len(), 0)));
+    }
+    let (mut x, mut versions_x) =
+        (Mat::zeros(rows.len(), features), Mat::zeros(rows.len(), stored - features));
+    let size = GATHERED_CELLS.div_ceil(stored);
+    for (first, rows) in (0..).step_by(size).zip(rows.chunks(size)) {
+        let both = data.gather_columns(rows, stored)?;
+        x.subrows_mut(first, rows.len()).copy_from(both.get(.., ..features));
+        versions_x.subrows_mut(first, rows.len()).copy_from(both.get(.., features..));
+    }
+    Ok((x, versions_x))
 }

@@ -70,9 +70,7 @@ impl LogOddsCurve {
             groups[groups.partition_point(|group| group.rank < rank).min(groups.len() - 1)].log_odds
         };
         let pieces = (rows[0].min(rows[1]) / ROWS_PER_PIECE).clamp(1, MOST_PIECES);
-        // The knots crowd towards both ends, where equal shares of the rows would span far more log odds.
-        let rank = |knot: usize| (1.0 - (std::f64::consts::PI * knot as f64 / pieces as f64).cos()) / 2.0;
-        let mut places: Vec<f64> = (0..=pieces).map(rank).map(at_rank).collect();
+        let mut places: Vec<f64> = (0..=pieces).map(|knot| at_rank(knot as f64 / pieces as f64)).collect();
         places.dedup();
         let total = |of: fn(&ClaimGroup) -> f64| groups.iter().map(of).sum::<f64>();
         let share = total(|group| group.came_true) / total(|group| group.weight);
