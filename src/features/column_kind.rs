@@ -49,6 +49,8 @@ pub enum OffReason {
     /// Its dates could be day first or month first.
     AmbiguousDate,
     Constant,
+    /// Too few of its cells are filled for any fold to both learn and test it.
+    NearlyEmpty,
     Empty,
 }
 
@@ -71,6 +73,7 @@ impl Display for OffReason {
             Self::Identifier => "identifier",
             Self::AmbiguousDate => "date that could be day first or month first",
             Self::Constant => "constant",
+            Self::NearlyEmpty => "nearly empty",
             Self::Empty => "empty",
         })
     }
@@ -169,12 +172,18 @@ fn is_wordy(profile: &Profile) -> bool {
     profile.filled >= LEAST_DISTINCT_ROWS && mean_words >= LEAST_WORDS
 }
 
+/// Its filled cells are only a handful, and as rare as stray blanks are in a constant column.
+fn is_nearly_empty(profile: &Profile) -> bool {
+    profile.filled < STRAY_BLANKS && profile.filled * ROWS_PER_STRAY_BLANK <= profile.missing
+}
+
 fn off_reason(column: &Column, kind: ColumnKind, distinct: Option<usize>) -> Option<OffReason> {
     let profile = &column.profile;
     let stray_blanks = ((profile.filled + profile.missing) / ROWS_PER_STRAY_BLANK).max(STRAY_BLANKS);
     let all_distinct = distinct.is_some_and(|distinct| !has_repeats(distinct, profile.filled));
     match column.kind {
         _ if profile.filled == 0 => Some(OffReason::Empty),
+        _ if is_nearly_empty(profile) => Some(OffReason::NearlyEmpty),
         Kind::Number if profile.min == profile.max => {
             (profile.missing < stray_blanks).then_some(OffReason::Constant)
         }
@@ -194,6 +203,13 @@ fn off_reason(column: &Column, kind: ColumnKind, distinct: Option<usize>) -> Opt
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_handful_of_cells_among_many_rows_is_nearly_empty() {
+        let nearly = |filled, missing| is_nearly_empty(&Profile { filled, missing, ..Profile::default() });
+        assert!(nearly(1, 200) && nearly(4, 800));
+        assert!(!nearly(1, 199) && !nearly(5, 100_000));
+    }
 
     #[test]
     fn past_the_budget_the_widest_columns_are_scored() {

@@ -175,7 +175,7 @@ fn lacks_a_column(diagnosis: &Diagnosis) -> bool {
         Some(OffReason::Identifier) => {
             column.kind == Kind::Text && !is_named_like_an_identifier(&column.name)
         }
-        Some(OffReason::Constant | OffReason::Empty) => false,
+        Some(OffReason::Constant | OffReason::NearlyEmpty | OffReason::Empty) => false,
     })
 }
 

@@ -109,6 +109,22 @@ impl<'a> ColumnBuilder<'a> {
         }
     }
 
+    /// Adds missing cells until there are `rows`. False if there are more already.
+    #[inline]
+    pub fn pad_to(&mut self, rows: usize) -> bool {
+        fn pad<T: Clone>(cells: &mut Vec<T>, length: usize, missing: T) -> bool {
+            cells.resize(length.max(cells.len()), missing);
+            cells.len() == length
+        }
+        match &mut self.values {
+            GrowingValues::Numbers(numbers) => pad(numbers, rows, f64::NAN),
+            GrowingValues::Text(dictionary) => pad(&mut dictionary.codes, rows, MISSING),
+            GrowingValues::Vectors { builder, .. } => {
+                pad(&mut builder.values, rows * builder.width, f32::NAN)
+            }
+        }
+    }
+
     pub fn finish(self) -> ParsedColumn {
         match self.values {
             GrowingValues::Numbers(mut numbers) => {

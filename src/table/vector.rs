@@ -53,8 +53,8 @@ impl UnusableVector {
 
 /// Gathers one chunk of a vector column.
 pub struct VectorBuilder {
-    width: usize,
-    values: Vec<f32>,
+    pub width: usize,
+    pub values: Vec<f32>,
     unusable: Option<UnusableVector>,
 }
 

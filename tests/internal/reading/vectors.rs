@@ -58,6 +58,14 @@ fn json_lists_may_hold_missing_elements_and_nest_in_records() {
 }
 
 #[test]
+fn a_late_json_key_may_hold_vectors_and_a_null_record_is_no_column() {
+    let table =
+        read("{\"x\":1,\"m\":null}\n".repeat(200) + "{\"m\":{\"e\":[0.5,1.5]},\"x\":2,\"x\":3}\n{\"x\":4}\n");
+    assert_eq!((names(&table), &column(&table, "x")[200][..]), ("x,m.e".into(), "3"));
+    assert_eq!(elements(&table, "m.e")[399..], [None, Some(0.5), Some(1.5), None, None]);
+}
+
+#[test]
 fn libsvm_is_a_label_and_a_vector() {
     let table = read("+1 1:0.5 3:2 # first\n-1 2:1\n");
     assert_eq!(
