@@ -28,6 +28,8 @@ use crate::{Result, Task};
 const WINDOW_BYTES: usize = 16 << 20;
 /// What a value takes while polars decodes it: a number or a view of a text, and in a list its levels.
 const DECODED_VALUE_BYTES: usize = 16;
+/// A page is held as it is stored, unpacked and decoded.
+const COPIES_OF_A_PAGE: usize = 3;
 /// A column is tried on this many values, which are dozens of the longest embeddings.
 const TRIAL_VALUES: usize = 1 << 17;
 
@@ -67,7 +69,7 @@ pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
             .ok()
     });
     parquet.paths.clone_from(&columns.paths);
-    parquet.check_lists_fit(memory)?;
+    parquet.check_parts_fit(memory)?;
     Ok(columns.open("Parquet", parquet))
 }
 
@@ -90,19 +92,23 @@ impl Parquet {
         Ok(stored)
     }
 
-    /// Records, and lists other than vectors of fractions, are decoded a whole row group at a time.
-    fn check_lists_fit(&self, memory: u64) -> Result<()> {
-        let nested = self.paths.iter().filter(|path| path.outer.dtype.is_nested());
-        let stored = nested.flat_map(|path| {
-            self.metadata.row_groups.iter().filter_map(|group| self.stored(group, path).ok())
-        });
-        let largest = stored.filter(|column| Precision::of(column).is_none()).map(decoded_bytes).max();
-        limits::check_whole(
-            &self.input.name,
-            largest.unwrap_or(0) as u64,
-            memory,
-            "Parquet with smaller row groups",
-        )
+    /// Refuses a file of which some part must be decoded at once, and is too large for that.
+    fn check_parts_fit(&self, memory: u64) -> Result<()> {
+        let (input, mut largest) = (&self.input, 0);
+        for (group, path) in
+            self.metadata.row_groups.iter().flat_map(|group| self.paths.iter().map(move |path| (group, path)))
+        {
+            let Ok(column) = self.stored(group, path) else { continue };
+            if path.outer.dtype.is_nested() && Precision::of(column).is_none() {
+                largest = largest.max(decoded_bytes(column));
+            } else if column.uncompressed_size() as u64 > memory / COPIES_OF_A_PAGE as u64 {
+                let mut pages = PageStream::new(input.reader(None)?, column);
+                while let Some(page) = attempt(input, || pages.next_page())? {
+                    largest = largest.max(page.unpacked_size * COPIES_OF_A_PAGE);
+                }
+            }
+        }
+        limits::check_whole(&input.name, largest as u64, memory, "Parquet with smaller row groups")
     }
 
     /// The first rows of a field. If it holds lists, they include one that is not missing, if there is any.

@@ -1,31 +1,35 @@
 //! The pages of one column in one row group, fetched a few at a time so that a large group needs little memory.
 
 use std::collections::VecDeque;
-use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
-use polars_buffer::Buffer;
-use polars_error::{PolarsResult, polars_bail, polars_ensure};
-use polars_parquet::parquet::page::CompressedPage;
+use polars_error::{PolarsResult, polars_err};
 use polars_parquet::parquet::read::PageMetaData;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
+use polars_parquet_format::PageHeader;
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
 use crate::table::format::arrow::FieldPath;
 use crate::table::input::InputCursor;
 
-/// Several pages of the usual 1 MB.
-const BLOCK_BYTES: usize = 4 << 20;
+/// Enough for a page's header, unless it quotes long texts as statistics.
+const HEADER_BYTES: usize = 256;
+const MOST_HEADER_BYTES: usize = 64 << 20;
 /// Decoders reserve what a page claims to hold, and an absurd claim would abort the program.
 const MOST_PAGE_VALUES: usize = 1 << 28;
 
-/// A page as it is stored, with its header.
+/// Where a page lies. Its bytes are read by the job that decodes it, so that they are still in cache by then.
 #[derive(Clone)]
 pub struct StoredPage {
-    bytes: Buffer<u8>,
+    reader: InputCursor,
+    /// With its header.
+    bytes: Range<u64>,
+    pub unpacked_size: usize,
     /// The places of its values among the column's. A missing value or list has a place too. A dictionary has none.
     pub values: Range<usize>,
 }
@@ -34,10 +38,8 @@ pub struct PageStream<'a> {
     pub column: &'a ColumnChunkMetadata,
     reader: InputCursor,
     unread: Range<u64>,
-    /// Read from the file, and not yet cut into pages.
-    block: Buffer<u8>,
     seen_values: usize,
-    pub dictionary: Option<StoredPage>,
+    dictionary: Option<StoredPage>,
     /// The pages that the last window ended with, which the next may need again.
     held: VecDeque<StoredPage>,
 }
@@ -50,59 +52,78 @@ pub struct PageWindow<'a> {
 }
 
 impl StoredPage {
-    pub fn decompressor(&self, column: &ColumnChunkMetadata, buffer: Vec<u8>) -> BasicDecompressor {
-        BasicDecompressor::new(page_reader(self.bytes.clone(), column.into()), buffer)
+    /// `buffer` is reused for the unpacked page.
+    pub fn decompressor(
+        &self,
+        column: &ColumnChunkMetadata,
+        buffer: Vec<u8>,
+    ) -> PolarsResult<BasicDecompressor> {
+        Ok(BasicDecompressor::new(page_reader(&[self], column.into())?, buffer))
+    }
+
+    fn size(&self) -> usize {
+        (self.bytes.end - self.bytes.start) as usize
     }
 }
 
-fn page_reader(bytes: Buffer<u8>, metadata: PageMetaData) -> PageReader {
-    PageReader::new_with_page_meta(Cursor::new(bytes), metadata, Vec::new(), usize::MAX)
+fn page_reader(pages: &[&StoredPage], metadata: PageMetaData) -> PolarsResult<PageReader> {
+    let mut bytes = vec![0; pages.iter().map(|page| page.size()).sum()];
+    let mut start = 0;
+    for page in pages {
+        let mut reader = page.reader.clone();
+        reader.seek(SeekFrom::Start(page.bytes.start))?;
+        reader.read_exact(&mut bytes[start..][..page.size()])?;
+        start += page.size();
+    }
+    Ok(PageReader::new_with_page_meta(Cursor::new(bytes.into()), metadata, Vec::new(), usize::MAX))
 }
 
 impl<'a> PageStream<'a> {
     pub fn new(reader: InputCursor, column: &'a ColumnChunkMetadata) -> Self {
-        let (unread, block) = (column.byte_range(), Buffer::new());
-        Self { column, reader, unread, block, seen_values: 0, dictionary: None, held: VecDeque::new() }
+        Self {
+            column,
+            reader,
+            unread: column.byte_range(),
+            seen_values: 0,
+            dictionary: None,
+            held: VecDeque::new(),
+        }
     }
 
     /// The next page of values.
     pub fn next_page(&mut self) -> PolarsResult<Option<StoredPage>> {
-        while self.seen_values < self.column.num_values() as usize {
-            let mut reader = page_reader(self.block.clone(), self.column.into());
-            let values = match reader.next() {
-                Some(Ok(CompressedPage::Data(page))) => Some(page.num_values()),
-                Some(Ok(CompressedPage::Dict(_))) => None,
-                // The block ends inside the page.
-                _ if !self.unread.is_empty() => {
-                    self.read_block(BLOCK_BYTES.max(self.block.len()))?;
-                    continue;
-                }
-                _ => polars_bail!(ComputeError: "a page is damaged"),
+        let damaged = || polars_err!(ComputeError: "a page is damaged");
+        let all = self.column.num_values() as usize;
+        while self.seen_values < all {
+            let mut reader = BufReader::with_capacity(HEADER_BYTES, self.reader.clone());
+            reader.seek(SeekFrom::Start(self.unread.start))?;
+            let header = PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(
+                &mut reader,
+                MOST_HEADER_BYTES,
+            ))
+            .map_err(|_| damaged())?;
+            let values = (header.data_page_header.map(|page| page.num_values))
+                .or(header.data_page_header_v2.map(|page| page.num_values));
+            let [count, size, unpacked_size] =
+                [values.unwrap_or(0), header.compressed_page_size, header.uncompressed_page_size]
+                    .map(|number| number as u32 as usize);
+            let bytes = self.unread.start..reader.stream_position()? + size as u64;
+            if bytes.end > self.unread.end || count > MOST_PAGE_VALUES.min(all - self.seen_values) {
+                return Err(damaged());
+            }
+            let page = StoredPage {
+                reader: reader.into_inner(),
+                bytes,
+                unpacked_size,
+                values: self.seen_values..self.seen_values + count,
             };
-            let most = MOST_PAGE_VALUES.min(self.column.num_values() as usize - self.seen_values);
-            polars_ensure!(values.unwrap_or(0) <= most, ComputeError: "a page is damaged");
-            let length = reader.into_inner().0.position() as usize;
-            let bytes = self.block.clone().sliced(..length);
-            self.block = self.block.clone().sliced(length..);
-            let page = StoredPage { bytes, values: self.seen_values..self.seen_values + values.unwrap_or(0) };
-            self.seen_values = page.values.end;
+            (self.unread.start, self.seen_values) = (page.bytes.end, page.values.end);
             if values.is_some() {
                 return Ok(Some(page));
             }
             self.dictionary = Some(page);
         }
         Ok(None)
-    }
-
-    fn read_block(&mut self, most: usize) -> PolarsResult<()> {
-        let length = (self.unread.end - self.unread.start).min(most as u64);
-        let mut block = vec![0; self.block.len() + length as usize];
-        let (kept, fresh) = block.split_at_mut(self.block.len());
-        kept.copy_from_slice(&self.block);
-        self.reader.seek(SeekFrom::Start(self.unread.start))?;
-        self.reader.read_exact(fresh)?;
-        (self.block, self.unread.start) = (block.into(), self.unread.start + length);
-        Ok(())
     }
 
     /// The pages that hold some values. Windows must be asked for in order.
@@ -117,13 +138,8 @@ impl<'a> PageStream<'a> {
         Ok(PageWindow { column: self.column, dictionary: self.dictionary.clone(), pages })
     }
 
-    /// All pages, read in one piece.
     pub fn whole(mut self) -> PolarsResult<PageWindow<'a>> {
-        self.read_block(usize::MAX)?;
-        let bytes = self.block.clone();
-        while self.next_page()?.is_some() {}
-        let pages = vec![StoredPage { bytes, values: 0..self.seen_values }];
-        Ok(PageWindow { column: self.column, dictionary: None, pages })
+        self.window(0..usize::MAX)
     }
 }
 
@@ -135,16 +151,10 @@ impl PageWindow<'_> {
 
     /// Has polars decode the pages: all of their rows, or some that are counted from the first page.
     pub fn decode(&self, path: &FieldPath, rows: Option<Range<usize>>) -> PolarsResult<Box<dyn Array>> {
-        let bytes = match (&self.dictionary, &self.pages[..]) {
-            (None, [only]) => only.bytes.clone(),
-            _ => {
-                let pages = self.dictionary.iter().chain(&self.pages);
-                pages.map(|page| &page.bytes[..]).collect::<Vec<_>>().concat().into()
-            }
-        };
+        let pages: Vec<&StoredPage> = self.dictionary.iter().chain(&self.pages).collect();
         let metadata = PageMetaData { num_values: self.values().len() as i64, ..self.column.into() };
         let (mut arrays, _) = column_iter_to_arrays(
-            vec![BasicDecompressor::new(page_reader(bytes, metadata), Vec::new())],
+            vec![BasicDecompressor::new(page_reader(&pages, metadata)?, Vec::new())],
             vec![&self.column.descriptor().descriptor.primitive_type],
             path.outer.clone(),
             rows.map(Filter::Range),

@@ -72,7 +72,7 @@ impl<'a> VectorDecoder<'a> {
     ) -> PolarsResult<Self> {
         let mut decoded = Vec::new();
         if let Some(stored) = dictionary
-            && let Some(page) = stored.decompressor(column, Vec::new()).read_dict_page()?
+            && let Some(page) = stored.decompressor(column, Vec::new())?.read_dict_page()?
         {
             precision.append(&page.buffer, &mut decoded);
         }
@@ -112,7 +112,7 @@ impl<'a> VectorDecoder<'a> {
         self.starts.iter_mut().for_each(|start| *start -= taken);
         self.first_value += taken;
 
-        let mut pages = stored.decompressor(self.column, std::mem::take(&mut self.page_buffer));
+        let mut pages = stored.decompressor(self.column, std::mem::take(&mut self.page_buffer))?;
         let page = pages.next().ok_or_else(|| polars_err!(ComputeError: "a page is damaged"))??;
         let page = page.decompress(&mut pages)?;
         let (levels, count) = (split_buffer(&page)?, page.num_values());
