@@ -27,7 +27,18 @@ pub fn run(arguments: PredictArgs) -> Result<Status> {
             .map(Arc::new)
     };
     // The process is about to end, and freeing a large table takes time.
-    let table = ManuallyDrop::new(read(&model.reading.keeping_every_line())?);
+    let mut table = ManuallyDrop::new(read(&model.reading.keeping_every_line())?);
+    if table.rows() == 0 {
+        // A file that holds nothing at all has none of the columns to keep.
+        let mut schema = model.reading.keeping_every_line();
+        arguments
+            .output
+            .keep
+            .iter()
+            .flat_map(|names| names.split(','))
+            .for_each(|name| schema.keep_as_text(name));
+        *table = read(&schema)?;
+    }
     let kept = export::kept_columns(&table, &arguments.output.keep, &sources, |names| {
         let mut schema = model.reading.keeping_every_line();
         schema.columns.extend(names.into_iter().map(|name| (name, ReadAs::Codes)));

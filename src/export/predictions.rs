@@ -18,7 +18,8 @@ pub fn write_predictions(
     task: &Task,
     out: &mut dyn Write,
 ) -> io::Result<Vec<Doubt>> {
-    let headings = kept.iter().map(CopiedColumn::heading).chain(headings(model)).collect();
+    let headings: Vec<_> = kept.iter().map(CopiedColumn::heading).chain(headings(model)).collect();
+    let kinds: Vec<OutputKind> = headings.iter().map(|heading| heading.kind).collect();
     let mut writer = TableWriter::new(format, headings, out)?;
     let mut broken = table.reading.broken.iter().peekable();
     let doubts = for_each_block(model, table, task, |block| {
@@ -36,11 +37,10 @@ pub fn write_predictions(
             }
             places.push(Some(place));
         }
-        if block.rows.end == table.rows() {
-            places.extend(broken.by_ref().map(|_| None));
-        }
         writer.append(&cells.iter().map(|column| column.spread(&places)).collect::<Vec<_>>())
     })?;
+    let last: Vec<Option<usize>> = broken.map(|_| None).collect();
+    writer.append(&kinds.iter().map(|kind| kind.no_cells().spread(&last)).collect::<Vec<_>>())?;
     writer.finish()?;
     Ok(doubts)
 }

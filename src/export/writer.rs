@@ -41,6 +41,14 @@ pub struct OutputColumn {
 }
 
 impl OutputKind {
+    pub fn no_cells(self) -> OutputCells<'static> {
+        match self {
+            Self::Number | Self::Integer => OutputCells::Numbers(Vec::new()),
+            Self::Text => OutputCells::Text(Vec::new()),
+            Self::Vector => OutputCells::Vectors(Vec::new()),
+        }
+    }
+
     pub fn named(self, name: impl Into<String>) -> OutputColumn {
         OutputColumn { name: name.into(), kind: self }
     }

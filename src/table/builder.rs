@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use polars_buffer::Buffer;
 
 use super::cell::vector::{self, PrintedList};
-use super::cell::{self, Cell, date, missing, number};
+use super::cell::{self, Cell, date, duration, missing, number};
 use super::chunk::{ColumnChunk, Levels, MISSING};
 use super::parser::ColumnParser;
 use super::profile::NumberSummary;
@@ -147,7 +147,8 @@ impl<'a> Dictionary<'a> {
             return code;
         }
         let level = cell::clean(&text);
-        let code = if level != text {
+        let is_clean = matches!(level, Cow::Borrowed(level) if level.len() == text.len()) || level == text;
+        let code = if !is_clean {
             self.code(level.into_owned().into(), parser, stats)
         } else {
             stats.see_level(&level);
@@ -160,12 +161,16 @@ impl<'a> Dictionary<'a> {
         code
     }
 
-    /// Also tries each level as a date and as a number, which shows whether the column should be text at all.
+    /// Also tries each level as a date, a duration and a number, which shows whether the column should be text at all.
     fn finish(self, parser: &ColumnParser, mut stats: CellStats) -> ParsedColumn {
         let Self { mut levels, codes, .. } = self;
         let mut numbers = Vec::new();
         for (level, count) in levels.iter().zip(levels.counts(&codes)) {
-            if let Some(time) = date::read(level) {
+            let time = date::read(level);
+            if time.is_none_or(|time| time.day.is_none()) && duration::read(level).is_some() {
+                stats.see_duration(count);
+            }
+            if let Some(time) = time {
                 stats.see_date(time, count);
                 if !date::is_also_number(level) {
                     stats.see_odd(level, count, 0);

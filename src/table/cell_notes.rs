@@ -79,11 +79,11 @@ fn limits(ColumnReading { column, parser, stats }: &ColumnReading) -> Option<Rea
     Some(ReadingNote { serious: false, ..warning(name, message, advice) })
 }
 
-fn dropped_unit(ColumnReading { column, parser, .. }: &ColumnReading) -> Option<ReadingNote> {
+fn dropped_unit(ColumnReading { column, parser, stats }: &ColumnReading) -> Option<ReadingNote> {
     let how = match &parser.read_as {
         _ if parser.decided_by == DecidedBy::Caller => return None,
         ReadAs::Number { unit: Some(unit) } => format!("numbers, without the unit {}", quote(unit)),
-        ReadAs::Duration => "durations in seconds, with 1:30 as 90".into(),
+        ReadAs::Duration if stats.durations() > 0 => "durations in seconds, with 1:30 as 90".into(),
         _ => return None,
     };
     let name = &column.name;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cell::date::{self, DateOrder, WrittenDay, WrittenTime};
+use super::cell::duration;
 
 /// How a column writes its dates. Saved models hold this.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +29,11 @@ impl DateStyle {
 
     /// Seconds since 1970 on the column's clock. `None` if the trimmed cell is no date, or needs an order.
     pub fn seconds(self, cell: &str) -> Option<f64> {
-        date::read(cell)?.seconds(self.order, self.utc_offset)
+        match date::read(cell) {
+            Some(time) => time.seconds(self.order, self.utc_offset),
+            // What the fit took for times of day may have been durations that were all under a day.
+            None => duration::read(cell).filter(|_| !self.has_date),
+        }
     }
 }
 

@@ -68,15 +68,13 @@ impl DecimalMarks {
     /// the separator. Further rows keep the fit's mark, unless they were saved another way and show their own.
     pub fn of(self, parser: &ColumnParser, votes: MarkVotes) -> (DecimalMark, MarkCertainty) {
         let (own, customary) = (votes.winner(), customary_mark(self.separator));
-        // Reading with commas keeps a column from polars, so that every cell that depends on the mark is seen.
-        let contested = (DecimalMark::Comma, MarkCertainty::Contested);
         let mark = match (self.chosen, parser.fitted_mark, own.or(self.shown)) {
             (Some(chosen), ..) => chosen,
             (None, Some(fitted), _) if self.is_saved_as_fitted => match own {
-                Some(own) if own != fitted => return contested,
+                Some(own) if own != fitted => return (fitted, MarkCertainty::Contested),
                 _ => fitted,
             },
-            (None, Some(fitted), None) if fitted != customary => return contested,
+            (None, Some(fitted), None) if fitted != customary => return (fitted, MarkCertainty::Contested),
             (None, Some(fitted), None) => fitted,
             (None, None, None) => return (customary, MarkCertainty::Guessed),
             (None, _, Some(DecimalMark::Comma))

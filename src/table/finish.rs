@@ -7,14 +7,12 @@ use super::decimal_marks::DecimalMarks;
 use super::parser::{ColumnParser, DecidedBy, ReadAs};
 use super::pass::ReadPass;
 use super::schema::{Schema, table_name};
-use super::stats::CellStats;
+use super::skipped::SkipReason;
+use super::stats::{CellStats, TIME_SHARE};
 use super::{Column, Kind, Profile, ReadOptions, ReadSchema, Reading, Source, Table};
 use crate::Result;
 use crate::error::refuse;
 use crate::text::count;
-
-/// A text column is a date column if at least this share of its filled cells are dates.
-const DATE_SHARE: f64 = 0.9;
 
 pub fn table(
     sources: &[Source],
@@ -101,7 +99,7 @@ fn holds_dates(parser: &ColumnParser, stats: &CellStats, profile: &Profile) -> b
     parser.is_text()
         && parser.decided_by == DecidedBy::Cells
         && profile.filled > 0
-        && stats.dates().cells as f64 >= DATE_SHARE * profile.filled as f64
+        && stats.dates().cells as f64 >= TIME_SHARE * profile.filled as f64
 }
 
 fn kind(read_as: &ReadAs, profile: &Profile) -> Kind {
@@ -117,10 +115,7 @@ fn kind(read_as: &ReadAs, profile: &Profile) -> Kind {
 fn loses_spellings(parser: &ColumnParser, stats: &CellStats) -> bool {
     // `1.10` may hide among the fractions of any text file.
     let written_fractions = stats.summary.fractional
-        && (stats.unseen_spellings
-            || stats.has_percentages()
-            || stats.votes.any()
-            || stats.ambiguous().is_some());
+        && (stats.has_percentages() || stats.votes.any() || stats.ambiguous().is_some());
     match parser.read_as {
         ReadAs::Number { unit: None } => {
             stats.odd > 0 || stats.zero_padded || written_fractions || stats.limits().is_some()
@@ -147,6 +142,7 @@ fn account_for_lines(reading: &mut Reading, schema: &Schema, pass: &ReadPass) {
         notes.extend(totals.skipped.notes(&part.input.name));
         rows_before += totals.rows;
         blank += totals.skipped.blank;
+        reading.habits.omits_empty_fields |= totals.skipped.has(SkipReason::FieldsLeftOff);
     }
     reading.notes.extend(condense(notes, "more notes on lines set aside in other files"));
     if schema.parts.len() > 1 {

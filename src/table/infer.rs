@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::builder::ColumnBuilder;
 
-use super::cell::{Cell, date, duration, missing, number, vector};
+use super::cell::{Cell, date, missing, number, vector};
 use super::parser::{ColumnParser, ReadAs};
 use super::stats::MarkVotes;
 use super::vector::common_width;
@@ -18,7 +18,6 @@ pub struct InferredType {
     pub parser: ColumnParser,
     pub votes: MarkVotes,
     pub has_numbers: bool,
-    pub zero_padded: bool,
 }
 
 pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> InferredType {
@@ -27,12 +26,7 @@ pub fn infer_type<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> Inferred
         cells.clone().for_each(|cell| builder.push(cell, 0));
         let stats = builder.finish().stats;
         parser.revise_kind(&stats);
-        InferredType {
-            parser,
-            votes: stats.votes,
-            has_numbers: stats.numbers > 0,
-            zero_padded: stats.zero_padded,
-        }
+        InferredType { parser, votes: stats.votes, has_numbers: stats.numbers > 0 }
     };
     let plain = attempt(ColumnParser::default());
     if !plain.parser.is_text() {
@@ -73,14 +67,10 @@ fn vector_width(cells: &HashSet<String>) -> Option<usize> {
     common_width(&lengths, whole)
 }
 
-/// How to read distinct cells that are all durations, or all numbers with one unit.
+/// How to read distinct cells that are all numbers with one unit.
 fn measurement(cells: &HashSet<String>) -> Option<ReadAs> {
     if cells.len() <= MOST_CATEGORIES {
         return None;
-    }
-    if cells.iter().all(|cell| duration::read(cell).is_some()) {
-        let could_be_times_of_day = cells.iter().all(|cell| date::read(cell).is_some());
-        return (!could_be_times_of_day).then_some(ReadAs::Duration);
     }
     let unit = number::unit(cells.iter().next()?)?;
     let is_shared = cells.iter().all(|cell| number::unit(cell) == Some(unit));

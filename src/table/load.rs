@@ -7,13 +7,15 @@ use foldhash::{HashMap, HashSet};
 use super::cell::missing::MissingCodes;
 use super::decimal_marks::DecimalMarks;
 use super::parser::{ColumnParser, DecidedBy, ReadAs};
-use super::pass::ReadPass;
+use super::pass::{PassPlan, ReadPass};
 use super::schema::Schema;
 use super::{ReadOptions, ReadSchema, Source, Table, finish};
 use crate::{Result, Task, names};
 
 /// The first pass may change a column's kind, and the second its decimal mark. The third is final.
 const MOST_PASSES: usize = 3;
+/// How often the first pass may start over, when a column that began with words turns out to be numbers.
+const MOST_FALSE_STARTS: usize = 3;
 
 pub fn load(
     sources: &[Source],
@@ -31,12 +33,24 @@ pub fn load(
     for (parser, votes) in parsers.iter_mut().zip(first_votes()) {
         parser.mark = marks.of(parser, votes).0;
     }
-    let mut passes = 1;
+    let (mut passes, mut false_starts) = (1, 0);
     loop {
-        // The other half of the memory is for the blocks being parsed, and for the fit.
-        let pass = ReadPass::run(schema, &parsers, memory / 2, task);
+        let plan = PassPlan {
+            // The other half of the memory is for the blocks being parsed, and for the fit.
+            room: memory / 2,
+            may_stop_early: passes == 1 && false_starts < MOST_FALSE_STARTS,
+            keeps_every_line: read_schema.keeps_every_line,
+        };
+        let pass = ReadPass::run(schema, &parsers, plan, task);
         schema.parts.iter().try_for_each(|part| part.input.check_unchanged())?;
         let pass = pass?;
+        if pass.is_cut_short {
+            let numbers =
+                parsers.iter_mut().zip(&pass.stats).filter(|(parser, stats)| parser.turns_out_numbers(stats));
+            numbers.for_each(|(parser, _)| parser.read_as = ReadAs::default());
+            false_starts += 1;
+            continue;
+        }
         let (may_revise, mut revised) = (passes < MOST_PASSES, false);
         if may_revise {
             for (parser, stats) in parsers.iter_mut().zip(&pass.stats) {

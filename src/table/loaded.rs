@@ -89,7 +89,7 @@ impl Column {
 }
 
 impl Table {
-    /// At least 1.
+    /// At least 1, except in a batch of rows to classify.
     pub fn rows(&self) -> usize {
         self.chunk_rows.last().map_or(0, |rows| rows.end)
     }

@@ -114,7 +114,12 @@ impl TableReader<'_> {
         let mut parts = open_files(sources, options, new_rows, &mut notes, memory, task)?;
         name_arrays_as_fitted(&mut parts, read_schema);
         let mut schemas = Schema::group(parts);
-        let Some(first) = schemas.first_mut() else { refuse!(Table, "{} is empty", table_name(sources)) };
+        let Some(first) = schemas.first_mut() else {
+            if read_schema.keeps_every_line {
+                return Ok((schemas, read_schema.empty_table(table_name(sources))));
+            }
+            refuse!(Table, "{} is empty", table_name(sources))
+        };
         first.notes.clone_from(&notes);
         let mut tables = self.load_each(&schemas, read_schema)?;
         let turns = Turn::needed(&schemas, &tables, options.transpose, row_name)?;

@@ -135,7 +135,7 @@ impl ColumnParser {
             ReadAs::Number { .. } if self.raw_units => cell.trim_matches(['%', ' ']),
             _ => cell,
         };
-        let Some(number) = number::read(bare).or_else(|| self.read_other_form(cell)) else {
+        let Some(number) = number::read(bare).or_else(|| self.read_other_form(cell, copies, stats)) else {
             if let Some(limit) = number::limit(bare)
                 && let Some(number) = number::read(limit)
             {
@@ -153,9 +153,9 @@ impl ColumnParser {
     }
 
     /// A duration or, in a column that must be numbers, `true` or `false`.
-    fn read_other_form(&self, cell: &str) -> Option<ParsedNumber> {
+    fn read_other_form(&self, cell: &str, copies: usize, stats: &mut CellStats) -> Option<ParsedNumber> {
         let value = match (&self.read_as, self.decided_by) {
-            (ReadAs::Duration, _) => duration::read(cell),
+            (ReadAs::Duration, _) => duration::read(cell).inspect(|_| stats.see_duration(copies)),
             (_, DecidedBy::Caller) => parse_truth(cell),
             _ => None,
         };
@@ -167,6 +167,7 @@ impl ColumnParser {
         let text = ReadAs::Text { keeps_na: stats.na_is_a_region() };
         let read_as = match (self.decided_by, stats.is_text()) {
             _ if self.vector_width().is_some() => return false,
+            (DecidedBy::Cells, _) if stats.are_durations() => ReadAs::Duration,
             (DecidedBy::File, _) | (DecidedBy::Cells, Some(true)) => text,
             (DecidedBy::Cells, Some(false)) if self.is_text() => ReadAs::default(),
             _ => return false,
@@ -174,9 +175,17 @@ impl ColumnParser {
         std::mem::replace(&mut self.read_as, read_as) != self.read_as
     }
 
+    /// Whether the rows so far show a column that began as text to be numbers. Months such as `10.2010` show nothing.
+    pub fn turns_out_numbers(&self, stats: &CellStats) -> bool {
+        self.is_text()
+            && self.decided_by == DecidedBy::Cells
+            && stats.is_text() == Some(false)
+            && stats.dates().cells == 0
+    }
+
     /// Returns true if the cells must be read again.
     pub fn revise_mark(&mut self, stats: &CellStats, mark: DecimalMark) -> bool {
-        let matters = !self.is_text() && (stats.ambiguous().is_some() || stats.unseen_spellings);
+        let matters = !self.is_text() && stats.ambiguous().is_some();
         std::mem::replace(&mut self.mark, mark) != mark && matters
     }
 }

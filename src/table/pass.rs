@@ -1,11 +1,13 @@
 //! One pass over the rows of every part, which stores their cells and gathers their statistics.
 
-use super::batch::{ChunkBatch, ChunkLines, fold_in_order};
-use super::builder::ColumnBuilder;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::batch::{ChunkBatch, ChunkLines, ReadJob, fold_in_order};
+use super::builder::{ColumnBuilder, ParsedColumn};
 use super::cell::Cell;
 use super::chunk::Cells;
 use super::parser::ColumnParser;
-use super::profile::TextSummary;
+use super::profile::{LevelTally, TextSummary};
 use super::schema::{PartFile, Schema};
 use super::skipped::SkippedLines;
 use super::stats::{CellStats, MarkVotes};
@@ -15,7 +17,19 @@ use crate::{Result, Task};
 /// With this many broken lines, and more of them than rows, a file is refused without reading the rest.
 const HOPELESSLY_BROKEN: usize = 100_000;
 
+#[derive(Clone, Copy)]
+pub struct PassPlan {
+    /// Past this many bytes, the cells spill to disk.
+    pub room: u64,
+    /// Stop once a text column turns out to be numbers, which are slow to read as text.
+    pub may_stop_early: bool,
+    /// A broken line gets an empty row of predictions, so more of them can be borne.
+    pub keeps_every_line: bool,
+}
+
 pub struct ReadPass {
+    /// It stopped early, and only its statistics are of use.
+    pub is_cut_short: bool,
     pub store: StoreWriter,
     /// For each column.
     pub stats: Vec<CellStats>,
@@ -32,8 +46,7 @@ pub struct PartTotals {
 }
 
 impl ReadPass {
-    /// Past `room` bytes, the cells spill to disk.
-    pub fn run(schema: &Schema, parsers: &[ColumnParser], room: u64, task: &Task) -> Result<Self> {
+    pub fn run(schema: &Schema, parsers: &[ColumnParser], plan: PassPlan, task: &Task) -> Result<Self> {
         let parts = &schema.parts;
         let totals = |part: &PartFile| PartTotals {
             rows: 0,
@@ -41,7 +54,8 @@ impl ReadPass {
             votes: MarkVotes::default(),
         };
         let mut pass = Self {
-            store: StoreWriter::new(parsers.len(), room),
+            is_cut_short: false,
+            store: StoreWriter::new(parsers.len(), plan.room),
             stats: vec![CellStats::default(); parsers.len()],
             texts: parsers.iter().map(|_| None).collect(),
             spans: Vec::new(),
@@ -54,43 +68,59 @@ impl ReadPass {
                 part.file.reader.jobs(own, task).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
             jobs.map(move |job| (index, job))
         });
-        fold_in_order(
-            jobs,
-            room,
-            task,
-            |(index, job)| Ok((index, with_partitions(job?()?, &parts[index], parsers))),
-            |(index, batch)| pass.add(schema, index, batch),
-        )?;
-        for (part, totals) in parts.iter().zip(&mut pass.parts) {
-            totals.check(part)?;
-            // polars shows no spellings, so those of each file's first rows stand in for them.
-            for (inferred, &column) in part.file.inferred.iter().zip(&part.columns) {
-                pass.stats[column].votes.add(inferred.votes);
-                pass.stats[column].zero_padded |= inferred.zero_padded;
-                if !parsers[column].is_text() {
-                    totals.votes.add(inferred.votes);
-                }
+        let is_cut_short = AtomicBool::new(false);
+        let read = |(index, job): (usize, Result<ReadJob>)| {
+            let batch = with_partitions(job?()?, &parts[index], parsers);
+            Ok((index, tally_levels(&batch), batch))
+        };
+        let add = |(index, tallies, batch): (usize, _, ChunkBatch)| {
+            if !pass.is_cut_short {
+                let columns: Vec<usize> =
+                    batch.columns.iter().map(|(own, _)| parts[index].columns[*own]).collect();
+                pass.add(schema, index, batch, tallies, plan)?;
+                let turns_out_numbers =
+                    |&column: &usize| parsers[column].turns_out_numbers(&pass.stats[column]);
+                pass.is_cut_short = plan.may_stop_early && columns.iter().any(turns_out_numbers);
+                is_cut_short.store(pass.is_cut_short, Ordering::Relaxed);
             }
+            Ok(())
+        };
+        fold_in_order(
+            jobs.take_while(|_| !is_cut_short.load(Ordering::Relaxed)),
+            plan.room,
+            task,
+            read,
+            add,
+        )?;
+        if !pass.is_cut_short {
+            parts.iter().zip(&pass.parts).try_for_each(|(part, totals)| totals.check(part, plan))?;
         }
         Ok(pass)
     }
 
-    fn add(&mut self, schema: &Schema, index: usize, batch: ChunkBatch) -> Result<()> {
+    fn add(
+        &mut self,
+        schema: &Schema,
+        index: usize,
+        batch: ChunkBatch,
+        tallies: Vec<Option<LevelTally>>,
+        plan: PassPlan,
+    ) -> Result<()> {
         let (part, names) = (&schema.parts[index], &schema.names);
         let totals = &mut self.parts[index];
         totals.skipped.merge(batch.skipped, totals.rows);
         totals.rows += batch.spans.iter().map(|span| span.rows).sum::<usize>();
         if totals.skipped.broken.len() > totals.rows.max(HOPELESSLY_BROKEN) {
-            totals.check(part)?;
+            totals.check(part, plan)?;
         }
         self.spans.extend(batch.spans.into_iter().map(|span| (index, span)));
-        for (own, parsed) in batch.columns {
+        for ((own, parsed), tally) in batch.columns.into_iter().zip(tallies) {
             let column = part.columns[own];
             if let Some(vector) = &parsed.stats.unusable_vector {
                 vector.refuse(&part.input.name, &names[column])?;
             }
-            if let Cells::Text { codes, levels } = parsed.values.cells() {
-                self.texts[column].get_or_insert_default().add(codes, levels);
+            if let (Some(tally), Cells::Text { levels, .. }) = (tally, parsed.values.cells()) {
+                self.texts[column].get_or_insert_default().add_tally(&tally, levels);
             } else {
                 totals.votes.add(parsed.stats.votes);
             }
@@ -103,9 +133,20 @@ impl ReadPass {
 }
 
 impl PartTotals {
-    fn check(&self, part: &PartFile) -> Result<()> {
+    fn check(&self, part: &PartFile, plan: PassPlan) -> Result<()> {
+        if plan.keeps_every_line && !self.skipped.is_mostly_broken(self.rows) {
+            return Ok(());
+        }
         self.skipped.check(&part.input.name, self.rows, &part.file.likely_cause)
     }
+}
+
+fn tally_levels(batch: &ChunkBatch) -> Vec<Option<LevelTally>> {
+    let tally = |(_, column): &(usize, ParsedColumn)| match column.values.cells() {
+        Cells::Text { codes, levels } => Some(LevelTally::of(codes, levels)),
+        _ => None,
+    };
+    batch.columns.iter().map(tally).collect()
 }
 
 /// Adds the columns that the part's folders name.

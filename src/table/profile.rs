@@ -167,7 +167,7 @@ impl DistinctNumbers {
             if self.counted.len() < LEVELS_COUNTED {
                 self.counted.insert(bits);
             } else if !self.counted.contains(&bits) {
-                self.uncounted.get_or_insert_with(DistinctCount::new).add(bits);
+                self.uncounted.get_or_insert_with(DistinctCount::new).add(hash(bits));
             }
         }
     }
@@ -177,9 +177,39 @@ impl DistinctNumbers {
     }
 }
 
+/// The levels of one chunk, counted and hashed. Chunks are tallied side by side, which leaves little to do in order.
+pub struct LevelTally {
+    counts: Vec<usize>,
+    hashes: Vec<u64>,
+    rows: usize,
+    words: usize,
+}
+
+impl LevelTally {
+    pub fn of(codes: &[u32], levels: &Levels) -> Self {
+        let counts = levels.counts(codes);
+        let words = levels.iter().zip(&counts).map(|(level, count)| count * count_words(level)).sum();
+        Self { counts, hashes: levels.iter().map(hash).collect(), rows: codes.len(), words }
+    }
+}
+
+/// The words of a trimmed cell.
+fn count_words(cell: &str) -> usize {
+    let (bytes, is_blank) = (cell.as_bytes(), |byte: u8| byte <= b' ');
+    let Some(rest) = bytes.get(1..) else { return 0 };
+    let starts = bytes.iter().zip(rest).map(|(&before, &byte)| u32::from(is_blank(before) & !is_blank(byte)));
+    1 + starts.sum::<u32>() as usize
+}
+
+fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
 #[derive(Debug, Default)]
 pub struct TextSummary {
-    counts: HashMap<Box<str>, usize>,
+    /// By the level's hash. Among so few levels, two equal hashes of 64 bits are not to be expected.
+    counts: HashMap<u64, CountedLevel>,
+    names: Levels,
     /// Of the levels that `counts` had no room for.
     uncounted: Option<Box<DistinctCount>>,
     filled: usize,
@@ -187,27 +217,38 @@ pub struct TextSummary {
     words: usize,
 }
 
+#[derive(Debug)]
+struct CountedLevel {
+    name: u32,
+    rows: usize,
+}
+
 impl TextSummary {
     pub fn add(&mut self, codes: &[u32], levels: &Levels) {
-        let mut filled = 0;
-        for (level, count) in levels.iter().zip(levels.counts(codes)).filter(|&(_, count)| count > 0) {
-            filled += count;
-            self.words += count * level.split_ascii_whitespace().count();
-            let room = if count >= COMMON_IN_CHUNK { 2 * LEVELS_COUNTED } else { LEVELS_COUNTED };
-            if let Some(total) = self.counts.get_mut(level) {
-                *total += count;
+        self.add_tally(&LevelTally::of(codes, levels), levels);
+    }
+
+    pub fn add_tally(&mut self, tally: &LevelTally, levels: &Levels) {
+        let counted = (0..).zip(tally.counts.iter().zip(&tally.hashes));
+        for (code, (&rows, &hash)) in counted.filter(|&(_, (&rows, _))| rows > 0) {
+            let room = if rows >= COMMON_IN_CHUNK { 2 * LEVELS_COUNTED } else { LEVELS_COUNTED };
+            if let Some(level) = self.counts.get_mut(&hash) {
+                level.rows += rows;
             } else if self.counts.len() < room {
-                self.counts.insert(level.into(), count);
+                self.counts.insert(hash, CountedLevel { name: self.names.push(levels.get(code)), rows });
             } else {
-                self.uncounted.get_or_insert_with(DistinctCount::new).add(level);
+                self.uncounted.get_or_insert_with(DistinctCount::new).add(hash);
             }
         }
+        let filled: usize = tally.counts.iter().sum();
         self.filled += filled;
-        self.missing += codes.len() - filled;
+        self.missing += tally.rows - filled;
+        self.words += tally.words;
     }
 
     pub fn profile(&self) -> Profile {
-        let mut levels: Vec<_> = self.counts.iter().map(|(level, &count)| (&**level, count)).collect();
+        let mut levels: Vec<_> =
+            self.counts.values().map(|level| (self.names.get(level.name), level.rows)).collect();
         levels.sort_unstable_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
         let distinct = levels.len() + self.uncounted.as_ref().map_or(0, |uncounted| uncounted.estimate());
         Profile {
@@ -234,8 +275,7 @@ impl DistinctCount {
         Box::new(Self([0; REGISTERS]))
     }
 
-    fn add(&mut self, value: impl Hash) {
-        let hash = FixedState::default().hash_one(value);
+    fn add(&mut self, hash: u64) {
         let register = &mut self.0[hash as usize % REGISTERS];
         *register = (*register).max(hash.leading_zeros() as u8 + 1);
     }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::cell::number::DecimalMark;
-use super::{Kind, ReadAs, ReadingNote, Separator, Table};
+use super::grid::LineHabits;
+use super::store::Store;
+use super::{Column, Kind, ReadAs, Reading, ReadingNote, Separator, Table};
 use crate::Result;
 use crate::error::refuse;
 
@@ -30,8 +32,11 @@ pub(super) struct FittedDialect {
     pub separator: Option<Separator>,
     /// The columns that were read with a decimal comma.
     pub decimal_commas: BTreeSet<String>,
-    /// A checksum of each line of units or further headings under the names.
-    subheadings: Vec<u32>,
+    encoding: Option<String>,
+    /// The cells of each line of units or further headings under the names.
+    subheadings: Vec<BTreeSet<String>>,
+    #[serde(flatten)]
+    habits: LineHabits,
 }
 
 /// A table whose columns are known by their places alone.
@@ -56,7 +61,9 @@ impl ReadSchema {
                 .filter(|name| columns.contains_key(*name))
                 .cloned()
                 .collect(),
-            subheadings: reading.subheadings.iter().map(|cells| checksum(cells)).collect(),
+            subheadings: reading.subheadings.iter().map(|cells| cells.iter().cloned().collect()).collect(),
+            encoding: reading.resolved.encoding.clone(),
+            habits: reading.habits,
         };
         let headerless =
             (reading.resolved.header == Some(false)).then_some(Headerless { width, ends_with_label });
@@ -78,13 +85,37 @@ impl ReadSchema {
         self.dialect.as_ref()?.separator
     }
 
-    pub(super) fn is_headerless(&self) -> bool {
-        self.headerless.is_some()
+    pub(super) fn headerless_width(&self) -> Option<usize> {
+        self.headerless.map(|headerless| headerless.width).filter(|&width| width > 0)
     }
 
-    /// Whether the fit's table had this line under its names.
-    pub(super) fn had_subheading(&self, cells: &[impl AsRef<str>]) -> bool {
-        self.dialect.as_ref().is_some_and(|dialect| dialect.subheadings.contains(&checksum(cells)))
+    pub(super) fn habits(&self) -> LineHabits {
+        self.dialect.as_ref().map(|dialect| dialect.habits).unwrap_or_default()
+    }
+
+    pub(super) fn encoding(&self) -> Option<&str> {
+        self.dialect.as_ref()?.encoding.as_deref()
+    }
+
+    pub(super) fn subheadings(&self) -> &[BTreeSet<String>] {
+        self.dialect.as_ref().map_or(&[], |dialect| &dialect.subheadings)
+    }
+
+    /// What a batch is when its file holds nothing at all: the fit's columns, without rows.
+    pub(super) fn empty_table(&self, name: String) -> Table {
+        let column = |(name, read_as): (&String, &ReadAs)| Column {
+            read_as: read_as.clone(),
+            ..Column::made(name, Kind::Empty)
+        };
+        Table {
+            name,
+            columns: self.columns.iter().map(column).collect(),
+            reading: Reading::default(),
+            chunk_rows: Vec::new(),
+            spans: Vec::new(),
+            parts: Vec::new(),
+            store: Store::default(),
+        }
     }
 
     /// Keeps a column's cells as they are written, unless the fit read it some other way.
@@ -114,10 +145,4 @@ impl ReadSchema {
         });
         Ok(())
     }
-}
-
-fn checksum(cells: &[impl AsRef<str>]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    cells.iter().for_each(|cell| crc.update(cell.as_ref().as_bytes()));
-    crc.sum()
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ReadOptions;
+use super::grid::LineHabits;
 use crate::message::Message;
 
 /// The most files or columns that a note names.
@@ -27,6 +28,7 @@ pub struct Reading {
     pub decimal_commas: BTreeSet<String>,
     /// What of the file makes no column, as a sentence.
     pub left_out: Option<String>,
+    pub habits: LineHabits,
     /// Lines and cells that were set aside or reinterpreted.
     pub notes: Vec<ReadingNote>,
 }

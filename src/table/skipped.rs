@@ -83,6 +83,14 @@ impl SkippedLines {
         }
     }
 
+    pub fn has(&self, reason: SkipReason) -> bool {
+        self.groups.contains_key(&reason)
+    }
+
+    pub fn is_mostly_broken(&self, rows: usize) -> bool {
+        self.groups.get(&SkipReason::Broken).is_some_and(|group| group.count > rows.max(BROKEN_LINES_ALLOWED))
+    }
+
     /// Refuses a file of which too much is broken.
     pub fn check(&self, file: &str, rows: usize, likely_cause: &Message) -> Result<()> {
         let Some(group) = self.groups.get(&SkipReason::Broken) else { return Ok(()) };

@@ -8,14 +8,18 @@ use super::cell::number::{self, DecimalMark, EXACT, ParsedNumber};
 use super::date_style::DateStats;
 use super::profile::NumberSummary;
 
+/// A text column holds dates, or durations, if at least this share of its filled cells are such.
+pub const TIME_SHARE: f64 = 0.9;
 /// The most spellings of odd cells that a note quotes.
 const ODD_SPELLINGS_KEPT: usize = 4;
-/// Whole numbers within this range look like grades or small counts, among which a word such as `3+` is a level.
+/// Whole numbers within this range look like grades or small counts, among which a word such as `other` is a level.
 const SMALL_RANGE: f64 = 20.0;
+/// Within this range even a limit such as `3+` is a level, since a few levels lose less than merging it with `3` does.
+const GRADE_RANGE: f64 = 10.0;
 /// A column of measurements stays numeric with one odd cell for this many numbers.
 const NUMBERS_PER_ODD_CELL: usize = 6;
-/// A column of small whole numbers stays numeric only if its odd cells are rare enough to be typing slips.
-const SMALL_NUMBERS_PER_ODD_CELL: usize = 100;
+/// A column of numbers that may be codes stays numeric only if its odd cells are rare enough to be typing slips.
+const CODES_PER_ODD_CELL: usize = 100;
 /// A short column may have this many odd cells, whatever the shares above allow.
 const SLIPS_ALLOWED: usize = 2;
 /// But even a short column needs this many numbers for each odd cell.
@@ -40,8 +44,6 @@ pub struct CellStats {
     /// Over the column's cells if it is stored as numbers, and otherwise over its levels.
     pub summary: NumberSummary,
     pub votes: MarkVotes,
-    /// A library parsed some of the numbers, so their spellings cast no votes.
-    pub unseen_spellings: bool,
     /// The cells that are neither numbers nor missing.
     pub odd: usize,
 
@@ -80,11 +82,19 @@ struct RareStats {
     symbols: Vec<String>,
     with_symbol: usize,
     dates: DateStats,
+    durations: usize,
     has_na: bool,
     has_region: bool,
 }
 
 impl MarkVotes {
+    pub fn for_mark(mark: DecimalMark, cells: usize) -> Self {
+        match mark {
+            DecimalMark::Point => Self { points: cells, commas: 0 },
+            DecimalMark::Comma => Self { points: 0, commas: cells },
+        }
+    }
+
     pub fn add(&mut self, other: Self) {
         self.points += other.points;
         self.commas += other.commas;
@@ -160,6 +170,21 @@ impl CellStats {
         self.rare.as_ref().map(|rare| rare.dates).unwrap_or_default()
     }
 
+    pub fn see_duration(&mut self, copies: usize) {
+        self.rare().durations += copies;
+    }
+
+    /// The cells that spell a duration, unlike those that a file declares to be one.
+    pub fn durations(&self) -> usize {
+        self.rare.as_ref().map_or(0, |rare| rare.durations)
+    }
+
+    /// Nearly all cells are durations, and some of those, such as `44:00`, cannot be times of day.
+    pub fn are_durations(&self) -> bool {
+        let durations = self.durations();
+        durations > self.dates().cells && durations as f64 >= TIME_SHARE * (self.numbers + self.odd) as f64
+    }
+
     pub fn see_long(&mut self, integer: Option<i128>) {
         if let Some(integer) = integer {
             let known = &mut self.rare().long_integers;
@@ -193,7 +218,6 @@ impl CellStats {
 
         self.summary.merge(&next.summary);
         self.votes.add(next.votes);
-        self.unseen_spellings |= next.unseen_spellings;
         self.zero_padded |= next.zero_padded;
         let Some(next) = next.rare else { return };
         next.symbols.iter().for_each(|symbol| self.see_symbol(symbol, 0));
@@ -205,6 +229,7 @@ impl CellStats {
         rare.first_limit = rare.first_limit.take().or(next.first_limit);
         rare.with_symbol += next.with_symbol;
         rare.dates.merge(next.dates);
+        rare.durations += next.durations;
         rare.has_na |= next.has_na;
         rare.has_region |= next.has_region;
     }
@@ -253,17 +278,21 @@ impl CellStats {
         if !summary.fractional && self.rare.as_ref().is_some_and(|rare| rare.long_integers.len() > 1) {
             return Some(true);
         }
-        let small = !summary.fractional && summary.max - summary.min <= SMALL_RANGE;
+        let whole_range = if summary.fractional { f64::INFINITY } else { summary.max - summary.min };
         let limits = self.limits().map_or(0, |(limits, _)| limits);
-        if small || numbers < limits + FEWEST_MEASUREMENTS {
-            // Without measurements beside them, `<30` and `>30` are categories.
+        if whole_range <= GRADE_RANGE || numbers < limits + FEWEST_MEASUREMENTS {
+            // Without measurements beside them, `<30` and `3+` are categories.
             numbers = numbers.saturating_sub(limits);
             odd += limits;
         }
-        let numbers_per_odd_cell = if small { SMALL_NUMBERS_PER_ODD_CELL } else { NUMBERS_PER_ODD_CELL };
+        // Beside `1,2,3` or `2.0.1`, the cells that pass for numbers are likely lists or versions too.
+        let is_list =
+            |cell: &ExampleCell| cell.text.split([',', '.']).all(|part| part.parse::<u32>().is_ok());
+        let may_be_codes = whole_range <= SMALL_RANGE || self.odd_cells().iter().any(is_list);
+        let numbers_per_odd_cell = if may_be_codes { CODES_PER_ODD_CELL } else { NUMBERS_PER_ODD_CELL };
         let allowed =
             (numbers / numbers_per_odd_cell).max(SLIPS_ALLOWED).min(numbers / FEWEST_NUMBERS_PER_ODD_CELL);
-        let are_placeholders = !small
+        let are_placeholders = !may_be_codes
             && numbers >= FEWEST_MEASUREMENTS
             && self.odd_cells().len() <= PLACEHOLDER_WORDS
             && odd <= PLACEHOLDERS_PER_NUMBER * numbers;

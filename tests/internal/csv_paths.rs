@@ -1,4 +1,4 @@
-//! Delimited text gives the same table through polars as it does line by line.
+//! Delimited text gives the same table with the short way for plain numbers as it does field by field.
 
 use proptest::prelude::*;
 
@@ -6,9 +6,9 @@ use crate::Task;
 use crate::table::{self, ReadOptions, Source};
 
 const MEMORY: u64 = 1 << 30;
-/// In tests, the reader keeps a file of this name away from polars.
-const LINE_BY_LINE: &str = "line by line";
-/// More rows than the reader looks at before it chooses a path, so that polars meets the odd cells too.
+/// In tests, the reader keeps a file of this name away from the short way.
+const FIELD_BY_FIELD: &str = "field by field";
+/// More rows than the reader looks at to infer the kinds, so that the odd cells come as a surprise.
 const PLAIN_ROWS: usize = 700;
 
 const ODD_CELLS: &[&str] = &[
@@ -32,6 +32,15 @@ const ODD_CELLS: &[&str] = &[
     "1.",
     ".5",
     "1e3",
+    "1.234",
+    "-0.123",
+    "12345678.1234567",
+    "123456789.5",
+    "0.123456789",
+    "99999999.99999999",
+    "1.2.3",
+    "1.5x",
+    "1,234",
     "1E-3",
     "1e",
     "1e400",
@@ -71,7 +80,7 @@ fn contents(name: &str, text: &str) -> Vec<String> {
     for column in &table.columns {
         let profile = &column.profile;
         let figures = (profile.filled, profile.missing, profile.distinct, profile.min, profile.max);
-        lines.push(format!("{} {:?} {figures:?}", column.name, column.kind));
+        lines.push(format!("{} {:?} {figures:?} {}", column.name, column.kind, column.loses_spellings));
     }
     lines.extend(table.reading.notes.iter().map(|note| note.message.to_string().replace(name, "")));
     for (index, rows) in table.chunk_rows().iter().enumerate() {
@@ -86,9 +95,9 @@ fn contents(name: &str, text: &str) -> Vec<String> {
 
 #[track_caller]
 fn assert_paths_agree(text: &str, what: &str) {
-    let (fast, careful) = (contents("through polars", text), contents(LINE_BY_LINE, text));
+    let (fast, careful) = (contents("the short way", text), contents(FIELD_BY_FIELD, text));
     for (fast, careful) in fast.iter().zip(&careful) {
-        assert_eq!(fast, careful, "through polars (left) and line by line (right), with {what}");
+        assert_eq!(fast, careful, "the short way (left) and field by field (right), with {what}");
     }
     assert_eq!(fast.len(), careful.len(), "{what}");
 }
@@ -141,6 +150,15 @@ proptest! {
         rng_seed: proptest::test_runner::RngSeed::Fixed(0),
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn any_digits_are_read_alike(
+        numbers in prop::collection::vec("-?[0-9]{1,10}(\\.[0-9]{1,10})?", 40),
+        mark in prop::sample::select(&[".", ","][..]),
+    ) {
+        let rows: String = numbers.iter().map(|number| format!("{};yes\n", number.replace('.', mark))).collect();
+        assert_paths_agree(&format!("x;y\n{rows}"), mark);
+    }
 
     #[test]
     fn several_odd_cells_are_read_alike_in_any_dialect(

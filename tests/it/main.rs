@@ -9,6 +9,7 @@ mod docs;
 mod export;
 mod independent;
 mod made_up;
+mod new_rows;
 mod predict;
 mod reports;
 mod snapshot;

@@ -26,7 +26,10 @@ fn na_rule(text: String) -> NaRule {
         return NaRule { column: None, value: value.into() };
     }
     let is_name = |head: &str| head.contains(char::is_alphanumeric) && !head.ends_with(['<', '>', '!', '=']);
-    match text.rmatch_indices('=').find(|(at, _)| is_name(&text[..*at])) {
+    let mut splits = text.match_indices('=').filter(|(at, _)| is_name(&text[..*at]));
+    // A number holds no `=`, so the rest is the column's name. Any other code may hold one.
+    let before_number = splits.clone().find(|(at, _)| text[at + 1..].trim().parse::<f64>().is_ok());
+    match before_number.or(splits.next()) {
         Some((at, _)) => NaRule { column: Some(text[..at].into()), value: text[at + 1..].into() },
         None => NaRule { column: None, value: text },
     }

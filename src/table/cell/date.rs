@@ -3,6 +3,8 @@
 use chrono::{FixedOffset, Month, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::{Deserialize, Serialize};
 
+use super::duration::SECONDS_PER_DAY;
+
 /// From `9:05` to `Wednesday, 30 September 2024 01:05:09.123456789 PM +02:00`.
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=60;
 /// Two-digit years below this are in the 2000s, as POSIX has it.
@@ -11,7 +13,6 @@ const CENTURY_PIVOT: i32 = 69;
 const LIKELY_YEARS: std::ops::Range<i32> = 1900..2100;
 /// A shorter date with points, such as `1.2.10`, is more often a version number.
 const SHORTEST_WITH_POINTS: usize = 8;
-const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// What a date such as `01/02/2024` starts with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,9 +61,18 @@ impl WrittenTime {
     }
 }
 
-/// Reads a trimmed cell. A month or a quarter stands for its first day.
+/// Reads a trimmed cell. A week, a month or a quarter stands for its first day.
 pub fn read(cell: &str) -> Option<WrittenTime> {
-    if !LENGTHS.contains(&cell.len()) || !cell.is_ascii() {
+    // Chinese and Japanese write `2024年1月31日`.
+    if cell.get(4..).is_some_and(|rest| rest.starts_with('年')) {
+        return read(&cell.replace(['年', '月'], "-").replace('日', ""));
+    }
+    // A date starts with a digit, a name of three letters or more, or a quarter. That spares most codes the search.
+    let starts_as_date = match cell.as_bytes() {
+        [b'0'..=b'9' | b'Q' | b'q', ..] => true,
+        start => start.iter().take(3).all(u8::is_ascii_alphabetic),
+    };
+    if !starts_as_date || !LENGTHS.contains(&cell.len()) || !cell.is_ascii() {
         return None;
     }
     let Some(colon) = cell.bytes().position(|byte| byte == b':') else {
@@ -149,7 +159,12 @@ fn read_day(date: &str) -> Option<WrittenDay> {
     let (parts, count) = parts(date)?;
     let is_name = |part: &str| part.starts_with(char::is_alphabetic);
     let date = match parts[..count] {
-        [year, "Q" | "q", quarter] | ["Q" | "q", quarter, year] if year.len() == 4 && quarter.len() == 1 => {
+        [year, "W", week] if year.len() == 4 => {
+            NaiveDate::from_isoywd_opt(read_year(year)?, digits(week)?, Weekday::Mon)
+        }
+        [year, "Q" | "q", quarter] | ["Q" | "q", quarter, year] | [quarter, "Q", year]
+            if year.len() == 4 && quarter.len() == 1 =>
+        {
             NaiveDate::from_ymd_opt(read_year(year)?, 3 * digits(quarter)?.checked_sub(1)? + 1, 1)
         }
         [year, "M" | "m", month] if year.len() == 4 => calendar_day(year, month, "1"),
@@ -259,7 +274,7 @@ mod tests {
     #[test]
     fn one_day_in_many_spellings() {
         for cell in
-            "2024-01-31|2024/1/31|31.01.2024|31/01/24|1/31/2024|31-Jan-24|31JAN2024|Wed, January 31st, 2024"
+            "2024-01-31|2024/1/31|31.01.2024|31/01/24|1/31/2024|31-Jan-24|31JAN2024|2024年1月31日|Wed, January 31st, 2024"
                 .split('|')
         {
             assert_eq!(utc(cell), Some(1_706_659_200.0), "{cell}");
@@ -280,8 +295,8 @@ mod tests {
 
     #[test]
     fn a_month_or_a_quarter_is_its_first_day() {
-        for cell in
-            "2010-04|04.2010|4/2010|Apr-10|April 2010|2010 Apr|2010M04|2010Q2|2010-Q2|Q2 2010".split('|')
+        for cell in "2010-04|04.2010|4/2010|Apr-10|April 2010|2010 Apr|2010M04|2010Q2|2010-Q2|Q2 2010|2Q2010"
+            .split('|')
         {
             assert_eq!(utc(cell), Some(1_270_080_000.0), "{cell}");
         }

@@ -13,7 +13,8 @@ const AMONG_NUMBERS: [&str; 13] =
     ["none", "nil", "missing", "n.a.", "-", "--", "–", "—", ".", "..", "∞", "-∞", "undefined"];
 
 /// Beside one of these, `NA` is North America or Namibia.
-const REGIONS: [&str; 7] = ["EU", "EMEA", "APAC", "LATAM", "AF", "ZA", "US"];
+const REGIONS: [&str; 12] =
+    ["EU", "EMEA", "MEA", "APAC", "APJ", "ANZ", "LATAM", "AF", "OC", "JP", "ZA", "US"];
 
 /// No spelling above is longer or ends in a digit, which spares most cells the comparisons.
 fn could_be_missing(cell: &str) -> bool {
@@ -30,7 +31,7 @@ pub fn in_numbers(cell: &str) -> bool {
 }
 
 pub fn is_region(cell: &str) -> bool {
-    REGIONS.contains(&cell)
+    cell.len() <= "LATAM".len() && cell.ends_with(|c: char| c.is_ascii_uppercase()) && REGIONS.contains(&cell)
 }
 
 /// The missing codes that the user named for a column. A number matches however it is spelled.

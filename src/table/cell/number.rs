@@ -2,6 +2,10 @@
 
 /// Past this, an `f64` no longer tells neighbouring integers apart.
 pub const EXACT: f64 = (1u64 << 53) as f64;
+/// Any integer of this many digits is below that.
+pub const EXACT_DIGITS: usize = 15;
+pub const POWERS_OF_TEN: [f64; 18] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17];
 /// A longer word after a number, such as `12 participants`, is text and not a unit.
 const LONGEST_UNIT: usize = 10;
 /// A longer cell is not worth trying as a number with signs and grouped digits.
@@ -16,6 +20,13 @@ pub enum DecimalMark {
     #[default]
     Point,
     Comma,
+}
+
+impl DecimalMark {
+    #[inline]
+    pub fn byte(self) -> u8 {
+        if self == Self::Comma { b',' } else { b'.' }
+    }
 }
 
 /// A number, and what its spelling says about the decimal mark.
@@ -51,12 +62,19 @@ impl ParsedNumber {
 /// Reads a trimmed cell. A percentage is a fraction, as it is in a spreadsheet. The value may be infinite or NaN.
 #[inline]
 pub fn read(cell: &str) -> Option<ParsedNumber> {
-    short(cell.as_bytes(), 0).or_else(|| scientific(cell)).or_else(|| decorated(cell))
+    match cell.as_bytes() {
+        // Only `inf`, `nan` and currencies start with a letter. Most such cells are words, and need no closer look.
+        [b'a'..=b'z' | b'A'..=b'Z', rest @ ..] if rest.iter().take(3).all(u8::is_ascii_alphanumeric) => {
+            scientific(cell)
+        }
+        _ => short(cell.as_bytes(), 0).or_else(|| scientific(cell)).or_else(|| decorated(cell)),
+    }
 }
 
-/// `0.5` from `<0.5` or `≥ 0.5`, which is how a measurement beyond its instrument's range is written.
+/// `5` from `<5`, `≥ 5` or `5+`, which is how a measurement beyond the range of its instrument or form is written.
 pub fn limit(cell: &str) -> Option<&str> {
-    Some(cell.strip_prefix(['<', '>', '≤', '≥'])?.trim_start_matches(['=', ' ']))
+    let bound = cell.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
+    bound.or(cell.strip_suffix('+'))
 }
 
 /// The shortest spelling that reads back as `value`; it is empty for a missing value.
@@ -82,11 +100,9 @@ pub fn unit(cell: &str) -> Option<&str> {
 /// ten are exact, so the quotient is correctly rounded.
 #[inline]
 fn short(cell: &[u8], shift: usize) -> Option<ParsedNumber> {
-    const TENS: [f64; 18] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17];
     let negative = *cell.first()? == b'-';
     let digits = &cell[usize::from(negative)..];
-    if digits.len() > 15 || !digits.last()?.is_ascii_digit() {
+    if digits.len() > EXACT_DIGITS || !digits.last()?.is_ascii_digit() {
         return None;
     }
     let (mut all, mut mark_at) = (0i64, None);
@@ -98,9 +114,9 @@ fn short(cell: &[u8], shift: usize) -> Option<ParsedNumber> {
         }
     }
     let all = if negative { -all } else { all } as f64;
-    let Some(at) = mark_at else { return Some(ParsedNumber::Unmarked(all / TENS[shift])) };
+    let Some(at) = mark_at else { return Some(ParsedNumber::Unmarked(all / POWERS_OF_TEN[shift])) };
     let decimals = digits.len() - at - 1;
-    let (value, all) = (all / TENS[decimals + shift], all / TENS[shift]);
+    let (value, all) = (all / POWERS_OF_TEN[decimals + shift], all / POWERS_OF_TEN[shift]);
     let could_be_thousands = decimals == 3 && (1..=3).contains(&at) && digits[0] != b'0';
     Some(match (digits[at], could_be_thousands) {
         (b'.', true) => ParsedNumber::Either { point: value, comma: all },
@@ -139,14 +155,7 @@ fn decorated(cell: &str) -> Option<ParsedNumber> {
         _ => return None,
     };
     let shift = if before.bytes().chain(after.bytes()).any(|byte| byte == b'%') { 2 } else { 0 };
-    let number = short(digits.as_bytes(), shift).or_else(|| {
-        let scale = 10f64.powi(shift as i32);
-        match (ungroup(digits, b'.', b','), ungroup(digits, b',', b'.')) {
-            (Some(value), Some(_)) => Some(ParsedNumber::Unmarked(value / scale)),
-            (Some(value), None) => Some(ParsedNumber::Marked(DecimalMark::Point, value / scale)),
-            (None, comma) => Some(ParsedNumber::Marked(DecimalMark::Comma, comma? / scale)),
-        }
-    })?;
+    let number = short(digits.as_bytes(), shift).or_else(|| grouped(digits, shift))?;
     Some(if negative { number.negated() } else { number })
 }
 
@@ -165,7 +174,11 @@ fn is_symbol(c: char) -> bool {
 }
 
 /// The one sign or bracket on one side of the digits, or a blank. `None` if there is more than that and a symbol.
+#[inline]
 fn sign(side: &str) -> Option<char> {
+    if matches!(side, "" | "$" | "%") {
+        return Some(' ');
+    }
     let mut signs = side.char_indices().filter(|&(at, c)| {
         let names_dollar =
             c.is_ascii_uppercase() && ["R$", "US$", "S$"].iter().any(|name| side[at..].starts_with(name));
@@ -180,35 +193,62 @@ fn sign(side: &str) -> Option<char> {
 
 /// `USD` from `USD 12.30`.
 fn currency_code(cell: &str) -> Option<&str> {
+    cell.bytes().next().filter(u8::is_ascii_uppercase)?;
     let is_code = |code: &&str| CURRENCY_CODES.contains(code);
     cell.get(..cell.bytes().take(4).position(|byte| byte == b' ' || !byte.is_ascii())?).filter(is_code)
 }
 
 /// The currency or percent sign of a number.
 pub fn symbol(cell: &str) -> Option<&str> {
+    if cell.starts_with('$') {
+        return Some("$");
+    }
     currency_code(cell).or_else(|| cell.matches(is_symbol).next())
 }
 
-/// The value, if `mark` starts the fraction, and `group`, blanks or apostrophes part the thousands or Indian lakhs.
-fn ungroup(cell: &str, mark: u8, group: u8) -> Option<f64> {
-    let cell = cell.as_bytes();
-    let (whole, rest) = cell.split_at(cell.iter().position(|&byte| byte == mark).unwrap_or(cell.len()));
+/// A number whose thousands or Indian lakhs are parted by blanks, by apostrophes or by the mark that does not start
+/// its fraction. The decimal mark is then moved `shift` places to the left.
+fn grouped(cell: &str, shift: usize) -> Option<ParsedNumber> {
+    let Some(value) = ungroup(cell, b'.', b',', shift) else {
+        return Some(ParsedNumber::Marked(DecimalMark::Comma, ungroup(cell, b',', b'.', shift)?));
+    };
+    let is_marked = cell.bytes().any(|byte| byte == b'.' || byte == b',');
+    Some(if is_marked {
+        ParsedNumber::Marked(DecimalMark::Point, value)
+    } else {
+        ParsedNumber::Unmarked(value)
+    })
+}
+
+fn ungroup(cell: &str, mark: u8, group: u8, shift: usize) -> Option<f64> {
     let (mut plain, mut length) = ([0; LONGEST_DECORATED], 0);
-    let mut groups = whole.split(|byte| [group, b' ', b'\''].contains(byte)).peekable();
-    while let Some(digits) = groups.next() {
-        let is_regular = match (length, groups.peek()) {
-            (0, None) => true,
-            (0, Some(_)) => (1..=3).contains(&digits.len()) && digits[0] != b'0',
-            (_, next) => digits.len() == 3 || (digits.len() == 2 && group == b',' && next.is_some()),
-        };
-        if !is_regular {
-            return None;
+    // The digits since the last group ended, and whether any has.
+    let (mut run, mut is_grouped, mut rest) = (0, false, cell.as_bytes());
+    while let [byte, after @ ..] = rest
+        && *byte != mark
+    {
+        if [group, b' ', b'\''].contains(byte) {
+            let is_regular = if is_grouped {
+                run == 3 || (run == 2 && group == b',')
+            } else {
+                (1..=3).contains(&run) && plain[0] != b'0'
+            };
+            if !is_regular {
+                return None;
+            }
+            (run, is_grouped) = (0, true);
+        } else {
+            plain[length] = *byte;
+            (run, length) = (run + 1, length + 1);
         }
-        plain[length..][..digits.len()].copy_from_slice(digits);
-        length += digits.len();
+        rest = after;
+    }
+    if is_grouped && run != 3 {
+        return None;
     }
     for &byte in rest {
         plain[length] = match byte {
+            _ if byte == group => return None,
             _ if byte == mark => b'.',
             // Fortran writes the exponent of a double with a D.
             b'D' => b'E',
@@ -216,7 +256,7 @@ fn ungroup(cell: &str, mark: u8, group: u8) -> Option<f64> {
         };
         length += 1;
     }
-    fast_float2::parse(&plain[..length]).ok().filter(|_| !rest.contains(&group))
+    Some(fast_float2::parse::<f64, _>(&plain[..length]).ok()? / POWERS_OF_TEN[shift])
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A vector printed into a cell, as Python, NumPy, PyTorch and JSON print one.
+//! A vector printed into a cell, as Python, NumPy, PyTorch, PostgreSQL and JSON print one.
 
 /// What a cell holds, if it is a list of numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +49,10 @@ fn inside_brackets(cell: &str) -> Option<&str> {
     };
     let between = |open, close| list.strip_prefix(open)?.strip_suffix(close);
     // `(1,200)` is an accountant's negative number, and Python puts a blank after each comma.
-    between("[[", "]]").or(between("[", "]")).or(between("(", ")").filter(|inside| inside.contains(", ")))
+    between("[[", "]]")
+        .or(between("[", "]"))
+        .or(between("{", "}"))
+        .or(between("(", ")").filter(|inside| inside.contains(", ")))
 }
 
 #[cfg(test)]

@@ -168,7 +168,7 @@ fn open_text(
     memory: u64,
     task: &Task,
 ) -> Result<Option<OpenFile>> {
-    let (text, head) = text::TextFile::open(input, options)?;
+    let (text, head) = text::TextFile::open(input, options, new_rows)?;
     foreign::check_text(&input.name, &head)?;
     if json::recognises(&head) {
         json::open(text, &head, memory, task)

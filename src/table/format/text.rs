@@ -12,7 +12,7 @@ use crate::message::message;
 use crate::setting::Setting;
 use crate::table::input::Input;
 use crate::table::limits::LINE_BYTES;
-use crate::table::{ReadOptions, Reading};
+use crate::table::{ReadOptions, ReadSchema, Reading};
 use crate::{Error, Result, Task};
 
 const ENCODING_SAMPLE: usize = 4 << 20;
@@ -50,14 +50,20 @@ pub struct TextBlock {
 
 impl TextFile {
     /// The file and its first lines.
-    pub fn open(input: &Input, options: &ReadOptions) -> Result<(Self, String)> {
+    pub fn open(input: &Input, options: &ReadOptions, fitted: Option<&ReadSchema>) -> Result<(Self, String)> {
         let encoding = match &options.encoding {
             Some(label) => Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
                 Error::Usage(
                     format!("unknown encoding '{label}'; try one such as utf-8, windows-1252 or gbk").into(),
                 )
             })?,
-            None => sniff_encoding(&input.head(ENCODING_SAMPLE)?),
+            None => {
+                let sniffed = sniff_encoding(&input.head(ENCODING_SAMPLE)?);
+                let fitted = fitted.and_then(|fitted| Encoding::for_label(fitted.encoding()?.as_bytes()));
+                // A few new rows cannot tell one older encoding from another.
+                let is_unicode = |encoding: &'static Encoding| encoding.output_encoding() == UTF_8;
+                fitted.filter(|fitted| !is_unicode(fitted) && !is_unicode(sniffed)).unwrap_or(sniffed)
+            }
         };
         let text = Self { input: input.clone(), encoding };
         let start = text.start(START_BYTES)?;

@@ -108,6 +108,22 @@ impl<'a> SampleRows<'a> {
             && (stands_out || (follows_one && !self.is_full(record)))
     }
 
+    /// Whether a line has no number, and a word under each of several empty names, as a survey's choices stand under
+    /// their question. Those words may well be their columns' levels.
+    pub fn completes_names(&self, names: &Record, record: &Record) -> bool {
+        let unnamed = || (1..self.width).filter(|&column| names.cell(column).is_empty());
+        let words = unnamed().filter(|&column| CellKind::of(record.cell(column)) == CellKind::Word).count();
+        let is_unlike_rows = self.has_values()
+            || self
+                .levels
+                .iter()
+                .any(|&column| !record.cell(column).is_empty() && !self.recurs(record, column));
+        words >= FEWEST_FOREIGN_WORDS
+            && words == unnamed().count()
+            && record.has_no_values()
+            && is_unlike_rows
+    }
+
     pub fn has_values(&self) -> bool {
         !self.values.is_empty()
     }

@@ -1,14 +1,15 @@
 //! Where the table starts, what its columns are called, and a first guess at what they hold.
 
-use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 
 use super::header::SampleRows;
 use super::record::{CellKind, Record, usual_width};
+use super::short_lines;
 use super::top::{MOST_SUBHEADINGS, find_header, first_data, is_mostly_values, uncommented};
 use crate::table::cell::Cell;
 use crate::table::infer::{InferredType, infer_type};
 use crate::table::skipped::{SkipReason, SkippedLines, quote};
-use crate::table::{ReadOptions, ReadSchema, Reading, ReadingNote};
+use crate::table::{ReadOptions, ReadSchema, Reading, ReadingNote, Separator};
 use crate::text::counted;
 
 /// In a longer sample only the lower half tells the width, since export details can outnumber the rows above.
@@ -17,8 +18,6 @@ const SHORT_SAMPLE: usize = 20;
 const LINES_PER_EVEN_LINE: usize = 5;
 /// This many lines of numbers above the table are probably another table, which is worth a warning.
 const FEWEST_TABLE_ROWS: usize = 3;
-/// Fewer short lines than this may be damage, and not a way of writing.
-const FEWEST_SHORT_LINES: usize = 3;
 /// Fewer words above the rows are a title, and not a header of the wrong length.
 const FEWEST_MISFIT_NAMES: usize = 2;
 
@@ -33,8 +32,7 @@ pub struct TableLayout {
     pub first_line: usize,
     /// The lines above it.
     pub skipped: SkippedLines,
-    /// The file's writer leaves off the empty fields at the end of a line.
-    pub omits_empty_fields: bool,
+    pub habits: LineHabits,
     /// The rows are to be classified, so no line is taken for a total, a title or a comment and dropped.
     pub keeps_every_line: bool,
     /// A name for which none of the first rows has a field.
@@ -43,49 +41,31 @@ pub struct TableLayout {
     pub misfit: Option<(usize, usize)>,
 }
 
+/// How a file's writer departs from one field for each name. Saved models hold this.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LineHabits {
+    /// It leaves off the empty fields at the end of a line.
+    pub omits_empty_fields: bool,
+    /// It starts each row with a field that has no name over it, as R does.
+    pub has_row_names: bool,
+}
+
 impl TableLayout {
     /// From the first lines of a file, past those that the options skip. `None` if they are all blank.
     /// `fitted` says how the fit's table was read, if these are further rows.
     pub fn find(sample: &[Record], options: &ReadOptions, fitted: Option<&ReadSchema>) -> Option<Self> {
         let keeps_every_line = fitted.is_some_and(|fitted| fitted.keeps_every_line);
-        let full_width = width_with_omitted_fields(sample);
-        let padded: Option<Vec<Record>> = full_width.map(|width| {
-            let header = sample.iter().position(|record| record.cells.len() == width).unwrap_or(0);
-            let mut padded = sample.to_vec();
-            let short = padded[header..].iter_mut().filter(|record| (2..width).contains(&record.cells.len()));
-            short.for_each(|record| record.cells.resize(width, "".into()));
-            padded
-        });
+        // Between blanks, an empty field leaves no trace wherever it is.
+let padded = short_lines::padded(sample).filter(|_| options.separator != Some(Separator::Blanks));
         let sample = padded.as_deref().unwrap_or(sample);
-        let known = fitted.filter(|_| keeps_every_line && options.header != Some(false));
-        let mut layout = known
-            .and_then(|fitted| Self::by_names(sample, fitted))
-            .or_else(|| Self::by_contents(sample, options, keeps_every_line))?;
+        let as_fitted =
+            fitted.filter(|_| keeps_every_line).and_then(|fitted| Self::as_fitted(sample, options, fitted));
+        let mut layout = as_fitted.or_else(|| Self::by_contents(sample, options, keeps_every_line))?;
         let above = |record: &&Record| record.line < layout.first_line && record.is_blank();
         layout.skipped.blank = sample.iter().filter(above).count();
-        layout.omits_empty_fields |= full_width.is_some();
+        layout.habits.omits_empty_fields |= padded.is_some();
         Some(Self { keeps_every_line, ..layout })
-    }
-
-    /// Takes the line that has most of the fit's names for the header, so that the rows below it have no say.
-    fn by_names(sample: &[Record], fitted: &ReadSchema) -> Option<Self> {
-        let records: Vec<&Record> = sample.iter().filter(|record| !record.is_blank()).collect();
-        let (header, _) = line_with_names(records.iter().copied(), fitted)?;
-        let (names, below) = (records[header], &records[header + 1..]);
-        let mut width = names.cells.len()
-            - usize::from(
-                names.cell(0) == "#" && below.iter().all(|row| row.cells.len() < names.cells.len()),
-            );
-        // R writes no name over its row names. A single longer line is more likely broken.
-        if below.len() > 1 && below.iter().all(|row| row.cells.len() == width + 1) {
-            width += 1;
-        }
-        let subheadings = below.iter().take_while(|record| fitted.had_subheading(&record.cells)).count();
-        let mut layout = Self { names: vec![String::new(); width], ..Self::default() };
-        layout.name_columns(names, below);
-        layout.start_below(sample, &records[header..=header + subheadings]);
-        layout.set_aside_above(&records[..header]);
-        Some(layout)
     }
 
     fn by_contents(sample: &[Record], options: &ReadOptions, keeps_every_line: bool) -> Option<Self> {
@@ -108,7 +88,11 @@ impl TableLayout {
         let top = if let Some(header) = find_header(&records, from, data, &rows, options) {
             layout.name_columns(records[header], &even);
             let below = records[header + 1..].iter().take(MOST_SUBHEADINGS).enumerate();
-            let subheadings = below.take_while(|(at, record)| rows.is_subheading(record, *at > 0)).count();
+            let is_heading = |&(at, record): &(usize, &&Record)| {
+                rows.is_subheading(record, at > 0)
+                    || (at == 0 && rows.completes_names(records[header], record))
+            };
+            let subheadings = below.take_while(is_heading).count();
             layout.start_below(sample, &records[header..=header + subheadings]);
             header
         } else {
@@ -127,14 +111,14 @@ impl TableLayout {
         Some(layout)
     }
 
-    fn set_aside_above(&mut self, records: &[&Record]) {
+    pub(super) fn set_aside_above(&mut self, records: &[&Record]) {
         let is_table = records.iter().filter(|record| is_mostly_values(record)).count() >= FEWEST_TABLE_ROWS;
         let reason = if is_table { SkipReason::RowsAbove } else { SkipReason::Above };
         records.iter().for_each(|record| self.skipped.set_aside(reason, record.line, || record.text()));
     }
 
     /// `headings` are the line of names and the further headings under it, which name the columns that it leaves empty.
-    fn start_below(&mut self, sample: &[Record], headings: &[&Record]) {
+    pub(super) fn start_below(&mut self, sample: &[Record], headings: &[&Record]) {
         for record in &headings[1..] {
             self.skipped.set_aside(SkipReason::SecondHeader, record.line, || record.text());
         }
@@ -161,19 +145,19 @@ impl TableLayout {
             && above.cells.iter().all(|cell| CellKind::of(cell) == CellKind::Word)
     }
 
-    fn name_columns(&mut self, header: &Record, rows: &[&Record]) {
+    pub(super) fn name_columns(&mut self, header: &Record, rows: &[&Record]) {
         let width = self.names.len();
         let mut names = uncommented(header, width);
         while names.len() > width && names.last().is_some_and(String::is_empty) {
             names.pop();
         }
         let ends_empty = rows.iter().all(|row| row.cell(width - 1).is_empty());
-        if names.len() + 1 == width && !ends_empty {
-            // R writes no name over its row names.
+        self.habits.has_row_names |= names.len() + 1 == width && !ends_empty;
+        if self.habits.has_row_names {
             names.insert(0, String::new());
         }
         self.spare_name = names.get(width).cloned();
-        self.omits_empty_fields = self.spare_name.is_some();
+        self.habits.omits_empty_fields = self.spare_name.is_some();
         names.resize(width.max(names.len()), String::new());
         (self.names, self.header_line) = (names, Some(header.line));
     }
@@ -181,7 +165,7 @@ impl TableLayout {
     /// The records of the sample that are rows of the table.
     pub fn rows<'a, 'b>(&self, sample: &'a [Record<'b>]) -> impl Iterator<Item = &'a Record<'b>> + Clone {
         let (first, width) = (self.first_line, self.names.len());
-        let shortest = if self.omits_empty_fields { width.min(2) } else { width };
+        let shortest = if self.habits.omits_empty_fields { width.min(2) } else { width };
         sample.iter().filter(move |record| {
             record.line >= first && (shortest..=width).contains(&record.cells.len()) && !record.is_blank()
         })
@@ -197,6 +181,7 @@ impl TableLayout {
         let above = self.header_line.unwrap_or(self.first_line) - 1;
         (reading.resolved.header, reading.resolved.skip_rows) =
             (Some(self.header_line.is_some()), Some(above));
+        reading.habits = self.habits;
         reading.facts.push(("header", self.header_line.map_or("none".into(), |line| format!("line {line}"))));
         if above > 0 {
             reading.facts.push(("skipped", counted(above, "line")));
@@ -216,33 +201,4 @@ impl TableLayout {
             advice: "Check that each name stands over its own column.".into(),
         }));
     }
-}
-
-/// The place of the first record that has the most of the fit's column names, and how many it has.
-pub fn line_with_names<'a>(
-    records: impl Iterator<Item = &'a Record<'a>>,
-    fitted: &ReadSchema,
-) -> Option<(usize, usize)> {
-    let names: HashSet<String> = fitted.columns.keys().map(|name| name.to_lowercase()).collect();
-    let count = |record: &Record| {
-        let cells: HashSet<String> =
-            record.filled().map(|cell| cell.trim_start_matches("# ").to_lowercase()).collect();
-        cells.intersection(&names).count()
-    };
-    let (at, count) =
-        records.map(count).enumerate().max_by_key(|&(at, count)| (count, std::cmp::Reverse(at)))?;
-    // A cell of data can equal a name by chance, but hardly half of the names.
-    (count > 0 && count * 2 >= names.len()).then_some((at, count))
-}
-
-/// The header's width, if the lines under it show that empty last fields are left off: several are short, some are
-/// full, and none of those ends in an empty field.
-fn width_with_omitted_fields(sample: &[Record]) -> Option<usize> {
-    let lines = || sample.iter().filter(|record| !record.is_comment() && record.filled().count() > 1);
-    let width = lines().filter(|record| record.has_no_values()).map(|record| record.cells.len()).max()?;
-    let below: Vec<&Record> = lines().skip_while(|record| record.cells.len() != width).skip(1).collect();
-    let short = below.iter().filter(|record| record.cells.len() < width).count();
-    let full: Vec<_> = below.iter().filter(|record| record.cells.len() == width).collect();
-    let writes_empty_fields = full.iter().any(|record| record.cell(width - 1).is_empty());
-    (short >= FEWEST_SHORT_LINES && !full.is_empty() && !writes_empty_fields).then_some(width)
 }

@@ -3,11 +3,14 @@
 mod footer;
 mod header;
 mod layout;
+mod new_rows;
 mod record;
 mod rows;
+mod short_lines;
 mod top;
 
 pub use footer::{FOOTER_LINES, set_aside_footer};
-pub use layout::{TableLayout, line_with_names};
+pub use layout::{LineHabits, TableLayout};
+pub use new_rows::line_with_names;
 pub use record::{CellKind, Record, is_comment, usual_width};
 pub use rows::ChunkBuilder;

@@ -2,10 +2,11 @@
 
 use super::layout::TableLayout;
 use super::record::{CellKind, Record, is_comment, is_filler};
+use super::short_lines::{self, LineEnds};
 use crate::table::batch::{ChunkBatch, ChunkLines};
 use crate::table::builder::ColumnBuilder;
-use crate::table::cell::Cell;
-use crate::table::parser::{ColumnParser, ReadAs};
+use crate::table::cell::{Cell, parse_number};
+use crate::table::parser::ColumnParser;
 use crate::table::skipped::{SkipReason, SkippedLines};
 use crate::text::counted;
 
@@ -18,6 +19,8 @@ pub struct ChunkBuilder<'a> {
     builders: Vec<ColumnBuilder<'a>>,
     span: ChunkLines,
     pub skipped: SkippedLines,
+    /// Of the whole rows, and of the lines that were set aside as too short.
+    pub line_ends: LineEnds,
 }
 
 impl<'a> ChunkBuilder<'a> {
@@ -28,6 +31,7 @@ impl<'a> ChunkBuilder<'a> {
             builders: parsers.iter().map(|parser| ColumnBuilder::new(parser, capacity)).collect(),
             span: ChunkLines::default(),
             skipped: SkippedLines::default(),
+            line_ends: LineEnds::default(),
         }
     }
 
@@ -56,12 +60,17 @@ impl<'a> ChunkBuilder<'a> {
                 self.hold_place();
             }
         } else if cells.len() == width {
+            self.line_ends.full += 1;
+            self.line_ends.has_empty_field |= cells[width - 1].is_empty();
             self.push(line, cells.drain(..));
         } else if let Some(reason) = self.lacks_only_last_fields(cells) {
             self.skipped.set_aside(reason, line, String::new);
             cells.resize(width, Cell::EMPTY);
             self.push(line, cells.drain(..));
         } else {
+            let is_short =
+                (2..width).contains(&cells.len()) && !short_lines::is_shifted(cells, &self.parsers);
+            self.line_ends.short += usize::from(is_short);
             let others =
                 if self.layout.header_line.is_some() { "the header has" } else { "other lines have" };
             self.set_aside_broken(line, || {
@@ -89,27 +98,26 @@ impl<'a> ChunkBuilder<'a> {
         ChunkBatch::whole(self.span, self.builders.into_iter().map(ColumnBuilder::finish), self.skipped)
     }
 
-    /// A field that is lacking in the middle of a line shifts the rest. So a short line is taken only if the file
-    /// leaves off empty fields, or if its last cell is a number that the next column, being text, would not hold.
+    /// A short line is a row if the file leaves off empty fields, or if it lacks only text, such as a remark.
     fn lacks_only_last_fields(&self, cells: &[Cell]) -> Option<SkipReason> {
-        let [.., _, last] = cells else { return None };
-        let (last_column, next_column) = (self.parsers.get(cells.len() - 1)?, self.parsers.get(cells.len())?);
-        match (last_column.is_text(), CellKind::of(&last.text())) {
-            (false, CellKind::Word) if last_column.read_as == ReadAs::default() => None,
-            _ if self.layout.omits_empty_fields => Some(SkipReason::FieldsLeftOff),
-            (false, CellKind::Value) if next_column.is_text() && self.layout.header_line.is_some() => {
-                Some(SkipReason::Short)
-            }
-            _ => None,
+        let lacking = self.parsers.get(cells.len()..)?;
+        if cells.len() < 2 || short_lines::is_shifted(cells, &self.parsers) {
+            None
+        } else if self.layout.habits.omits_empty_fields {
+            Some(SkipReason::FieldsLeftOff)
+        } else {
+            let lacks_text =
+                self.layout.header_line.is_some() && lacking.iter().all(|parser| parser.is_text());
+            lacks_text.then_some(SkipReason::Short)
         }
     }
 
     fn reason(&self, cells: &[Cell]) -> Option<SkipReason> {
         let filled = || cells.iter().filter(|cell| !cell.is_empty());
         let repeats = |heading: &Vec<String>| {
-            filled().map(Cell::text).eq(heading.iter().map(String::as_str).filter(|cell| !cell.is_empty()))
+            let (mut cells, mut names) = (filled(), heading.iter().filter(|name| !name.is_empty()));
+            names.all(|name| cells.next().is_some_and(|cell| spells(cell, name))) && cells.next().is_none()
         };
-
         let has_words = || {
             filled().any(|cell| CellKind::of(&cell.text()) == CellKind::Word)
                 || cells.len() > MOST_EQUAL_BY_CHANCE
@@ -123,6 +131,13 @@ impl<'a> ChunkBuilder<'a> {
         let is_title =
             || self.builders.len() > 2 && filled().nth(1).is_none() && is_sentence(&cells[0].text());
         (!could_be_row && (is_comment(first.trim_start()) || is_title())).then_some(SkipReason::Remark)
+    }
+}
+
+fn spells(cell: &Cell, name: &str) -> bool {
+    match cell {
+        Cell::Number(value) => !name.starts_with(char::is_alphabetic) && parse_number(name) == Some(*value),
+        Cell::Text(_) => cell.text() == name,
     }
 }
 

@@ -7,7 +7,7 @@ use super::record::{CellKind, Record};
 use crate::table::ReadOptions;
 
 /// The most lines of units or further headings under the names.
-pub const MOST_SUBHEADINGS: usize = 3;
+pub const MOST_SUBHEADINGS: usize = 5;
 /// How many lines of export details may look like data before the header comes.
 const DETAIL_LINES: usize = 5;
 
@@ -108,7 +108,9 @@ fn best_names(above: &[&Record], width: usize, rows: &SampleRows) -> Option<usiz
         let words = names.iter().filter(|name| CellKind::of(name) == CellKind::Word).count();
         let close = names.len() + 1 >= width && named <= width + 1 && (names.len() > 1 || width == 1);
         let fits = if record.is_comment() { names.len() == width } else { close };
-        fits && rows.is_full(record) && words > 0 && (names.len() == width || words * 2 > named)
+        // pandas writes no name over its index.
+        let is_full = rows.is_full(record) || (record.cell(0).is_empty() && words + 1 == width);
+        fits && is_full && words > 0 && (names.len() == width || words * 2 > named)
     };
     // A row whose numbers are all missing is still a row, so nothing below the first such line can be the header.
     let is_rival =

@@ -127,11 +127,15 @@ fn a_large_row_group_is_decoded_in_windows() {
     assert_eq!((table.rows(), table.columns[0].profile.unit_steps), (2_400_000, 2_399_998));
 }
 
-/// An xlsx file whose sheets are given as comma-separated text. One named `Merged` has B2 to B4 merged.
+/// An xlsx file whose sheets are given as comma-separated text. One named `Merged` has B2 to B4 merged, and
+/// one named `Stray` has a word in its very last cell. A cell such as `1.5days` is formatted as a duration.
 pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |(cell, column): (&str, char), row| match cell.parse::<f64>() {
         _ if cell.is_empty() => String::new(),
+        _ if cell.ends_with("days") => {
+            format!("<c r='{column}{row}' s='1'><v>{}</v></c>", cell.replace("days", ""))
+        }
         Ok(_) => format!("<c r='{column}{row}'><v>{cell}</v></c>"),
         Err(_) => format!("<c r='{column}{row}' t='inlineStr'><is><t>{cell}</t></is></c>"),
     };
@@ -143,7 +147,10 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     };
     let (mut files, mut listed, mut related) = (Vec::new(), String::new(), String::new());
     for (id, (name, text)) in sheets.iter().enumerate() {
-        let rows: String = text.lines().zip(1..).map(row).collect();
+        let mut rows: String = text.lines().zip(1..).map(row).collect();
+        if *name == "Stray" {
+            rows += "<row r='1048576'><c r='XFD1048576' t='inlineStr'><is><t>x</t></is></c></row>";
+        }
         let merged = if *name == "Merged" { "<mergeCells><mergeCell ref='B2:B4'/></mergeCells>" } else { "" };
         files.push((
             format!("xl/worksheets/{id}.xml"),
@@ -153,6 +160,8 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         related +=
             &format!("<Relationship Id='r{id}' Type='{RELATION}/worksheet' Target='worksheets/{id}.xml'/>");
     }
+    let styles = "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='46'/></cellXfs></styleSheet>";
+    files.push(("xl/styles.xml".into(), styles.into()));
     let root = format!("<Relationship Id='r' Type='{RELATION}/officeDocument' Target='xl/workbook.xml'/>");
     files.push(("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")));
     files.push((
@@ -193,4 +202,30 @@ fn the_first_sheet_with_a_table_is_read_and_the_others_are_offered() {
 fn a_merged_cell_holds_for_each_of_its_rows() {
     let table = read(workbook(&[("Merged", "y,x\na,1\n,2\n,3\nb,4\n,5")]));
     assert_eq!(column(&table, "y"), ["a", "a", "a", "b", ""]);
+}
+
+#[test]
+fn a_far_cell_is_no_part_of_the_table() {
+    let table = read(workbook(&[("Stray", &clean())]));
+    assert_clean(&table, "a far cell");
+    assert!(notes(&table).contains("line 1048576") && table.reading.broken.is_empty());
+}
+
+#[test]
+fn a_sheets_durations_are_seconds() {
+    let table = read(workbook(&[("Data", "wait,y\n0.0625days,a\n1.5days,b\n0.1days,a")]));
+    assert_eq!(column(&table, "wait"), ["5400", "129600", "8640"]);
+    assert_eq!(table.columns[0].read_as, table::ReadAs::Duration);
+}
+
+#[test]
+fn new_rows_come_from_the_sheet_that_has_the_fits_columns() {
+    let fit = read(clean());
+    let fitted = table::ReadSchema::of(&fit, 0..3, "y").keeping_every_line();
+    let book =
+        workbook(&[("Other", &format!("p,q,r,s\n{}", rows(9))), ("New", "id,a,b,k\n7,1,2,3\n\nTotal,1,2,3")]);
+    let new =
+        table::read_further(&[source(book)], &ReadOptions::default(), &fitted, MEMORY, &Task::default())
+            .unwrap();
+    assert_eq!((column(&new, "id"), &new.reading.broken[..]), (vec!["7".into(), "Total".into()], &[1][..]));
 }

@@ -153,3 +153,40 @@ fn an_escaped_quote_before_a_separator_does_not_end_the_field() {
     let table = read(of(',', [r#"say \"hi\", ok"#, r"C:\data\"].repeat(10)));
     assert_eq!(column(&table, "x")[..2], [r#"say "hi", ok"#, r"C:\data\"]);
 }
+
+#[test]
+fn one_long_duration_makes_durations_of_a_whole_column() {
+    let times = (0..300).map(|row| format!("{}:{:02}:00", row / 60, row % 60));
+    let table = read(of(',', times.chain(["31:00:00".into()])));
+    assert_eq!((table.columns[0].kind, table.columns[0].profile.max), (Kind::Number, 111_600.0));
+}
+
+#[test]
+fn a_limit_is_a_number_among_measurements_and_a_level_among_limits() {
+    let table = read(of(',', counts(30).chain(["<0.5", "> 170", "90+"].map(String::from))));
+    assert_eq!(column(&table, "x")[30..], ["0.5", "170", "90"]);
+    assert!(notes(&table).contains("'<0.5' (line 32)"));
+    assert_eq!(read(of(',', ["<30", ">30", "NO"].repeat(20))).columns[0].kind, Kind::Text);
+}
+
+#[test]
+fn a_text_column_has_no_say_in_the_decimal_mark() {
+    let rows = ["1,2", "1,3", "3,4", "2", "1", "2,4", "4", "2,3,4"]
+        .map(|ticks| format!("\"1,250\",\"{ticks}\"\n"))
+        .concat();
+    assert_eq!(column(&read(format!("income,ticks\n{}", rows.repeat(10))), "income")[0], "1250");
+}
+
+#[test]
+fn a_region_is_kept_beside_a_number_column_that_has_missing_values() {
+    let table = read(format!("x,region\n{}", "NA,EU\n1.5,NA\n".repeat(200)));
+    assert_eq!(cells(&table)[398..], [["", "EU"], ["1.5", "NA"]]);
+}
+
+#[test]
+fn months_are_in_time_order_even_if_the_first_rows_pass_for_numbers() {
+    let table = read(of(',', vec!["12.2009"; 3000].into_iter().chain(["04.2010"])));
+    let instants = table.instants(0).unwrap();
+    assert!(table.columns[0].kind == Kind::Date && instants[0] < instants[3000]);
+    assert_eq!(read(of(',', ["12.2009", "11.2010", "10.5"])).columns[0].kind, Kind::Number);
+}

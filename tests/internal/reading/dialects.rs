@@ -153,3 +153,11 @@ fn a_blank_inside_an_aligned_value_parts_nothing() {
     assert_eq!((names(&table), table.rows()), ("c1,city,size,y".into(), 30));
     assert_eq!(column(&table, "city")[..3], cities);
 }
+
+#[test]
+fn commas_inside_unquoted_vectors_do_not_outvote_the_tabs() {
+    for vector in ["[0.5, 1.5, 2, 3]", "{0.5,1.5,2,3}"] {
+        let table = read(format!("e\ty\n{}", format!("{vector}\t1\n").repeat(30)));
+        assert_eq!(kinds(&table), [Kind::Vector, Kind::Number], "{vector}");
+    }
+}

@@ -57,6 +57,17 @@ fn json_records_may_nest_differ_and_break() {
 }
 
 #[test]
+fn arff_has_escapes_comments_and_weights() {
+    let table = read(
+        "@relation r\n@attribute 'mother\\'s age' numeric % years\n@attribute t {'a\\', b', 10%} % levels\n@data\n\
+         1,'a\\', b' % checked\n2,10%,{0.5}\n{0 3}, {2}\n",
+    );
+    assert_eq!(names(&table), "mother's age,t");
+    assert_eq!(cells(&table), [["1", "a', b"], ["2", "10%"], ["3", "a', b"]]);
+    assert!(notes(&table).contains("2 lines with a weight"));
+}
+
+#[test]
 fn arff_declares_its_kinds_and_may_be_sparse() {
     let table = read(
         "% remark\n@RELATION r\n@attribute 'a b' real\n@attribute code {1, 2}\n@attribute y{'no, not',yes}\n@data\n\

@@ -9,7 +9,7 @@ fn messy() -> String {
     format!(
         "a,b,k,y\n{}{}",
         rows(20_000),
-        format!("{}1,2,3,\"two\nlines\"\nbroken,1\n", rows(30)).repeat(900)
+        format!("{}1,2,3,\"two\nlines\"\n1,broken\n", rows(30)).repeat(900)
     )
 }
 
@@ -54,4 +54,23 @@ fn progress_is_reported_and_work_can_be_cancelled() {
 fn limits_are_refusals() {
     assert!(refusal(format!("{}1\n", "1,".repeat(200_001)).repeat(2)).contains("over 200,000 columns"));
     assert!(refusal(clean() + &"x".repeat(40 << 20)).contains("the limit for a line"));
+}
+
+#[test]
+fn a_column_that_turns_to_numbers_is_read_whole_whichever_way_it_ends() {
+    let text = |last: &str| {
+        let cell = |row: usize| {
+            if row < 2000 {
+                "pending".into()
+            } else if row < 40_000 {
+                format!("{row}.5")
+            } else {
+                last.replace('#', &row.to_string())
+            }
+        };
+        format!("x,y\n{}", (0..60_000).map(|row| format!("{},a\n", cell(row))).collect::<String>())
+    };
+    let (numbers, words) = (read(text("#")), read(text("w#")));
+    assert_eq!((numbers.columns[0].kind, numbers.columns[0].profile.filled), (Kind::Number, 58_000));
+    assert_eq!((words.columns[0].kind, words.columns[0].profile.filled), (Kind::Text, 60_000));
 }

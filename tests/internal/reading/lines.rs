@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn a_broken_line_is_counted_and_rows_know_their_lines() {
-    for broken in ["1,2,x", "1,2,3,x,y", "1,2,3"] {
+    for broken in ["1,2,x", "1,2,3,x,y", "1,2"] {
         let table = read(format!("a,b,k,y\n{}{broken}\n\n{}", rows(20), rows(20)));
         assert_eq!((table.rows(), &table.reading.broken[..]), (40, &[20][..]), "{broken}");
         assert_eq!([0, 19, 20].map(|row| table.line(row)), [2, 21, 24]);
@@ -18,9 +18,10 @@ fn a_record_of_empty_fields_keeps_its_place_but_a_blank_line_has_none() {
 }
 
 #[test]
-fn a_short_line_is_not_padded_with_gaps() {
+fn a_short_line_that_lacks_only_text_is_a_row_with_a_warning() {
     let table = read(format!("a,b,k,y\n{}1,2,3\n4,5,6,\n{}", rows(20), rows(20)));
-    assert_eq!((table.rows(), table.reading.broken.len(), table.columns[3].profile.missing), (41, 1, 1));
+    assert_eq!((table.rows(), table.reading.broken.len(), table.columns[3].profile.missing), (42, 0, 2));
+    assert!(table.reading.notes[0].serious && notes(&table).contains("line 22: 1 line with too few fields"));
 }
 
 #[test]
@@ -88,4 +89,45 @@ fn what_is_no_table_is_refused_by_name() {
     for (bytes, cause) in cases {
         assert!(refusal(bytes).contains(cause), "{cause}");
     }
+}
+
+#[test]
+fn empty_last_fields_may_be_left_off() {
+    let ends = ["", ",7", "", ",8,9", ""];
+    for ends in [&ends[..], &ends[..3]] {
+        let lines = rows(60)
+            .lines()
+            .zip(ends.iter().cycle())
+            .map(|(line, end)| format!("{line}{end}\n"))
+            .collect::<String>();
+        let table = read(format!("a,b,k,y,p,q\n{lines}"));
+        assert_eq!((names(&table).as_str(), table.rows()), ("a,b,k,y,p,q", 60));
+        assert_eq!(column(&table, "p")[..2], ["", "7"]);
+    }
+}
+
+#[test]
+fn lines_of_words_with_a_field_too_many_do_not_widen_the_table() {
+    let (whole, split) = ("red,big,yes\nblue,small,no\n".repeat(15), "red,big, wide,yes\n");
+    let table = read(format!("colour,size,y\n{split}{whole}{split}{whole}"));
+    assert_eq!((names(&table).as_str(), table.rows()), ("colour,size,y", 60));
+}
+
+#[test]
+fn a_cell_may_hold_many_lines_even_if_each_has_as_many_commas_as_a_row() {
+    for lines in [5, 3000] {
+        let text = format!("first\n{}", "one, two, three\n".repeat(lines) + "four, five, six");
+        let table = read(format!("n,y,text\n{}", format!("1,a,\"{text}\"\n2,b,\"{text}\"\n").repeat(5)));
+        assert_eq!((table.rows(), &column(&table, "text")[9]), (10, &text));
+    }
+}
+
+#[test]
+fn lines_may_turn_short_after_the_first_ones_but_a_few_are_damage() {
+    let table = |short: usize| {
+        read(format!("Export, May\ny,a,b\n{}{}", "x,1.5,2\nz,2.5,3\n".repeat(500), "x,3.5\n".repeat(short)))
+    };
+    assert_eq!((table(200).rows(), table(200).columns[2].profile.missing), (1200, 200));
+    assert_eq!((table(5).rows(), table(5).reading.broken.len()), (1000, 5));
+    assert_eq!(read(format!("Export, May\ny,a,b\n{}", "x,1.5\nz,2.5\nx,3.5,1\n".repeat(9))).rows(), 27);
 }

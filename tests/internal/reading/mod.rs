@@ -9,6 +9,7 @@ mod declared;
 mod dialects;
 mod every_format;
 mod formats;
+mod headers;
 mod large;
 mod lines;
 mod properties;

@@ -1,21 +1,20 @@
-//! Comma-separated text and its relatives. Clean blocks go to polars, and the others are read line by line.
+//! Comma-separated text and its relatives.
 
 mod aligned;
-mod fast;
+mod plain;
 mod sniff;
 pub mod split;
 
-use std::sync::Arc;
-
 use memchr::{memchr_iter, memrchr_iter};
 
+use self::plain::PlainNumbers;
 use self::split::{Dialect, Records};
 use super::text::{TextBlock, TextFile, line_end};
 use super::{FormatReader, OpenFile, Parsers};
 use crate::error::refuse;
 use crate::message::message;
 use crate::setting::Setting;
-use crate::table::batch::{ChunkBatch, ChunkLines, ReadJob, ReadJobs};
+use crate::table::batch::{ChunkBatch, ReadJob, ReadJobs};
 use crate::table::cell::Cell;
 use crate::table::grid::{self, ChunkBuilder, FOOTER_LINES, Record, TableLayout};
 use crate::table::parser::ColumnParser;
@@ -31,15 +30,14 @@ const SAMPLE_CELLS: usize = 50_000;
 const FEWEST_SAMPLE_LINES: usize = 6;
 /// No sample goes past this many cells.
 const MOST_SAMPLE_CELLS: usize = 1_000_000;
-/// A file of this name is kept away from polars, so that a test can compare the two ways of reading.
+/// A file of this name is kept away from [`PlainNumbers`], so that a test can compare the two ways of reading.
 #[cfg(test)]
-const LINE_BY_LINE: &str = "line by line";
+const FIELD_BY_FIELD: &str = "field by field";
 
 struct Delimited {
     text: TextFile,
     dialect: Dialect,
     layout: TableLayout,
-    sample: fast::SampledSpellings,
     block_size: usize,
 }
 
@@ -68,8 +66,9 @@ pub fn open(
     };
     let separator = options.separator.or(declared).or_else(|| sniff::separator_of_new_rows(below, fitted?));
     let mut dialect = sniff::dialect(below, separator);
+    let settled = &ReadOptions { separator: Some(dialect.separator), ..options.clone() };
     let mut records = sample(below, skip_rows.saturating_add(1), dialect);
-    let Some(mut layout) = TableLayout::find(&records, options, fitted) else {
+    let Some(mut layout) = TableLayout::find(&records, settled, fitted) else {
         if options.skip_rows.is_some_and(|rows| rows > 0) {
             refuse!(Table, ["{name} has nothing below line {skip_rows}; lower ", Setting::SkipRows]);
         }
@@ -80,7 +79,7 @@ pub fn open(
     if records.iter().any(|record| record.cells.len() != dialect.width) {
         // Knowing the width settles stray quotes and blanks inside aligned values.
         records = sample(below, skip_rows + 1, dialect);
-        layout = TableLayout::find(&records, options, fitted).unwrap_or(layout);
+        layout = TableLayout::find(&records, settled, fitted).unwrap_or(layout);
         dialect.width = layout.names.len();
     }
 
@@ -94,11 +93,8 @@ pub fn open(
     reading.facts.push(("separator", separator_name(dialect.separator)));
     reading.resolved.separator = Some(dialect.separator);
     layout.describe(&mut reading);
-    let (skipped, sample) =
-        (layout.skipped.clone(), fast::SampledSpellings::new(layout.rows(&records), dialect.width));
-    #[cfg(test)]
-    let sample = if name == LINE_BY_LINE { sample.without_polars() } else { sample };
-    let body = Delimited { block_size: text.block_size(below), text, dialect, layout, sample };
+    let skipped = layout.skipped.clone();
+    let body = Delimited { block_size: text.block_size(below), text, dialect, layout };
     let separator = separator_name(dialect.separator);
     let likely_cause = message![
         "if the separator is {separator}, values that hold one need quotes; otherwise see ",
@@ -186,23 +182,17 @@ fn sample(head: &str, first_line: usize, dialect: Dialect) -> Vec<Record<'_>> {
 
 impl FormatReader for Delimited {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let polars = Arc::new(fast::PolarsReader::new(self.dialect, &self.layout, &self.sample, &parsers));
         let cut = |bytes: &[u8], at| self.dialect.record_end(bytes, at);
         let blocks = self.text.blocks(self.layout.first_line, self.block_size, Some(task), cut)?;
         Ok(Box::new(blocks.map(move |block| {
-            let (block, parsers, polars) = (block?, parsers.clone(), polars.clone());
-            Ok(Box::new(move || self.read(&block, &parsers, Option::as_ref(&polars))) as ReadJob)
+            let (block, parsers) = (block?, parsers.clone());
+            Ok(Box::new(move || self.read(&block, &parsers)) as ReadJob)
         })))
     }
 }
 
 impl Delimited {
-    fn read(
-        &self,
-        block: &TextBlock,
-        parsers: &[&ColumnParser],
-        polars: Option<&fast::PolarsReader>,
-    ) -> Result<ChunkBatch> {
+    fn read(&self, block: &TextBlock, parsers: &[&ColumnParser]) -> Result<ChunkBatch> {
         let (mut text, mut lines) = (self.text.decode(block)?, block.lines);
         let mut foot = SkippedLines::default();
         if block.last && !self.layout.keeps_every_line {
@@ -210,29 +200,45 @@ impl Delimited {
             lines -= memchr_iter(b'\n', &text.as_bytes()[end..]).count();
             text = &text[..end];
         }
-        let parsed = polars
-            .filter(|_| lines > 0)
-            .and_then(|polars| polars.parse(text, block.first_line, lines, parsers));
-        let mut batch = if let Some(columns) = parsed {
-            ChunkBatch::whole(
-                ChunkLines::consecutive(block.first_line, lines),
-                columns,
-                SkippedLines::default(),
-            )
-        } else {
-            let mut rows = ChunkBuilder::new(&self.layout, parsers, lines.min(text.len() / parsers.len()));
-            let (mut records, mut cells) = (Records::new(text, block.first_line, self.dialect), Vec::new());
-            while let (start, Some(line)) = (records.at, records.next(&mut cells)) {
-                // With one column, only quotes tell an empty field from a blank line.
-                if parsers.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
-                    rows.hold_place();
-                }
-                rows.sort(line, &mut cells);
-            }
-            rows.finish()
-        };
+        let mut batch = self.read_rows(text, block.first_line, lines, &self.layout, parsers);
         batch.skipped.merge(foot, 0);
         Ok(batch)
+    }
+
+    fn read_rows(
+        &self,
+        text: &str,
+        first_line: usize,
+        lines: usize,
+        layout: &TableLayout,
+        parsers: &[&ColumnParser],
+    ) -> ChunkBatch {
+        let mut rows = ChunkBuilder::new(layout, parsers, lines.min(text.len() / parsers.len()));
+        let (mut records, mut cells) = (Records::new(text, first_line, self.dialect), Vec::new());
+        let mut plain: Vec<_> =
+            parsers.iter().map(|parser| PlainNumbers::new(parser, &self.dialect)).collect();
+        #[cfg(test)]
+        if self.text.input.name == FIELD_BY_FIELD {
+            plain.clear();
+        }
+        while let (start, Some(line)) = (records.at, records.next_with(&mut plain, &mut cells)) {
+            // With one column, only quotes tell an empty field from a blank line.
+            if parsers.len() == 1 && text[start..].starts_with('"') && cells.iter().all(Cell::is_empty) {
+                rows.hold_place();
+            }
+            rows.sort(line, &mut cells);
+        }
+        // The first lines need not show that empty fields are left off.
+        if rows.line_ends.omit_empty_fields() && !layout.habits.omits_empty_fields && self.dialect.separator != Separator::Blanks {
+            let mut layout = layout.clone();
+            layout.habits.omits_empty_fields = true;
+            return self.read_rows(text, first_line, lines, &layout, parsers);
+        }
+        let mut batch = rows.finish();
+        for ((_, column), plain) in batch.columns.iter_mut().zip(&plain) {
+            column.stats.votes.add(plain.as_ref().map(PlainNumbers::votes).unwrap_or_default());
+        }
+        batch
     }
 
     /// Enters the totals and blank lines that end the text in `skipped`, and gives the length of what is above them.

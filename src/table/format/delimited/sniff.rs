@@ -55,6 +55,11 @@ pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
     if scores.iter().all(|score| score.evenness < EVEN_USUAL) {
         scores.extend(unusual_separator(head).and_then(score));
     }
+    // A sign that parts every line alike beats one that the header lacks, however many numbers that yields.
+    let is_sign = |score: &DialectScore| score.dialect.separator != Separator::Blanks;
+    if scores.iter().any(|score| is_sign(score) && score.evenness == 1.0) {
+        scores.retain(|score| !is_sign(score) || score.evenness == 1.0);
+    }
     let tab = scores.iter().find(|score| score.dialect.separator == Separator::Char('\t'));
     let merit = |score: &DialectScore| {
         let mends_tabs = tab.is_some_and(|tab| tab.width == score.width && tab.evenness < score.evenness);
@@ -89,7 +94,8 @@ pub fn separator_of_new_rows(head: &str, fitted: &ReadSchema) -> Option<Separato
     let candidates = own.into_iter().chain(USUAL_SEPARATORS.map(Separator::Char)).chain([Separator::Blanks]);
     let best = candidates.filter_map(names_found).rev().max_by_key(|&(names, _)| names);
     let in_first_line = |own: &Separator| matches!(own, Separator::Char(own) if head.lines().next().is_some_and(|line| line.contains(*own)));
-    best.map(|(_, separator)| separator).or(own.filter(|own| fitted.is_headerless() && in_first_line(own)))
+    best.map(|(_, separator)| separator)
+        .or(own.filter(|own| fitted.headerless_width().is_some() && in_first_line(own)))
 }
 
 /// The sniffing library knows rarer separators, but takes longer than reading a small table does.

@@ -6,9 +6,11 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
 use super::aligned::Aligned;
+use super::plain::PlainNumbers;
 use crate::table::Separator;
 use crate::table::cell::Cell;
 use crate::table::format::text::line_end;
+use crate::table::grid::CellKind;
 use crate::table::limits;
 
 /// On a tie the earlier wins, since a comma is the likeliest to stand inside a value.
@@ -87,13 +89,16 @@ impl Dialect {
         while let Some(found) = text.get(from..reach).and_then(|rest| memchr(quote, rest)) {
             let at = from + found;
             spans_lines = spans_lines || memchr(b'\n', &text[from..at]).is_some();
+            if spans_lines && inner > 0 {
+                return Quote::Stray;
+            }
             from = at + 1;
             match text[from..].iter().find(|&&byte| !self.pads(byte)) {
                 None => return Quote::Open,
                 // Escaped quotes come in pairs, unlike the backslash that ends `"C:\data\"`.
                 _ if text[at - 1] == b'\\' && escaped % 2 == 1 && !spans_lines => escaped += 1,
                 Some(&next) if self.ends_field(next) => {
-                    let stray = spans_lines && (inner > 0 || self.spans_rows(text, open, at));
+                    let stray = spans_lines && self.spans_rows(text, open, at);
                     return if stray { Quote::Stray } else { Quote::ClosedAt(at) };
                 }
                 _ if text[at - 1] == b'\\' => escaped += 1,
@@ -105,13 +110,24 @@ impl Dialect {
         if reach == text.len() { Quote::Open } else { Quote::Stray }
     }
 
-    /// Each line between two quotes is a whole row, so they are inch or ditto marks that happen to pair up.
+    /// Each line between two quotes is a whole row, with numbers in the same fields. So they are inch or ditto marks
+    /// that happen to pair up.
     fn spans_rows(&self, text: &[u8], open: usize, close: usize) -> bool {
         let start = memrchr(b'\n', &text[..open]).map_or(0, |end| end + 1);
         let end = line_end(text, close).map_or(text.len(), |end| end - 1);
-        let lines = || text[start..end].split(|&byte| byte == b'\n');
-        lines().all(|line| memchr_iter(self.separators()[0], line).count() + 1 == self.width)
-            && lines().count() * (self.width - 1) >= FEWEST_ROW_SEPARATORS
+        let (lines, separator) = (|| text[start..end].split(|&byte| byte == b'\n'), self.separators()[0]);
+        if lines().any(|line| memchr_iter(separator, line).count() + 1 != self.width)
+            || lines().count() * (self.width - 1) < FEWEST_ROW_SEPARATORS
+        {
+            return false;
+        }
+        let mut has_only_values = vec![true; self.width];
+        for line in lines() {
+            for (field, has_only_values) in line.split(|&byte| byte == separator).zip(&mut has_only_values) {
+                *has_only_values &= CellKind::of(String::from_utf8_lossy(field).trim()) == CellKind::Value;
+            }
+        }
+        has_only_values.contains(&true)
     }
 }
 
@@ -144,22 +160,42 @@ impl<'a> Records<'a> {
 
     /// Puts the next record's fields in `cells`, and gives its line.
     pub fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Option<usize> {
+        self.next_with(&mut [], cells)
+    }
+
+    /// The same, but where a column has a reader in `plain`, its plain numbers come as numbers.
+    pub fn next_with(
+        &mut self,
+        plain: &mut [Option<PlainNumbers>],
+        cells: &mut Vec<Cell<'a>>,
+    ) -> Option<usize> {
         let (start, line) = (self.at, self.line);
         if start >= self.text.len() {
             return None;
         }
         cells.clear();
         let aligned = self.dialect.separator == Separator::Blanks;
+        let (bytes, mut at) = (self.text.as_bytes(), start);
         loop {
-            let (field, quoted) = self.field();
-            if (!aligned || quoted || !matches!(&*field, "" | "\r")) && cells.len() <= limits::COLUMNS {
-                cells.push(Cell::Text(field));
+            if let Some(Some(numbers)) = plain.get_mut(cells.len())
+                && let Some((value, length)) = numbers.read(&bytes[at..])
+            {
+                cells.push(Cell::Number(value));
+                at += length;
+            } else {
+                self.at = at;
+                let (field, quoted) = self.field();
+                if (!aligned || quoted || !matches!(&*field, "" | "\r")) && cells.len() <= limits::COLUMNS {
+                    cells.push(Cell::Text(field));
+                }
+                at = self.at;
             }
-            self.at += 1;
-            if self.text.as_bytes().get(self.at - 1).is_none_or(|&byte| byte == b'\n') {
+            at += 1;
+            if bytes.get(at - 1).is_none_or(|&byte| byte == b'\n') {
                 break;
             }
         }
+        self.at = at;
         self.line += 1;
         let text = || &self.text[start..self.at.min(self.text.len())];
         if let Some(fields) = self
@@ -185,8 +221,11 @@ impl<'a> Records<'a> {
             && let Quote::ClosedAt(close) = self.dialect.close(bytes, first)
         {
             let inside = &self.text[first + 1..close];
-            self.line += memchr_iter(b'\n', inside.as_bytes()).count();
             self.at = self.field_end(close + 1);
+            if !inside.bytes().fold(false, |found, byte| found | (byte == b'\n') | (byte == bytes[close])) {
+                return (inside.into(), true);
+            }
+            self.line += memchr_iter(b'\n', inside.as_bytes()).count();
             return (unescape(inside, &self.text[close..=close]), true);
         }
         self.at = self.field_end(start);

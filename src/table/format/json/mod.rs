@@ -46,7 +46,7 @@ pub fn open(text: TextFile, head: &str, memory: u64, task: &Task) -> Result<Opti
     }
     let document::RecordLines { bytes, index, categorical, durations } = document::to_lines(&text, memory)?;
     let (text, _) =
-        TextFile::open(&Input::bytes(text.input.name.clone(), bytes.into())?, &ReadOptions::default())?;
+        TextFile::open(&Input::bytes(text.input.name.clone(), bytes.into())?, &ReadOptions::default(), None)?;
     let Some(mut file) = lines(text, "JSON", reading, memory, task)? else { return Ok(None) };
     for (column, name) in file.names.iter().enumerate() {
         if index.contains(name) || name.is_empty() {
