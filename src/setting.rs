@@ -41,6 +41,8 @@ pub enum Setting {
     SkipRows,
     DecimalComma,
     DecimalPoint,
+    DayFirst,
+    MonthFirst,
     Encoding,
     Sheet,
     Na,

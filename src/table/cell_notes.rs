@@ -33,6 +33,7 @@ pub fn notes(columns: &[ColumnReading], marks: DecimalMarks) -> Vec<ReadingNote>
     notes.extend(each(limits, "more columns have values beyond a limit"));
     notes.extend(doubtful_mark(columns, marks));
     notes.extend(each(mixed_scales, "more columns mix units"));
+    notes.extend(each(unknown_date_order, "more columns could be day first or month first"));
     notes.extend(each(mixed_date_orders, "more columns mix the order of day and month"));
     notes
 }
@@ -147,6 +148,13 @@ fn mixed_scales(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<R
         format!("{name} mixes the units {units}, so it was read as text.")
     };
     Some(warning(name, message, "Write the whole column in one unit."))
+}
+
+fn unknown_date_order(ColumnReading { column, parser, .. }: &ColumnReading) -> Option<ReadingNote> {
+    let is_unknown = column.date_style()?.is_ambiguous() && parser.decided_by != DecidedBy::Caller;
+    let message = format!("The dates in {} could be day first or month first.", column.name);
+    let advice = message!["To use them, add ", Setting::DayFirst, " or ", Setting::MonthFirst, "."];
+    is_unknown.then(|| warning(&column.name, message, advice))
 }
 
 fn mixed_date_orders(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<ReadingNote> {

@@ -8,6 +8,7 @@ use super::skipped::quote;
 use super::{Cells, Column, Kind, ReadAs, Table};
 use crate::Result;
 use crate::error::refuse;
+use crate::setting::Setting;
 
 impl Column {
     /// How the column writes its dates; `None` unless it is a date column.
@@ -49,10 +50,15 @@ impl Column {
             Some(seconds) => Ok(seconds),
             None if date::read(level).is_none() => Ok(f64::NAN),
             None => {
+                let date = quote(level);
                 refuse!(
                     Data,
-                    "{} in column '{name}' could be day first or month first; write the dates as 2024-01-31",
-                    quote(level)
+                    [
+                        "{date} in column '{name}' could be day first or month first; add ",
+                        Setting::DayFirst,
+                        " or ",
+                        Setting::MonthFirst
+                    ]
                 );
             }
         }

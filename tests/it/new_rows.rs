@@ -140,3 +140,13 @@ fn a_column_that_is_all_missing_or_far_off_is_named() {
     let said = folder.run("predict model.json new.csv").stderr;
     assert!(said.contains("u: 2 cells far outside") && said.contains("v: every cell is missing"), "{said}");
 }
+
+#[test]
+fn dates_keep_the_order_that_the_fit_was_told() {
+    let row = |row: usize| format!("0{}/0{}/2024,{}", 1 + row % 5, 2 + row % 7, row * 5 % 17);
+    let folder = fitted("day,v,y\n", ',', row, "-l y --day-first");
+    assert_first_row(&folder, &["day,v\n01/02/2024,0\n", "day,v\n2024-02-01,0\n"]);
+    assert!(folder.output("report t.csv -l y --no-compare").contains("--day-first"));
+    folder.write("new.csv", "day,v\n01/02/2024,0\n01/31/2024,0\n");
+    assert!(folder.refusal("predict model.json new.csv").contains("--month-first"));
+}

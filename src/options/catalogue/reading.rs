@@ -3,11 +3,12 @@
 use crate::options::declaration::{Declaration, Takes};
 use crate::options::given::Given;
 use crate::setting::Setting;
+use crate::table::DateOrder;
 use crate::table::NaRule;
 
-/// One of two switches that settle a guess, the one as `true` and the other as `false`.
+/// One of two switches that settle a guess, each with its own answer.
 macro_rules! settles {
-    ($field:ident, $answer:literal) => {
+    ($field:ident, $answer:expr) => {
         Declaration {
             get: |spec| Given::switch(spec.reading.$field == Some($answer)),
             set: |spec, given| {
@@ -19,8 +20,8 @@ macro_rules! settles {
     };
 }
 
-/// A column's name and a missing code may both hold `=`. The rule splits at the last one that follows a name and
-/// is no part of a sign such as `<=`. With a leading `=`, the whole rest is a code for every column.
+/// A column's name and a missing code may both hold `=`. The rule splits at one that follows a name and is no
+/// part of a sign such as `<=`. With a leading `=`, the whole rest is a code for every column.
 fn na_rule(text: String) -> NaRule {
     if let Some(value) = text.strip_prefix('=').filter(|rest| rest.contains(char::is_alphanumeric)) {
         return NaRule { column: None, value: value.into() };
@@ -93,6 +94,21 @@ pub const OPTIONS: &[Declaration] = &[
         title: "decimal point",
         help: "Read 1,500 as fifteen hundred",
         ..settles!(decimal_comma, false)
+    },
+    Declaration {
+        setting: Setting::DayFirst,
+        name: "day-first",
+        title: "day first",
+        help: "Read 01/02/2024 as the first of February",
+        excludes: &[Setting::MonthFirst],
+        ..settles!(date_order, DateOrder::DayFirst)
+    },
+    Declaration {
+        setting: Setting::MonthFirst,
+        name: "month-first",
+        title: "month first",
+        help: "Read 01/02/2024 as the second of January",
+        ..settles!(date_order, DateOrder::MonthFirst)
     },
     Declaration {
         setting: Setting::Encoding,

@@ -57,7 +57,7 @@ impl TableLayout {
     pub fn find(sample: &[Record], options: &ReadOptions, fitted: Option<&ReadSchema>) -> Option<Self> {
         let keeps_every_line = fitted.is_some_and(|fitted| fitted.keeps_every_line);
         // Between blanks, an empty field leaves no trace wherever it is.
-let padded = short_lines::padded(sample).filter(|_| options.separator != Some(Separator::Blanks));
+        let padded = short_lines::padded(sample).filter(|_| options.separator != Some(Separator::Blanks));
         let sample = padded.as_deref().unwrap_or(sample);
         let as_fitted =
             fitted.filter(|_| keeps_every_line).and_then(|fitted| Self::as_fitted(sample, options, fitted));

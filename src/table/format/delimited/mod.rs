@@ -229,7 +229,10 @@ impl Delimited {
             rows.sort(line, &mut cells);
         }
         // The first lines need not show that empty fields are left off.
-        if rows.line_ends.omit_empty_fields() && !layout.habits.omits_empty_fields && self.dialect.separator != Separator::Blanks {
+        if rows.line_ends.omit_empty_fields()
+            && !layout.habits.omits_empty_fields
+            && self.dialect.separator != Separator::Blanks
+        {
             let mut layout = layout.clone();
             layout.habits.omits_empty_fields = true;
             return self.read_rows(text, first_line, lines, &layout, parsers);
