@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod budget;
 mod chart;
 pub mod cli;
 mod dataset;

@@ -25,6 +25,9 @@ use crate::{Error, Result, samples, store, tui};
 
 /// Reading more short columns than this leaves the allocator pages that the fit's matrices cannot reuse.
 const MANY_COLUMNS: usize = 1000;
+/// Huge pages and freed memory that is kept for reuse save time, and cost up to 200 MB. Under this budget that
+/// would be more than the fifth by which it may be exceeded.
+const TIGHT_BUDGET: u64 = 1 << 30;
 
 pub fn open(files: Vec<PathBuf>, workbench: WorkbenchArgs) -> Result<Status> {
     let piped = files.is_empty() && !io::stdin().is_terminal();
@@ -163,7 +166,6 @@ fn diagnose(
 }
 
 /// Huge pages speed up a large table, but clearing them would take longer than all the work on a small one.
-#[cfg(target_os = "linux")]
 fn suit_pages_to(sources: &[Source]) {
     /// A quarter of one huge page.
     const SMALL_FILE_BYTES: u64 = 1 << 19;
@@ -171,13 +173,15 @@ fn suit_pages_to(sources: &[Source]) {
     if let [Source::Path(path)] = sources
         && path.metadata().is_ok_and(is_small)
     {
-        // A refusal costs only time.
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
+        use_small_pages();
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-fn suit_pages_to(_: &[Source]) {}
+fn use_small_pages() {
+    // A refusal costs only time or memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}
 
 fn gate(diagnosis: &Diagnosis, bar: Option<f64>) -> Status {
     match (bar, &diagnosis.held_out) {
@@ -217,7 +221,12 @@ impl Resources {
                 Error::Usage(format!("cannot start {}: {error}", counted(threads, "thread")).into())
             })?;
         }
-        Ok(self.memory.unwrap_or_else(table::default_memory))
+        let memory = self.memory.unwrap_or_else(table::default_memory);
+        if memory < TIGHT_BUDGET {
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+            use_small_pages();
+        }
+        Ok(memory)
     }
 }
 

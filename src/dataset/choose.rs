@@ -9,8 +9,10 @@ use foldhash::quality::FixedState;
 use super::cohort::Cohort;
 use super::encodings::EncodingKey;
 use super::roles::{ColumnState, Role};
+use crate::budget::Budget;
 use crate::error::refuse;
 use crate::features::{Clock, ColumnKind, FittedEncoding, Recipe, Respelling, Signature, TrainingRows};
+use crate::linear::argmax;
 use crate::setting::Setting;
 use crate::spec::DatePart;
 use crate::table::Table;
@@ -61,12 +63,12 @@ pub(super) struct Chosen {
 type FirstWith<'a> = HashMap<Signature, (&'a str, &'a str)>;
 
 impl Chosen {
-    pub fn of(cohort: &Cohort, states: &[ColumnState], task: &Task) -> Result<Self> {
-        let (cache, keys) = (&cohort.encodings, encoding_keys(cohort, states));
+    pub fn of(cohort: &Cohort, states: &[ColumnState], keys: &[EncodingKey], task: &Task) -> Result<Self> {
+        let cache = &cohort.encodings;
         let test = cohort.test_table.as_ref().map(|test| cache.test_input(test));
         let training =
             || TrainingRows::new(cache.input(&cohort.table), test, &cohort.assignment, &cohort.classes);
-        let fitted: Vec<_> = keys.iter().zip(cache.fitted(&keys, training, task)?).collect();
+        let fitted: Vec<_> = keys.iter().zip(cache.fitted(keys, training, task)?).collect();
 
         let (mut chosen, mut first_with) = (Self::default(), FirstWith::default());
         for of_column in fitted.chunk_by(|(a, _), (b, _)| a.column == b.column) {
@@ -130,7 +132,7 @@ impl Chosen {
     }
 }
 
-fn encoding_keys(cohort: &Cohort, states: &[ColumnState]) -> Vec<EncodingKey> {
+pub(super) fn encoding_keys(cohort: &Cohort, states: &[ColumnState]) -> Vec<EncodingKey> {
     let (mut keys, mut dates) = (Vec::new(), Vec::new());
     for (column, state) in states.iter().enumerate().filter(|(_, state)| state.role == Role::Feature) {
         let own = &cohort.table.columns[column];
@@ -144,6 +146,18 @@ fn encoding_keys(cohort: &Cohort, states: &[ColumnState]) -> Vec<EncodingKey> {
         }
     }
     keys
+}
+
+/// What is left of the memory once these encodings are fitted.
+pub(super) fn budget_after(cohort: &Cohort, keys: &[EncodingKey]) -> Result<Budget> {
+    let (rows, classes) = (cohort.assignment.class.len(), cohort.classes.len());
+    let bytes = |key: &EncodingKey| key.recipe.bytes(&cohort.table, key.column, rows, classes);
+    let sizes: Vec<usize> = keys.iter().map(bytes).collect::<Result<_>>()?;
+    let work = || {
+        let largest = &cohort.table.columns[keys[argmax(sizes.iter().map(|&bytes| bytes as f64))].column];
+        format!("encoding the columns, of which '{}' takes most,", largest.name)
+    };
+    cohort.budget.take(sizes.iter().sum(), work, "columns or rows")
 }
 
 fn refuse_without_features<T>(table: &Table, states: &[ColumnState], unusable: &[Unusable]) -> Result<T> {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::choose::{Chosen, FeatureKey, Twin, Unusable};
+use super::choose::{Chosen, FeatureKey, Twin, Unusable, budget_after, encoding_keys};
 use super::cohort::Cohort;
 use super::roles::ColumnState;
+use crate::budget::Budget;
 use crate::features::{Binding, Breakdown, Encoder, FittedEncoding, OpenChunk, Respelling, TrainingFacts};
 use crate::matrix::{
     Assignment, BlockReader, Features, RowSource, ScoredColumn, Scores, Scoring, Versions, consecutive,
@@ -20,6 +21,8 @@ pub struct Dataset {
     pub unusable: Vec<Unusable>,
     pub twins: Vec<Twin>,
     pub respellings: Vec<Respelling>,
+    /// What the table, the rows and the encodings leave of the memory.
+    pub budget: Budget,
     /// The table's column behind each of `features.columns`, and its encodings.
     columns: Vec<usize>,
     encodings: Vec<Vec<Arc<FittedEncoding>>>,
@@ -32,8 +35,10 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn new(cohort: Arc<Cohort>, states: &[ColumnState], task: &Task) -> Result<Self> {
+        let wanted = encoding_keys(&cohort, states);
+        let budget = budget_after(&cohort, &wanted)?;
         let Chosen { columns, encodings, mut keys, unusable, twins, respellings } =
-            Chosen::of(&cohort, states, task)?;
+            Chosen::of(&cohort, states, &wanted, task)?;
         let described = columns.iter().zip(&encodings).map(|(&column, own)| {
             let features = own.iter().flat_map(|encoding| encoding.features.iter().cloned());
             (cohort.table.columns[column].name.clone(), features.collect())
@@ -65,6 +70,7 @@ impl Dataset {
             unusable,
             twins,
             respellings,
+            budget,
             columns,
             encodings,
             binding,

@@ -37,7 +37,7 @@ impl Session {
                 [] => continue,
                 [Stage::Findings] => findings::examine(self, diagnosis, task)?,
                 [Stage::Models] => {
-                    compare(self, diagnosis, task, update)?;
+                    compare(diagnosis, task, update)?;
                     diagnosis.repeats = refits::repeats(self, diagnosis, task)?;
                 }
                 _ => {
@@ -104,7 +104,6 @@ fn explore(session: &Session, stage: Stage, diagnosis: &Diagnosis, task: &Task) 
 }
 
 fn compare(
-    session: &Session,
     diagnosis: &mut Diagnosis,
     task: &Task,
     update: &mut (dyn FnMut(&Diagnosis) + Send),
@@ -127,7 +126,7 @@ fn compare(
             scores: &fitted.scores,
         },
         seed: fitted.seed,
-        memory: session.spare_memory(),
+        memory: Session::spare_memory(&fitted),
     };
     // If all that is held out is copies, there is nothing to compare on.
     let originals =

@@ -23,6 +23,10 @@ use crate::{Result, Task};
 
 /// Being missing is a level too. No cell is empty, so the empty key is free for it.
 const MISSING_KEY: &str = "";
+/// A row's level, and its place among the counts.
+const BYTES_PER_ROW: usize = 12;
+/// A level's name and key, its places in the hash tables, and its score under each training set.
+const BYTES_PER_LEVEL: usize = 260;
 
 /// A level that training never saw scores 0, which favours no class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +40,11 @@ pub struct LevelScoreEncoding {
 }
 
 impl LevelScoreEncoding {
+    /// About the memory that fitting takes, beside the scores.
+    pub fn bytes(rows: usize, levels: usize) -> usize {
+        BYTES_PER_ROW * rows + BYTES_PER_LEVEL * levels
+    }
+
     pub fn fit(
         training: &TrainingRows<'_>,
         column: usize,

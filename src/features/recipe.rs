@@ -13,9 +13,9 @@ use super::numbers::NumberEncoding;
 use super::training::TrainingRows;
 use super::vectors::VectorEncoding;
 use super::word_scores::WordScoreEncoding;
-use crate::matrix::Feature;
+use crate::matrix::{Feature, Scores};
 use crate::spec::{DatePart, Treatment};
-use crate::table::{Column, Kind};
+use crate::table::{Column, Kind, Table};
 use crate::{Result, Task};
 
 /// A score has a feature for each class but one, and versions of each. With fewer levels than this many times
@@ -91,6 +91,24 @@ impl Recipe {
             (ColumnKind::Words, _) => vec![Self::WordScore],
             (ColumnKind::Vector, _) => vec![Self::Vector],
         }
+    }
+
+    /// About the most memory that fitting it takes, and that it then keeps.
+    pub fn bytes(self, table: &Table, column: usize, rows: usize, classes: usize) -> Result<usize> {
+        let own = &table.columns[column];
+        let scores = Scores::bytes(rows, classes);
+        Ok(match self {
+            Self::LevelScore => {
+                let levels =
+                    if own.kind == Kind::Number { table.distinct(column)? } else { own.profile.distinct };
+                scores + LevelScoreEncoding::bytes(rows, levels)
+            }
+            Self::DayScore(_) => scores + LevelScoreEncoding::bytes(rows, 0),
+            Self::WordScore => scores + WordScoreEncoding::bytes(rows, own.profile.mean_words),
+            // The instants, which the other parts of a date share; and the sorted values.
+            Self::Trend(_) | Self::Number(Treatment::Log | Treatment::Rank) => size_of::<f64>() * rows,
+            Self::Number(_) | Self::Levels | Self::Vector | Self::Cycle(..) | Self::Interval { .. } => 0,
+        })
     }
 
     pub fn clock(self) -> Option<Clock> {

@@ -11,7 +11,7 @@ use crate::{Result, Task};
 /// A word in one row only could never score another.
 const LEAST_ROWS: usize = 2;
 /// Only the most common words are kept past this many, which bounds the solver's memory and a model's size.
-const MOST_WORDS: usize = 100_000;
+pub const MOST_WORDS: usize = 100_000;
 const DROPPED: u32 = u32::MAX;
 
 /// The distinct words of some rows, as positions in a list of words.

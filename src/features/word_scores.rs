@@ -10,11 +10,18 @@ use super::encoding::{ChunkRows, EncoderInput, Encoding, Filler, LearnedScores, 
 use super::lexicon::{LEAST_QUOTED_ROWS, Lexicon, LexiconIndex};
 use super::tokens::for_each_word;
 use super::training::TrainingRows;
-use super::vocabulary::{Vocabulary, cell_text};
+use super::vocabulary::{MOST_WORDS, Vocabulary, cell_text};
 use super::word_weights::{WordMatrix, WordWeights, unit_scale};
 use crate::error::refuse;
 use crate::matrix::{Feature, ScorePlan};
 use crate::{Result, Task};
+
+/// Where a row's words end, and its scale.
+const BYTES_PER_ROW: usize = 12;
+/// In ordinary text, about one word in this many is new and then recurs.
+const WORDS_PER_NEW_WORD: usize = 50;
+/// A word's text, and its lanes in the solver's ten vectors.
+const BYTES_PER_KNOWN_WORD: usize = 700;
 
 /// A word that training never saw is passed over, and a cell without a known word scores 0.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,6 +33,13 @@ pub struct WordScoreEncoding {
 }
 
 impl WordScoreEncoding {
+    /// About the memory that fitting takes, beside the scores.
+    pub fn bytes(rows: usize, words_per_row: f64) -> usize {
+        let words = (words_per_row * rows as f64) as usize;
+        let vocabulary = (words / WORDS_PER_NEW_WORD).min(MOST_WORDS);
+        BYTES_PER_ROW * rows + size_of::<u32>() * words + BYTES_PER_KNOWN_WORD * vocabulary
+    }
+
     pub fn fit(training: &TrainingRows<'_>, column: usize, task: &Task) -> Result<(Self, TrainingFacts)> {
         let Vocabulary { words, counts, idf, rows } = Vocabulary::fit(training, column, task)?;
         let plan = ScorePlan::new(training.assignment, None);

@@ -160,6 +160,13 @@ pub struct Scores {
     pub values_per_row: usize,
 }
 
+impl Scores {
+    /// The most that those of one column take.
+    pub fn bytes(rows: usize, classes: usize) -> usize {
+        size_of::<f32>() * rows * (classes - 1) * (FIRST_VERSION + MOST_BLOCKS)
+    }
+}
+
 /// The part of a scored column that no label touches, from which its scores can be learned under any labels.
 pub trait ScoreLearner: Debug + Send + Sync {
     fn learn(&self, plan: &ScorePlan<'_>, task: &Task) -> Result<Scores>;

@@ -9,6 +9,7 @@ use super::profile::{DistinctNumbers, NumberSummary, Profile, TextSummary};
 use super::store::Store;
 use super::{ReadAs, Reading};
 use crate::Result;
+use crate::budget::TableSize;
 
 #[derive(Debug, Clone)]
 pub struct Table {
@@ -92,6 +93,10 @@ impl Table {
     /// At least 1, except in a batch of rows to classify.
     pub fn rows(&self) -> usize {
         self.chunk_rows.last().map_or(0, |rows| rows.end)
+    }
+
+    pub(crate) fn memory(&self) -> TableSize {
+        self.store.size()
     }
 
     /// The rows of each chunk. They depend on the data alone, not on threads or memory.

@@ -12,6 +12,7 @@ use super::chunk::{Cells, Chunk, ColumnChunk, Levels, MISSING};
 use super::input::read_exact_at;
 use super::temporary::{disk_error, temporary_file};
 use crate::Result;
+use crate::budget::TableSize;
 
 /// What the allocator adds to each buffer for its header, and the reference count to each shared one.
 const BUFFER_OVERHEAD: u64 = 96;
@@ -151,6 +152,21 @@ impl StoredChunk {
 }
 
 impl Store {
+    pub fn size(&self) -> TableSize {
+        let resident = self.chunks.iter().flat_map(|chunk| &chunk.resident.columns);
+        let bytes = |values: &ColumnChunk| match values.cells() {
+            Cells::Numbers(numbers) => size_of_val(numbers),
+            Cells::Text { codes, levels } => {
+                size_of_val(codes) + size_of_val(&*levels.ends) + levels.text.len()
+            }
+            Cells::Vectors { values, .. } => size_of_val(values),
+        };
+        TableSize {
+            resident: resident.map(bytes).sum::<usize>() as u64,
+            has_spilled: self.chunks.iter().any(|chunk| !chunk.spilled.is_empty()),
+        }
+    }
+
     /// Gives a column other cells, a run for each chunk. They stay in memory.
     pub fn replace(&mut self, column: usize, cells: Vec<ColumnChunk>) {
         self.chunks.iter_mut().zip(cells).for_each(|(stored, values)| stored.set(column, values, None));

@@ -25,6 +25,7 @@ use super::encodings::EncodingCache;
 use super::folding::{Folded, Undealt, deal};
 use super::label::{Labels, MergedClass, class_counts, class_key};
 use super::roles::{ColumnState, Role};
+use crate::budget::Budget;
 use crate::error::refuse;
 use crate::expression::Strictness;
 use crate::matrix::{Assignment, Class, NO_CLASS, Sample, count_rows};
@@ -53,6 +54,8 @@ pub struct Cohort {
     /// The part of the spec that made it.
     spec: Spec,
     pub(super) encodings: EncodingCache,
+    /// What the table and the rows leave of the memory.
+    pub(super) budget: Budget,
 }
 
 /// Rows that are not in use, other than by the user's own conditions.
@@ -96,8 +99,11 @@ impl Cohort {
         spec: &Spec,
         memory: u64,
     ) -> Result<Self> {
-        let room = Room { rows: table.rows() + test_table.as_ref().map_or(0, |test| test.rows()), memory };
-        room.to_deal()?;
+        let mut size = table.memory();
+        size.resident += test_table.as_ref().map_or(0, |test| test.memory().resident);
+        let rows = table.rows() + test_table.as_ref().map_or(0, |test| test.rows());
+        let room = Room { rows, budget: Budget::new(memory, size) };
+        let budget = room.to_score()?;
         let label = spec.label.as_deref().unwrap_or_default();
         let mut labels = Labels::of(&table, label, Strictness::Training)?;
         if spec.against.is_some() {
@@ -184,6 +190,7 @@ impl Cohort {
             merged,
             spec,
             encodings,
+            budget,
         })
     }
 

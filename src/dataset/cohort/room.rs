@@ -1,43 +1,28 @@
-//! The memory that a cohort takes for each row. A refusal now is better than an out-of-memory kill later.
+//! The memory that each row takes while a cohort is made, and afterwards.
 
 use crate::Result;
-use crate::error::refuse;
-use crate::setting::Setting;
+use crate::budget::Budget;
 use crate::text::count;
 
-/// A row's level, class and fold, with their working copies.
-const BYTES_TO_DEAL: u64 = 10;
-/// The same with a key and a row number to sort by, and the group that the row is given.
-const BYTES_TO_SORT: u64 = 28;
+/// A row's class, fold, held-out score and prediction, with their working copies.
+const BYTES_TO_SCORE: usize = 24;
+/// Before any is scored: a key and a row number to sort by, and the group that the row is given.
+const BYTES_TO_SORT: usize = 32;
 
-/// The table may hold half of the budget, and the other half is free until the fit starts.
 #[derive(Clone, Copy)]
 pub(super) struct Room {
     pub rows: usize,
-    pub memory: u64,
+    pub budget: Budget,
 }
 
 impl Room {
-    pub fn to_deal(self) -> Result<()> {
-        self.check(BYTES_TO_DEAL, "deal them into folds")
+    /// What is left for the encodings and the fit.
+    pub fn to_score(self) -> Result<Budget> {
+        self.budget.take(BYTES_TO_SCORE * self.rows, || format!("scoring {} rows", count(self.rows)), "rows")
     }
 
     pub fn to_sort(self, purpose: &str) -> Result<()> {
-        self.check(BYTES_TO_SORT, purpose)
-    }
-
-    fn check(self, bytes_per_row: u64, purpose: &str) -> Result<()> {
-        let needed = 2 * bytes_per_row * self.rows as u64;
-        if needed > self.memory {
-            let (rows, needed) = (count(self.rows), count((needed >> 20) as usize + 1));
-            refuse!(
-                Memory,
-                [
-                    "{rows} rows need a budget of at least {needed} MB to {purpose}; use fewer rows, or raise ",
-                    Setting::Memory
-                ]
-            );
-        }
-        Ok(())
+        let work = || format!("sorting {} rows to {purpose}", count(self.rows));
+        self.budget.take(BYTES_TO_SORT * self.rows, work, "rows").map(drop)
     }
 }

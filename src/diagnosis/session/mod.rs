@@ -1,5 +1,6 @@
 //! One loaded table, and what can be kept from one spec to the next.
 
+mod memory;
 mod settings;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use foldhash::HashMap;
 use super::fitted::Fitted;
 use super::result::{Diagnosis, Preview};
 use super::{first_answer, weights};
+use crate::budget::Budget;
 use crate::dataset::{
     Cohort, ColumnState, Dataset, FeatureKey, Role, code_columns, column_states, guess_label,
 };
@@ -108,9 +110,10 @@ impl Session {
         Ok(Self { table: Arc::new(table), options, label, against, memory, cache: Mutex::default() })
     }
 
-    /// The bytes that a later stage may take. The table may hold the other half of the budget.
-    pub(super) fn spare_memory(&self) -> u64 {
-        self.memory / 2
+    /// The bytes that a later stage may take beside a fit.
+    pub(super) fn spare_memory(fitted: &Fitted) -> u64 {
+        let lambdas = fitted.fits.settings.lambdas.len();
+        memory::after_fit(&fitted.dataset, lambdas).map_or(0, Budget::spare)
     }
 
     /// A session on some rows of the table, which ascend.
@@ -212,7 +215,7 @@ impl Session {
             states[subjects.key.column].role = Role::Validation;
         }
         let dataset = Dataset::new(cohort, &states, task)?;
-        let settings = settings::of(spec, &dataset, self.memory)?;
+        let settings = settings::of(spec, &dataset)?;
         let moments = self.moments(&dataset, run, task)?;
         let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
             on_weights(&dataset, fits)
