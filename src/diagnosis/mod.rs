@@ -3,6 +3,7 @@
 mod alone;
 mod classes;
 mod column_values;
+pub(crate) mod drift;
 mod explored;
 mod findings;
 mod first_answer;

@@ -2,7 +2,9 @@
 
 use super::verdict::is_drift;
 use super::words::{figure, with_interval};
-use super::{Bar, Element, Emphasis, Listing, Pointer, classes, markers, scores, verdict, weights, worth};
+use super::{
+    Bar, Element, Emphasis, Listing, Pointer, classes, drift, markers, scores, verdict, weights, worth,
+};
 use crate::diagnosis::{Code, Diagnosis, Finding, Separability, Severity, Stage};
 use crate::message::{Message, message};
 use crate::metrics::HeldOut;
@@ -19,6 +21,10 @@ const LEADING_ROWS: usize = 5;
 const PICTURED_CLASSES: usize = 4;
 /// The answer names this many of the checks that passed, the gravest first.
 const NAMED_CHECKS: usize = 3;
+
+pub const EXPLANATION: &str = "AUC is the chance that a row of one class outscores a row of the other: 0.5 is a coin, \
+    1 is perfect, and its 95% interval follows in brackets. Every figure here is held out, which means that each row \
+    was scored by a fit that never saw it.";
 
 pub struct Answer {
     pub question: &'static str,
@@ -92,14 +98,13 @@ fn recalls(diagnosis: &Diagnosis, held_out: &HeldOut) -> String {
         _ if is_drift(diagnosis) => {
             format!("A row's table can be guessed {} of the time.", percent(held_out.balanced_accuracy))
         }
-        [negative, _] => {
-            format!(
-                "It finds {}, and wrongly flags {} of {}.",
-                found(1),
-                percent(1.0 - recall[0]),
-                negative.name
-            )
-        }
+        [negative, positive] => format!(
+            "It finds {} of the '{}' rows, and wrongly flags {} of the '{}' rows.",
+            percent(recall[1]),
+            positive.name,
+            percent(1.0 - recall[0]),
+            negative.name
+        ),
         _ => format!("It finds {}.", list(held_out.confusion.present().map(found), PICTURED_CLASSES)),
     }
 }
@@ -111,6 +116,10 @@ fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         _ if weights::are_noise(diagnosis) => {
             vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")]
         }
+        _ if is_drift(diagnosis) => match drift::moved(diagnosis) {
+            Some(moved) => vec![answer(question, "", Emphasis::Plain, moved), drift::listing(diagnosis)],
+            None => vec![answer(question, "", Emphasis::Faint, "Checking…")],
+        },
         [only] => {
             vec![answer(question, "", Emphasis::Plain, format!("{} is the only one in use.", only.name))]
         }
@@ -123,10 +132,7 @@ fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         }
     };
     elements.extend(markers::best_vector(diagnosis).map(Element::plain));
-    if is_drift(diagnosis) && !diagnosis.data.excluded.is_empty() {
-        let left_out = diagnosis.data.excluded.iter().map(|off| format!("{} ({})", off.column, off.reason));
-        elements.push(Element::plain(format!("Not compared: {}.", list(left_out, LEADING_ROWS))));
-    }
+    elements.extend(drift::not_compared(diagnosis).filter(|_| is_drift(diagnosis)).map(Element::plain));
     elements
 }
 
@@ -138,18 +144,22 @@ fn leading_columns(diagnosis: &Diagnosis) -> String {
     }
     let (share, names) =
         (percent(carried), list(columns[..needed].iter().map(|column| &column.name), NAMED_COLUMNS));
-    let whole = if is_drift(diagnosis) { "the change" } else { "it" };
     match needed {
-        1 => format!("{names} carries {share} of {whole}."),
-        2..=NAMED_COLUMNS => format!("{names} carry {share} of {whole}."),
-        _ => format!("{} of the {} carry {share} of {whole}.", count(needed), count(columns.len())),
+        1 => format!("{names} carries {share} of it."),
+        2..=NAMED_COLUMNS => format!("{names} carry {share} of it."),
+        _ => format!("{} of the {} carry {share} of it.", count(needed), count(columns.len())),
     }
 }
 
-/// The warnings that bear on trust. That a curve would do better is no doubt about the line, but the fourth answer.
+/// The findings that bear on trust: warnings, and notes that raise an alarm in the verdict. That a curve would do
+/// better is no doubt about the line, but the fourth answer.
 pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
-    let warnings = diagnosis.findings.iter().filter(|finding| finding.severity == Severity::Warning);
-    warnings.filter(|warning| warning.code != Code::Nonlinear).collect()
+    let is_alarm = |finding: &Finding| finding.caveat.as_ref().is_some_and(|caveat| caveat.brief.is_some());
+    let grave = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Warning || is_alarm(finding));
+    grave.filter(|finding| finding.code != Code::Nonlinear).collect()
 }
 
 /// What was looked for and not found, in a sentence that names at most `most` things.
@@ -180,7 +190,9 @@ fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     if diagnosis.pending.contains(&Stage::Findings) {
         return vec![answer(question, "", Emphasis::Faint, "Checking…")];
     }
-    let (warnings, sound) = (doubts(diagnosis), not_found(diagnosis, NAMED_CHECKS).unwrap_or_default());
+    let warnings = doubts(diagnosis);
+    // Beside warnings it names one check fewer, and so keeps to a line.
+    let sound = not_found(diagnosis, NAMED_CHECKS - usize::from(!warnings.is_empty())).unwrap_or_default();
     let mut elements = vec![match diagnosis.verdict.separability {
         _ if !warnings.is_empty() => answer(question, "WITH CARE", Emphasis::Warning, sound),
         Separability::Unknown => answer(question, "NOT YET", Emphasis::Warning, "It needs more rows."),
@@ -192,8 +204,11 @@ fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
             .sentences("", |finding| Emphasis::Warning.on(&*finding.brief))
             .figures("", |finding| remedy_effect(diagnosis, finding));
         elements.push(listing.with_cursor().done());
-        elements
-            .extend(pointed.filter(|own| own.message != own.brief).map(|own| Element::aside(&*own.message)));
+        elements.extend(
+            pointed
+                .filter(|own| own.message != own.brief && own.caveat.is_none())
+                .map(|own| Element::aside(&*own.message)),
+        );
     }
     elements.extend(diagnosis.repeats.map(|repeats| {
         let [low, high] = repeats.auc.map(figure);

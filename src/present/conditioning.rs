@@ -75,7 +75,7 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         let remedies = Listing::of(&all.remedies)
             .words("remedy", |remedy| &*remedy.name)
             .figures("AUC", |remedy| figure(remedy.auc))
-            .figures("balanced accuracy", |remedy| fine_percent(remedy.balanced_accuracy));
+            .figures("balanced, at the midpoint", |remedy| fine_percent(remedy.balanced_accuracy));
         elements.push(remedies.with_cursor().done());
     }
     let trace = |name, stroke, added: f64| {

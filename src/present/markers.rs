@@ -2,7 +2,7 @@
 
 use super::classes::name;
 use super::words::{figure, fine_percent, signed};
-use super::{Element, Emphasis, Listing, Topic};
+use super::{Element, Emphasis, Listing, Pointer, Topic};
 use crate::dataset::Role;
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::features::ColumnKind;
@@ -23,7 +23,7 @@ pub const MARKERS: Topic = Topic {
         of random halves of the rows that would list it too.",
     stage: Some(Stage::Classes),
     when_empty: "No column marks a class by itself.",
-    build: |diagnosis, _| markers(diagnosis),
+    build: markers,
 };
 
 pub const VECTORS: Topic = Topic {
@@ -36,14 +36,16 @@ pub const VECTORS: Topic = Topic {
     build: |diagnosis, _| vectors(diagnosis),
 };
 
-fn markers(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
+fn markers(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let markers = &diagnosis.markers;
-    if markers.is_empty() {
+    let sure = markers.iter().filter(|marker| marker.q_value <= SIGNIFICANT).count();
+    if markers.is_empty() || (sure == 0 && pointer.row.is_none()) {
         return Vec::new();
     }
-    let sure = markers.iter().filter(|marker| marker.q_value <= SIGNIFICANT).count();
-    let (listed, limit) = (counted(markers.len(), "marker"), percent(SIGNIFICANT));
-    let listing = Listing::of(markers)
+    let (listed, limit) = (counted(markers.len(), "leading marker"), percent(SIGNIFICANT));
+    // A report is read without the means to look closer, so it leaves out those that may be chance.
+    let shown = markers.iter().filter(|marker| pointer.row.is_some() || marker.q_value <= SIGNIFICANT);
+    let listing = Listing::of(shown)
         .words("marker", |marker| &*marker.feature)
         .words("in class", |marker| name(diagnosis, marker.class))
         .figures("effect", |marker| signed(marker.effect, 2))
@@ -55,9 +57,7 @@ fn markers(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         })
         .figures("stability", |marker| percent(marker.stability));
     vec![
-        Element::plain(format!(
-            "Within a false discovery rate (FDR) of {limit}: {sure} of the {listed} listed."
-        )),
+        Element::plain(format!("Within a false discovery rate (FDR) of {limit}: {sure} of the {listed}.")),
         listing.reported(REPORTED_MARKERS).with_cursor().done(),
     ]
 }

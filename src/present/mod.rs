@@ -6,6 +6,7 @@
 pub mod answers;
 pub mod classes;
 pub mod conditioning;
+mod drift;
 mod element;
 mod listing;
 pub mod markers;

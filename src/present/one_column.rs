@@ -15,6 +15,7 @@ const REPORTED_ENTRIES: usize = 8;
 const RATED_CLASSES: usize = 4;
 /// The rate of a month, weekday or hour with fewer rows is mostly chance, and would set the scale of the others.
 const LEAST_ROWS_FOR_A_RATE: usize = 10;
+const CHANCE_RATE: f64 = 0.05;
 const NAMED_FEATURES: usize = 3;
 
 /// Some of its figures take a pass over the rows, so whoever shows it fetches them and calls [`inside`].
@@ -63,6 +64,12 @@ pub fn inside<'a>(
     elements.extend(cycles.map(Element::chart));
     for breakdown in &whole.breakdowns {
         let noun = match breakdown.part {
+            // These come second to a column's words or cycles, and chance alone makes some of them look strong.
+            BreakdownPart::Levels | BreakdownPart::Day
+                if whole.breakdowns.len() > 1 && !stands_out(breakdown) =>
+            {
+                continue;
+            }
             BreakdownPart::Levels if kind == ColumnKind::Words => "whole text",
             BreakdownPart::Levels => "level",
             BreakdownPart::Words => "word",
@@ -73,6 +80,13 @@ pub fn inside<'a>(
         elements.push(rates(diagnosis, &format!("{noun} ({} in all)", count(breakdown.distinct)), entries));
     }
     elements
+}
+
+/// Whether the strongest entry's χ² passes a bound on what the best of so many would reach by chance.
+fn stands_out(breakdown: &Breakdown) -> bool {
+    let surprise = (breakdown.distinct as f64 / CHANCE_RATE).ln();
+    let limit = |entry: &BreakdownEntry| 2.0 * (surprise + (entry.counts.len() - 2) as f64);
+    breakdown.entries.first().is_some_and(|strongest| strongest.strength > limit(strongest))
 }
 
 fn mean_strength(breakdown: &Breakdown) -> f64 {
@@ -116,7 +130,7 @@ fn rates<'a>(
         [_, positive] => {
             let overall = percent(positive.count as f64 / diagnosis.data.rows_used as f64);
             listing = listing
-                .figures(&format!("{} ({overall} overall)", positive.name), |(_, counts)| {
+                .figures(&format!("'{}' ({overall} overall)", positive.name), |(_, counts)| {
                     percent(rate(counts, 1))
                 })
                 .bars("", |(_, counts)| Emphasis::Class(1).on(Bar::Share(rate(counts, 1))));
@@ -154,7 +168,7 @@ fn cycle(diagnosis: &Diagnosis, column: &str, breakdown: &Breakdown) -> Option<C
             let highest = entries.iter().copied().max_by(|a, b| own(a).total_cmp(&own(b))).unwrap_or(first);
             let [low, high] =
                 [lowest, highest].map(|entry| format!("{} ({})", percent(own(entry)), entry.name));
-            format!("{column} by {part}: share of {}, {low} to {high}", positive.name)
+            format!("{column} by {part}: share of '{}', {low} to {high}", positive.name)
         }
         _ => format!("{column} by {part}: each class's share of the rows"),
     };

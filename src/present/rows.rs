@@ -5,6 +5,7 @@ use super::listing::ListingBuilder;
 use super::words::{self, figure};
 use super::{Element, Emphasis, Listing, NOTHING_HELD_OUT, Pointer, ShownClass, Topic};
 use crate::diagnosis::{Cause, Diagnosis, OddRow, RowView, Stage};
+use crate::table::Kind;
 use crate::text::{count, counted, number, percent};
 
 const REPORTED_ROWS: usize = 8;
@@ -51,8 +52,12 @@ pub const SEGMENTS: Topic = Topic {
     build: |diagnosis, _| segments(diagnosis),
 };
 
-fn causes(row: &OddRow) -> String {
+fn causes(diagnosis: &Diagnosis, row: &OddRow) -> String {
+    let columns = &diagnosis.fitted.table().columns;
+    let is_vector =
+        |name: &str| columns.iter().any(|column| column.kind == Kind::Vector && column.name == name);
     let cell = |cause: &Cause| match cause.value.char_indices().nth(LONGEST_CELL) {
+        _ if is_vector(&cause.column) => cause.column.clone(),
         Some((end, _)) => format!("{} = {}…", cause.column, &cause.value[..end]),
         None => format!("{} = {}", cause.column, words::cell(&cause.value)),
     };
@@ -87,7 +92,7 @@ pub fn doubtful<'a>(diagnosis: &'a Diagnosis, rows: &'a [OddRow], pointer: Point
     );
     let listing = placed(diagnosis, rows, pointer)
         .figures("P(label)", |odd| odd.p_label.map(percent))
-        .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
+        .sentences("because of", |odd| Emphasis::Faint.on(causes(diagnosis, odd)));
     (lead, listing.listing)
 }
 
@@ -103,10 +108,11 @@ fn outliers<'a>(diagnosis: &'a Diagnosis, view: &'a RowView, pointer: Pointer) -
     );
     let listing = placed(diagnosis, &view.outliers, pointer)
         .figures("distance", |odd| format!("{:.1}", odd.distance))
-        .sentences("because of", |odd| Emphasis::Faint.on(causes(odd)));
+        .sentences("because of", |odd| Emphasis::Faint.on(causes(diagnosis, odd)));
     let mut elements = vec![Element::plain(lead), listing.done()];
     let pointed = pointer.row.and_then(|row| view.outliers.get(row));
-    elements.extend(pointed.map(|odd| Element::strong(format!("Line {}: {}", odd.line, causes(odd)))));
+    elements
+        .extend(pointed.map(|odd| Element::strong(format!("Line {}: {}", odd.line, causes(diagnosis, odd)))));
     elements
 }
 

@@ -2,8 +2,9 @@
 
 use super::words::figure;
 use super::{Chart, Element, Emphasis, Listing, Pointer, Stroke, Topic, Trace};
-use crate::diagnosis::{Diagnosis, Selection, Stage};
+use crate::diagnosis::{Diagnosis, Selection, SelectionPoint, Stage};
 use crate::message::{Message, message};
+use crate::metrics::HeldOut;
 use crate::setting::Setting;
 use crate::text::{count, counted, number, percent};
 
@@ -43,7 +44,17 @@ fn curve(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     };
     let added = |columns: usize| selection.order.get(columns - 1);
     let chosen = move |at: usize, columns: usize| added(columns)?.chosen.get(at);
-    let steps = Listing::of(selection.curve.iter().enumerate())
+    // The curve's quick fit on all columns stands in for the verdict's own, which is quoted instead.
+    let is_reduced = diagnosis.spec.select.is_some() || diagnosis.spec.pca.is_some();
+    let headline = diagnosis.held_out.as_ref().filter(|_| !is_reduced);
+    let quoted = |&point: &SelectionPoint| match headline {
+        Some(&HeldOut { auc, balanced_accuracy, .. }) if point.columns == selection.all_columns => {
+            SelectionPoint { auc, balanced_accuracy, ..point }
+        }
+        _ => point,
+    };
+    let curve: Vec<_> = selection.curve.iter().map(quoted).collect();
+    let steps = Listing::of(curve.iter().copied().enumerate())
         .figures("columns", |(_, point)| count(point.columns))
         .words("adds", move |(_, point)| added(point.columns).map(|column| &*column.name))
         .figures("AUC", |(_, point)| figure(point.auc))
@@ -55,7 +66,7 @@ fn curve(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
             Emphasis::Faint.on(added(point.columns).map(|column| number(column.wilks_lambda)))
         })
         .stress(|(_, point)| Some(point.columns) == selection.enough);
-    let points: Vec<_> = selection.curve.iter().map(|point| [point.columns as f64, point.auc]).collect();
+    let points: Vec<_> = curve.iter().map(|point| [point.columns as f64, point.auc]).collect();
     let traces = vec![
         Trace::new(
             "all columns",

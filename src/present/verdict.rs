@@ -1,14 +1,14 @@
 //! The verdict and the forecast in words.
 
-use super::Emphasis;
 use super::classes::are_many;
+use super::{Emphasis, drift};
 use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
 use crate::features::{OffReason, is_named_like_an_identifier};
 use crate::probes::BiggerModel;
 use crate::table::Kind;
-use crate::text::{auc, list, number, percent};
+use crate::text::{auc, number, percent};
 
 /// A class needs this many rows before one can be held out and two still train.
 const ROWS_TO_HOLD_OUT: usize = 3;
@@ -16,8 +16,6 @@ const ROWS_TO_HOLD_OUT: usize = 3;
 const INDISTINCT_AUC: f64 = 0.65;
 /// Under this precision, false alarms clearly outnumber hits, and their ratio says it best.
 const MOSTLY_FALSE: f64 = 0.45;
-
-const DRIFTED_COLUMNS: usize = 2;
 
 /// A few plain sentences, which name whatever would make the verdict's one word mislead.
 pub fn summary(diagnosis: &Diagnosis) -> String {
@@ -79,14 +77,11 @@ pub(super) fn separation(diagnosis: &Diagnosis) -> String {
     if let classes @ 3.. = held_out.confusion.present().count() {
         figures += &format!(" against {} by chance", percent(1.0 / classes as f64));
     }
-    let leading = list(
-        diagnosis.column_importance.iter().take(DRIFTED_COLUMNS).map(|column| &column.name),
-        DRIFTED_COLUMNS,
-    );
     match diagnosis.verdict.separability {
         Separability::None if is_drift(diagnosis) => format!("The two tables look alike: {figures}."),
         _ if is_drift(diagnosis) => {
-            format!("{}: {figures}. The columns that moved most are {leading}.", grade(diagnosis).headline)
+            let headline = format!("{}: {figures}.", grade(diagnosis).headline);
+            [headline].into_iter().chain(drift::moved(diagnosis)).collect::<Vec<_>>().join(" ")
         }
         Separability::Unknown => format!("Too few rows to tell whether the classes separate: {figures}."),
         Separability::None => {
@@ -154,7 +149,7 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
                 || is_drift(diagnosis)
                 || diagnosis.verdict.separability >= Separability::Good =>
         {
-            "None tried clearly beats the line.".into()
+            "No model tried does clearly better.".into()
         }
         (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
         _ => "These rows cannot tell the models apart.".into(),

@@ -106,6 +106,9 @@ pub fn lead(diagnosis: &Diagnosis) -> Element<'static> {
         (Separability::Unknown, _) => {
             doubt("These figures may be noise: there are too few rows to test them.")
         }
+        _ if is_drift(diagnosis) => {
+            Element::plain("A column moved if its AUC alone is far from 0.5; others only sharpen it.")
+        }
         (_, [_, positive]) => {
             Element::plain(format!("With a positive weight, higher values point to {}.", positive.name))
         }

@@ -64,15 +64,17 @@ fn worth(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
 /// The saving if costs were given, and else what the ranking buys.
 pub(super) fn in_brief(diagnosis: &Diagnosis) -> Option<String> {
     let is_minority = Reached::by(&diagnosis.lift).rate() < MINORITY;
-    costs(diagnosis).or_else(|| top_tenth(diagnosis).filter(|_| is_minority))
+    let is_full = diagnosis.lift.first().is_some_and(|top| top.positives == top.rows);
+    costs(diagnosis).or_else(|| top_tenth(diagnosis).filter(|_| is_minority && !is_full))
 }
 
 fn top_tenth(diagnosis: &Diagnosis) -> Option<String> {
     let (top, all) = (Reached::by(diagnosis.lift.get(..1)?), Reached::by(&diagnosis.lift));
     let (held, positive) = (percent(top.positives / all.positives), &diagnosis.data.classes[1].name);
     let lift = top.rate() / all.rate();
-    lift.is_finite()
-        .then(|| format!("The top tenth by score holds {held} of all {positive}, a lift of {lift:.1}."))
+    lift.is_finite().then(|| {
+        format!("The top tenth by score holds {held} of all '{positive}' rows, a lift of {lift:.1}.")
+    })
 }
 
 fn costs(diagnosis: &Diagnosis) -> Option<String> {
@@ -98,8 +100,8 @@ fn lift_table(diagnosis: &Diagnosis) -> Element<'_> {
     Listing::of(LISTED_TENTHS)
         .words("by score", |taken| format!("top {}%", 10 * taken))
         .figures("rows", move |taken| count(top(taken).rows as usize))
-        .figures(&format!("{positive} among them"), move |taken| percent(top(taken).rate()))
-        .figures(&format!("of all {positive}"), move |taken| percent(top(taken).positives / all.positives))
+        .figures(&format!("'{positive}' among them"), move |taken| percent(top(taken).rate()))
+        .figures(&format!("of all '{positive}'"), move |taken| percent(top(taken).positives / all.positives))
         .done()
 }
 

@@ -49,7 +49,10 @@ pub fn compose<'a>(
         topics.iter().flat_map(|topic| framed(topic, (topic.build)(diagnosis, Pointer::default()))).collect()
     };
     let scores = if diagnosis.held_out.is_some() { &scores::HELD_OUT } else { &scores::TRAINING };
-    let separation = topics(&[&worth::WORTH, &overview::FIGURES, &classes::EACH_CLASS, &classes::PAIRS]);
+    // Two tables are compared, not predicted, so nothing is to be gained, cut or applied.
+    let predicting = |shown: &[&Topic]| if verdict::is_drift(diagnosis) { Vec::new() } else { topics(shown) };
+    let mut separation = predicting(&[&worth::WORTH]);
+    separation.extend(topics(&[&overview::FIGURES, &classes::EACH_CLASS, &classes::PAIRS]));
     let mut pictures = topics(&[scores, &classes::CONFUSION]);
     if diagnosis.data.features.len() > 1 {
         pictures.extend(topics(&[&classes::DISCRIMINANTS, &classes::COMPONENTS]));
@@ -85,13 +88,14 @@ pub fn compose<'a>(
     let appendices = [
         ("Where does it fail?", failures),
         ("How do the classes lie?", pictures),
-        ("Where to cut?", topics(&[&scores::CURVES, &sweep::MAP])),
-        ("The rule", topics(&[&overview::RULE])),
+        ("Where to cut?", predicting(&[&scores::CURVES, &sweep::MAP])),
+        ("The rule", predicting(&[&overview::RULE])),
         ("Is the matrix sound?", topics(&matrix)),
         ("How this was made", provenance(diagnosis, origin)),
     ];
     let mut answers = answers::all(diagnosis, Pointer::default());
     answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| warning.advice.clone()));
+    answers.push(Element::aside(answers::EXPLANATION));
     let sections = sections.map(|(title, elements)| Chapter { title, elements, is_appendix: false });
     let appendices = appendices.map(|(title, elements)| Chapter { title, elements, is_appendix: true });
     ReportDocument {

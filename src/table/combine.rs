@@ -131,10 +131,11 @@ impl Table {
                 "Only {name} has these columns, so they were left out: {}.",
                 list(&alone, 4 * NAMES_LISTED)
             );
-            self.reading.notes.push(ReadingNote::remark(
-                message,
-                "If one was renamed, give it the same name in both tables.",
-            ));
+            let note =
+                ReadingNote::remark(message, "If one was renamed, give it the same name in both tables.");
+            self.reading
+                .notes
+                .push(ReadingNote { columns: alone.into_iter().map(Into::into).collect(), ..note });
         }
     }
 

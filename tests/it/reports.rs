@@ -92,11 +92,12 @@ fn a_report_shows_what_does_the_work_inside_a_column() {
 #[test]
 fn two_tables_are_worded_as_drift() {
     let folder = Folder::with("old.csv", sample("gaussians"));
-    let shifted = (0..200).map(|row| format!("{},{},{}\n", 20 + row % 9, row % 7, row % 2));
+    let shifted =
+        (0..200).map(|row| format!("{},{},{}\n", 20 + row % 9, f64::from(row % 7) * 0.8 + 0.6, row % 2));
     folder.write("new.csv", format!("x,y,extra\n{}", shifted.collect::<String>()));
     let page = one_line(&folder.output("report old.csv --against new.csv --no-compare"));
     for part in
-        ["Have the data changed? STRONGLY", "Which columns moved? x carries", "Not compared:", "extra"]
+        ["Have the data changed? STRONGLY", "Which columns moved? x moved.", "extra (in one table only)"]
     {
         assert!(page.contains(part), "{part}");
     }

@@ -136,14 +136,14 @@ fn cell(cell: &ListingCell, side: &str) -> String {
 
 fn inline_bar(bar: Bar, emphasis: Emphasis) -> String {
     let colour = plots::colour(if let Emphasis::Class(class) = emphasis { class } else { 0 });
-    let width = if matches!(bar, Bar::Interval { .. }) { 140.0 } else { 110.0 };
+    let width = if matches!(bar, Bar::Interval { .. }) { 140.0 } else { 160.0 };
     let span = |class: &str, from: f64, to: f64, height: f64| {
         let (x, length, y) = (from.min(to) * width, (to - from).abs() * width, 7.0 - height / 2.0);
         format!("<rect class=\"{class}\" x=\"{x:.1}\" y=\"{y}\" width=\"{length:.1}\" height=\"{height}\"/>")
     };
     let tick = |at: f64| span("axis-mark", at - 0.5 / width, at + 0.5 / width, 14.0);
     let shapes = match bar {
-        Bar::Share(share) => span("track", 0.0, 1.0, 9.0) + &span(&colour, 0.0, share, 9.0),
+        Bar::Share(share) => span(&colour, 0.0, share, 9.0),
         Bar::Interval { value, interval, reference, range: [low, high] } => {
             let place = |value: f64| 0.03 + 0.94 * (value - low) / (high - low);
             let point = format!("<circle class=\"c0\" cx=\"{:.1}\" cy=\"7\" r=\"4\"/>", place(value) * width);

@@ -6,7 +6,7 @@ use ratatui::text::Text;
 
 use super::{Pane, RowCursor};
 use crate::chart::{self, answer_lines, wrap};
-use crate::present::{Element, Emphasis, Fact};
+use crate::present::{Chart, Element, Emphasis, Fact, Plot};
 use crate::tui::app::{App, Focus};
 
 /// A listing is shown only if this many lines of it can be; one without titles is a picture, and needs fewer.
@@ -99,6 +99,17 @@ fn precedence(element: &Element) -> u8 {
     }
 }
 
+/// The classes of a histogram are all equally high, so it grows by a line for each.
+fn growth_step(element: &Element) -> usize {
+    match element {
+        Element::Charts(charts) => match &charts[..] {
+            [Chart { plot: Plot::Histograms { classes, .. }, .. }] => classes.len(),
+            _ => 1,
+        },
+        _ => 1,
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Allotment {
     lines: usize,
@@ -133,7 +144,8 @@ fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: u
     for equals in order.chunk_by(|a, b| turn(a) == turn(b)) {
         for _ in 0..room {
             for &at in equals {
-                let more = usize::from(room > 0 && places[at].lines < *wanted[at].end());
+                let step = growth_step(&elements[at]).min(wanted[at].end() - places[at].lines);
+                let more = if step <= room { step } else { 0 };
                 places[at].lines += more;
                 room -= more;
             }

@@ -38,7 +38,8 @@ fn table_line(line: &mut Pane, app: &App) {
     let Some(table) = app.table() else {
         return line.write(&list(bench.sources.iter().map(Source::name), 1), theme.strong);
     };
-    line.write(&app.look.clip(&table.name, line.width() / 3), theme.strong);
+    let parts = if bench.spec.against.is_some() { 2 } else { 3 };
+    line.write(&app.look.clip_name(&table.name, line.width() / parts), theme.strong);
     let data = app.diagnosis().map(|diagnosis| &diagnosis.data);
     let used = data.map(|data| data.rows_used).filter(|&used| used < table.rows());
     let of = used.map_or(String::new(), |used| format!("{} of ", count(used)));
@@ -51,8 +52,8 @@ fn table_line(line: &mut Pane, app: &App) {
         let names: Vec<_> = data.classes.iter().map(|class| &*class.name).collect();
         let lead = format!(" · {}{guessed}: ", data.label);
         let fits = |classes: &String| line.measure(&lead) + line.measure(classes) <= line.width();
-        if bench.spec.against.is_some() {
-            return line.write(&format!(" · comparing {}", words::classes(data)), theme.plain);
+        if let (Some(_), [old, new]) = (&bench.spec.against, &data.classes[..]) {
+            return line.write(&format!(": {} old, {} new", count(old.count), count(new.count)), theme.plain);
         }
         let task = match &data.classes[..] {
             [_, positive] => {

@@ -22,12 +22,7 @@ pub const VIEWS: &[View] = &[
         usable,
         list: DOUBTS,
         act: remedy,
-        ..View::new(
-            "Answers",
-            "AUC is the chance that a row of one class outscores a row of the other: 0.5 is a coin, and 1 is perfect. \
-             Every figure here is held out, so no row's label touched the model or the threshold that scored it.",
-            four_answers,
-        )
+        ..View::new("Answers", answers::EXPLANATION, four_answers)
     },
     View {
         hints: HINTS,

@@ -4,7 +4,7 @@ use super::classes::FEATURED;
 use super::{List, View};
 use crate::diagnosis::Thresholds;
 use crate::metrics::Distribution;
-use crate::present::{scores, worth};
+use crate::present::{scores, verdict, worth};
 use crate::spec::{Remedy, ThresholdRule};
 use crate::text::significant;
 use crate::tui::app::App;
@@ -21,7 +21,11 @@ const HINTS: &[Hint] = &[
 
 pub const VIEWS: &[View] = &[
     View { hints: HINTS, usable, list: FEATURED, act: move_threshold, ..View::of(&scores::HELD_OUT) },
-    View { hints: &[(&[Action::Metric], "costs")], ..View::of(&worth::WORTH) },
+    View {
+        hints: &[(&[Action::Metric], "costs")],
+        suits: |diagnosis| !verdict::is_drift(diagnosis),
+        ..View::of(&worth::WORTH)
+    },
     View {
         hints: HINTS,
         usable,

@@ -143,15 +143,15 @@ fn a_misread_header_is_corrected_from_the_data_screen() {
 #[test]
 fn columns_are_listed_by_share_and_one_key_sorts_them_by_weight() {
     let mut driver = Driver::new(sample("orders"));
-    driver.press("2").shows("share ↓").shows("> delivered (").lacks("  Sat ");
-    driver.press("down down right").shows("  Sat ").press("left").lacks("  Sat ");
+    driver.press("2").shows("share ↓").shows("> delivered (");
+    driver.press("down down right").shows("   Fri ").lacks("3/5").press("left").shows("3/5");
     driver.press("s").shows("weight ↓").lacks("share ↓");
 }
 
 #[test]
 fn an_opened_column_shows_its_words_its_levels_or_its_weekdays() {
     let mut driver = Driver::new(sample("orders"));
-    driver.press("/ note enter 2 enter").shows("[Inside]").shows("colour").shows("yes (31% overall)");
+    driver.press("/ note enter 2 enter").shows("[Inside]").shows("colour").shows("'yes' (31% overall)");
     driver.press("esc / seller enter 2").shows("level (90 in all)");
     driver.press("esc / ordered enter 2").shows("ordered by weekday").shows("(Sat)");
     driver.press("esc esc").shows("[Shares]");
