@@ -8,7 +8,7 @@ use super::axis::{cell, gutter, ruler};
 use super::bars::eighths;
 use super::look::set;
 use crate::metrics::Distribution;
-use crate::present::ShownClass;
+use crate::present::{ShownClass, range_of};
 
 /// Up to this many rows, each gets a mark under its class's bars.
 const MARKED_ROWS: usize = 200;
@@ -25,7 +25,7 @@ pub(super) fn draw(
     let (cells, lines) = (usize::from(plot.width), usize::from(plot.height).saturating_sub(1));
     let (band, shown) = ((lines / classes.len().max(1)).max(1), classes.len().min(lines));
     let (range, rows) =
-        (Distribution::plot_range(values), values.iter().map(Distribution::rows).sum::<usize>());
+        (range_of(classes, values), classes.iter().map(|class| values[class.index].rows()).sum::<usize>());
     // Few rows get wide bins, each a whole number of cells.
     let bins = (cells / cells.div_ceil(3 * rows.isqrt() + 1).max(1)).max(1);
     let height = band - usize::from(band > 2 && rows <= MARKED_ROWS);

@@ -55,7 +55,11 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let Some(held_out) = &diagnosis.held_out else {
         return vec![answer(question, grade.word, grade.emphasis, verdict::separation(diagnosis))];
     };
-    let scale = if is_drift(diagnosis) { "; 0.5 is alike" } else { ", held out" };
+    let scale = match diagnosis.data.test_rows {
+        _ if is_drift(diagnosis) => "; 0.5 is alike",
+        0 => ", held out",
+        _ => ", on the test set",
+    };
     let figures = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
     let mut elements = vec![answer(question, grade.word, grade.emphasis, figures)];
     let mut caveats = verdict::caveats(diagnosis).into_iter();
@@ -252,14 +256,15 @@ pub fn next_step(
         (Some(warning), ..) => advise(warning),
         _ if !diagnosis.pending.is_empty() => return None,
         (_, None, Separability::None) if is_drift(diagnosis) => "Nothing: the tables look alike.".into(),
-        _ if is_drift(diagnosis) => "Compare the leading columns' values.".into(),
+        _ if is_drift(diagnosis) => "Look at how the moved columns' values differ.".into(),
         (_, Some(winner), _) => format!("Try {} on this table.", winner.title()).into(),
         (.., Separability::Unknown) => "Collect more rows of each class.".into(),
         (.., Separability::None) => {
             message!["Derive a column from these (", Setting::Derive, "), or find others."]
         }
         _ if more_rows => "Collect more rows: the fit is still improving.".into(),
-        _ => message!["Confirm on new rows (", Setting::Test, ")."],
+        _ if diagnosis.data.test_rows > 0 => "Save the model, or share the report.".into(),
+        _ => message!["Confirm it on new rows, with ", Setting::Test, "."],
     };
     Some(answer("What next?", "", Emphasis::Accent, step))
 }

@@ -26,7 +26,7 @@ pub mod worth;
 pub use answers::Answer;
 pub use element::{Element, Emphasis, Fact};
 pub use listing::{Alignment, Bar, Content, Listing, ListingCell, ListingPage};
-pub use plot::{Chart, Plot, RateBand, ShownClass, Stroke, Trace, span};
+pub use plot::{Chart, Plot, RateBand, ShownClass, Stroke, Trace, range_of, span};
 pub use verdict::{caveat, summary};
 
 use crate::diagnosis::{Diagnosis, Stage};

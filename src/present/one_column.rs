@@ -2,7 +2,9 @@
 
 use super::classes::{featured, name};
 use super::words::signed;
-use super::{Bar, Chart, Element, Emphasis, Listing, Plot, Pointer, RateBand, ShownClass, Topic, words};
+use super::{
+    Bar, Chart, Element, Emphasis, Listing, Plot, Pointer, RateBand, ShownClass, Topic, range_of, words,
+};
 use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis, Importance};
 use crate::features::{Breakdown, BreakdownEntry, BreakdownPart, ColumnKind};
 use crate::metrics::Distribution;
@@ -100,7 +102,7 @@ fn numbers<'a>(
     values: &'a [Distribution],
 ) -> Vec<Element<'a>> {
     let of_class = |class: &ShownClass| PERCENTILES.map(|share| values[class.index].quantile(share));
-    let (percentiles, range) = (classes.iter().map(of_class).collect(), Distribution::plot_range(values));
+    let (percentiles, range) = (classes.iter().map(of_class).collect(), range_of(&classes, values));
     let boxes = Plot::Boxes { classes: classes.clone(), percentiles, range };
     vec![
         Element::chart(Chart {

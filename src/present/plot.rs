@@ -108,6 +108,14 @@ impl Trace {
     }
 }
 
+/// A range that fits the values of the classes shown.
+pub fn range_of(classes: &[ShownClass], values: &[Distribution]) -> [f64; 2] {
+    if classes.len() == values.len() {
+        return Distribution::plot_range(values);
+    }
+    Distribution::plot_range(&classes.iter().map(|class| values[class.index].clone()).collect::<Vec<_>>())
+}
+
 /// A range that holds the values. It grows downwards to a length of `least`, so that a share never passes 1.
 pub fn span(values: impl Iterator<Item = f64>, least: f64) -> [f64; 2] {
     let ends = values.filter(|value| value.is_finite()).map(|value| [value; 2]);

@@ -8,6 +8,8 @@ use crate::diagnosis::{ColumnImportance, Diagnosis, Importance, Separability};
 use crate::text::{auc, count, percent};
 
 const REPORTED_ROWS: usize = 15;
+/// A column with a larger share does real work, even if others could take it over.
+const SMALL_SHARE: f64 = 0.05;
 const PATHS: usize = 4;
 
 pub const SHARES: Topic = Topic {
@@ -16,7 +18,7 @@ pub const SHARES: Topic = Topic {
     explanation: "The shares split the separation among the columns and add up to 100%, while a weight is a part of \
         the best direction w, on z-scores, and misleads when columns are correlated. \"Alone\" is the AUC by itself, \
         \"loss\" the separation lost without it, and \"corr\" its correlation with the score; others can stand in for \
-        a spare column, and a weight that flips changes sign across folds or λ.",
+        one that is spare or overlaps, and a weight that flips changes sign across folds or λ.",
     stage: None,
     when_empty: "",
     build: |diagnosis, _| {
@@ -171,12 +173,10 @@ impl<'a> Weights<'a> {
         };
         let marks = move |row: WeightRow| {
             let flips = own(row).is_some_and(|own| own.flips_across_folds || own.flips_across_lambda);
-            match (flips, !row.is_part && whole(row).dispensable) {
-                (true, true) => "spare, flips",
-                (true, false) => "flips",
-                (false, true) => "spare",
-                (false, false) => "",
-            }
+            let is_replaceable = !row.is_part && whole(row).dispensable;
+            let need =
+                is_replaceable.then_some(if whole(row).share < SMALL_SHARE { "spare" } else { "overlaps" });
+            need.into_iter().chain(flips.then_some("flips")).collect::<Vec<_>>().join(", ")
         };
         let loss = move |row| own(row).map_or(whole(row).drop_loss, |own| own.drop_loss);
         let range = move |row| {

@@ -1,9 +1,14 @@
 #!/usr/bin/env python3
-"""Times the workbench in a pseudo-terminal: the first frame, keys, and the results of a toggle."""
+"""Times the workbench in a pseudo-terminal: the first frame, keys, and the results of a toggle.
+
+keyboard.py [TABLE...]
+"""
 
 import os
+import re
 import select
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,11 +18,19 @@ import pyte
 from timing import BINARY, table_path
 
 SIZE = (140, 40)
-TABLES = [("tall.csv", 1_000_000, 50), ("wide.csv", 200, 20_000)]
-# Every screen and view, the column list, its filter and two menus. It ends on the weights, in the list.
-TOUR = "2jjsvjvjvv3llvvl4vvj5jlvj6v7j8j9jlG1cjG/12\x1b\x1bL\x1b?j\x1b2c"
+# Name, rows, features, classes and style, as in race.py.
+TABLES = [
+    ("tall.csv", 1_000_000, 50, 2, "plain"),
+    ("business.csv", 1_000_000, 20, 2, "business"),
+    ("wide.csv", 200, 20_000, 2, "plain"),
+    ("broad.parquet", 10_000, 3_000, 2, "plain"),
+    ("vectors.parquet", 100_000, 768, 20, "vectors"),
+]
+# Every screen and its views, the column list, its filter and two menus. It ends on the shares, in the list.
+TOUR = "2jjslhvjvjvjvv3llvvlv4vvj5jlvj6jvv7j8jjGv9jlG1vvvvcjG/12\x1b\x1bL\x1b?j\x1b2c"
 TOGGLES = 7
 PATIENCE = 300
+BUSY = re.compile("(ing|classes|segments|rows|remedies|provisional)…")
 
 
 class Workbench:
@@ -50,7 +63,7 @@ class Workbench:
 
     def rest(self) -> None:
         """Waits until all work has ended."""
-        while self.read(0.1) or "…" in self.top():
+        while self.read(0.1) or BUSY.search(self.top()):
             pass
 
     def press(self, key: str) -> None:
@@ -86,9 +99,11 @@ def measure(path: str, home: str) -> dict[str, float]:
 
 
 def main() -> None:
-    for name, rows, features in TABLES:
+    for name, rows, features, classes, style in TABLES:
+        if len(sys.argv) > 1 and name not in sys.argv[1:]:
+            continue
         with tempfile.TemporaryDirectory() as home:
-            times = measure(table_path(name, rows, features, 2), home)
+            times = measure(table_path(name, rows, features, classes, style=style), home)
         print(f"{name}, {rows:,} x {features:,}")
         for what, milliseconds in times.items():
             print(f"  {what:18} {milliseconds:7.1f} ms")

@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::each;
 use crate::diagnosis::{MetricGrid, ScatterPoints};
 use crate::metrics::Distribution;
-use crate::present::{Plot, RateBand, ShownClass, Stroke, Trace, span};
+use crate::present::{Plot, RateBand, ShownClass, Stroke, Trace, range_of, span};
 use crate::text::percent;
 
 /// Widths in pixels: of the page, of a chart with none beside it, and of one of two abreast.
@@ -50,7 +50,7 @@ fn pen(stroke: Stroke) -> String {
 }
 
 fn histograms(classes: &[ShownClass], values: &[Distribution], threshold: Option<f64>) -> Canvas {
-    let range @ [low, high] = Distribution::plot_range(values);
+    let range @ [low, high] = range_of(classes, values);
     // The smallest class sets the bins, since finer ones would show only its noise.
     let fewest_rows = classes.iter().map(|class| values[class.index].rows()).min().unwrap_or(0);
     let bins = (3 * fewest_rows.isqrt()).clamp(24, 90);

@@ -41,9 +41,13 @@ fn table_line(line: &mut Pane, app: &App) {
     let parts = if bench.spec.against.is_some() { 2 } else { 3 };
     line.write(&app.look.clip_name(&table.name, line.width() / parts), theme.strong);
     let data = app.diagnosis().map(|diagnosis| &diagnosis.data);
-    let used = data.map(|data| data.rows_used).filter(|&used| used < table.rows());
+    let tested = data.map_or(0, |data| data.test_rows);
+    let used = data.map(|data| data.rows_used - tested).filter(|&used| used < table.rows());
     let of = used.map_or(String::new(), |used| format!("{} of ", count(used)));
     line.write(&format!(" · {of}{}", counted(table.rows(), "row")), theme.plain);
+    if tested > 0 {
+        line.write(&format!(" + {} test", count(tested)), theme.plain);
+    }
     if let Some(rows) = data.map(|data| data.rows_set_aside).filter(|&rows| rows > 0) {
         line.write(&format!(" · {} set aside", count(rows)), theme.warning);
     }

@@ -200,9 +200,10 @@ fn listing(pane: &mut Pane, app: &App) {
 /// Takes the bottom of the pane for the inside of a column, if the view's list can spare it.
 fn inside_below(pane: &mut Pane, app: &App) {
     let spare = pane.height().saturating_sub(app.view().list.rows(app) + LINES_AROUND_A_LIST);
-    let least = if pane.height() >= 2 * INSIDE_HEIGHT { INSIDE_HEIGHT } else { 0 };
-    if spare.max(least) >= INSIDE_HEIGHT / 2 {
-        inside(&mut pane.bottom(spare.max(least)), app);
+    let is_tall = pane.height() >= 2 * INSIDE_HEIGHT;
+    if spare >= INSIDE_HEIGHT / 2 || is_tall {
+        let lines = if is_tall && spare < 2 * INSIDE_HEIGHT / 3 { INSIDE_HEIGHT } else { spare };
+        inside(&mut pane.bottom(lines), app);
         pane.bottom(1);
     }
 }
