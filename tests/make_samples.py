@@ -150,10 +150,11 @@ def replicates(rng: Generator) -> pd.DataFrame:
     """Each donor has a profile of their own, which has nothing to do with the group."""
     donors, repeats, proteins = 30, 4, 24
     donor = np.repeat(range(donors), repeats)
+    is_case = shuffled_flags(rng, 15, 15)[donor]
     levels = rng.normal(10, 1, (donors, proteins))[donor] + rng.normal(0, 0.2, (len(donor), proteins))
     table = pd.DataFrame(levels.round(2), columns=[f"protein_{number + 1:02}" for number in range(proteins)])
     table.insert(0, "sample", [f"D{own + 1:02}_{row % repeats + 1}" for row, own in enumerate(donor)])
-    return table.assign(group=np.where(shuffled_flags(rng, 15, 15)[donor], "case", "control"))
+    return table.assign(group=np.where(is_case, "case", "control"))
 
 
 def embeddings(rng: Generator) -> pd.DataFrame:
