@@ -169,6 +169,8 @@ impl<'a> Dictionary<'a> {
             let time = date::read(level);
             if time.is_none_or(|time| time.day.is_none()) && duration::read(level).is_some() {
                 stats.see_duration(count);
+            } else if time.is_none() && !missing::in_numbers(level) {
+                stats.see_non_date(level, count);
             }
             if let Some(time) = time {
                 stats.see_date(time, count);

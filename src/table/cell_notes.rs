@@ -29,6 +29,7 @@ pub fn notes(columns: &[ColumnReading], marks: DecimalMarks) -> Vec<ReadingNote>
         condense(columns.iter().filter_map(note).collect(), rest)
     };
     let mut notes = each(odd_cells, "more columns have cells read as missing");
+    notes.extend(each(odd_dates, "more date columns have cells read as missing"));
     notes.extend(each(dropped_unit, "more columns had a unit dropped"));
     notes.extend(each(limits, "more columns have values beyond a limit"));
     notes.extend(doubtful_mark(columns, marks));
@@ -68,6 +69,16 @@ fn odd_cells(ColumnReading { column, parser, stats }: &ColumnReading) -> Option<
         name,
         format!("{name} holds {what}, but for {cells} read as missing: {}.", list(quoted, usize::MAX)),
         message!["Mend them in the file, or declare a spelling to mean missing with ", Setting::Na, "."],
+    ))
+}
+
+fn odd_dates(ColumnReading { column, stats, .. }: &ColumnReading) -> Option<ReadingNote> {
+    let (count, example) = stats.non_dates().filter(|_| column.kind == Kind::Date)?;
+    let (name, cells) = (&column.name, counted(count, "cell"));
+    Some(warning(
+        name,
+        format!("{name} holds dates, but for {cells} read as missing, such as {}.", quote(example)),
+        message!["Write them as 2024-01-31, or declare a spelling to mean missing with ", Setting::Na, "."],
     ))
 }
 

@@ -19,6 +19,8 @@ pub struct DecimalMarks {
     separator: Option<Separator>,
     /// It holds further rows, and has the separator that the fit's table had.
     is_saved_as_fitted: bool,
+    /// The cells of some column show another mark than the one with which the fit read it.
+    contradicts_fit: bool,
 }
 
 /// How far a column's mark can be trusted.
@@ -39,13 +41,15 @@ impl DecimalMarks {
         fitted: &ReadSchema,
         columns: impl Iterator<Item = (&'a ColumnParser, MarkVotes)>,
     ) -> Self {
-        let mut votes = MarkVotes::default();
+        let (mut votes, mut contradicts_fit) = (MarkVotes::default(), false);
         for (parser, own) in columns {
             // A column that the model ignores must not change its scores.
             let is_ignored = (fitted.dialect.is_some() || fitted.keeps_every_line)
                 && parser.decided_by != DecidedBy::Caller;
             if !parser.is_text() && !is_ignored {
                 votes.add(own);
+                contradicts_fit |=
+                    own.winner().zip(parser.fitted_mark).is_some_and(|(own, fitted)| own != fitted);
             }
         }
         let separator = separator(&schema.parts[0]);
@@ -55,6 +59,7 @@ impl DecimalMarks {
                 .map(|comma| if comma { DecimalMark::Comma } else { DecimalMark::Point }),
             shown: votes.winner(),
             separator,
+            contradicts_fit,
             is_saved_as_fitted: fitted.dialect.as_ref().is_some_and(|dialect| dialect.separator == separator),
         }
     }
@@ -70,10 +75,12 @@ impl DecimalMarks {
         let (own, customary) = (votes.winner(), customary_mark(self.separator));
         let mark = match (self.chosen, parser.fitted_mark, own.or(self.shown)) {
             (Some(chosen), ..) => chosen,
-            (None, Some(fitted), _) if self.is_saved_as_fitted => match own {
-                Some(own) if own != fitted => return (fitted, MarkCertainty::Contested),
-                _ => fitted,
-            },
+            (None, Some(fitted), _) if self.is_saved_as_fitted => {
+                if self.contradicts_fit && own != Some(fitted) {
+                    return (fitted, MarkCertainty::Contested);
+                }
+                fitted
+            }
             (None, Some(fitted), None) if fitted != customary => return (fitted, MarkCertainty::Contested),
             (None, Some(fitted), None) => fitted,
             (None, None, None) => return (customary, MarkCertainty::Guessed),

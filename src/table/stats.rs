@@ -83,6 +83,9 @@ struct RareStats {
     with_symbol: usize,
     dates: DateStats,
     durations: usize,
+    /// The cells of a text column that are neither dates, durations nor missing, and the first of them.
+    non_dates: usize,
+    first_non_date: Option<String>,
     has_na: bool,
     has_region: bool,
 }
@@ -170,6 +173,17 @@ impl CellStats {
         self.rare.as_ref().map(|rare| rare.dates).unwrap_or_default()
     }
 
+    pub fn see_non_date(&mut self, cell: &str, copies: usize) {
+        let rare = self.rare();
+        rare.non_dates += copies;
+        rare.first_non_date.get_or_insert_with(|| cell.into());
+    }
+
+    pub fn non_dates(&self) -> Option<(usize, &str)> {
+        let rare = self.rare.as_ref()?;
+        Some((rare.non_dates, rare.first_non_date.as_ref()?))
+    }
+
     pub fn see_duration(&mut self, copies: usize) {
         self.rare().durations += copies;
     }
@@ -230,6 +244,8 @@ impl CellStats {
         rare.with_symbol += next.with_symbol;
         rare.dates.merge(next.dates);
         rare.durations += next.durations;
+        rare.non_dates += next.non_dates;
+        rare.first_non_date = rare.first_non_date.take().or(next.first_non_date);
         rare.has_na |= next.has_na;
         rare.has_region |= next.has_region;
     }

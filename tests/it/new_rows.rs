@@ -43,8 +43,10 @@ fn assert_first_row(folder: &Folder, batches: &[&str]) {
 fn the_decimal_mark_is_the_fits() {
     let folder = fitted("u;v;y\n", ';', |row| format!("{}.250;{},5", 1 + row % 9, row * 5 % 17), "-l y");
     assert_first_row(&folder, &["u;v\n1.250;0,5\n", "u;v;version\n1.250;0,5;2.1\n", "u,v\n1250,0.5\n"]);
-    folder.write("new.csv", "u;v\n1.250;0,5\n2.5;1,5\n");
-    assert!(folder.refusal("predict model.json new.csv").contains("--decimal-comma"));
+    for contradiction in ["u;v\n1.250;0,5\n2.5;1,5\n", "u;v\n1.250;0.5\n"] {
+        folder.write("new.csv", contradiction);
+        assert!(folder.refusal("predict model.json new.csv").contains("--decimal-comma"));
+    }
 }
 
 #[test]

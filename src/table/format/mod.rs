@@ -122,10 +122,8 @@ pub fn open(
         }
         _ if head.starts_with(b"\x93NUMPY") => Some(array::open_npy(input.unpacked(task)?)?),
         _ if array::is_safetensors(&head) => Some(array::open_safetensors(input.unpacked(task)?)?),
-        [b'P', b'K', 3, 4, ..] => Some(open_zipped(input.unpacked(task)?, options, new_rows, memory, task)?),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            Some(sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?)
-        }
+        [b'P', b'K', 3, 4, ..] => open_zipped(input.unpacked(task)?, options, new_rows, memory, task)?,
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => sheet::open(input.unpacked(task)?, options, new_rows, memory, task)?,
         _ => {
             foreign::check_binary(&input.name, &head)?;
             open_text(input, options, new_rows, memory, task)?
@@ -145,13 +143,13 @@ fn open_zipped(
     new_rows: Option<&ReadSchema>,
     memory: u64,
     task: &Task,
-) -> Result<OpenFile> {
+) -> Result<Option<OpenFile>> {
     let (name, mut archive) = (&input.name, Archive::zip(&input)?);
     match archive.contents() {
         ZipContents::Workbook => sheet::open(input, options, new_rows, memory, task),
         ZipContents::Arrays => {
             let all: Vec<usize> = (0..archive.paths.len()).collect();
-            array::open_npz(name, &archive.extract(&all, task)?)
+            array::open_npz(name, &archive.extract(&all, task)?).map(Some)
         }
         ZipContents::Pickle => refuse!(Table, "{name} is {}", foreign::PYTORCH),
         ZipContents::Files => refuse!(

@@ -68,7 +68,8 @@ fn holds_the_names(upper: &Record, lower: &Record, rows: &SampleRows) -> bool {
     };
     let distinct = |record: &Record| record.filled().collect::<HashSet<_>>().len();
     // A short title above a header that lacks only the name of its index is no header itself.
-    let lower_suffices = distinct(lower) + 1 >= rows.width && !rows.is_full(upper);
+    let is_title = !rows.is_full(upper) && (0..filled).all(|column| !upper.cell(column).is_empty());
+    let lower_suffices = distinct(lower) + 1 >= rows.width && is_title;
     (distinct(upper) == filled && !adds_to(lower, upper)) || (adds_to(upper, lower) && !lower_suffices)
 }
 

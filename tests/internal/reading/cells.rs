@@ -190,3 +190,10 @@ fn months_are_in_time_order_even_if_the_first_rows_pass_for_numbers() {
     assert!(table.columns[0].kind == Kind::Date && instants[0] < instants[3000]);
     assert_eq!(read(of(',', ["12.2009", "11.2010", "10.5"])).columns[0].kind, Kind::Number);
 }
+
+#[test]
+fn a_word_among_dates_is_quoted() {
+    let dates = |last: &'static str| notes(&read(of(',', vec!["2024-01-31"; 30].into_iter().chain([last]))));
+    assert!(dates("soon").contains("x holds dates, but for 1 cell read as missing, such as 'soon'"));
+    assert_eq!(dates("-"), "");
+}

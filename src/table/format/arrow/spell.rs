@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::lists::ListCells;
 use super::{downcast, numbers};
-use crate::table::cell::number;
+use crate::table::cell::{duration, number};
 
 /// Gives the text of the cell in a row, or `None` if it is missing.
 pub type Speller<'a> = Box<dyn Fn(usize) -> Option<Cow<'a, str>> + 'a>;
@@ -57,7 +57,11 @@ pub fn speller(array: &dyn Array) -> PolarsResult<Speller<'_>> {
             let digits = numbers::digits(array)?;
             Box::new(move |row| Some(decimal(digits.get(row)?, scale).into()))
         }
-        Type::Float16 | Type::Float32 | Type::Float64 | Type::Duration(_) => {
+        Type::Duration(_) => {
+            let seconds = numbers::doubles(array)?;
+            Box::new(move |row| Some(duration::spell(seconds.get(row)?).into()))
+        }
+        Type::Float16 | Type::Float32 | Type::Float64 => {
             let doubles = numbers::doubles(array)?;
             Box::new(move |row| Some(number::spell(doubles.get(row)?).into()))
         }

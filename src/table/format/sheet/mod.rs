@@ -31,17 +31,21 @@ struct Worksheet {
     file_size: u64,
 }
 
+/// `None` for an empty batch of rows to classify.
 pub fn open(
     input: Input,
     options: &ReadOptions,
     fitted: Option<&ReadSchema>,
     memory: u64,
     task: &Task,
-) -> Result<OpenFile> {
+) -> Result<Option<OpenFile>> {
     let ChosenSheet { name, cells, tables } =
         guarded(&input, || choose(&input, options, fitted, memory, task))?;
     let sample = cells.records(options.skip_rows.unwrap_or(0).saturating_add(1), SAMPLE_ROWS);
     let Some(mut layout) = TableLayout::find(&sample, options, fitted) else {
+        if fitted.is_some_and(|fitted| fitted.keeps_every_line) {
+            return Ok(None);
+        }
         refuse!(Table, "sheet '{name}' of {} is empty", input.name);
     };
     let mut inferred = layout.inferred(&sample);
@@ -77,7 +81,7 @@ pub fn open(
     (reading.sheets, reading.resolved.sheet) = (tables, Some(name));
     let (names, skipped) = (layout.names.clone(), layout.skipped.clone());
     let sheet = Worksheet { cells, layout, lines, file_size: input.size };
-    Ok(OpenFile { skipped, ..OpenFile::new("workbook", names, inferred, reading, sheet) })
+    Ok(Some(OpenFile { skipped, ..OpenFile::new("workbook", names, inferred, reading, sheet) }))
 }
 
 impl FormatReader for Worksheet {
