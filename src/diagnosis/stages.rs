@@ -126,7 +126,7 @@ fn compare(
             scores: &fitted.scores,
         },
         seed: fitted.seed,
-        memory: Session::spare_memory(&fitted),
+        budget: Session::budget_beside(&fitted)?,
     };
     // If all that is held out is copies, there is nothing to compare on.
     let originals =

@@ -231,12 +231,7 @@ fn bigger_model(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
         (Some(BiggerModel::Unlikely), Some(reason)) => answer(question, "UNLIKELY", Emphasis::Strong, reason),
         (Some(BiggerModel::Unclear), Some(reason)) => answer(question, "UNCLEAR", Emphasis::Strong, reason),
         _ if diagnosis.pending.contains(&Stage::Models) => answer(question, "", Emphasis::Faint, "Checking…"),
-        _ => match diagnosis.comparison.as_ref().and_then(|comparison| comparison.obstacle()) {
-            Some(reason) => {
-                answer(question, "", Emphasis::Plain, format!("No other model was tried: {reason}."))
-            }
-            None => answer(question, "", Emphasis::Faint, "No other model was tried."),
-        },
+        _ => answer(question, "", Emphasis::Faint, "No other model was tried."),
     }]
 }
 

@@ -149,10 +149,10 @@ impl<'a> ProbeData<'a> {
         Points::of(&Vec::from_iter((0..self.width()).map(feature)), reference)
     }
 
-    /// Fisher's axes take up to half of the `most` inputs, if the features do not all fit.
+    /// Fisher's axes take up to three quarters of the `most` inputs, if the features do not all fit.
     fn axes_among(&self, most: usize) -> usize {
         let available = self.fisher_axes.iter().map(Mat::ncols).max().unwrap_or(0);
-        if self.width() > most { available.min(most / 2) } else { 0 }
+        if self.width() > most { available.min(most * 3 / 4) } else { 0 }
     }
 
     pub fn screened(&self, split: &SplitRows<'_>, most: usize) -> Screened {

@@ -1,17 +1,15 @@
 //! How many rows the probes take, and the memory that they need for those.
 //!
 //! The figures must not depend on the budget, so a small one never shrinks the sample. It leaves the probes fewer
-//! threads, or none.
+//! threads, or refuses them.
 
-use super::skip::SkipReason;
+use crate::Result;
+use crate::budget::Budget;
 use crate::matrix::{EXACT_ROWS, RowSource};
 
 /// A broad table's sample has fewer rows, to stay within this many numbers, but not fewer than `LEAST_ROWS`.
 const MOST_CELLS: usize = 32_000_000;
 const LEAST_ROWS: usize = 2000;
-
-/// The probes may take this much under any budget, since the program itself takes about as much.
-const ALWAYS_AFFORDABLE: usize = 48 << 20;
 
 /// A sampled number is kept as an f64, as a bin and as a coordinate.
 const BYTES_PER_CELL: usize = size_of::<f64>() + size_of::<u8>() + size_of::<f32>();
@@ -51,27 +49,25 @@ impl Footprint {
         }
     }
 
-    /// How many threads may run probes within `memory` bytes.
-    pub fn threads(self, memory: u64) -> Result<usize, SkipReason> {
-        let (memory, needed) = (ALWAYS_AFFORDABLE.max(memory as usize), self.shared + self.working);
-        if needed > memory {
-            return Err(SkipReason::OverBudget { megabytes: needed.div_ceil(1 << 20) });
-        }
+    /// How many threads may run probes within the budget.
+    pub fn threads(self, budget: Budget) -> Result<usize> {
+        let (work, parts) = (|| "trying bigger models".into(), "columns or classes, leave the probes out");
+        let spare = budget.take(self.shared + self.working, work, parts)?.spare() as usize;
         // A thread that waits for another takes up a second probe meanwhile.
-        Ok(((memory - self.shared) / (2 * self.working)).max(1))
+        Ok(((self.working + spare) / (2 * self.working)).max(1))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::budget::TableSize;
 
     #[test]
-    fn a_small_budget_leaves_fewer_threads_and_then_none() {
-        let threads =
-            |megabytes: u64| Footprint { shared: 100 << 20, working: 50 << 20 }.threads(megabytes << 20);
+    fn a_small_budget_leaves_fewer_threads_and_then_refuses() {
+        let footprint = Footprint { shared: 100 << 20, working: 50 << 20 };
+        let threads = |megabytes: u64| footprint.threads(Budget::new(megabytes << 20, TableSize::default()));
         assert_eq!([500, 299, 150].map(threads), [Ok(4), Ok(1), Ok(1)]);
-        assert_eq!(threads(149), Err(SkipReason::OverBudget { megabytes: 150 }));
-        assert_eq!(Footprint { shared: 1 << 20, working: 20 << 20 }.threads(0), Ok(1));
+        assert!(threads(149).unwrap_err().to_string().contains("about 150 MB"));
     }
 }

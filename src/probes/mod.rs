@@ -39,6 +39,7 @@ pub use self::result::*;
 use self::skip::ProbeError;
 pub use self::skip::SkipReason;
 
+use crate::budget::Budget;
 use crate::matrix::{Features, RowSource, Sample};
 use crate::{Error, Result, Task};
 
@@ -52,8 +53,8 @@ pub(crate) struct Contest<'a> {
     pub features: &'a Features,
     pub headline: ScoredFits<'a>,
     pub seed: u64,
-    /// The bytes that the probes may take.
-    pub memory: u64,
+    /// What is left of the memory budget beside that fit.
+    pub budget: Budget,
 }
 
 type Update<'a> = &'a mut (dyn FnMut(&Comparison) + Send);
@@ -66,13 +67,7 @@ pub(crate) fn compare(
     task: &Task,
     update: Update<'_>,
 ) -> Result<Option<Comparison>> {
-    let threads = match Footprint::of(contest.table).threads(contest.memory) {
-        Ok(threads) => threads,
-        Err(reason) => {
-            let probes = vec![Probe { kind: ProbeKind::Fisher, outcome: Outcome::Skipped(reason) }];
-            return Ok(Some(Comparison { probes, ..Comparison::default() }));
-        }
-    };
+    let threads = Footprint::of(contest.table).threads(contest.budget)?;
     let sample = Sample::of(contest.table, footprint::sample_size(contest.table), contest.seed)?;
     let Some(sample) = usable(sample)? else { return Ok(None) };
     let run = || run_ladder(contest, sample, task, update).map(Some);

@@ -100,7 +100,7 @@ pub struct Comparison {
     pub sampled: bool,
     /// The test rows among them, if one split stood in for all the folds to save time.
     pub single_split_rows: Option<usize>,
-    /// In ladder order, Fisher first. Fisher stands alone if the memory budget allowed no probe.
+    /// In ladder order, Fisher first.
     pub probes: Vec<Probe>,
     /// `None` until every probe has finished, and for good if no row can be held out.
     pub forecast: Option<Forecast>,
@@ -109,14 +109,6 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Why no probe could run, if none could.
-    pub fn obstacle(&self) -> Option<&SkipReason> {
-        match &self.probes.first()?.outcome {
-            Outcome::Skipped(reason) => Some(reason),
-            _ => None,
-        }
-    }
-
     /// The figures of a probe, if it has finished.
     pub fn figures(&self, kind: ProbeKind) -> Option<&ProbeFigures> {
         match &self.probes.iter().find(|probe| probe.kind == kind)?.outcome {

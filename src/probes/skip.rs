@@ -29,12 +29,6 @@ pub enum SkipReason {
     /// There would be too many pairs of classes to fit each.
     #[error("there are too many pairs of classes")]
     TooManyClasses,
-    /// The sample and one probe at a time would not fit in the probes' share of the memory budget.
-    #[error("the probes need {megabytes} MB, which is more than their half of the memory budget")]
-    OverBudget {
-        /// What they need.
-        megabytes: usize,
-    },
     /// A fit that the probe is built on refused its rows.
     #[error("{0}")]
     Refused(Error),

@@ -46,6 +46,10 @@ fn settings() -> FitSettings {
     FitSettings::among(vec![0.0, 0.01, 1.0])
 }
 
+fn budget(megabytes: u64) -> Budget {
+    Budget::new(megabytes << 20, crate::budget::TableSize::default())
+}
+
 fn run_with(sample: &Sample, settings: &FitSettings) -> Comparison {
     run_on(sample, FeatureKind::Continuous, settings, &Task::default(), &mut |_| {}).unwrap()
 }
@@ -62,7 +66,12 @@ fn run_on(
     let scores = fisher::NestedScores::of(&sample.versioned(), &fits, task)?;
     let headline = ScoredFits { assignment: &sample.assignment, fits: &fits, scores: &scores };
     let (table, features) = (&sample.versioned(), &features(sample, kind));
-    run_ladder(Contest { table, features, headline, seed: 0, memory: u64::MAX }, sample.clone(), task, update)
+    run_ladder(
+        Contest { table, features, headline, seed: 0, budget: budget(1000) },
+        sample.clone(),
+        task,
+        update,
+    )
 }
 
 /// The held-out balanced accuracy and the detail of one probe.
@@ -411,7 +420,7 @@ fn a_single_split_takes_over_the_headlines_fit_and_tests_only_its_rows() {
 }
 
 #[test]
-fn probes_that_exceed_the_memory_budget_say_so_before_they_take_a_sample() {
+fn probes_that_exceed_the_memory_budget_are_refused_before_they_take_a_sample() {
     let (sample, task) = (gaussians(60, 2, 2, 1.0), Task::default());
     let fits = fisher::NestedFits::of(&sample.matrix(), &settings(), &task).unwrap();
     let scores = fisher::NestedScores::of(&sample.matrix(), &fits, &task).unwrap();
@@ -423,9 +432,18 @@ fn probes_that_exceed_the_memory_budget_say_so_before_they_take_a_sample() {
     };
     let headline = ScoredFits { assignment: &sample.assignment, fits: &fits, scores: &scores };
     let contest =
-        Contest { table: &broad, features: &Features::default(), headline, seed: 0, memory: 100 << 20 };
-    let comparison = compare(contest, |sample| Ok(Some(sample)), &task, &mut |_| {}).unwrap().unwrap();
-    assert!(
-        matches!(comparison.obstacle(), Some(SkipReason::OverBudget { .. })) && comparison.forecast.is_none()
-    );
+        Contest { table: &broad, features: &Features::default(), headline, seed: 0, budget: budget(100) };
+    let outcome = compare(contest, |sample| Ok(Some(sample)), &task, &mut |_| {});
+    assert!(matches!(outcome, Err(Error::Memory(_))), "{outcome:?}");
+}
+
+#[test]
+fn pairs_are_not_tried_on_too_few_features_to_tell_many_classes_apart() {
+    let sample = gaussians(200, 40, 40, 1.0);
+    let (features, task, settings) =
+        (features(&sample, FeatureKind::Continuous), Task::default(), settings());
+    let rung =
+        ladder::probes_for(&sample, &settings).into_iter().find(|rung| rung.kind == ProbeKind::OneAgainstOne);
+    let outcome = (rung.unwrap().held_out)(&ProbeData::of(&sample, &features, &settings, 0, &task).unwrap());
+    assert!(matches!(outcome, Err(ProbeError::Skip(SkipReason::TooManyClasses))));
 }

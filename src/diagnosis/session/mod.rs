@@ -110,10 +110,9 @@ impl Session {
         Ok(Self { table: Arc::new(table), options, label, against, memory, cache: Mutex::default() })
     }
 
-    /// The bytes that a later stage may take beside a fit.
-    pub(super) fn spare_memory(fitted: &Fitted) -> u64 {
-        let lambdas = fitted.fits.settings.lambdas.len();
-        memory::after_fit(&fitted.dataset, lambdas).map_or(0, Budget::spare)
+    /// The budget that is left for a later stage beside a fit.
+    pub(super) fn budget_beside(fitted: &Fitted) -> Result<Budget> {
+        memory::after_fit(&fitted.dataset, fitted.fits.settings.lambdas.len())
     }
 
     /// A session on some rows of the table, which ascend.

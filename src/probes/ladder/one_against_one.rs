@@ -17,15 +17,12 @@ const SHRINKAGES: [Shrinkage; 3] =
 
 pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     let classes = data.assignment.classes;
-    if classes > MOST_CLASSES {
+    let most = affordable(classes.max(classes * classes / PAIR_DISCOUNT));
+    // K classes may differ in K − 1 directions. On fewer, a loss to Fisher would say nothing about the model.
+    if classes > MOST_CLASSES || most < data.width().min(classes - 1) {
         return Err(super::SkipReason::TooManyClasses.into());
     }
-    class_moments::held_out(
-        data,
-        affordable(classes.max(classes * classes / PAIR_DISCOUNT)),
-        &SHRINKAGES,
-        scores,
-    )
+    class_moments::held_out(data, most, &SHRINKAGES, scores)
 }
 
 /// A class scores its worst log odds against any other, so one that wins every duel comes first.
