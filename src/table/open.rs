@@ -6,7 +6,7 @@ use std::path::Path;
 use super::join::{Join, Unmatched};
 use super::load::load;
 use super::schema::{Schema, name_arrays_as_fitted, open_files, table_name};
-use super::turn::{Turn, label_row};
+use super::turn::{Turn, has_classes_in_a_line};
 use super::{ReadAs, ReadOptions, ReadSchema, Source, Table};
 use crate::error::refuse;
 use crate::message::message;
@@ -41,9 +41,12 @@ pub fn read_for_label(
     let reader = TableReader { sources, options, new_rows: None, memory, task };
     let mut read_schema = ReadSchema::default();
     let (mut schemas, mut table) = reader.read(&read_schema, label)?;
-    if let (None, Some(name)) = (label, label_row(&table)?) {
+    // The label may be a condition, so any column's name within it counts.
+    let has_label = label.is_some_and(|label| table.names().any(|name| label.contains(name)));
+    if !has_label && !table.reading.resolved.transpose && has_classes_in_a_line(&table)? {
         drop(table);
-        (schemas, table) = reader.read(&read_schema, Some(&name))?;
+        let options = &ReadOptions { transpose: true, ..options.clone() };
+        (schemas, table) = TableReader { options, ..reader }.read(&read_schema, label)?;
     }
     if let (Some(why), [only]) = (&table.reading.left_out, &table.columns[..]) {
         refuse!(Table, "{} has no column that can be read but '{}'. {why}", table.name, only.name);
@@ -122,7 +125,7 @@ impl TableReader<'_> {
         };
         first.notes.clone_from(&notes);
         let mut tables = self.load_each(&schemas, read_schema)?;
-        let turns = Turn::needed(&schemas, &tables, options.transpose, row_name)?;
+        let turns = Turn::needed(&schemas, &tables, options.transpose, row_name, self.unmatched())?;
         if turns.iter().any(Option::is_some) {
             let mut parts = Vec::new();
             for ((schema, mut table), turn) in schemas.into_iter().zip(tables).zip(turns) {
@@ -170,11 +173,16 @@ impl TableReader<'_> {
         Ok(table)
     }
 
+    fn unmatched(&self) -> Unmatched {
+        if self.new_rows.is_some() { Unmatched::Keep } else { Unmatched::Drop }
+    }
+
     fn join(&self, tables: Vec<Table>) -> Result<Table> {
-        let unmatched = if self.new_rows.is_some() { Unmatched::Keep } else { Unmatched::Drop };
         let is_archive =
             tables.iter().all(|table| table.reading.facts.iter().any(|(fact, _)| *fact == "archive"));
-        let joined = Join { on: self.options.on.as_deref(), unmatched, memory: self.memory }.all(tables);
+        let joined =
+            Join { on: self.options.on.as_deref(), unmatched: self.unmatched(), memory: self.memory }
+                .all(tables);
         joined.map_err(|error| match error {
             Error::Table(why) if is_archive => Error::Table(
                 why.then(message!["; to read one file of an archive, name it with ", Setting::Sheet]),

@@ -22,6 +22,9 @@ pub struct ReadSchema {
     /// The rows are to be classified, so each line must keep its place, whatever it looks like.
     #[serde(skip)]
     pub(super) keeps_every_line: bool,
+    /// The fit's label, which a test set must have too.
+    #[serde(skip)]
+    pub(super) label: String,
 }
 
 /// How the fit's table was written.
@@ -67,7 +70,7 @@ impl ReadSchema {
         };
         let headerless =
             (reading.resolved.header == Some(false)).then_some(Headerless { width, ends_with_label });
-        Self { columns, headerless, dialect: Some(dialect), keeps_every_line: false }
+        Self { columns, headerless, dialect: Some(dialect), keeps_every_line: false, label: label.into() }
     }
 
     /// For rows that are to be classified.

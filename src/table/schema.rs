@@ -94,8 +94,8 @@ fn add_omitted_columns(parts: &mut [PartFile], new_rows: Option<&ReadSchema>) {
     }
     let mut all = own.concat();
     let fitted: Vec<String> = new_rows.iter().flat_map(|fitted| fitted.columns.keys().cloned()).collect();
-    // A file with none of the fit's columns is the wrong file.
-    if !lower(&fitted).is_disjoint(&lower(&all)) {
+    // A file with keys, but none of the fit's columns is the wrong file.
+    if all.is_empty() || !lower(&fitted).is_disjoint(&lower(&all)) {
         all.extend(fitted);
     }
     for (part, own) in parts.iter_mut().zip(&own) {
@@ -106,7 +106,8 @@ fn add_omitted_columns(parts: &mut [PartFile], new_rows: Option<&ReadSchema>) {
 }
 
 /// An array is named after its file, and new rows come in another file. So an array that the fit does not know stands
-/// for the fit's vector column, if just one is left that no file has.
+/// for the fit's vector column, if just one is left that no file has. In a test set, one with a single
+/// value for each row stands for the label.
 pub fn name_arrays_as_fitted(parts: &mut [PartFile], fitted: &ReadSchema) {
     let is_absent = |name: &String| parts.iter().all(|part| !part.file.names.contains(name));
     let absent: Vec<(&String, usize)> = (fitted.columns.iter())
@@ -115,13 +116,18 @@ pub fn name_arrays_as_fitted(parts: &mut [PartFile], fitted: &ReadSchema) {
             _ => None,
         })
         .collect();
-    for file in parts.iter_mut().map(|part| &mut part.file).filter(|file| file.is_named_after_file) {
-        let Some(width) = file.inferred[0].parser.vector_width() else { continue };
+    let mut label =
+        Some(&fitted.label).filter(|label| !label.is_empty() && !fitted.keeps_every_line && is_absent(label));
+    let is_unknown =
+        |file: &&mut OpenFile| file.is_named_after_file && !fitted.columns.contains_key(&file.names[0]);
+    for file in parts.iter_mut().map(|part| &mut part.file).filter(is_unknown) {
+        let Some(width) = file.inferred[0].parser.vector_width() else {
+            file.names[0] = label.take().unwrap_or(&file.names[0]).clone();
+            continue;
+        };
         // A lone vector of another width is taken too, so that the refusal names the widths.
         let mut suitable = absent.iter().filter(|&&(_, own)| own == width || absent.len() == 1);
-        if let (Some((name, _)), None) = (suitable.next(), suitable.next())
-            && !fitted.columns.contains_key(&file.names[0])
-        {
+        if let (Some((name, _)), None) = (suitable.next(), suitable.next()) {
             file.names[0].clone_from(name);
         }
     }

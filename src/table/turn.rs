@@ -3,17 +3,21 @@
 use foldhash::{HashMap, HashSet};
 
 use super::format::TurnedTable;
+use super::join::Unmatched;
 use super::keys::{self, Key};
 use super::reading::NAMES_LISTED;
 use super::schema::{PartFile, Schema};
 use super::skipped::SkipReason;
-use super::{Kind, ReadSchema, ReadingNote, Table, limits};
+use super::{Column, Kind, ReadSchema, ReadingNote, Table, limits};
 use crate::error::refuse;
 use crate::text::{count, counted, list};
 use crate::{Result, names};
 
 /// The name of the column that the header becomes, unless it has a better one.
 const SAMPLE_COLUMN: &str = "sample";
+/// The names of numbers that describe a gene and are no sample, as in featureCounts' and cBioPortal's tables.
+const ROW_DESCRIPTIONS: [&str; 8] =
+    ["chr", "start", "end", "length", "genelength", "position", "geneid", "entrezgeneid"];
 /// A line is one of classes only if they recur, with this many samples each on average.
 const SAMPLES_PER_CLASS: usize = 3;
 /// A column with fewer distinct numbers could be a label.
@@ -39,13 +43,14 @@ impl Turn {
         tables: &[Table],
         asked: bool,
         row_name: Option<&str>,
+        unmatched: Unmatched,
     ) -> Result<Vec<Option<Self>>> {
         let is_column =
             |name: &str| tables.iter().any(|table| names::position(table.names(), name).is_some());
         let mut turns = Vec::new();
         for (at, (schema, table)) in schemas.iter().zip(tables).enumerate() {
             let others = tables[..at].iter().chain(&tables[at + 1..]);
-            let mut turn = Self::to_match_keys(table, others, asked)?;
+            let mut turn = Self::to_match_keys(table, others, asked, unmatched)?;
             if let (None, Some(name)) = (&turn, row_name)
                 && (is_header_of_classes(schema, name) || (!is_column(name) && names_a_row(table, name)?))
             {
@@ -67,7 +72,7 @@ impl Turn {
         let row_names = Some(row_names_of(table)).filter(|at| has_header || !is_number(at));
         let mut samples: Vec<usize> = (0..table.columns.len()).filter(|&at| Some(at) != row_names).collect();
         if 2 * samples.iter().filter(|at| is_number(at)).count() > samples.len() {
-            samples.retain(|&at| table.columns[at].mostly_numbers);
+            samples.retain(|&at| could_be_sample(&table.columns[at]));
         }
         let corner = &table.columns[0].name;
         let key = if is_header_of_classes(schema, corner) { corner } else { SAMPLE_COLUMN };
@@ -78,6 +83,7 @@ impl Turn {
         table: &Table,
         others: impl Iterator<Item = &'a Table>,
         asked: bool,
+        unmatched: Unmatched,
     ) -> Result<Option<Self>> {
         // A key and one other column could match by chance. A sample sheet has no more rows than a header has names.
         for other in others.filter(|other| table.columns.len() > 2 && other.rows() <= limits::COLUMNS) {
@@ -91,10 +97,16 @@ impl Turn {
                     || (header == keys && table.rows() != other.rows());
                 if is_sure && keys::overlap(&header, &keys) {
                     let is_sample = |&at: &usize| keys.contains(&Key::of(&table.columns[at].name));
+                    let is_kept = |&at: &usize| {
+                        is_sample(&at)
+                            || (unmatched == Unmatched::Keep
+                                && at != row_names
+                                && could_be_sample(&table.columns[at]))
+                    };
                     return Ok(Some(Self {
                         row_names: Some(row_names).filter(|at| !is_sample(at)),
                         key: other.columns[column].name.clone(),
-                        samples: (0..table.columns.len()).filter(is_sample).collect(),
+                        samples: (0..table.columns.len()).filter(is_kept).collect(),
                         partner: Some(other.parts[0].clone()),
                     }));
                 }
@@ -183,43 +195,52 @@ impl Turn {
             return;
         }
         let because = match &self.partner {
-            Some(partner) => format!("no partner in {partner}"),
-            None => "no numbers".into(),
+            Some(partner) => format!("had no partner in {partner}"),
+            None => "seemed to describe its rows".into(),
         };
         let columns = counted(left_out.len(), "column");
         let names = list(left_out.iter().map(|&at| &table.columns[at].name), NAMES_LISTED);
-        let message = format!("{columns} of {name} had {because}, and could not be used: {names}.");
+        let message = format!("{columns} of {name} {because}, and could not be used: {names}.");
         reading.notes.push(ReadingNote {
-            // Numbers that describe the rows, such as a gene's length, stand before the samples.
-            serious: left_out.iter().any(|&at| at > self.samples[0] && table.columns[at].mostly_numbers),
+            serious: left_out.iter().any(|&at| could_be_sample(&table.columns[at])),
             ..ReadingNote::remark(message, "Check that none of them is a sample.")
         });
     }
+}
+
+fn could_be_sample(column: &Column) -> bool {
+    let name = column.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    column.mostly_numbers && !ROW_DESCRIPTIONS.contains(&&*name)
 }
 
 fn row_names_of(table: &Table) -> usize {
     table.index_column().unwrap_or(0)
 }
 
-/// The name of a line of classes under the header, if the table has only measurements in its columns and so could
-/// have no label there. A line of units may look the same, but then some column holds the classes.
-pub fn label_row(table: &Table) -> Result<Option<String>> {
+/// Whether a table's classes run along a line, while its columns hold only measurements and so no label. A line of
+/// units may look like one of classes, but then some column holds the label.
+pub fn has_classes_in_a_line(table: &Table) -> Result<bool> {
+    let samples = table.columns.get(1..).unwrap_or_default();
     let holds_classes = |cells: &[String]| {
         let classes: HashSet<&String> = cells.iter().collect();
         classes.len() > 1
             && classes.len() * SAMPLES_PER_CLASS <= cells.len()
             && !cells.contains(&String::new())
     };
-    let mut lines = table.reading.subheadings.iter().filter_map(|line| line.split_first());
-    let Some((name, _)) = lines.find(|(name, cells)| !name.is_empty() && holds_classes(cells)) else {
-        return Ok(None);
-    };
-    for column in 1..table.columns.len() {
-        if table.columns[column].kind != Kind::Number || table.distinct(column)? < FEWEST_MEASURED_VALUES {
-            return Ok(None);
+    // The line stands under the header, or is the one word in each column of numbers.
+    let only_word =
+        |column: &Column| column.odd_cells.first().filter(|_| column.profile.missing == 1).cloned();
+    let words: Option<Vec<String>> = samples.iter().map(only_word).collect();
+    let subheadings = table.reading.subheadings.iter().filter_map(|line| line.get(1..));
+    if !subheadings.chain(words.as_deref()).any(holds_classes) {
+        return Ok(false);
+    }
+    for (column, at) in samples.iter().zip(1..) {
+        if column.kind != Kind::Number || table.distinct(at)? < FEWEST_MEASURED_VALUES {
+            return Ok(false);
         }
     }
-    Ok(Some(name.clone()))
+    Ok(true)
 }
 
 /// Whether exactly one row starts with `name`. A class that the user gave in place of its column would start many.

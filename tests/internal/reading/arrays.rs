@@ -60,6 +60,12 @@ fn an_array_of_new_rows_stands_for_the_fitted_vector() {
     let further =
         |file| table::read_further(&[named("new.npy", file)], &options, &fitted, MEMORY, &Task::default());
     assert_eq!(names(&further(matrix()).unwrap()), "train");
+    let fitted = ReadSchema::of(&read_all(&[named("train.npy", matrix())], &options).unwrap(), 0..1, "y");
+    let test = [named("X_test.npy", matrix()), named("y_test.npy", npy("|u1", "(2,)", false, &[0, 1]))];
+    assert_eq!(
+        names(&table::read_further(&test, &options, &fitted, MEMORY, &Task::default()).unwrap()),
+        "train,y"
+    );
     let narrow = further(npy("<f4", "(1, 2)", false, &[0; 8])).unwrap_err().to_string();
     assert!(narrow.contains("has length 2 where 3"), "{narrow}");
 }

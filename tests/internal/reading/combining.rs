@@ -142,6 +142,24 @@ fn a_line_of_classes_turns_its_table_unless_a_column_could_be_the_label() {
         fact(&combined(&[&format!("id,A,B,C,D,E,F\nkind,mg,mg,mg,kg,kg,kg\n{rows}")]), "turned").is_some()
     };
     assert!(is_turned(|row| row) && !is_turned(|row| row % 2));
+    let rows: String = (0..30).map(|row| format!("g{row}{}\n", format!(",{row}.5").repeat(6))).collect();
+    let file = format!("id,A,B,C,D,E,F\n{rows}kind,x,x,x,y,y,y\n");
+    for (label, is_turned) in [(None, true), (Some("kind=x"), true), (Some("A>3"), false)] {
+        let table = combine(&[&file], &ReadOptions::default(), label).unwrap();
+        assert_eq!(fact(&table, "turned").is_some(), is_turned, "{label:?}");
+    }
+}
+
+#[test]
+fn every_new_sample_is_kept_and_a_genes_length_is_none() {
+    let options = ReadOptions::default();
+    let fitted =
+        table::ReadSchema::of(&combined(&["gene,S1,S2,S3\ng1,1,2,3\ng2,4,5,6\n", SHEET]), 1..3, "tissue");
+    let counts = named("new", "gene,Length,S1,S2,S9\ng1,900,1,2,3\ng2,800,4,5,6\n");
+    for sources in [vec![counts.clone()], vec![counts, named("sheet", SHEET)]] {
+        let table = table::read_further(&sources, &options, &fitted, MEMORY, &Task::default()).unwrap();
+        assert_eq!(column(&table, "g1"), ["1", "2", "3"]);
+    }
 }
 
 #[test]

@@ -113,4 +113,6 @@ fn a_key_that_new_json_records_lack_is_missing() {
             table::read_further(&[source(batch)], &options, &fitted, MEMORY, &Task::default()).unwrap();
         assert_eq!((names(&table), cells(&table).concat().join(",")), ("a,k,b".into(), "1.5,2,".into()));
     }
+    let table = table::read_further(&[source("{}")], &options, &fitted, MEMORY, &Task::default()).unwrap();
+    assert_eq!(cells(&table), [["", "", ""]]);
 }

@@ -14,6 +14,8 @@ const MOST_VALUES: usize = 1 << 20;
 pub struct RecordKeys {
     pub keys: Vec<RecordKey>,
     places: HashMap<String, usize>,
+    /// Even an empty record is a row.
+    pub has_records: bool,
 }
 
 pub struct RecordKey {
@@ -30,6 +32,7 @@ impl RecordKeys {
         for line in text.lines() {
             cells.clear();
             if walk(line, &mut |key, cell| cells.push((found.place(key), cell))).is_ok() {
+                found.has_records = true;
                 cells.drain(..).for_each(|(place, cell)| found.add(place, cell));
             }
         }
@@ -38,6 +41,7 @@ impl RecordKeys {
 
     /// Adds the keys of the lines that follow.
     pub fn merge(&mut self, next: Self) {
+        self.has_records |= next.has_records;
         for key in next.keys.into_iter().filter(|key| key.is_in_record) {
             let place = self.place(&key.name);
             self.keys[place].is_in_record = true;

@@ -74,11 +74,11 @@ fn lines(
         found.merge(next);
         limits::check_columns(&text.input.name, found.keys.len())
     })?;
-    let typed = |RecordKey { name, values, .. }| (name, infer_type(values.iter().cloned()));
-    let (names, inferred): (Vec<String>, _) = found.columns().into_iter().map(typed).unzip();
-    if names.is_empty() {
+    if !found.has_records {
         return Ok(None);
     }
+    let typed = |RecordKey { name, values, .. }| (name, infer_type(values.iter().cloned()));
+    let (names, inferred): (Vec<String>, _) = found.columns().into_iter().map(typed).unzip();
     let lines = JsonLines { text, columns: names.iter().cloned().zip(0..).collect() };
     let opened = OpenFile::new(format, names, inferred, reading, lines);
     Ok(Some(OpenFile {
@@ -90,7 +90,7 @@ fn lines(
 
 impl FormatReader for JsonLines {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, task: &'a Task) -> Result<ReadJobs<'a>> {
-        let pieces = self.text.lines(1, parsers.len(), Some(task))?;
+        let pieces = self.text.lines(1, parsers.len().max(1), Some(task))?;
         Ok(Box::new(pieces.map(move |piece| {
             let (piece, parsers) = (piece?, parsers.clone());
             Ok(Box::new(move || self.read(&piece, &parsers)) as ReadJob)
