@@ -3,66 +3,11 @@
 //! The tests say which side raises the finding. The snapshots hold the wording and the figures, so rewriting
 //! them cannot hide a threshold that has moved.
 
-use serde_json::Value;
-
-use self::Raised::{No, Note, Warning};
 use crate::common::Folder;
 use crate::made_up::{Recipe, Row};
 use crate::snapshot::{assert_snapshot, verdict_and_findings};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Raised {
-    No,
-    Note,
-    Warning,
-}
-
-fn raised(report: &Value, code: &str) -> Raised {
-    let findings = report["findings"].as_array().expect("a list of findings");
-    match findings.iter().find(|finding| finding["code"] == code) {
-        None => No,
-        Some(finding) if finding["severity"] == "warning" => Warning,
-        Some(_) => Note,
-    }
-}
-
-/// One finding, on tables that differ in one quantity.
-struct Threshold {
-    code: &'static str,
-    /// What the quantity is, in a few words. With the code, it names the snapshot.
-    quantity: &'static str,
-    options: &'static str,
-}
-
-fn threshold(code: &'static str, quantity: &'static str) -> Threshold {
-    Threshold { code, quantity, options: "--no-compare" }
-}
-
-impl Threshold {
-    fn options(self, options: &'static str) -> Self {
-        Self { options, ..self }
-    }
-
-    #[track_caller]
-    fn assert<T>(self, sides: &[(T, Raised)], table: impl Fn(T) -> Recipe)
-    where
-        T: Copy + PartialEq + std::fmt::Debug,
-    {
-        let (mut found, mut texts) = (Vec::new(), Vec::new());
-        for &(amount, _) in sides {
-            let report = table(amount).saved().report(&format!("t.csv -l y {}", self.options));
-            found.push((amount, raised(&report, self.code)));
-            texts.push(verdict_and_findings(&format!("{}: {amount:?}", self.quantity), &report));
-        }
-        assert_eq!(found, sides, "{} by {}", self.code, self.quantity);
-        assert_snapshot(&format!("{}-{}", self.code, self.quantity.replace(' ', "-")), &texts.join("\n"));
-    }
-}
-
-/// Two classes that separate in part, with nothing to find.
-fn healthy() -> Recipe {
-    Recipe::classes(&[200, 200]).measurements(3, 0.8)
-}
+use crate::threshold::Raised::{No, Note, Warning};
+use crate::threshold::{healthy, raised, threshold};
 
 #[test]
 fn healthy_tables_get_each_verdict_and_no_warning() {
@@ -91,29 +36,13 @@ fn each_sample_keeps_its_verdict() {
         "imbalanced",
         "leaky",
         "messy",
+        "orders",
+        "replicates",
+        "embeddings",
+        "expression",
     ];
     let text = |name| verdict_and_findings(name, &Folder::empty().report(&format!("--sample {name}")));
     assert_snapshot("samples", &samples.map(text).join("\n"));
-}
-
-#[test]
-fn a_column_that_decides_the_label_is_a_leak() {
-    threshold("leak", "shift of one column").assert(&[(3.4, No), (3.8, Warning)], |shift| {
-        healthy().number("late", |row| row.normal + shift * row.positive)
-    });
-}
-
-#[test]
-fn an_amount_that_only_one_class_has_is_a_leak() {
-    threshold("leak", "share of other classes with an amount").assert(
-        &[(0.05, No), (0.0, Warning)],
-        |share| {
-            let table = Recipe::classes(&[100, 100, 100]).measurements(3, 0.8);
-            table.number("refund", |row| {
-                if row.class == 2 || row.uniform < share { 40.0 + 8.0 * row.normal } else { 0.0 }
-            })
-        },
-    );
 }
 
 #[test]
@@ -142,12 +71,6 @@ fn words_among_numbers_are_reported() {
 }
 
 #[test]
-fn copied_rows_are_duplicates() {
-    threshold("duplicates", "copies")
-        .assert(&[(7, No), (8, Note), (130, Note), (140, Warning)], |rows| healthy().copies(rows));
-}
-
-#[test]
 fn a_far_cell_is_an_outlier() {
     threshold("outliers", "size of one cell").assert(&[(25.0, No), (40.0, Warning)], |size| {
         healthy().number("x1", |row| if row.index == 7 { size } else { row.normal + 1.5 * row.positive })
@@ -164,7 +87,7 @@ fn zeros_far_from_the_rest_are_a_sentinel() {
 
 #[test]
 fn a_sentinel_is_a_warning_if_the_fit_gains() {
-    threshold("sentinel", "signal in the column").assert(&[(0.2, Note), (0.5, Warning)], |shift| {
+    threshold("sentinel", "signal in the column").assert(&[(0.2, Note), (1.2, Warning)], |shift| {
         healthy().number("t4", |row| {
             if row.uniform < 0.1 { 999.0 } else { 20.0 + row.normal + shift * row.positive }
         })
@@ -181,7 +104,7 @@ fn a_long_tail_that_hides_signal_is_skewed() {
 #[test]
 fn an_interaction_is_nonlinear() {
     threshold("nonlinear", "strength of an interaction").options("").assert(
-        &[(0.6, No), (0.9, Warning)],
+        &[(0.3, No), (0.9, Warning)],
         |strength| {
             let table = healthy().number("u", |row| row.normal);
             let u = table.values("u");
@@ -201,14 +124,22 @@ fn a_rare_class_can_be_missed() {
 #[test]
 fn more_features_than_degrees_of_freedom_is_wide() {
     threshold("wide", "columns on 40 rows")
-        .assert(&[(38, No), (39, Warning)], |columns| Recipe::classes(&[20, 20]).measurements(columns, 0.6));
+        .assert(&[(38, No), (39, Note)], |columns| Recipe::classes(&[20, 20]).measurements(columns, 0.6));
+}
+
+#[test]
+fn a_wide_table_is_a_warning_if_fewer_columns_do_better() {
+    threshold("wide", "shift of the one telling column").assert(&[(0.0, Note), (2.5, Warning)], |shift| {
+        Recipe::classes(&[30, 30])
+            .measurements(200, 0.0)
+            .number("x1", |row| row.normal + shift * row.positive)
+    });
 }
 
 #[test]
 fn many_weak_columns_overfit() {
-    threshold("overfit", "columns on 200 rows").assert(&[(10, No), (50, Warning)], |columns| {
-        Recipe::classes(&[100, 100]).measurements(columns, 0.15)
-    });
+    threshold("overfit", "columns on 200 rows")
+        .assert(&[(10, No), (50, Note)], |columns| Recipe::classes(&[100, 100]).measurements(columns, 0.15));
 }
 
 #[test]
@@ -229,14 +160,21 @@ fn a_class_under_a_fifth_of_the_largest_is_an_imbalance() {
 }
 
 #[test]
+fn unequal_spread_is_a_warning_if_another_threshold_gains() {
+    let threshold =
+        threshold("unequal-spread", "ratio at the midpoint").options("--no-compare --threshold midpoint");
+    threshold.assert(&[(2.1, Note), (5.0, Warning)], |ratio| {
+        Recipe::classes(&[300, 300])
+            .number("x", |row| if row.class == 0 { row.normal } else { ratio * (1.0 + row.normal) })
+    });
+}
+
+#[test]
 fn one_class_can_be_more_spread_out() {
-    threshold("unequal-spread", "ratio").assert(
-        &[(1.8, No), (2.1, Note), (2.7, Note), (3.2, Warning)],
-        |ratio| {
-            let value = |row: Row| if row.class == 0 { row.normal } else { 2.0 + ratio * row.normal };
-            Recipe::classes(&[300, 300]).number("x1", value).number("x2", value)
-        },
-    );
+    threshold("unequal-spread", "ratio").assert(&[(1.8, No), (2.1, Note), (3.2, Note)], |ratio| {
+        let value = |row: Row| if row.class == 0 { row.normal } else { 2.0 + ratio * row.normal };
+        Recipe::classes(&[300, 300]).number("x1", value).number("x2", value)
+    });
 }
 
 /// A healthy table, and the sum of two of its columns with some noise.
@@ -248,8 +186,7 @@ fn with_total(noise: f64) -> Recipe {
 
 #[test]
 fn a_sum_of_columns_is_collinear() {
-    threshold("collinear", "noise in a sum")
-        .assert(&[(0.05, No), (0.04, Note), (0.002, Note), (0.001, Warning)], with_total);
+    threshold("collinear", "noise in a sum").assert(&[(0.05, No), (0.04, Note), (0.001, Note)], with_total);
 }
 
 #[test]

@@ -13,6 +13,8 @@ mod new_rows;
 mod predict;
 mod reports;
 mod snapshot;
+mod threshold;
+mod traps;
 mod vectors;
 mod version_1;
 mod whole_table;

@@ -1,15 +1,18 @@
 //! The sample's rows grouped by their value in a column, for the columns whose values repeat.
 
+use std::ops::Range;
+
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::dataset::{NO_VALUE, Role, hashes_at};
 use crate::diagnosis::alone::Shape;
 use crate::diagnosis::fitted::Fitted;
-use crate::matrix::Class;
+use crate::matrix::{Class, consecutive};
 use crate::table::Kind;
 
-/// Grouping takes a sort, so of more columns only the text and the numbers of the best AUC are grouped.
+/// Grouping takes time, so of more columns only the text and the numbers of the best AUC are grouped.
 const MOST_COLUMNS: usize = 200;
 /// Fractions are grouped when two rows tie this often, as they do when a tenth of the rows share a value.
 const LEAST_TIES: f64 = 0.01;
@@ -18,14 +21,14 @@ pub(super) struct CodedColumn {
     /// Its place in the table, and among the encoded columns if it is one.
     pub column: usize,
     pub encoded: Option<usize>,
-    /// Sorted by value and then by class. Numbers of one sign lie in order.
+    /// Sorted by value. Numbers of one sign lie in order.
     rows: Vec<CodedRow>,
     /// Missing counts as one.
     pub values: usize,
     pub association: Association,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) struct CodedRow {
     /// A hash.
     pub value: u64,
@@ -76,6 +79,23 @@ impl CodedColumn {
     }
 }
 
+/// A counting sort, since the values are mostly far fewer than the rows.
+fn by_value(rows: Vec<CodedRow>) -> Vec<CodedRow> {
+    let mut counts = HashMap::<u64, usize>::default();
+    rows.iter().for_each(|row| *counts.entry(row.value).or_default() += 1);
+    let mut values: Vec<(u64, usize)> = counts.into_iter().collect();
+    values.sort_unstable();
+    let places = consecutive(values.iter().map(|&(_, count)| count));
+    let mut places: HashMap<u64, Range<usize>> = values.iter().map(|&(value, _)| value).zip(places).collect();
+    let mut sorted = rows.clone();
+    for row in rows {
+        if let Some(place) = places.get_mut(&row.value).and_then(Iterator::next) {
+            sorted[place] = row;
+        }
+    }
+    sorted
+}
+
 /// In the order of the table. Columns that are switched off are among them.
 pub(super) fn coded_columns(
     fitted: &Fitted,
@@ -118,8 +138,7 @@ pub(super) fn coded_columns(
             class: sample.assignment.class[position],
             position: position as u32,
         };
-        let mut rows: Vec<CodedRow> = values.into_iter().zip(&positions).map(row).collect();
-        rows.sort_unstable();
+        let rows = by_value(values.into_iter().zip(&positions).map(row).collect());
         let mut own = CodedColumn {
             column,
             encoded: encoded(column),

@@ -17,6 +17,8 @@ use crate::text::auc;
 /// Batches, sites and machines are few, and each has several rows.
 const MOST_LEVELS: usize = 50;
 const ROWS_PER_LEVEL: usize = 8;
+/// A feature of more different numbers than this is a count, which may well go with the other measurements.
+const MOST_NUMBERS: usize = 12;
 /// To account for the skill, a column must explain this share of the label, and by this many standard errors.
 const LEAST_EXPLAINED: f64 = 0.05;
 const LEAST_ERRORS: f64 = 4.0;
@@ -42,7 +44,10 @@ struct StratifiedAuc {
 }
 
 fn could_be_a_batch(evidence: &Evidence<'_>, coded: &CodedColumn) -> bool {
-    coded.values <= MOST_LEVELS.min(evidence.sample.rows.len() / ROWS_PER_LEVEL)
+    let is_measured =
+        coded.encoded.is_some_and(|own| evidence.feature_of(own, FeatureKind::Continuous).is_some());
+    let most = if is_measured && !evidence.is_date(coded.column) { MOST_NUMBERS } else { MOST_LEVELS };
+    coded.values <= most.min(evidence.sample.rows.len() / ROWS_PER_LEVEL)
         && !evidence.is_leak(evidence.table_name(coded.column))
 }
 

@@ -42,12 +42,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         brief: None,
         sentence: format!("Most of this rests on {name}: without it the AUC is {}.", auc(change.after.auc)),
     });
-    let message = format!("Much of the skill rests on {name}. {without}.");
+    let claim =
+        format!("Much of the {} rests on {name}.", if evidence.is_drift() { "change" } else { "skill" });
+    let message = format!("{claim} {without}.");
     let advice = match evidence.diagnosis.spec.against {
         Some(_) => "Check whether its units, coding or source have changed.",
         None => "Check that it will be known, and measured the same way, when a prediction is needed.",
     };
-    let finding = Finding::note(Code::Dominant, message, advice)
-        .in_brief(format!("Much of the skill rests on {name}."));
+    let finding = Finding::note(Code::Dominant, message, advice).in_brief(claim);
     Ok(vec![finding.about([name]).with_measured_remedy(remedy, &refit).in_verdict(caveat)])
 }

@@ -5,7 +5,7 @@ use super::finding::{Caveat, Code, Finding};
 use crate::Result;
 use crate::message::message;
 use crate::setting::Setting;
-use crate::spec::{Folding, Remedy};
+use crate::spec::Remedy;
 use crate::text::{count, percent};
 
 /// The figures are spoiled when more than this share of the held-out rows have their subject in training.
@@ -38,8 +38,6 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         } else {
             Finding::warning(Code::Groups, message, advice + ".")
         };
-        // Whoever turns grouping off knows this already.
-        let finding = finding.warn_if(spec.folding != Folding::Ungrouped);
         finding.in_brief(format!("Subjects of {column} are not held out whole.")).in_verdict(caveat)
     } else if is_handled {
         let refit = evidence.refit_if_quick(&Remedy::Ungroup)?;

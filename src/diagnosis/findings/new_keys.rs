@@ -45,7 +45,8 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         ")",
         refit.ending()
     ];
-    let is_serious = change.is_far_lower();
+    // New customers are bound to come, but a column of districts may well be complete.
+    let is_serious = change.is_far_lower() && (is_named_like_a_subject(name) || change.loses_half_the_lead());
     let brief = is_serious.then(|| format!("new {name}: AUC {}", auc(change.after.auc)));
     let sentence =
         format!("For values of {name} that training never saw, the AUC is {}.", auc(change.after.auc));

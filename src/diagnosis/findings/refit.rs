@@ -19,7 +19,7 @@ const LARGE_GAIN: f64 = 0.04;
 /// An AUC is clearly lower when it falls by this much, by this share of its lead over chance, and beyond its interval.
 const CLEAR_FALL: f64 = 0.03;
 const CLEAR_FALL_SHARE: f64 = 0.15;
-/// It is far lower when it falls by this much, and by half of its lead.
+/// It is far lower when it falls by this much.
 const FAR_FALL: f64 = 0.1;
 
 /// The outcome of trying a remedy.
@@ -140,7 +140,7 @@ impl Effect {
     }
 
     pub fn is_far_lower(&self) -> bool {
-        self.loses_half_the_lead() && self.before.auc - self.after.auc >= FAR_FALL
+        self.before.auc - self.after.auc >= FAR_FALL
     }
 
     pub fn is_clearly_lower(&self) -> bool {

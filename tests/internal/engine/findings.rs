@@ -20,7 +20,7 @@ fn a_healthy_table_raises_no_warning() {
 }
 
 #[test]
-fn a_leak_is_found_through_a_number_a_gap_or_a_level() {
+fn a_leak_is_found_through_a_number_a_missing_value_or_a_level() {
     let table = gaussians(&[150, 150], 9, 0.5, 0);
     let y = table.y.clone();
     for leaky in [
@@ -65,7 +65,7 @@ fn copied_rows_are_in_the_verdict_and_teach_no_rule() {
     assert!(summary.contains("80% of the rows are copies") && !summary.contains("alone"), "{summary}");
     let test = Some(TestSet::Where("part=1".parse().unwrap()));
     let tested = table.with("part", |row, _| row / 240).diagnose(Spec { test, ..Spec::default() });
-    assert!(present::summary(&tested).contains("100% of the test rows are copies"));
+    assert!(present::summary(&tested).contains("100% of the held-out rows are copies"));
 }
 
 #[test]
@@ -175,4 +175,14 @@ fn spread_repeats_overfitting_and_coded_columns_are_found() {
     );
     let shrunk = gaussians(&[99, 99], 4, 2.0, 0).diagnose(Spec { lambda: vec![1000.0], ..Spec::default() });
     assert!(finding(&shrunk, Code::MeanDifference).message.contains("1000"));
+}
+
+#[test]
+fn only_the_checks_that_ran_and_found_nothing_are_sound() {
+    let table = gaussians(&[150, 150], 3, 1.5, 0);
+    assert_eq!(table.by_default().sound, [Code::Leak, Code::Duplicates, Code::Groups]);
+    let dated = table.with("day", |row, _| format!("2024-03-{:02}", 1 + row % 28));
+    assert!(dated.by_default().sound.contains(&Code::Time));
+    let leaky = dated.with("x2", |_, class| class).by_default();
+    assert!(!leaky.sound.contains(&Code::Leak) && !leaky.sound.contains(&Code::Time));
 }
