@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 
 use super::explored::ColumnImportance;
-use super::result::{Diagnosis, Importance, Preview};
-use super::sweep;
+use super::result::{Diagnosis, Importance, Preview, SweepRow};
 use crate::Result;
 use crate::dataset::Dataset;
 use crate::fisher::{Influence, LambdaIndex, NestedFits, RidgePath};
@@ -14,9 +13,14 @@ const NO_COST: f64 = 0.005;
 /// A weight under this share of the typical weight hovers about 0, and has no sign to flip.
 const FAINT_WEIGHT: f64 = 0.05;
 
-pub(super) fn preview(dataset: &Dataset, fits: &NestedFits, importance: Vec<Importance>) -> Preview {
+pub(super) fn preview(
+    dataset: &Dataset,
+    fits: &NestedFits,
+    importance: Vec<Importance>,
+    sweep: Vec<SweepRow>,
+) -> Preview {
     let columns = by_column(dataset, &importance);
-    Preview { lambda: fits.chosen_lambda(), importance, columns, sweep: sweep::unscored(fits) }
+    Preview { lambda: fits.chosen_lambda(), importance, columns, sweep }
 }
 
 /// The weights of the first discriminant, largest first. Other folds and other λ are given the same

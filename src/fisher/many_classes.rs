@@ -49,17 +49,19 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
 
         let add_lambda = |(totals, lambda): (&mut Totals, usize)| {
             let splits = fits.tuning.iter().filter(|split| folds.contains(&split.test));
-            let tested: Vec<_> = splits
-                .map(|split| (split.test, FitKey::swept(fits, split.train, LambdaIndex(lambda))))
-                .collect();
-            tested.iter().for_each(|&(fold, key)| round.count(fold, key, &mut totals.confusion));
+            // The sweep's fits take the first slots.
+            let tested: Vec<_> = splits.map(|split| (split.test, lambda - lambdas.start)).collect();
+            tested.iter().for_each(|&(fold, slot)| round.count(fold, slot, &mut totals.confusion));
             round.add_aucs(&tested, &mut totals.aucs, task)
         };
         let add_own = || {
-            let trained = folds.clone().filter_map(|fold| Some((fold, FitKey::trained_on(fits, fold)?)));
-            trained.for_each(|(fold, key)| round.count(fold, key, &mut scores.training_confusion));
-            let held: Vec<_> =
-                folds.clone().filter_map(|fold| Some((fold, FitKey::held_out(fits, fold)?))).collect();
+            let slots = |key_of: fn(&NestedFits, usize) -> Option<FitKey>| {
+                let scorers = &scorers;
+                folds.clone().filter_map(move |fold| Some((fold, scorers[fold].slot(key_of(fits, fold)?)?)))
+            };
+            slots(FitKey::trained_on)
+                .for_each(|(fold, slot)| round.count(fold, slot, &mut scores.training_confusion));
+            let held: Vec<_> = slots(FitKey::held_out).collect();
             round.add_aucs(&held, &mut held_aucs, task)
         };
         let (of_sweep, of_own) = rayon::join(
@@ -144,27 +146,20 @@ impl<'a> Round<'a> {
         Ok(round)
     }
 
-    fn slot(&self, fold: usize, key: FitKey) -> usize {
-        self.scorers[fold].slot(key).expect("a round is asked only about its own fits")
-    }
-
-    fn count(&self, fold: usize, key: FitKey, confusion: &mut Confusion) {
-        let slot = self.slot(fold, key);
+    fn count(&self, fold: usize, slot: usize, confusion: &mut Confusion) {
         self.confusions.iter().for_each(|stripe| confusion.add(&stripe[fold][slot]));
     }
 
-    /// Of some folds, each with the fit that scores it.
-    fn add_aucs(&self, tested: &[(usize, FitKey)], aucs: &mut PairAucs, task: &Task) -> Result<()> {
+    /// Of some folds, each with the slot of the fit that scores it.
+    fn add_aucs(&self, tested: &[(usize, usize)], aucs: &mut PairAucs, task: &Task) -> Result<()> {
         let of_batch = |batch| task.check().map(|()| self.pooled_aucs(batch));
         let batches = FoldAuc::of(self.assignment).batches(tested);
         batches.map(of_batch).collect::<Result<Vec<_>>>()?.into_iter().for_each(|batch| aucs.add_fold(batch));
         Ok(())
     }
 
-    fn pooled_aucs(&self, tested: &[(usize, FitKey)]) -> Vec<Option<f64>> {
+    fn pooled_aucs(&self, slots: &[(usize, usize)]) -> Vec<Option<f64>> {
         let classes = self.assignment.classes;
-        let slots: Vec<(usize, usize)> =
-            tested.iter().map(|&(fold, key)| (fold, self.slot(fold, key))).collect();
         if !self.tallies.is_empty() {
             let of_pair = |(pair, (a, b)): (usize, (usize, usize))| {
                 let knows = |path: &RidgePath| path.knows(a) && path.knows(b);
@@ -177,7 +172,7 @@ impl<'a> Round<'a> {
             return pairs(classes).enumerate().map(of_pair).collect();
         }
         let mut blocks = Vec::new();
-        for (fold, slot) in slots {
+        for &(fold, slot) in slots {
             let scorer = &self.scorers[fold];
             blocks.extend(self.blocks.iter().filter(|block| block.fold == fold).map(|block| SortedRows {
                 path: scorer.paths[slot],

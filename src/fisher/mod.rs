@@ -27,6 +27,7 @@ mod selection;
 mod separation;
 mod settings;
 mod single;
+mod sketch;
 mod spectrum;
 mod tallies;
 mod training;

@@ -12,6 +12,7 @@ use super::path::RidgePath;
 use super::reduction::reduced;
 use super::separation::{Separation, TestedPath, separation};
 use super::settings::{CONDITION_LIMIT, FitSettings, LambdaIndex, WIDE_LAMBDA};
+use super::sketch;
 use super::spectrum::Spectrum;
 use super::training::{Marginals, TrainingSet};
 use crate::matrix::{Assignment, FoldSet, RowSource, Split};
@@ -102,19 +103,7 @@ impl NestedFits {
         );
         let ((path, final_fit), mut paths) = (last?, paths?);
         paths.insert(training, path);
-        let mut fits = Self {
-            settings: settings.clone(),
-            final_fit,
-            training,
-            tuning,
-            separation: None,
-            training_separation: Vec::new(),
-            chosen: LambdaIndex::SMALLEST,
-            nested: Vec::new(),
-            paths,
-            variants,
-            inner_paths: BTreeMap::new(),
-        };
+        let mut fits = Self { tuning, paths, variants, ..Self::without_folds(settings, training, final_fit) };
 
         let on_own_rows: Vec<_> = training.folds().map(|test| Split { train: training, test }).collect();
         let separate =
@@ -124,6 +113,44 @@ impl NestedFits {
         fits.chosen = fits.choose(training, out_of_fold.as_deref());
         fits.separation = out_of_fold;
         Ok(fits)
+    }
+
+    /// A rough final fit alone, at the first λ from `lambda` on. `None` unless it is much quicker than [`Self::outer`].
+    pub fn sketch(
+        moments: &FoldMoments,
+        assignment: &Assignment,
+        settings: &FitSettings,
+        lambda: f64,
+    ) -> Option<Self> {
+        if !sketch::is_worthwhile(moments, assignment, settings) {
+            return None;
+        }
+        let candidates = settings.indices().filter(|&at| settings.candidates[at]);
+        let chosen = candidates.clone().find(|&at| settings.lambdas[at] >= lambda).or(candidates.last())?;
+        let training = assignment.training();
+        let (path, final_fit) =
+            sketch::fit(moments, Marginals::of(moments, training), &settings.lambdas).ok()?;
+        Some(Self {
+            chosen,
+            paths: [(training, path)].into(),
+            ..Self::without_folds(settings, training, final_fit)
+        })
+    }
+
+    fn without_folds(settings: &FitSettings, training: FoldSet, final_fit: FinalFit) -> Self {
+        Self {
+            settings: settings.clone(),
+            final_fit,
+            training,
+            tuning: Vec::new(),
+            separation: None,
+            training_separation: Vec::new(),
+            chosen: LambdaIndex::SMALLEST,
+            nested: Vec::new(),
+            paths: BTreeMap::new(),
+            variants: BTreeMap::new(),
+            inner_paths: BTreeMap::new(),
+        }
     }
 
     /// Lets each held-out split choose its own λ, by the splits inside its training folds.

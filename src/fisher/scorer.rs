@@ -111,6 +111,7 @@ impl<'a> Scorer<'a> {
         Self { keys, paths, width, swept, single, others }
     }
 
+    /// Of a fit that is also the sweep's, the slot in full precision.
     pub fn slot(&self, key: FitKey) -> Option<usize> {
         self.keys.iter().rposition(|&own| own == key)
     }

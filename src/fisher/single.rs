@@ -7,8 +7,9 @@ use super::training::Marginals;
 use crate::linear::{clear_wide_registers, vectorised};
 use crate::matrix::{Assignment, EXACT_ROWS, column, column_mut};
 
-/// With fewer features or fewer columns of weights, rounding the rows takes as long as it saves.
-const LEAST_SIDE: usize = 100;
+/// With fewer features or classes, rounding the rows takes as long as it saves.
+const LEAST_FEATURES: usize = 100;
+const LEAST_CLASSES: usize = 6;
 
 /// Weights on z-scores, which single precision can hold whatever the features' units are.
 pub(super) struct SingleWeights {
@@ -24,12 +25,15 @@ impl SingleWeights {
         assignment: &Assignment,
     ) -> Option<Self> {
         let (features, columns) = weights.shape();
-        (assignment.rows_used() > EXACT_ROWS && features.min(columns) >= LEAST_SIDE).then(|| Self {
-            weights: Mat::from_fn(features, columns, |i, j| {
-                (weights[(i, j)] * marginals.deviation[i]) as f32
-            }),
-            scales: (0..features).map(|feature| marginals.scale(feature)).collect(),
-        })
+        (assignment.rows_used() > EXACT_ROWS
+            && features >= LEAST_FEATURES
+            && assignment.classes >= LEAST_CLASSES)
+            .then(|| Self {
+                weights: Mat::from_fn(features, columns, |i, j| {
+                    (weights[(i, j)] * marginals.deviation[i]) as f32
+                }),
+                scales: (0..features).map(|feature| marginals.scale(feature)).collect(),
+            })
     }
 
     /// Adds x times the weights to `scores`.
@@ -67,17 +71,23 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(0);
         let unit = |feature: usize| 10f64.powi(feature as i32 - 50);
         let plan = FoldPlan { folds: 1, forward_only: false, test_set: false };
-        let of_rows =
-            |rows| Assignment::new((0..rows).map(|row| (row % 2) as u16).collect(), vec![0; rows], 2, plan);
-        let (few, x) = (of_rows(120), Mat::from_fn(120, LEAST_SIDE, |_, j| (rng.f64() - 0.5) * unit(j)));
+        let of_rows = |rows| {
+            Assignment::new(
+                (0..rows).map(|row| (row % LEAST_CLASSES) as u16).collect(),
+                vec![0; rows],
+                LEAST_CLASSES,
+                plan,
+            )
+        };
+        let (few, x) = (of_rows(120), Mat::from_fn(120, LEAST_FEATURES, |_, j| (rng.f64() - 0.5) * unit(j)));
         let moments = FoldMoments::of(&Matrix { x: &x, assignment: &few }, &Task::default()).unwrap();
         let marginals = Marginals::of(&moments, few.training());
-        let weights = Mat::from_fn(LEAST_SIDE, LEAST_SIDE, |i, _| rng.f64() / unit(i));
+        let weights = Mat::from_fn(LEAST_FEATURES, LEAST_FEATURES, |i, _| rng.f64() / unit(i));
         assert!(SingleWeights::where_enough(weights.as_ref(), &marginals, &few).is_none());
 
         let single =
             SingleWeights::where_enough(weights.as_ref(), &marginals, &of_rows(EXACT_ROWS + 1)).unwrap();
-        let mut scores = Mat::zeros(x.nrows(), LEAST_SIDE);
+        let mut scores = Mat::zeros(x.nrows(), LEAST_FEATURES);
         single.add_scores(scores.as_mut(), x.as_ref());
         assert!((scores - product(x.as_ref(), weights.as_ref())).norm_max() < 1e-5);
     }

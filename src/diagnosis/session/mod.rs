@@ -1,6 +1,7 @@
 //! One loaded table, and what can be kept from one spec to the next.
 
 mod memory;
+mod prepared;
 mod settings;
 
 use std::path::PathBuf;
@@ -8,9 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
+use self::prepared::Prepared;
 use super::fitted::Fitted;
-use super::result::{Diagnosis, Preview};
-use super::{first_answer, weights};
+use super::result::{Diagnosis, Preview, SweepRow};
+use super::{first_answer, sweep, weights};
 use crate::budget::Budget;
 use crate::dataset::{
     Cohort, ColumnState, Dataset, FeatureKey, Role, code_columns, column_states, guess_label,
@@ -18,7 +20,7 @@ use crate::dataset::{
 use crate::error::refuse;
 use crate::expression::{Strictness, with_derived};
 use crate::features::ColumnKind;
-use crate::fisher::{FoldMoments, NestedFits, NestedScores};
+use crate::fisher::{FoldMoments, NestedFits};
 use crate::matrix::RowSource;
 use crate::setting::Setting;
 use crate::spec::{Condition, Derived, Spec, TestSet};
@@ -44,6 +46,14 @@ struct Cache {
     cohort: Option<Arc<Cohort>>,
     /// Of that cohort.
     moments: Option<KnownMoments>,
+    last_sweep: Option<LastSweep>,
+}
+
+/// What the user's last fit made of λ, which stands in until the next has made its own choice.
+#[derive(Debug, Clone)]
+struct LastSweep {
+    lambda: f64,
+    rows: Vec<SweepRow>,
 }
 
 /// The table under these derived columns and missing codes.
@@ -170,7 +180,8 @@ impl Session {
         spec.label != self.label && spec.label.as_ref().is_some_and(is_unknown)
     }
 
-    /// The first answer. `preview` gets the weights and the sweep before any row is scored.
+    /// The first answer. `preview` gets the weights and the sweep before any row is scored, and after a change to a
+    /// table of many features, rough weights before that.
     pub fn diagnose(&self, spec: &Spec, task: &Task, preview: &mut dyn FnMut(Preview)) -> Result<Diagnosis> {
         spec.check()?;
         let guessed = spec.label.is_none() && self.against.is_none();
@@ -179,9 +190,15 @@ impl Session {
         let label = origin.or(spec.label.clone()).map_or_else(|| guess_label(&self.table), Ok)?;
         let spec = Spec { label: Some(label), ..spec.clone() };
         let mut importance = Vec::new();
-        let fitted = self.fit(&spec, Run::Asked, task, &mut |dataset, fits| {
+        let prepared = self.prepare(&spec, Run::Asked, task)?;
+        if let Some(rough) = self.rough_preview(&prepared)? {
+            preview(rough);
+        }
+        let fitted = prepared.fit(spec.seed, task, &mut |dataset, fits| {
             importance = weights::importance(dataset, fits)?;
-            preview(weights::preview(dataset, fits, importance.clone()));
+            let sweep = sweep::unscored(fits);
+            self.cache().last_sweep = Some(LastSweep { lambda: fits.chosen_lambda(), rows: sweep.clone() });
+            preview(weights::preview(dataset, fits, importance.clone(), sweep));
             Ok(())
         })?;
         Ok(first_answer::assemble(spec, guessed, importance, Arc::new(fitted)))
@@ -189,21 +206,27 @@ impl Session {
 
     /// A fit whose work is kept for the trials that follow.
     pub(super) fn baseline(&self, spec: &Spec, task: &Task) -> Result<Fitted> {
-        self.fit(spec, Run::Asked, task, &mut |_, _| Ok(()))
+        self.prepare(spec, Run::Asked, task)?.fit(spec.seed, task, &mut |_, _| Ok(()))
     }
 
     /// What another spec would give.
     pub(super) fn trial(&self, spec: &Spec, task: &Task) -> Result<Fitted> {
-        self.fit(spec, Run::Trial, task, &mut |_, _| Ok(()))
+        self.prepare(spec, Run::Trial, task)?.fit(spec.seed, task, &mut |_, _| Ok(()))
     }
 
-    fn fit(
+    /// After a change to a table of many features, weights at the λ that the last fit chose.
+    fn rough_preview(
         &self,
-        spec: &Spec,
-        run: Run,
-        task: &Task,
-        on_weights: &mut dyn FnMut(&Dataset, &NestedFits) -> Result<()>,
-    ) -> Result<Fitted> {
+        Prepared { dataset, settings, moments, .. }: &Prepared,
+    ) -> Result<Option<Preview>> {
+        let Some(last) = self.cache().last_sweep.clone() else { return Ok(None) };
+        let is_same_grid = last.rows.iter().map(|row| &row.lambda).eq(&settings.lambdas);
+        let sketch = || NestedFits::sketch(moments, dataset.assignment(), settings, last.lambda);
+        let Some(fits) = is_same_grid.then(sketch).flatten() else { return Ok(None) };
+        Ok(Some(weights::preview(dataset, &fits, weights::importance(dataset, &fits)?, last.rows)))
+    }
+
+    fn prepare(&self, spec: &Spec, run: Run, task: &Task) -> Result<Prepared> {
         let table = self.view_in(spec, run)?;
         let mut states = column_states(&table, spec)?;
         let cohort = self.cohort(table, &states, spec, run, task)?;
@@ -216,12 +239,7 @@ impl Session {
         let dataset = Dataset::new(cohort, &states, task)?;
         let settings = settings::of(spec, &dataset)?;
         let moments = self.moments(&dataset, run, task)?;
-        let mut fits = NestedFits::from_moments(&moments, dataset.assignment(), &settings, task, |fits| {
-            on_weights(&dataset, fits)
-        })?;
-        let scores = NestedScores::of(&dataset, &fits, task)?;
-        fits.forget_inner();
-        Fitted::new(dataset, states, moments, fits, scores, spec.seed)
+        Ok(Prepared { dataset, states, settings, moments })
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
