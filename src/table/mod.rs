@@ -47,8 +47,7 @@ mod view;
 
 pub use cell::date::DateOrder;
 pub(crate) use cell::{parse_instant, parse_number, parse_truth};
-pub(crate) use chunk::{Cells, Chunk, Levels, MISSING};
-pub(crate) use date_style::DateStyle;
+pub(crate) use chunk::{Cells, Chunk, MISSING};
 pub(crate) use factor::Factor;
 pub(crate) use folder::walk as files_in;
 pub use limits::default_memory;

@@ -16,6 +16,8 @@ use crate::{Result, Task};
 
 /// The first samples, from which the type of each new column is guessed.
 const FIRST_SAMPLES: usize = 30;
+/// A job builds all columns of its chunk and then packs them, which takes this many times the room of their cells.
+const ROOM_PER_CELL: usize = 3;
 
 pub struct TurnedTable {
     pub table: Table,
@@ -86,7 +88,7 @@ fn cell(cells: Cells<'_>, row: usize) -> Cell<'_> {
 
 impl FormatReader for TurnedTable {
     fn jobs<'a>(&'a self, parsers: Parsers<'a>, _: &'a Task) -> Result<ReadJobs<'a>> {
-        let chunks = arrow::chunks(self.samples.len(), parsers.len());
+        let chunks = arrow::chunks(self.samples.len(), parsers.len() * ROOM_PER_CELL);
         Ok(Box::new(chunks.into_iter().map(move |samples| {
             let parsers = parsers.clone();
             Ok(Box::new(move || self.read(samples, &parsers)) as ReadJob)

@@ -99,6 +99,14 @@ fn a_join_gives_the_same_cells_from_disk() {
 }
 
 #[test]
+fn a_join_whose_keys_do_not_fit_is_refused() {
+    let ids = || polars_arrow::array::Int32Array::from_vec((0..110_000).collect()).boxed();
+    let file = |name| source(super::binary::ipc_file(vec![("id", ids()), (name, ids())]));
+    let joined = table::read(&[file("x"), file("y")], &ReadOptions::default(), 64 << 20, &Task::default());
+    assert!(matches!(joined, Err(Error::Memory(_))));
+}
+
+#[test]
 fn a_header_that_holds_a_sheets_keys_turns_its_table() {
     let table = combined(&["gene,length,S1,S2,S3\ng1,900,1,2,3\ng2,800,4,,6\n", SHEET]);
     assert_eq!(text(&table), "name,g1,g2,tissue S1,1,4,well S2,2,,ill S3,3,6,ill");

@@ -65,11 +65,15 @@ pub fn open(input: Input, memory: u64) -> Result<OpenFile> {
     let mut parquet = Parquet { input, metadata, paths: Vec::new() };
     let columns = FileColumns::new(fields, Some(&declared), |path| {
         let input = &parquet.input;
-        guarded(input, || parquet.first_rows(input.reader(None)?, path).map_err(|error| input.error(error)))
-            .ok()
+        // Not even its first rows fit, so the column is kept for the refusal below.
+        if parquet.check_fits(path, memory).is_err() {
+            return Some(new_empty_array(path.inner.dtype.clone()));
+        }
+        let reader = input.reader(None).ok()?;
+        attempt(input, || parquet.first_rows(reader, path)).ok()
     });
+    columns.paths.iter().try_for_each(|path| parquet.check_fits(path, memory))?;
     parquet.paths.clone_from(&columns.paths);
-    parquet.check_parts_fit(memory)?;
     Ok(columns.open("Parquet", parquet))
 }
 
@@ -92,12 +96,10 @@ impl Parquet {
         Ok(stored)
     }
 
-    /// Refuses a file of which some part must be decoded at once, and is too large for that.
-    fn check_parts_fit(&self, memory: u64) -> Result<()> {
+    /// Refuses a column of which some part must be decoded at once, and is too large for that.
+    fn check_fits(&self, path: &FieldPath, memory: u64) -> Result<()> {
         let (input, mut largest) = (&self.input, 0);
-        for (group, path) in
-            self.metadata.row_groups.iter().flat_map(|group| self.paths.iter().map(move |path| (group, path)))
-        {
+        for group in &self.metadata.row_groups {
             let Ok(column) = self.stored(group, path) else { continue };
             if path.outer.dtype.is_nested() && Precision::of(column).is_none() {
                 largest = largest.max(decoded_bytes(column));
