@@ -167,8 +167,8 @@ pub struct PredictArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct Resources {
-    /// Keep at most this much of the table in memory, as in 512M or 4G; the rest spills to a temporary file
-    /// [default: a share of what the machine allows]
+    /// Stay within this much memory, as in 512M or 4G; a larger table spills to a temporary file
+    /// [default: half of what the machine allows]
     #[arg(long = MEMORY_FLAG, value_name = "SIZE", value_parser = size)]
     pub memory: Option<u64>,
     /// Threads to work with; the figures do not depend on it [default: one per core]

@@ -56,7 +56,7 @@ pub const OPTIONS: &[Declaration] = &[
         name: "select",
         takes: Takes::One("N|auto"),
         title: "select columns",
-        help: "Choose this many columns by forward selection, redone inside each fold; auto stops by itself",
+        help: "Keep this many columns by forward selection, or with auto as many strong features as help; redone inside each fold",
         get: |spec| Given::each(spec.select),
         set: |spec, given| given.one().map(|select| spec.select = select),
         ..Declaration::PLAIN
