@@ -4,6 +4,7 @@
 Needs pexpect, pyte, pillow and the DejaVu fonts.
 """
 
+import contextlib
 import sys
 import tempfile
 from pathlib import Path
@@ -13,9 +14,8 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 ROOT = Path(__file__).resolve().parent.parent
-ARGUMENTS = ["sample-data/breast-cancer.csv", "-l", "diagnosis"]
-KEYS = "3"
-COLUMNS, LINES = 120, 30
+ARGUMENTS = ["sample-data/orders.csv", "-l", "returned"]
+COLUMNS, LINES = 120, 32
 CELL_WIDTH, CELL_HEIGHT, FONT_SIZE, MARGIN = 12, 24, 20, 16
 INK, PAPER = "#dde1e6", "#15181c"
 # pyte spells the terminal's 16 colours by name or by their usual value, depending on the escape sequence.
@@ -42,13 +42,9 @@ def capture(binary: str, home: str) -> pyte.Screen:
     stream = pyte.ByteStream(screen)
     environment = {"HOME": home, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
     with pexpect.spawn(binary, ARGUMENTS, cwd=ROOT, env=environment, dimensions=(LINES, COLUMNS)) as child:
-        for key in ["", *KEYS]:
-            child.send(key)
-            try:
-                while True:
-                    stream.feed(child.read_nonblocking(1 << 16, timeout=5))
-            except pexpect.TIMEOUT:
-                pass
+        with contextlib.suppress(pexpect.TIMEOUT):
+            while True:
+                stream.feed(child.read_nonblocking(1 << 16, timeout=5))
     return screen
 
 

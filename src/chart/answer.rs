@@ -7,11 +7,14 @@ use crate::present::Answer;
 
 /// The longest question, and two blanks.
 const QUESTION_CELLS: usize = 28;
+/// In a narrower pane, lining up the answers would cost too many lines.
+const ROOM_TO_ALIGN: usize = 60;
 
 /// The detail starts beside the question and its word, and flows on under them.
 pub fn answer_lines(look: &Look, answer: &Answer, detail: &str, cells: usize) -> Vec<Line<'static>> {
     let (theme, emphasis) = (look.theme, look.theme.style(answer.emphasis));
-    let question = format!("{:QUESTION_CELLS$}", answer.question);
+    let aligned = if cells >= ROOM_TO_ALIGN { QUESTION_CELLS } else { answer.question.len() + 2 };
+    let question = format!("{:aligned$}", answer.question);
     let (word, style) = if answer.word.is_empty() {
         (String::new(), emphasis)
     } else {

@@ -10,6 +10,7 @@ use crate::message::{Message, message};
 use crate::metrics::HeldOut;
 use crate::probes::BiggerModel;
 use crate::setting::Setting;
+use crate::spec::Remedy;
 use crate::text::{auc, count, counted, list, percent};
 
 /// The answer names the fewest columns that carry this share of the separation, up to `NAMED_COLUMNS`.
@@ -118,7 +119,7 @@ fn columns(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let columns = &diagnosis.column_importance;
     let mut elements = match &columns[..] {
         _ if weights::are_noise(diagnosis) => {
-            vec![answer(question, "", Emphasis::Plain, "None that can be told from noise.")]
+            vec![answer(question, "", Emphasis::Plain, markers::despite_noise(diagnosis))]
         }
         _ if is_drift(diagnosis) => match drift::moved(diagnosis) {
             Some(moved) => vec![answer(question, "", Emphasis::Plain, moved), drift::listing(diagnosis)],
@@ -235,6 +236,23 @@ fn bigger_model(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     }]
 }
 
+/// A warning's remedy with its effect, as `spell` words it, or else its advice.
+pub fn advice(
+    diagnosis: &Diagnosis,
+    warning: &Finding,
+    spell: impl Fn(&Remedy) -> Option<String>,
+) -> Message {
+    // Whether a suspect is a leak takes the reader's own knowledge, which the advice asks for.
+    let gains =
+        warning.after.zip(diagnosis.held_out.as_ref()).is_some_and(|(after, now)| after.auc > now.auc);
+    let step = || {
+        let (remedy, effect) =
+            (warning.remedy.as_ref().filter(|_| gains)?, remedy_effect(diagnosis, warning)?);
+        Some(format!("{} ({}): {effect}.", verdict::capitalised(&remedy.to_string()), spell(remedy)?))
+    };
+    step().map_or_else(|| warning.advice.clone(), Into::into)
+}
+
 /// What to do now: what `advise` says of the warning pointed at, or else the most promising way on.
 pub fn next_step(
     diagnosis: &Diagnosis,
@@ -259,7 +277,7 @@ pub fn next_step(
         }
         _ if more_rows => "Collect more rows: the fit is still improving.".into(),
         _ if diagnosis.data.test_rows > 0 => "Save the model, or share the report.".into(),
-        _ => message!["Confirm it on new rows, with ", Setting::Test, "."],
+        _ => message!["Confirm on new rows (", Setting::Test, ")."],
     };
     Some(answer("What next?", "", Emphasis::Accent, step))
 }

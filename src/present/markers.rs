@@ -6,13 +6,14 @@ use super::{Element, Emphasis, Listing, Pointer, Topic};
 use crate::dataset::Role;
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::features::ColumnKind;
-use crate::text::{auc, counted, percent, significant};
+use crate::text::{auc, counted, list, percent, significant};
 
 /// The usual limit for a false discovery rate.
 const SIGNIFICANT: f64 = 0.05;
 const SMALLEST_SHOWN: f64 = 0.001;
 /// A difference beyond this many standard errors is taken as real.
 const BEYOND_NOISE: f64 = 2.0;
+const NAMED_MARKERS: usize = 2;
 const REPORTED_MARKERS: usize = 12;
 
 pub const MARKERS: Topic = Topic {
@@ -60,6 +61,17 @@ fn markers(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
         Element::plain(format!("Within a false discovery rate (FDR) of {limit}: {sure} of the {listed}.")),
         listing.reported(REPORTED_MARKERS).with_cursor().done(),
     ]
+}
+
+/// What to say of the columns when their weighted sum is no better than chance.
+pub(super) fn despite_noise(diagnosis: &Diagnosis) -> String {
+    let mut sure = diagnosis.markers.iter().filter(|marker| marker.q_value <= SIGNIFICANT).peekable();
+    match sure.peek() {
+        None => "None that can be told from noise.".into(),
+        Some(_) => {
+            format!("Alone, some mark a class: {}.", list(sure.map(|marker| &marker.feature), NAMED_MARKERS))
+        }
+    }
 }
 
 pub fn has_rival_vectors(diagnosis: &Diagnosis) -> bool {

@@ -72,7 +72,7 @@ fn placed<'a>(
 ) -> ListingBuilder<'a, &'a OddRow> {
     // A report cannot set a row aside by pointing at it, so it gives the number that the option takes.
     Listing::of(rows)
-        .figures("line", |odd| odd.line.to_string())
+        .figures(words::place(diagnosis.fitted.table()), |odd| odd.line.to_string())
         .figures("row", move |odd| odd.row.filter(|_| pointer.row.is_none()).map(|row| (row + 1).to_string()))
         .words("file", |odd| odd.file.as_deref())
         .words("label", |odd| name(diagnosis, odd.class))
@@ -111,8 +111,7 @@ fn outliers<'a>(diagnosis: &'a Diagnosis, view: &'a RowView, pointer: Pointer) -
         .sentences("because of", |odd| Emphasis::Faint.on(causes(diagnosis, odd)));
     let mut elements = vec![Element::plain(lead), listing.done()];
     let pointed = pointer.row.and_then(|row| view.outliers.get(row));
-    elements
-        .extend(pointed.map(|odd| Element::strong(format!("Line {}: {}", odd.line, causes(diagnosis, odd)))));
+    elements.extend(pointed.map(|odd| Element::strong(causes(diagnosis, odd))));
     elements
 }
 

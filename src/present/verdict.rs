@@ -14,6 +14,8 @@ use crate::text::{auc, number, percent};
 const ROWS_TO_HOLD_OUT: usize = 3;
 /// Under this AUC, two classes are little better told apart than by a coin.
 const INDISTINCT_AUC: f64 = 0.65;
+/// A gain in AUC of this size usually changes the verdict's word.
+const FAR_BETTER_AUC: f64 = 0.1;
 /// Under this precision, false alarms clearly outnumber hits, and their ratio says it best.
 const MOSTLY_FALSE: f64 = 0.45;
 
@@ -94,9 +96,21 @@ pub(super) fn separation(diagnosis: &Diagnosis) -> String {
     }
 }
 
+/// A remedy that changes the picture, unless the findings have put something in the verdict themselves.
+fn far_better(diagnosis: &Diagnosis) -> Option<Caveat> {
+    let now = diagnosis.held_out.as_ref()?.auc;
+    let warnings = diagnosis.findings[..diagnosis.warnings()].iter();
+    let measured = warnings.filter_map(|warning| Some((warning.remedy.as_ref()?, warning.after?.auc)));
+    let (remedy, then) = measured.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    let sentence = format!("But if you {remedy}, the AUC is {}.", auc(then));
+    (diagnosis.caveats.is_empty() && then - now >= FAR_BETTER_AUC)
+        .then(|| Caveat { brief: Some(format!("{} within reach", auc(then))), sentence })
+}
+
 /// The gravest first.
 pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
     let (mut caveats, classes) = (diagnosis.caveats.clone(), &diagnosis.data.classes);
+    caveats.extend(far_better(diagnosis));
     if let Some(pair) = hidden_pair(diagnosis) {
         let ([a, b], own, others) =
             (pair.classes.map(|class| &classes[class].name), auc(pair.auc), auc(pair.others_auc));
@@ -174,7 +188,7 @@ fn lacks_a_column(diagnosis: &Diagnosis) -> bool {
     })
 }
 
-fn capitalised(phrase: &str) -> String {
+pub(super) fn capitalised(phrase: &str) -> String {
     let mut letters = phrase.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

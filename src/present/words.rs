@@ -98,6 +98,11 @@ pub fn is_combining(fact: &str) -> bool {
     matches!(fact, "turned" | "joined")
 }
 
+/// What a row's place in its file is called.
+pub fn place(table: &Table) -> &'static str {
+    if table.reading.facts.iter().any(|(name, _)| *name == "turned") { "column" } else { "line" }
+}
+
 /// A phrase for each file that was turned or joined.
 pub fn combining(table: &Table) -> impl Iterator<Item = String> {
     let facts = table.reading.facts.iter().filter(|(name, _)| is_combining(name));

@@ -15,9 +15,9 @@ const MINORITY: f64 = 0.35;
 pub const WORTH: Topic = Topic {
     title: "Worth",
     heading: "What is it worth?",
-    explanation: "Lift shows how many of the positives you reach by working down from the highest score, which can \
-        pay even where the classes overlap. Calibration shows whether rows given a probability of 30% turn out so \
-        three times in ten.",
+    explanation: "Calibration shows whether rows given a probability of 30% turn out so three times in ten. With two \
+        classes, lift shows how many of the positives you reach by working down from the highest score, which can pay \
+        even where the classes overlap.",
     stage: Some(Stage::Classes),
     when_empty: NOTHING_HELD_OUT,
     build: |diagnosis, _| worth(diagnosis),

@@ -4,6 +4,7 @@ use super::Origin;
 use crate::Result;
 use crate::diagnosis::{ColumnImportance, ColumnView, Diagnosis};
 use crate::message::message;
+use crate::options::remedy_flags;
 use crate::present::{
     self, Element, Fact, Pointer, Topic, answers, classes, conditioning, markers, models, one_column,
     overview, rows, scores, selection, sweep, verdict, weights, words, worth,
@@ -19,6 +20,8 @@ pub struct ReportDocument<'a> {
     pub subtitle: String,
     /// The four answers and the next step.
     pub answers: Vec<Element<'a>>,
+    /// How to read them.
+    pub explanation: &'static str,
     pub summary: String,
     pub sections: Vec<Chapter<'a>>,
 }
@@ -65,11 +68,7 @@ pub fn compose<'a>(
     columns.extend(topics(&[&markers::MARKERS, &selection::CURVE]));
     let mut failures = topics(&[&rows::SEGMENTS, &rows::LABELS, &rows::OUTLIERS]);
     if diagnosis.rows.is_some() && !failures.is_empty() {
-        let how = message![
-            "A line is a place in the file. To leave rows out, give their row numbers to ",
-            Setting::SetAside,
-            "."
-        ];
+        let how = message!["To leave rows out, give their row numbers to ", Setting::SetAside, "."];
         failures.push(Element::aside(how));
     }
     let matrix = [
@@ -94,14 +93,16 @@ pub fn compose<'a>(
         ("How this was made", provenance(diagnosis, origin)),
     ];
     let mut answers = answers::all(diagnosis, Pointer::default());
-    answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| warning.advice.clone()));
-    answers.push(Element::aside(answers::EXPLANATION));
+    answers.extend(answers::next_step(diagnosis, Pointer::default(), |warning| {
+        answers::advice(diagnosis, warning, remedy_flags)
+    }));
     let sections = sections.map(|(title, elements)| Chapter { title, elements, is_appendix: false });
     let appendices = appendices.map(|(title, elements)| Chapter { title, elements, is_appendix: true });
     ReportDocument {
         title: &diagnosis.data.table,
         subtitle: subtitle(diagnosis),
         answers,
+        explanation: answers::EXPLANATION,
         summary: present::summary(diagnosis),
         sections: sections
             .into_iter()

@@ -4,7 +4,7 @@ use super::document::ReportDocument;
 use super::text::{charts, print};
 use crate::chart::{Look, ThemeName};
 use crate::diagnosis::Severity;
-use crate::present::{Alignment, Element, Emphasis, ListingPage};
+use crate::present::{Alignment, Element, Emphasis, ListingCell, ListingPage};
 use crate::text::harmless;
 
 const CHART_WIDTH: usize = 92;
@@ -12,6 +12,7 @@ const CHART_WIDTH: usize = 92;
 pub fn render(document: &ReportDocument) -> String {
     let mut parts = vec![format!("# {}", inline(document.title)), paragraph(&document.subtitle)];
     parts.extend(document.answers.iter().map(element));
+    parts.push(element(&Element::aside(document.explanation)));
     for section in &document.sections {
         parts.push(format!("## {}", section.title));
         parts.extend(section.elements.iter().map(element));
@@ -37,12 +38,23 @@ fn element(element: &Element) -> String {
             let (message, advice) = (inline(&finding.message), paragraph(&finding.advice.to_string()));
             format!("- **{severity}: {}.** {message}\n\n  {advice}", finding.code.name())
         }
+        Element::Listing(listing) if !listing.is_titled() => bullets(&listing.reported_page()),
         Element::Listing(listing) => table(&listing.reported_page()),
         Element::Charts(row) => {
             fenced(&print(&charts::lines(&Look::new(false, ThemeName::Mono), row, CHART_WIDTH), false))
         }
         Element::Code(line) => fenced(&format!("{}\n", harmless(line))),
     }
+}
+
+/// A table must have a heading, so a listing without one becomes a list.
+fn bullets(page: &ListingPage) -> String {
+    let bullet = |row: &Vec<ListingCell>| {
+        let texts: Vec<_> =
+            row.iter().filter_map(ListingCell::text).filter(|text| !text.is_empty()).collect();
+        format!("- {}", paragraph(&texts.join(" · ")))
+    };
+    page.rows.iter().map(bullet).collect::<Vec<_>>().join("\n")
 }
 
 fn table(page: &ListingPage) -> String {

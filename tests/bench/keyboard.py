@@ -81,9 +81,11 @@ def measure(path: str, home: str) -> dict[str, float]:
         bench.press(key)
         if arrived := bench.read(1):
             keys.append(1000 * (arrived - bench.start))
+    # A table's only column cannot be switched off, so there λ changes instead.
+    toggle = "]" if "Columns 1/1" in bench.top() else " "
     for _ in range(TOGGLES):
         bench.rest()
-        bench.press(" ")
+        bench.press(toggle)
         keys.append(bench.until(lambda top: "updating" in top))
         provisional.append(bench.until(lambda top: "Provisional" in top or "updating" not in top))
         exact.append(

@@ -164,3 +164,13 @@ fn the_recorded_command_gives_the_same_report() {
     shell.args(["-c", &recorded.replacen("sepscope", "\"$0\"", 1), BINARY]).current_dir(folder.path(""));
     assert_eq!(Outcome::from(shell.output().unwrap()).stdout, first);
 }
+
+#[test]
+fn a_remedy_that_changes_the_picture_is_in_the_verdict_and_is_the_next_step() {
+    let page =
+        |sample: &str| one_line(&Folder::empty().output(&format!("report --sample {sample} --no-compare")));
+    let wide = page("expression");
+    assert!(wide.contains("But if you select columns, the AUC is"), "{wide}");
+    assert!(wide.contains("What next? Select columns (--select auto): AUC"), "{wide}");
+    assert!(!page("iris").contains("But if you"));
+}

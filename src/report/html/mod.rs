@@ -25,8 +25,10 @@ const PALETTE: [(&str, &str); 9] = [
 
 pub fn render(document: &ReportDocument) -> String {
     let (title, subtitle) = (escaped(document.title), escaped(&document.subtitle));
-    let (answers, palette) =
-        (each(&document.answers, element), each(PALETTE, |(name, colour)| format!("--{name}: {colour}; ")));
+    let (answers, palette) = (
+        each(&document.answers, element) + &element(&Element::aside(document.explanation)),
+        each(PALETTE, |(name, colour)| format!("--{name}: {colour}; ")),
+    );
     let body = each(&document.sections, |section| {
         let open = if section.is_appendix { "" } else { " open" };
         let elements = each(&section.elements, |one| element(one) + "\n");

@@ -34,6 +34,7 @@ pub fn render(document: &ReportDocument, style: TextStyle) -> String {
             _ => page.element(element),
         }
     }
+    page.spaced(&Element::aside(document.explanation));
     for section in &document.sections {
         page.rule(section.title);
         section.elements.iter().for_each(|element| page.spaced(element));

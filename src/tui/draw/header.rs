@@ -80,6 +80,9 @@ fn verdict_line(line: &mut Pane, diagnosis: &Diagnosis, work: Work) {
     let caveat = present::caveat(diagnosis).map(|caveat| line.look.clip(&caveat, line.width() * 2 / 5));
     let checks = match present::answers::doubts(diagnosis).len() {
         _ if work == Work::Fitting => ("updating…".into(), theme.accent),
+        _ if work == Work::Stopped && diagnosis.pending.contains(&Stage::Findings) => {
+            ("not checked".into(), theme.warning)
+        }
         _ if diagnosis.pending.contains(&Stage::Findings) => ("checking…".into(), theme.faint),
         0 => ("no warnings".into(), theme.faint),
         warnings => (counted(warnings, "warning"), theme.warning),

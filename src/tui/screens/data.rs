@@ -88,7 +88,12 @@ fn act(app: &mut App, action: Action) {
 
 /// The cells that the cursor and the line numbers take.
 fn margin(table: &Table) -> usize {
-    table.rows().checked_sub(1).map_or(0, |last| table.line(last).to_string().len()).max(NARROWEST) + 2
+    table
+        .rows()
+        .checked_sub(1)
+        .map_or(0, |last| table.line(last).to_string().len())
+        .max(words::place(table).len())
+        + 2
 }
 
 pub fn prepare(app: &mut App) {
@@ -186,7 +191,7 @@ fn cells(pane: &mut Pane, app: &App) {
     let (cursor, digits) = (app.cursor(), margin(table) - 2);
     let mut lines = pane.left(margin(table), SPACING);
     lines.skip();
-    lines.line(&format!("  {:>digits$}", "line"), theme.faint);
+    lines.line(&format!("  {:>digits$}", words::place(table)), theme.faint);
     for row in rows.clone() {
         let (aside, style) =
             if app.bench.spec.set_aside.contains(&row) { ('x', theme.warning) } else { (' ', theme.faint) };

@@ -23,6 +23,7 @@ pub const VIEWS: &[View] = &[
     View { hints: HINTS, usable, list: FEATURED, act: move_threshold, ..View::of(&scores::HELD_OUT) },
     View {
         hints: &[(&[Action::Metric], "costs")],
+        usable: |app, _| thresholds(app).is_some(),
         suits: |diagnosis| !verdict::is_drift(diagnosis),
         ..View::of(&worth::WORTH)
     },

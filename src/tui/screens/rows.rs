@@ -2,8 +2,8 @@
 
 use super::{List, View, labels, topic};
 use crate::diagnosis::RowView;
-use crate::present::Listing;
 use crate::present::rows::{OUTLIERS, SEGMENTS};
+use crate::present::{Listing, words};
 use crate::spec::Remedy;
 use crate::tui::app::App;
 use crate::tui::draw::{Pane, elements};
@@ -66,10 +66,13 @@ pub(super) fn on_row(app: &mut App, action: Action, row: Option<usize>) {
 /// Sets a row aside, or brings it back.
 pub fn toggle(app: &mut App, row: usize) {
     let line = app.table().filter(|table| row < table.rows()).map_or(row + 1, |table| table.line(row));
+    let place = app.table().map_or("line", |table| words::place(table));
     if app.bench.spec.set_aside.contains(&row) {
-        app.change(format!("bring back line {line}"), |spec| spec.set_aside.retain(|&other| other != row));
+        app.change(format!("bring back {place} {line}"), |spec| spec.set_aside.retain(|&other| other != row));
     } else {
-        app.change(format!("set aside line {line}"), |spec| *spec = spec.with(&Remedy::SetAside(vec![row])));
+        app.change(format!("set aside {place} {line}"), |spec| {
+            *spec = spec.with(&Remedy::SetAside(vec![row]))
+        });
     }
 }
 
@@ -91,7 +94,7 @@ fn set_aside(pane: &mut Pane, app: &App) {
     };
     let entries = Listing::of(rows.iter().map(Some).chain([None])).words("bring back", |entry| match entry {
         Some(&row) if row < table.rows() => {
-            format!("line {}  {}", table.line(row), table.part(row).unwrap_or(""))
+            format!("{} {}  {}", words::place(table), table.line(row), table.part(row).unwrap_or(""))
         }
         Some(_) => "a row past the end".into(),
         None => "all of them".into(),
