@@ -1,13 +1,13 @@
 //! Turns one column's cells into stored values, and gathers their statistics on the way.
 
-use std::borrow::Cow;
+use std::borrow::Borrow;
 
 use foldhash::HashMap;
 use polars_buffer::Buffer;
 
 use super::cell::vector::{self, PrintedList};
 use super::cell::{self, Cell, date, duration, missing, number};
-use super::chunk::{ColumnChunk, Levels, MISSING};
+use super::chunk::{ColumnChunk, Levels, MISSING, hash_text};
 use super::parser::ColumnParser;
 use super::profile::NumberSummary;
 use super::stats::CellStats;
@@ -26,19 +26,19 @@ pub struct ParsedColumn {
 pub struct ColumnBuilder<'a> {
     parser: &'a ColumnParser,
     stats: CellStats,
-    values: GrowingValues<'a>,
+    values: GrowingValues,
 }
 
-enum GrowingValues<'a> {
+enum GrowingValues {
     Numbers(Vec<f64>),
-    Text(Box<Dictionary<'a>>),
+    Text(Box<Dictionary>),
     Vectors { builder: Box<VectorBuilder>, elements: Vec<f32> },
 }
 
 #[derive(Default)]
-struct Dictionary<'a> {
-    /// Holds cells both as written and as cleaned, so that a cell seen before needs no cleaning.
-    known: HashMap<Cow<'a, str>, u32>,
+struct Dictionary {
+    /// The hashes of cells both as written and as cleaned, so that a cell seen before needs no cleaning.
+    known: HashMap<u64, u32>,
     levels: Levels,
     codes: Vec<u32>,
 }
@@ -78,23 +78,24 @@ impl<'a> ColumnBuilder<'a> {
     }
 
     #[inline]
-    pub fn push(&mut self, cell: Cell<'a>, line: usize) {
+    pub fn push(&mut self, cell: impl Borrow<Cell<'a>>, line: usize) {
+        match (&mut self.values, cell.borrow()) {
+            (GrowingValues::Numbers(numbers), Cell::Number(value)) => numbers.push(*value),
+            (_, Cell::Text(text)) => self.push_text(text, line),
+            (_, Cell::Number(value)) => self.push_text(&number::spell(*value), line),
+        }
+    }
+
+    fn push_text(&mut self, text: &str, line: usize) {
         let Self { parser, stats, values } = self;
-        match (values, cell) {
-            (GrowingValues::Numbers(numbers), Cell::Number(value)) => numbers.push(value),
-            (GrowingValues::Numbers(numbers), Cell::Text(text)) => {
-                numbers.push(parser.read_number(cell::trim(&text), 1, line, stats))
-            }
-            (GrowingValues::Text(dictionary), cell) => {
-                let text = match cell {
-                    Cell::Text(text) => text,
-                    Cell::Number(value) => number::spell(value).into(),
-                };
+        match values {
+            GrowingValues::Numbers(numbers) => numbers.push(parser.read_number(cell::trim(text), 1, line, stats)),
+            GrowingValues::Text(dictionary) => {
                 let code = dictionary.code(text, parser, stats);
                 dictionary.codes.push(code);
             }
-            (GrowingValues::Vectors { builder, elements }, cell) => {
-                let text = cell.text();
+            GrowingValues::Vectors { builder, elements } => {
+                let text = cell::clean(text);
                 match vector::read(&text, elements) {
                     Some(PrintedList::Complete) => builder.push(elements, line),
                     Some(PrintedList::Shortened) => builder.push_shortened(line),
@@ -141,23 +142,26 @@ impl<'a> ColumnBuilder<'a> {
     }
 }
 
-impl<'a> Dictionary<'a> {
-    fn code(&mut self, text: Cow<'a, str>, parser: &ColumnParser, stats: &mut CellStats) -> u32 {
-        if let Some(&code) = self.known.get(&*text) {
-            return code;
-        }
-        let level = cell::clean(&text);
-        let is_clean = matches!(level, Cow::Borrowed(level) if level.len() == text.len()) || level == text;
-        let code = if !is_clean {
-            self.code(level.into_owned().into(), parser, stats)
+impl Dictionary {
+    #[inline]
+    fn code(&mut self, text: &str, parser: &ColumnParser, stats: &mut CellStats) -> u32 {
+        let hash = hash_text(text);
+        self.known.get(&hash).copied().unwrap_or_else(|| self.add(text, hash, parser, stats))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, text: &str, hash: u64, parser: &ColumnParser, stats: &mut CellStats) -> u32 {
+        let level = cell::clean(text);
+        let code = if std::ptr::eq(&*level, text) || level == text {
+            stats.see_level(text);
+            if parser.is_missing_level(text) { MISSING } else { self.levels.push(text) }
         } else {
-            stats.see_level(&level);
-            if parser.is_missing_level(&level) { MISSING } else { self.levels.push(&level) }
+            self.code(&level, parser, stats)
         };
         if self.known.len() == DISTINCT_RUN && self.codes.len() < DISTINCT_RUN + DISTINCT_RUN / 10 {
             self.known.reserve(self.codes.capacity());
         }
-        self.known.insert(text, code);
+        self.known.insert(hash, code);
         code
     }
 

@@ -93,7 +93,14 @@ impl Cells<'_> {
     }
 }
 
+/// Stands for a text in a set. The sets hold thousands, so two equal hashes of 64 bits are not to be expected.
+#[inline]
+pub(super) fn hash_text(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}
+
 impl Levels {
+    #[inline]
     pub fn get(&self, code: u32) -> &str {
         let code = code as usize;
         &self.text[code.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[code]]

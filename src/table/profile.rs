@@ -1,6 +1,6 @@
 //! Summaries of a column, made chunk by chunk and merged in row order.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 use std::iter::Sum;
 use std::ops::AddAssign;
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::cell::number::EXACT;
-use super::chunk::Levels;
+use super::chunk::{Levels, hash_text};
 
 /// More levels than any screen lists or any encoding gives features of their own.
 const LEVELS_SHOWN: usize = 1024;
@@ -167,7 +167,7 @@ impl DistinctNumbers {
             if self.counted.len() < LEVELS_COUNTED {
                 self.counted.insert(bits);
             } else if !self.counted.contains(&bits) {
-                self.uncounted.get_or_insert_with(DistinctCount::new).add(hash(bits));
+                self.uncounted.get_or_insert_with(DistinctCount::new).add(FixedState::default().hash_one(bits));
             }
         }
     }
@@ -189,7 +189,7 @@ impl LevelTally {
     pub fn of(codes: &[u32], levels: &Levels) -> Self {
         let counts = levels.counts(codes);
         let words = levels.iter().zip(&counts).map(|(level, count)| count * count_words(level)).sum();
-        Self { counts, hashes: levels.iter().map(hash).collect(), rows: codes.len(), words }
+        Self { counts, hashes: levels.iter().map(hash_text).collect(), rows: codes.len(), words }
     }
 }
 
@@ -201,13 +201,9 @@ fn count_words(cell: &str) -> usize {
     1 + starts.sum::<u32>() as usize
 }
 
-fn hash(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
-}
-
 #[derive(Debug, Default)]
 pub struct TextSummary {
-    /// By the level's hash. Among so few levels, two equal hashes of 64 bits are not to be expected.
+    /// By the level's hash.
     counts: HashMap<u64, CountedLevel>,
     names: Levels,
     /// Of the levels that `counts` had no room for.
@@ -249,12 +245,17 @@ impl TextSummary {
     pub fn profile(&self) -> Profile {
         let mut levels: Vec<_> =
             self.counts.values().map(|level| (self.names.get(level.name), level.rows)).collect();
-        levels.sort_unstable_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
+        let order = |&(level, count): &(_, usize)| (std::cmp::Reverse(count), level);
         let distinct = levels.len() + self.uncounted.as_ref().map_or(0, |uncounted| uncounted.estimate());
+        if levels.len() > LEVELS_SHOWN {
+            levels.select_nth_unstable_by_key(LEVELS_SHOWN, order);
+            levels.truncate(LEVELS_SHOWN);
+        }
+        levels.sort_unstable_by_key(order);
         Profile {
             filled: self.filled,
             missing: self.missing,
-            levels: levels.iter().take(LEVELS_SHOWN).map(|&(level, count)| (level.into(), count)).collect(),
+            levels: levels.iter().map(|&(level, count)| (level.into(), count)).collect(),
             distinct: distinct.min(self.filled),
             mean_words: self.words as f64 / self.filled.max(1) as f64,
             ..Profile::default()

@@ -62,11 +62,11 @@ impl<'a> ChunkBuilder<'a> {
         } else if cells.len() == width {
             self.line_ends.full += 1;
             self.line_ends.has_empty_field |= cells[width - 1].is_empty();
-            self.push(line, cells.drain(..));
+            self.push(line, cells);
         } else if let Some(reason) = self.lacks_only_last_fields(cells) {
             self.skipped.set_aside(reason, line, String::new);
             cells.resize(width, Cell::EMPTY);
-            self.push(line, cells.drain(..));
+            self.push(line, cells);
         } else {
             let is_short =
                 (2..width).contains(&cells.len()) && !short_lines::is_shifted(cells, &self.parsers);
@@ -80,7 +80,7 @@ impl<'a> ChunkBuilder<'a> {
     }
 
     /// Takes a row, with a cell for each column.
-    pub fn push(&mut self, line: usize, cells: impl Iterator<Item = Cell<'a>>) {
+    pub fn push(&mut self, line: usize, cells: &[Cell<'a>]) {
         self.span.push(line);
         self.builders.iter_mut().zip(cells).for_each(|(builder, cell)| builder.push(cell, line));
     }

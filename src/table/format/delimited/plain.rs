@@ -45,16 +45,18 @@ impl PlainNumbers {
     pub fn read(&mut self, text: &[u8]) -> Option<(f64, usize)> {
         let window = text.first_chunk::<WINDOW>()?;
         let sign = usize::from(window[0] == b'-');
-        let (whole, places) = leading_digits(&window[sign..])?;
-        let starts_with_zero = window[sign] == b'0';
+        // The next field's start hangs on these few steps alone, so the processor converts the digits meanwhile.
+        let stops = non_digits(window)? & !((sign as u128) << 7);
+        let place = |stops: u128| stops.trailing_zeros() as usize / 8;
+        let (places, starts_with_zero) = (place(stops) - sign, window[sign] == b'0');
         if (places == 0) | (starts_with_zero & (places > 1)) {
             return None;
         }
         let has_mark = window[sign + places] == self.mark.byte();
-        let (fraction, decimals) =
-            if has_mark { leading_digits(&window[sign + places + 1..])? } else { (0, 0) };
-        let length = sign + places + usize::from(decimals > 0) + decimals;
-        let Some(end) = self.field_end(window, length).filter(|_| places + decimals <= EXACT_DIGITS) else {
+        let length = place(if has_mark { stops & stops.wrapping_sub(1) } else { stops });
+        let decimals = length - sign - places - usize::from(has_mark);
+        let is_short = (length <= EXACT_DIGITS) & (places <= 8) & (decimals <= 8) & (has_mark == (decimals > 0));
+        let Some(end) = self.field_end(window, length).filter(|_| is_short) else {
             return self.read_long(text, has_mark);
         };
         let is_ambiguous = (decimals == 3) & (places <= 3) & !starts_with_zero;
@@ -63,6 +65,7 @@ impl PlainNumbers {
             return None;
         }
         self.marked += usize::from(has_mark & !is_ambiguous);
+        let (whole, fraction) = (value_of(&window[sign..], places)?, value_of(&window[sign + places + 1..], decimals)?);
         let digits = (whole * WHOLE_POWERS_OF_TEN[decimals] + fraction) as i64 * (1 - 2 * sign as i64);
         Some((digits as f64 / POWERS_OF_TEN[decimals], end))
     }
@@ -88,17 +91,19 @@ impl PlainNumbers {
     }
 }
 
-/// The value and the count of the digits that start `text`, up to eight, which are all converted at once.
+/// The top bit of each of the first 16 bytes that is no digit. Bytes after one beyond ASCII may be misjudged.
 #[inline]
-fn leading_digits(text: &[u8]) -> Option<(u64, usize)> {
-    const EACH_BYTE: u64 = u64::MAX / 255;
-    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
-    // The top bit of each byte that is over 9.
-    let others = (digits.wrapping_add(EACH_BYTE * (0x80 - 10)) | digits) & (EACH_BYTE * 0x80);
-    let count = others.trailing_zeros() / 8;
-    // Neighbours are joined into numbers of two digits, then four, then eight.
-    let ones = digits.unbounded_shl(64 - 8 * count);
+fn non_digits(text: &[u8]) -> Option<u128> {
+    const EACH_BYTE: u128 = u128::MAX / 255;
+    let digits = u128::from_le_bytes(*text.first_chunk()?) ^ (EACH_BYTE * u128::from(b'0'));
+    Some((digits.wrapping_add(EACH_BYTE * (0x80 - 10)) | digits) & (EACH_BYTE * 0x80))
+}
+
+/// The value of the first `count` digits, up to eight. Neighbours are joined into two digits, then four, then eight.
+#[inline]
+fn value_of(text: &[u8], count: usize) -> Option<u64> {
+    let ones = (u64::from_le_bytes(*text.first_chunk()?) & 0x0f0f_0f0f_0f0f_0f0f).unbounded_shl(64 - 8 * count as u32);
     let twos = (ones.wrapping_mul(10) + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    Some(((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, count as usize))
+    Some((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff)
 }
