@@ -193,7 +193,8 @@ impl LevelLookup {
                 Level::Other => lookup.other = slot,
                 Level::Rare(hash) => drop(lookup.hashes.insert(*hash, slot)),
                 Level::Named(name) => {
-                    lookup.names.extend([(name.clone(), slot), (level_key(name), slot)]);
+                    lookup.names.insert(name.clone(), slot);
+                    lookup.names.entry(level_key(name)).or_insert(slot);
                     let in_lower_case = lookup.lower_case.entry(name.to_lowercase());
                     in_lower_case.and_modify(|slot| *slot = Slot::Unseen).or_insert(slot);
                     numbers.extend(level_value(name).map(|value| (value, slot)));

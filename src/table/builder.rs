@@ -89,7 +89,9 @@ impl<'a> ColumnBuilder<'a> {
     fn push_text(&mut self, text: &str, line: usize) {
         let Self { parser, stats, values } = self;
         match values {
-            GrowingValues::Numbers(numbers) => numbers.push(parser.read_number(cell::trim(text), 1, line, stats)),
+            GrowingValues::Numbers(numbers) => {
+                numbers.push(parser.read_number(cell::trim(text), 1, line, stats))
+            }
             GrowingValues::Text(dictionary) => {
                 let code = dictionary.code(text, parser, stats);
                 dictionary.codes.push(code);

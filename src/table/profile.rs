@@ -167,7 +167,9 @@ impl DistinctNumbers {
             if self.counted.len() < LEVELS_COUNTED {
                 self.counted.insert(bits);
             } else if !self.counted.contains(&bits) {
-                self.uncounted.get_or_insert_with(DistinctCount::new).add(FixedState::default().hash_one(bits));
+                self.uncounted
+                    .get_or_insert_with(DistinctCount::new)
+                    .add(FixedState::default().hash_one(bits));
             }
         }
     }

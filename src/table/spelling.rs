@@ -2,11 +2,17 @@
 
 use std::cmp::Ordering;
 
+use super::cell::narrow;
 use super::parse_number;
 
-/// What the spellings of one class share. Single letters keep their case, and `1.0` is `1`.
+/// What the spellings of one class share, whatever their case, their width or a full stop after a word. Single letters
+/// keep their case, and `1.0` is `1`.
 pub fn spelling_key(name: &str) -> String {
+    if !name.is_ascii() && name.chars().any(|c| narrow(c) != c) {
+        return spelling_key(&name.chars().map(narrow).collect::<String>());
+    }
     let name = name.trim();
+    let name = name.strip_suffix('.').filter(|word| word.ends_with(char::is_alphabetic)).unwrap_or(name);
     let name = match name.split_once('.') {
         Some((whole, zeros)) if whole.parse::<i64>().is_ok() && zeros.bytes().all(|digit| digit == b'0') => {
             whole
@@ -31,4 +37,15 @@ pub fn sorted_order(names: &[String]) -> Vec<usize> {
         numbers.as_ref().map_or(Ordering::Equal, |at| at[a].total_cmp(&at[b])).then(names[a].cmp(&names[b]))
     });
     order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_word_share_a_key() {
+        assert_eq!(["Yes", "YES ", "yes.", "ｙｅｓ"].map(level_key), ["yes"; 4]);
+        assert_eq!(["Aa", "a", "A", "etc...", "1.5."].map(level_key), ["Aa", "a", "A", "etc...", "1.5."]);
+    }
 }

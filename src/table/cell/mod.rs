@@ -64,6 +64,11 @@ pub fn clean(cell: &str) -> Cow<'_, str> {
     cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect()
 }
 
+/// The ASCII character for a full-width one, as Chinese and Japanese keyboards type them.
+pub fn narrow(c: char) -> char {
+    if ('！'..='～').contains(&c) { char::from_u32(c as u32 - 0xfee0).unwrap_or(c) } else { c }
+}
+
 /// A cell's number as the reader would take it with a decimal point; `None` for anything else.
 pub fn parse_number(cell: &str) -> Option<f64> {
     let value = number::read(trim(cell))?.value(number::DecimalMark::Point);

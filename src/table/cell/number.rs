@@ -165,8 +165,7 @@ fn plain_form(c: char) -> char {
     match c {
         '−' | '–' | '‐' | '‑' => '-',
         '\u{a0}' | '\u{202f}' | '\u{2009}' | '’' => ' ',
-        '！'..='～' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
-        _ => c,
+        _ => super::narrow(c),
     }
 }
 

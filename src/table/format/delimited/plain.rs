@@ -55,7 +55,8 @@ impl PlainNumbers {
         let has_mark = window[sign + places] == self.mark.byte();
         let length = place(if has_mark { stops & stops.wrapping_sub(1) } else { stops });
         let decimals = length - sign - places - usize::from(has_mark);
-        let is_short = (length <= EXACT_DIGITS) & (places <= 8) & (decimals <= 8) & (has_mark == (decimals > 0));
+        let is_short =
+            (length <= EXACT_DIGITS) & (places <= 8) & (decimals <= 8) & (has_mark == (decimals > 0));
         let Some(end) = self.field_end(window, length).filter(|_| is_short) else {
             return self.read_long(text, has_mark);
         };
@@ -65,7 +66,8 @@ impl PlainNumbers {
             return None;
         }
         self.marked += usize::from(has_mark & !is_ambiguous);
-        let (whole, fraction) = (value_of(&window[sign..], places)?, value_of(&window[sign + places + 1..], decimals)?);
+        let (whole, fraction) =
+            (value_of(&window[sign..], places)?, value_of(&window[sign + places + 1..], decimals)?);
         let digits = (whole * WHOLE_POWERS_OF_TEN[decimals] + fraction) as i64 * (1 - 2 * sign as i64);
         Some((digits as f64 / POWERS_OF_TEN[decimals], end))
     }
@@ -102,7 +104,8 @@ fn non_digits(text: &[u8]) -> Option<u128> {
 /// The value of the first `count` digits, up to eight. Neighbours are joined into two digits, then four, then eight.
 #[inline]
 fn value_of(text: &[u8], count: usize) -> Option<u64> {
-    let ones = (u64::from_le_bytes(*text.first_chunk()?) & 0x0f0f_0f0f_0f0f_0f0f).unbounded_shl(64 - 8 * count as u32);
+    let ones = (u64::from_le_bytes(*text.first_chunk()?) & 0x0f0f_0f0f_0f0f_0f0f)
+        .unbounded_shl(64 - 8 * count as u32);
     let twos = (ones.wrapping_mul(10) + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
     Some((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff)
