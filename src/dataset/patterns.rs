@@ -1,5 +1,7 @@
 //! Lists of names and globs, as options give them, resolved against the names there are.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 use wildmatch::WildMatch;
 
@@ -20,6 +22,7 @@ pub fn resolve(names: &[&str], entries: &[String], what: &str) -> Result<Vec<Mat
         return Ok(matches);
     }
     let exact: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
+    let index = LazyCell::new(|| names::NameIndex::of(names.iter().copied()));
     let longest = names.iter().map(|name| name.matches(',').count() + 1).max().unwrap_or(1);
     for entry in entries {
         let parts: Vec<&str> = entry.split(',').collect();
@@ -33,7 +36,9 @@ pub fn resolve(names: &[&str], entries: &[String], what: &str) -> Result<Vec<Mat
                 continue;
             }
             rest = &rest[1..];
-            if part.contains(['*', '?']) && names::position(names.iter().copied(), part).is_none() {
+            if let Some(at) = index.position(part) {
+                matches[at] = Match::Name;
+            } else if part.contains(['*', '?']) {
                 for at in glob(names, part.trim(), what)? {
                     matches[at] = matches[at].max(Match::Glob);
                 }

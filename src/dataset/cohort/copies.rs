@@ -184,7 +184,8 @@ impl ComparedRows<'_> {
     fn in_each_table(&self, columns: &[usize]) -> Vec<(&Table, Vec<usize>)> {
         let mut tables = vec![(self.table, columns.to_vec())];
         if let Some(test) = self.test_table {
-            let by_name = |&column: &usize| names::position(test.names(), &self.table.columns[column].name);
+            let index = names::NameIndex::of(test.names());
+            let by_name = |&column: &usize| index.position(&self.table.columns[column].name);
             tables.push((test, columns.iter().filter_map(by_name).collect()));
         }
         tables

@@ -7,7 +7,7 @@ use crate::table::parser::{ColumnParser, ReadAs};
 /// Fewer short lines than this may be damage, and not a way of writing.
 const FEWEST_SHORT_LINES: usize = 3;
 /// So may fewer than one line in this many.
-const LINES_PER_SHORT_LINE: usize = 40;
+const LINES_PER_SHORT_LINE: usize = 100;
 
 /// What some lines show of how their writer ends them.
 #[derive(Debug, Clone, Copy, Default)]

@@ -30,7 +30,9 @@ impl PlainNumbers {
             Separator::Char(separator) => USUAL_SEPARATORS.contains(&separator),
             Separator::Blanks => dialect.aligned.is_none(),
         };
-        let is_plain = parser.read_as == ReadAs::default() && parser.missing_codes.is_none();
+        // Missing codes are matched by value later, and their values were read with a decimal point.
+        let is_plain = parser.read_as == ReadAs::default()
+            && (parser.missing_codes.is_none() || parser.mark == DecimalMark::Point);
         let (mark, separators) = (parser.mark, dialect.separators());
         (parts_numbers && is_plain).then_some(Self { mark, separators, marked: 0, has_met_ambiguous: false })
     }
