@@ -167,6 +167,14 @@ pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
     grave.filter(|finding| finding.code != Code::Nonlinear).collect()
 }
 
+/// A way of holding rows out that gives a clearly lower figure. Only the reader knows which of the two applies.
+fn stricter_test(diagnosis: &Diagnosis) -> Option<&Finding> {
+    let now = diagnosis.held_out.as_ref()?.auc;
+    let mut ways =
+        diagnosis.findings.iter().filter(|finding| matches!(finding.code, Code::Time | Code::Groups));
+    ways.find(|finding| finding.caveat.is_some() && finding.after.is_some_and(|after| after.auc < now))
+}
+
 /// What was looked for and not found, in a sentence that names at most `most` things.
 fn not_found(diagnosis: &Diagnosis, most: usize) -> Option<String> {
     let subjects: Vec<_> = diagnosis.sound.iter().take(most).map(|code| code.subject()).collect();
@@ -201,7 +209,12 @@ fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let mut elements = vec![match diagnosis.verdict.separability {
         _ if !warnings.is_empty() => answer(question, "WITH CARE", Emphasis::Warning, sound),
         Separability::Unknown => answer(question, "NOT YET", Emphasis::Warning, "It needs more rows."),
-        _ => answer(question, "YES", Emphasis::Good, sound),
+        _ => match stricter_test(diagnosis) {
+            Some(stricter) => {
+                answer(question, "DEPENDS", Emphasis::Warning, format!("{} {sound}", stricter.brief))
+            }
+            None => answer(question, "YES", Emphasis::Good, sound),
+        },
     }];
     if !warnings.is_empty() {
         let pointed = pointer.row.and_then(|row| warnings.get(row).copied());

@@ -14,7 +14,7 @@ pub(super) fn moved(diagnosis: &Diagnosis) -> Option<String> {
     match names.len() {
         _ if diagnosis.pending.contains(&Stage::Findings) => None,
         0 => Some("No column moved by itself, but how they go together has changed.".into()),
-        ..=NAMED_COLUMNS => Some(format!("{} moved.", list(names, NAMED_COLUMNS))),
+        1..=NAMED_COLUMNS => Some(format!("{} moved.", list(names, NAMED_COLUMNS))),
         many => Some(format!("{} columns moved, {} most.", count(many), names[0])),
     }
 }

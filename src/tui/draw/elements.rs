@@ -142,7 +142,8 @@ fn share_out(elements: &[Element], wanted: &[RangeInclusive<usize>], mut room: u
     let turn = |&at: &usize| (precedence(&elements[at]), !matches!(elements[at], Element::Charts(_)));
     order.sort_by_key(turn);
     for equals in order.chunk_by(|a, b| turn(a) == turn(b)) {
-        for _ in 0..room {
+        let most_turns = room;
+        for _ in 0..most_turns {
             for &at in equals {
                 let step = growth_step(&elements[at]).min(wanted[at].end() - places[at].lines);
                 let more = if step <= room { step } else { 0 };

@@ -24,8 +24,9 @@ pub fn menu(app: &mut App) {
     }
     let mut menu = Menu::new("Derived columns", "Choose one to change it. To remove it, leave it blank.");
     menu.add("a new column…", "", |app| ask(app, None));
-    for derived in app.bench.spec.derive.iter().cloned() {
-        menu.add(derived.name().to_owned(), derived.to_string(), move |app| ask(app, Some(derived.clone())));
+    for derived in &app.bench.spec.derive {
+        let old = derived.clone();
+        menu.add(derived.name(), derived, move |app| ask(app, Some(old.clone())));
     }
     menu.show(app);
 }

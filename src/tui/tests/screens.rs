@@ -208,3 +208,18 @@ fn of_many_classes_the_hardest_lead_by_full_name_and_open_with_their_rivals() {
     assert_eq!(driver.press("right").spec().classes.len(), 4);
     assert!(driver.press("esc").spec().classes.is_empty());
 }
+
+#[test]
+fn trust_is_not_granted_to_the_figure_of_subjects_that_were_seen() {
+    let mut driver = Driver::new(sample("replicates"));
+    driver.shows("new subjects").press("f").shows("WITH CARE").press("f").lacks("WITH CARE");
+}
+
+#[test]
+fn a_turned_table_says_so_and_places_its_rows_by_column() {
+    Driver::new(sample("expression"))
+        .press("9")
+        .shows("turned: 45 columns")
+        .shows(" column  ")
+        .lacks(" line  ");
+}
