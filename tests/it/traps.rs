@@ -95,6 +95,13 @@ fn a_trait_of_one_class_is_a_note_if_the_class_is_found_without_it() {
 }
 
 #[test]
+fn a_batch_that_is_one_class_is_found_among_many_genes_and_few_rows() {
+    threshold("leak", "samples of each class").assert(&[(4, No), (8, Warning)], |rows| {
+        Recipe::classes(&[rows; 3]).measurements(300, 0.5).text("batch", |row| if row.class == 0 { "b1" } else { "b2" })
+    });
+}
+
+#[test]
 fn the_dummies_of_a_leaking_code_are_named_with_it() {
     let code = |row: Row| if row.class == 0 { row.index % 2 } else { 5 + row.index % 5 };
     let table =

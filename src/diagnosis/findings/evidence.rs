@@ -17,6 +17,7 @@ use crate::features::ColumnKind;
 use crate::matrix::{FeatureKind, Features, FoldSet, Sample};
 use crate::metrics::Confusion;
 use crate::spec::{Folding, Remedy};
+use crate::table::Kind;
 use crate::{Result, Task};
 
 /// A fit is quick, a tenth of a second or so, while it has fewer cells and takes fewer products than these.
@@ -41,6 +42,8 @@ pub(super) struct Evidence<'a> {
     pub shapes: &'a [Shape],
     /// The sample's rows by class.
     pub class_rows: Vec<usize>,
+    /// How many of the encoded columns hold text.
+    pub text_columns: usize,
     pub coded: Vec<CodedColumn>,
     pub relations: &'a [FoundRelation],
     /// The best first. Empty when nothing was held out.
@@ -91,6 +94,7 @@ impl<'a> Evidence<'a> {
             sample,
             shapes,
             class_rows,
+            text_columns: fitted.dataset.columns().iter().filter(|&&own| fitted.table().columns[own].kind == Kind::Text).count(),
             coded,
             relations,
             rules,
@@ -195,6 +199,11 @@ impl<'a> Evidence<'a> {
     /// Whether a column of the table holds dates.
     pub fn is_date(&self, column: usize) -> bool {
         self.fitted.states[column].kind == ColumnKind::Date
+    }
+
+    /// Whether an encoded column holds text.
+    pub fn is_text(&self, column: usize) -> bool {
+        self.fitted.table().columns[self.fitted.dataset.columns()[column]].kind == Kind::Text
     }
 
     /// Whether an encoded column is a vector or free text, which hold many measurements. Phrases that keep

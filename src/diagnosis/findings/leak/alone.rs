@@ -31,7 +31,7 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Vec<Suspect> {
     // A text or a vector holds many measurements, and is meant to decide the label.
     let rules = evidence.rules.iter().filter(|rule| !evidence.is_compound(rule.column));
     rules
-        .filter(|rule| decides(evidence, &rule.confusion) || is_a_copy(evidence, rule))
+        .filter(|rule| decides(evidence, rule.column, &rule.confusion) || is_a_copy(evidence, rule))
         .map(suspect)
         .collect()
 }
@@ -42,9 +42,9 @@ fn effective_rows(evidence: &Evidence<'_>, confusion: &Confusion) -> f64 {
     (confusion.present().count() as f64).powi(2) / inverse_sizes / evidence.rows_per_unit()
 }
 
-pub(super) fn decides(evidence: &Evidence<'_>, confusion: &Confusion) -> bool {
+pub(super) fn decides(evidence: &Evidence<'_>, column: usize, confusion: &Confusion) -> bool {
     let (classes, rows) = (confusion.present().count().max(2) as f64, effective_rows(evidence, confusion));
-    let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, errors_beyond_doubt(evidence));
+    let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, errors_beyond_doubt(evidence, column));
     let sure_skill = (surely * classes - 1.0) / (classes - 1.0);
     BARS.iter().any(|bar| confusion.skill() >= bar.shown && sure_skill >= bar.sure)
 }
@@ -54,5 +54,5 @@ fn is_a_copy(evidence: &Evidence<'_>, RuleOnColumn { column, confusion }: &RuleO
     let coded = evidence.coded.iter().find(|own| own.encoded == Some(*column));
     confusion.skill() == 1.0
         && coded.is_some_and(|own| own.values <= confusion.present().count())
-        && effective_rows(evidence, confusion) >= ROWS_OF_A_COPY + errors_beyond_doubt(evidence).powi(2)
+        && effective_rows(evidence, confusion) >= ROWS_OF_A_COPY + errors_beyond_doubt(evidence, *column).powi(2)
 }

@@ -28,6 +28,7 @@ const SURE_RATIO: f64 = 5.0;
 /// This share of the marked rows are of the class, however rare it is, and at least this many.
 const LEAST_PRECISION: f64 = 0.95;
 const LEAST_ROWS: usize = 10;
+const LEAST_ROWS_OF_A_WHOLE_CLASS: usize = 5;
 /// A column of this many values is an amount, in which one shared value is a state and not a step of a scale.
 const AMOUNT_VALUES: usize = 20;
 /// A break is this many deviations of the unmarked values wide, and this share of its distance from their median.
@@ -46,7 +47,7 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Result<Vec<Suspect>> {
     let mut found = Vec::new();
     for coded in &evidence.coded {
         if let Some(column) = coded.encoded {
-            found.extend(by_value(evidence, coded)?.map(|(mark, how)| (column, mark, how)));
+            found.extend(by_value(evidence, column, coded)?.map(|(mark, how)| (column, mark, how)));
         }
     }
     for column in 0..evidence.features.columns.len() {
@@ -68,7 +69,7 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Result<Vec<Suspect>> {
 }
 
 /// The mark that rows of these classes make, if they are at least `least_share` of one class.
-fn mark(evidence: &Evidence<'_>, marked: impl Iterator<Item = Class>, least_share: f64) -> Option<Mark> {
+fn mark(evidence: &Evidence<'_>, column: usize, marked: impl Iterator<Item = Class>, least_share: f64) -> Option<Mark> {
     let (rows, weights) = (&evidence.class_rows, &evidence.sample.class_weights);
     let mut counts = vec![0; rows.len()];
     marked.for_each(|class| counts[usize::from(class)] += 1);
@@ -77,13 +78,13 @@ fn mark(evidence: &Evidence<'_>, marked: impl Iterator<Item = Class>, least_shar
     let (others, other_rows) =
         (counts.iter().sum::<usize>() - counts[class], (rows.iter().sum::<usize>() - rows[class]) as f64);
     let (rate, per_unit) = (others as f64 / other_rows, evidence.rows_per_unit());
-    let [_, highest_rate] = wilson_interval(rate, other_rows / per_unit, errors_beyond_doubt(evidence));
+    let [_, highest_rate] = wilson_interval(rate, other_rows / per_unit, errors_beyond_doubt(evidence, column));
     let in_table = |class: usize| counts[class] as f64 * weights[class];
     let classes = &evidence.diagnosis.data.classes;
     let is_majority = classes[class].count as f64 > MOST_ROWS * evidence.diagnosis.data.rows_used as f64;
     let is_mark = share >= least_share
         && (share >= PLAIN_SHARE || !is_majority)
-        && counts[class] as f64 >= LEAST_ROWS as f64 * per_unit
+        && counts[class] as f64 >= if share < 1.0 { LEAST_ROWS } else { LEAST_ROWS_OF_A_WHOLE_CLASS } as f64 * per_unit
         && SHOWN_RATIO * rate <= share
         && SURE_RATIO * highest_rate <= share
         && in_table(class) >= LEAST_PRECISION * (0..rows.len()).map(in_table).sum::<f64>();
@@ -91,11 +92,11 @@ fn mark(evidence: &Evidence<'_>, marked: impl Iterator<Item = Class>, least_shar
 }
 
 /// The mark, with words for it such as `is filled in`.
-fn by_value(evidence: &Evidence<'_>, coded: &CodedColumn) -> Result<Option<(Mark, String)>> {
+fn by_value(evidence: &Evidence<'_>, column: usize, coded: &CodedColumn) -> Result<Option<(Mark, String)>> {
     let having =
-        |rows: &[CodedRow], least_share| mark(evidence, rows.iter().map(|row| row.class), least_share);
+        |rows: &[CodedRow], least_share| mark(evidence, column, rows.iter().map(|row| row.class), least_share);
     let lacking = |value: u64, least_share| {
-        mark(evidence, coded.rows().iter().filter(|row| row.value != value).map(|row| row.class), least_share)
+        mark(evidence, column, coded.rows().iter().filter(|row| row.value != value).map(|row| row.class), least_share)
     };
     let spelled = |row: &CodedRow| -> Result<String> {
         let row = [evidence.sample.rows[row.position as usize]];
@@ -111,7 +112,9 @@ fn by_value(evidence: &Evidence<'_>, coded: &CodedColumn) -> Result<Option<(Mark
     let is_amount = coded.values >= AMOUNT_VALUES;
     let is_scale =
         evidence.fitted.table().columns[coded.column].kind == Kind::Number && !is_amount && coded.values > 2;
-    for rows in coded.groups().filter(|rows| rows.len() >= LEAST_ROWS && !is_scale) {
+    let smallest_class = evidence.class_rows.iter().copied().min().unwrap_or(0);
+    let least_rows = LEAST_ROWS_OF_A_WHOLE_CLASS.max((VALUE_SHARE * smallest_class as f64) as usize);
+    for rows in coded.groups().filter(|rows| rows.len() >= least_rows && !is_scale) {
         let is_nothing = [NO_VALUE, ZERO].contains(&rows[0].value);
         if let Some(mark) = having(rows, if is_nothing { value_share.max(PLAIN_SHARE) } else { value_share })
         {
@@ -135,7 +138,7 @@ fn beyond_a_break(evidence: &Evidence<'_>, column: usize) -> Option<(Mark, Strin
     [("above", true, below), ("below", false, above)].into_iter().find_map(|(side, is_above, edge)| {
         let marked =
             values.iter().zip(&sample.assignment.class).filter(|&(&value, _)| (value > cut) == is_above);
-        let mark = mark(evidence, marked.map(|(_, &class)| class), VALUE_SHARE)?;
+        let mark = mark(evidence, column, marked.map(|(_, &class)| class), VALUE_SHARE)?;
         let rest =
             Distribution::of(values.iter().copied().filter(|&value| (value > cut) != is_above).collect());
         let least_width =

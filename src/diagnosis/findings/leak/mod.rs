@@ -134,7 +134,11 @@ fn finding(evidence: &Evidence<'_>, suspects: &[Suspect], followers: &[Suspect])
             .with_measured_remedy(remedy, &refit)
             .in_verdict(Caveat { brief: None, sentence }));
     }
-    let further = further_suspects(evidence, &names, &refit);
+    let further = if suspects.iter().any(|suspect| may_be_a_batch(evidence, suspect)) {
+        format!(" If {they_are} a batch or a site, the other columns may carry {them} too, and no figure can be trusted.")
+    } else {
+        further_suspects(evidence, &names, &refit)
+    };
     let advice = message![
         format!("Check that {they_are} known before {label} is. If not, drop {them} ("),
         exclude,
@@ -160,9 +164,15 @@ fn are_sound_traits(evidence: &Evidence<'_>, suspects: &[Suspect], refit: &Refit
     let (classes, is_wide) = (evidence.class_rows.len(), evidence.fitted.fits.final_fit.training.is_wide());
     let is_still_found = |class: usize| change.before.recall[class] - change.after.recall[class] < CLEAR_LOSS;
     suspects.iter().all(|suspect| match suspect.marked_class {
+        _ if may_be_a_batch(evidence, suspect) => false,
         Some(class) => (classes > 2 || is_wide) && is_still_found(class),
         None => is_wide && (0..classes).all(is_still_found),
     })
+}
+
+/// Text beside thousands of measurements comes from a sample sheet.
+fn may_be_a_batch(evidence: &Evidence<'_>, suspect: &Suspect) -> bool {
+    evidence.fitted.fits.final_fit.training.is_wide() && suspect.columns.iter().any(|&column| evidence.is_text(column))
 }
 
 /// A table with one leak often has others, which look like good measurements. Only the user can tell.

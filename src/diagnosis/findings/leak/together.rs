@@ -42,7 +42,7 @@ pub(super) fn suspect(evidence: &Evidence<'_>) -> Option<Suspect> {
         cells = with(columns[best]);
         chosen.extend(columns.remove(best).encoded);
         let confusion = leave_one_out(evidence, &cells);
-        if chosen.len() > 1 && confusion.skill() >= LEAST_SKILL && decides(evidence, &confusion) {
+        if chosen.len() > 1 && confusion.skill() >= LEAST_SKILL && decides(evidence, chosen[0], &confusion) {
             let names = list(chosen.iter().map(|&column| evidence.name(column)), MOST_COLUMNS);
             let (label, score) = (&evidence.diagnosis.data.label, percent(confusion.balanced_accuracy()));
             return Some(Suspect {
