@@ -132,7 +132,8 @@ fn validation(fitted: &Fitted, spec: &Spec) -> String {
         _ if fitted.scores.held_out.is_none() => "nothing held out".into(),
         (None, Folding::Stratified | Folding::Ungrouped) => match cohort.held_out_subjects() {
             Some(subjects) => {
-                format!("{folds} folds of whole subjects by {}, nested", subjects.key.name(&cohort.table))
+                let units = if subjects.are_matched { "matched sets" } else { "subjects" };
+                format!("{folds} folds of whole {units} by {}, nested", subjects.key.name(&cohort.table))
             }
             None if cohort.keeps_copies_together() => {
                 format!("{folds} stratified folds with copies together, nested")

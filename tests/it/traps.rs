@@ -97,7 +97,9 @@ fn a_trait_of_one_class_is_a_note_if_the_class_is_found_without_it() {
 #[test]
 fn a_batch_that_is_one_class_is_found_among_many_genes_and_few_rows() {
     threshold("leak", "samples of each class").assert(&[(4, No), (8, Warning)], |rows| {
-        Recipe::classes(&[rows; 3]).measurements(300, 0.5).text("batch", |row| if row.class == 0 { "b1" } else { "b2" })
+        Recipe::classes(&[rows; 3])
+            .measurements(300, 0.5)
+            .text("batch", |row| if row.class == 0 { "b1" } else { "b2" })
     });
 }
 
@@ -161,6 +163,30 @@ fn subjects_named_by_a_stem_are_held_out_whole_unless_the_user_says_otherwise() 
     assert!(auc(&report) < 0.65 && report["data"]["validation"].to_string().contains("the stem of sample"));
     let ungrouped = folder.report("t.csv -l y --no-compare --no-group");
     assert!(auc(&ungrouped) > 0.75 && ungrouped["verdict"]["caveat"] == "subjects seen");
+}
+
+#[test]
+fn a_key_named_like_a_subject_needs_no_recognising() {
+    for (name, code) in [("patient_id", "groups"), ("reason_id", "leak")] {
+        let table = healthy().text(name, |row| 2 * (row.index % 40) + row.class);
+        assert_eq!(finding(&table.saved().report("t.csv -l y --no-compare"), code)["columns"], json!([name]));
+    }
+}
+
+#[test]
+fn matched_pairs_are_held_out_whole() {
+    let pairs = |mismatched: usize| {
+        let mut seen = [0, 0];
+        Recipe::classes(&[48, 48]).measurements(2, 1.5).text("pair", |row| {
+            seen[row.class] += 1;
+            let place = seen[row.class] - 1;
+            format!("p{}", if place < mismatched { place / 2 * 2 + row.class } else { place })
+        })
+    };
+    threshold("groups", "pairs of one class among 48").assert(&[(8, No), (2, Note)], pairs);
+    let folder = pairs(0).saved();
+    assert!(auc(&folder.report("t.csv -l y --no-compare")) > 0.85);
+    assert_eq!(raised(&folder.report("t.csv -l y --no-compare --no-group"), "groups"), Warning);
 }
 
 /// Each of 100 keys leans to one class by `lean`, beside measurements of `shift`.

@@ -3,6 +3,7 @@
 mod copies;
 mod hashes;
 mod keys;
+mod matched;
 mod recognition;
 mod room;
 mod subjects;
@@ -291,7 +292,11 @@ fn groups(
         return Ok((None, Some(keys.first_rows(|_, _| true, rows.in_test))));
     }
     let is_judged = |row: usize| !rows.in_test[row] && copies.is_none_or(|own| own.unit(row) as usize == row);
-    let (subjects, by_subject) = subjects::find(rows, states, is_judged)?.unzip();
+    let mut found = subjects::find(rows, states, is_judged)?;
+    if found.is_none() {
+        found = subjects::find_matched(rows, states)?;
+    }
+    let (subjects, by_subject) = found.unzip();
     let by_copy = || copies.map(|copies| (0..table.rows()).map(|row| copies.unit(row)).collect());
     Ok((subjects, if spec.folding == Folding::Stratified { by_subject.or_else(by_copy) } else { None }))
 }

@@ -1,7 +1,8 @@
 //! Rows that come from the same subject: a patient, an animal, a photograph.
 //!
 //! A key names subjects when its values repeat, each in one class, and the other columns recognise them. A model
-//! could then learn each subject by heart. If the other columns do not recognise them, the key is a leak.
+//! could then learn each subject by heart. If the other columns do not recognise them, the key is a leak,
+//! unless its name says that it is a subject.
 
 use std::cell::Cell;
 
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 use super::copies::ComparedRows;
 use super::hashes::{NO_VALUE, hash, hashes_at};
 use super::keys::RowKeys;
+use super::matched;
 use super::recognition::{Triple, recognises};
 use crate::Result;
 use crate::dataset::guess::name_words;
@@ -63,6 +65,14 @@ pub fn is_named_like_a_subject(name: &str) -> bool {
     name_words(name).last().is_some_and(|word| SUBJECT_WORDS.contains(&word.as_str()))
 }
 
+/// `patient` and `patient_id` are, and so is a bare `id`. `reason_id` may name anything.
+fn is_surely_a_subject(name: &str) -> bool {
+    match &name_words(name)[..] {
+        [.., thing, last] if last == "id" => is_named_like_a_subject(thing),
+        _ => is_named_like_a_subject(name),
+    }
+}
+
 /// A column, or the first parts of its cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct SubjectKey {
@@ -76,6 +86,8 @@ pub struct Subjects {
     pub key: SubjectKey,
     /// How many there are among the rows in use.
     pub count: usize,
+    /// Each holds the same mix of classes, and not one class.
+    pub are_matched: bool,
 }
 
 impl SubjectKey {
@@ -257,12 +269,24 @@ pub(super) fn find(
         })
         .collect();
     for &(key, _) in pure.iter().take(MOST_TRIED) {
-        if recognises(table, &others, &triples(key.ranked(table, &judged)?, class))? {
+        let is_named = key.stem_parts.is_none() && is_surely_a_subject(&table.columns[key.column].name);
+        if is_named || recognises(table, &others, &triples(key.ranked(table, &judged)?, class))? {
             let (subject, count) = key.subjects(rows)?;
-            return Ok(Some((Subjects { key, count }, subject)));
+            return Ok(Some((Subjects { key, count, are_matched: false }, subject)));
         }
     }
     Ok(None)
+}
+
+/// The matched sets that some column names, and each row's.
+pub(super) fn find_matched(
+    rows: ComparedRows<'_>,
+    states: &[ColumnState],
+) -> Result<Option<(Subjects, Vec<u32>)>> {
+    let Some(column) = matched::column(rows, states)? else { return Ok(None) };
+    let key = SubjectKey { column, stem_parts: None };
+    let (set, count) = key.subjects(rows)?;
+    Ok(Some((Subjects { key, count, are_matched: true }, set)))
 }
 
 /// Each row that repeats a subject, with a row of the next subject of its class. If the key were a measurement,

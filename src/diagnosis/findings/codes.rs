@@ -3,6 +3,7 @@
 use super::coded::{Association, CodedColumn};
 use super::evidence::{Evidence, MOST_TRIED};
 use super::finding::{Code, Finding};
+use super::refit::USEFUL_GAIN;
 use crate::Result;
 use crate::message::message;
 use crate::setting::Setting;
@@ -37,7 +38,10 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         found.iter().take(MOST_TRIED).map(|&(column, _)| evidence.name(column).into()).collect();
     let remedy = Remedy::Treat(names.clone(), Treatment::Categorical);
     let refit = evidence.refit(&remedy)?;
-    if !refit.helps() && !refit.failed() {
+    // Levels can always follow a measurement a little more closely. Only codes also change how the rows rank.
+    let ranks_better =
+        refit.change().is_some_and(|change| change.after.auc - change.before.auc >= USEFUL_GAIN);
+    if !(refit.failed() || (refit.helps() && ranks_better)) {
         return Ok(Vec::new());
     }
     let listed = list(&names, 3);

@@ -89,7 +89,7 @@ fn nested_levels(evidence: &Evidence<'_>) -> Option<Finding> {
     let finding = Finding::note(Code::Collinear, String::new(), advice)
         .about(relations.flat_map(|found| &found.relation.columns).chain(twins));
     let message = format!(
-        "{} overlap: some levels follow from others, as a county follows from its town.",
+        "{} overlap: a level or a missing value in one follows from the others.",
         list(&finding.columns, COLUMNS_NAMED)
     );
     (!finding.columns.is_empty()).then(|| Finding { brief: message.clone(), message, ..finding })

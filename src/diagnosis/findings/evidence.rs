@@ -94,7 +94,12 @@ impl<'a> Evidence<'a> {
             sample,
             shapes,
             class_rows,
-            text_columns: fitted.dataset.columns().iter().filter(|&&own| fitted.table().columns[own].kind == Kind::Text).count(),
+            text_columns: fitted
+                .dataset
+                .columns()
+                .iter()
+                .filter(|&&own| fitted.table().columns[own].kind == Kind::Text)
+                .count(),
             coded,
             relations,
             rules,

@@ -1,4 +1,5 @@
-//! `groups`: the rows come from repeated subjects, each of one class. The cohort finds them before any fit.
+//! `groups`: the rows come from repeated subjects, each of one class, or from matched sets. The cohort finds them
+//! before any fit.
 
 use super::evidence::Evidence;
 use super::finding::{Caveat, Code, Finding};
@@ -15,8 +16,11 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     let (cohort, spec) = (&evidence.fitted.dataset.cohort, &evidence.diagnosis.spec);
     let Some(subjects) = &cohort.subjects else { return Ok(Vec::new()) };
     let (key, column) = (subjects.key.name(&cohort.table), &cohort.table.columns[subjects.key.column].name);
+    if subjects.are_matched {
+        return Ok(vec![matched_sets(evidence, column, subjects.count)?]);
+    }
     let message = format!(
-        "The rows come from {} subjects, named by {key}. Each is of one class, and its rows are alike.",
+        "The rows come from {} subjects, named by {key}. A subject's rows share a class.",
         count(subjects.count)
     );
     let is_handled = cohort.held_out_subjects().is_some() && spec.test.is_none();
@@ -56,4 +60,26 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     Ok(vec![finding.about([column])])
+}
+
+fn matched_sets(evidence: &Evidence<'_>, column: &str, sets: usize) -> Result<Finding> {
+    let cohort = &evidence.fitted.dataset.cohort;
+    let message = format!(
+        "The rows form {} matched sets: each value of {column} has the same mix of classes.",
+        count(sets)
+    );
+    let reason = "The rest of a set gives away the class of a held-out row";
+    if cohort.share_of_seen_subjects()? <= SPOILED_SHARE {
+        let advice = format!("{reason}, so each set is held out whole.");
+        return Ok(Finding::note(Code::Groups, message, advice)
+            .in_brief(format!("Each {column} is held out whole."))
+            .about([column]));
+    }
+    let sentence =
+        format!("But the matched sets of {column} are not held out whole, so these figures may mislead.");
+    let caveat = Caveat { brief: Some("matched sets parted".into()), sentence };
+    let advice = message!["{reason}. Hold each set out whole, as ", Setting::Group.set_to(column), " does."];
+    let finding = Finding::warning(Code::Groups, message, advice)
+        .in_brief(format!("The sets of {column} are not held out whole."));
+    Ok(finding.about([column]).in_verdict(caveat))
 }

@@ -49,7 +49,11 @@ fn missing_values(evidence: &Evidence<'_>) -> Option<Finding> {
         let share = missing(column) as f64 / fitted.path().marginals.rows() as f64;
         format!("{} ({}, {})", evidence.name(column), count(missing(column)), percent(share))
     };
-    let any = |way| columns.iter().any(|&column| fitted.dataset.facts(column).missing_as == way);
+    let any = |way| {
+        let mut filled =
+            columns.iter().filter(|&&column| way == MissingAs::Level || !evidence.is_text(column));
+        filled.any(|&column| fitted.dataset.facts(column).missing_as == way)
+    };
     let mut handling = String::new();
     if any(MissingAs::Mean) || any(MissingAs::MarkedMean) {
         handling += "A missing number is filled with the column's mean. ";

@@ -126,10 +126,13 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
 /// The traps that were looked for and not found.
 fn sound(evidence: &Evidence<'_>) -> Vec<Code> {
     let (diagnosis, cohort) = (evidence.diagnosis, &evidence.fitted.dataset.cohort);
+    let has_groups = cohort.subjects.is_some()
+        || matches!(diagnosis.spec.folding, Folding::Group(_))
+        || new_keys::has_named_subjects(evidence);
     let looked_for = [
         (Code::Leak, diagnosis.held_out.is_some() && !evidence.is_drift()),
         (Code::Duplicates, matches!(cohort.repeats, Repeats::Few)),
-        (Code::Groups, cohort.subjects.is_none() && !matches!(diagnosis.spec.folding, Folding::Group(_))),
+        (Code::Groups, !has_groups),
         (Code::Confounded, confounded::applies(evidence)),
         (Code::Time, !time::dates(evidence).is_empty()),
         (Code::Shift, cohort.assignment.plan.test_set),

@@ -57,6 +57,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
     Ok(vec![finding.in_verdict(Caveat { brief, sentence })])
 }
 
+/// Whether a column that is named like a subject repeats, whatever that does to the figures.
+pub(super) fn has_named_subjects(evidence: &Evidence<'_>) -> bool {
+    let mut named =
+        evidence.coded.iter().filter(|own| is_named_like_a_subject(evidence.table_name(own.column)));
+    named.any(|own| (LEAST_SUBJECTS..own.rows().len()).contains(&own.values))
+}
+
 fn is_a_key(evidence: &Evidence<'_>, coded: &CodedColumn) -> bool {
     let column = &evidence.fitted.table().columns[coded.column];
     let is_measured =

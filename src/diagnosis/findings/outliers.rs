@@ -139,7 +139,12 @@ fn finding(evidence: &Evidence<'_>, cells: &[Stray]) -> Result<Option<Finding>> 
     if refit.change().is_some_and(|change| change.gain <= 0.0) {
         return Ok(Some(finding));
     }
-    let advice = message![format!("Correct {them}, or set {them} aside ("), setting, ")", refit.ending()];
+    let advice = message![
+        format!("Correct {them}, or set {them} aside by row number, which does not count the header ("),
+        setting,
+        ")",
+        refit.ending()
+    ];
     let cause = format!(
         "The fit suffers from {strays} ({}) and would do better without {them}",
         list(cells.iter().map(place), 1)

@@ -230,9 +230,10 @@ impl Session {
         let table = self.view_in(spec, run)?;
         let mut states = column_states(&table, spec)?;
         let cohort = self.cohort(table, &states, spec, run, task)?;
-        // A new subject's name says nothing, but the words of its description may.
+        // A new subject's name says nothing, but the words of its description may, and so may a set's season.
         if let Some(subjects) = cohort.held_out_subjects()
             && states[subjects.key.column].kind != ColumnKind::Words
+            && !(subjects.are_matched && states[subjects.key.column].kind == ColumnKind::Date)
         {
             states[subjects.key.column].role = Role::Validation;
         }

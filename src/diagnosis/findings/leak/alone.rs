@@ -44,7 +44,8 @@ fn effective_rows(evidence: &Evidence<'_>, confusion: &Confusion) -> f64 {
 
 pub(super) fn decides(evidence: &Evidence<'_>, column: usize, confusion: &Confusion) -> bool {
     let (classes, rows) = (confusion.present().count().max(2) as f64, effective_rows(evidence, confusion));
-    let [surely, _] = wilson_interval(confusion.balanced_accuracy(), rows, errors_beyond_doubt(evidence, column));
+    let [surely, _] =
+        wilson_interval(confusion.balanced_accuracy(), rows, errors_beyond_doubt(evidence, column));
     let sure_skill = (surely * classes - 1.0) / (classes - 1.0);
     BARS.iter().any(|bar| confusion.skill() >= bar.shown && sure_skill >= bar.sure)
 }
@@ -54,5 +55,6 @@ fn is_a_copy(evidence: &Evidence<'_>, RuleOnColumn { column, confusion }: &RuleO
     let coded = evidence.coded.iter().find(|own| own.encoded == Some(*column));
     confusion.skill() == 1.0
         && coded.is_some_and(|own| own.values <= confusion.present().count())
-        && effective_rows(evidence, confusion) >= ROWS_OF_A_COPY + errors_beyond_doubt(evidence, *column).powi(2)
+        && effective_rows(evidence, confusion)
+            >= ROWS_OF_A_COPY + errors_beyond_doubt(evidence, *column).powi(2)
 }

@@ -69,7 +69,12 @@ pub(super) fn suspects(evidence: &Evidence<'_>) -> Result<Vec<Suspect>> {
 }
 
 /// The mark that rows of these classes make, if they are at least `least_share` of one class.
-fn mark(evidence: &Evidence<'_>, column: usize, marked: impl Iterator<Item = Class>, least_share: f64) -> Option<Mark> {
+fn mark(
+    evidence: &Evidence<'_>,
+    column: usize,
+    marked: impl Iterator<Item = Class>,
+    least_share: f64,
+) -> Option<Mark> {
     let (rows, weights) = (&evidence.class_rows, &evidence.sample.class_weights);
     let mut counts = vec![0; rows.len()];
     marked.for_each(|class| counts[usize::from(class)] += 1);
@@ -78,13 +83,15 @@ fn mark(evidence: &Evidence<'_>, column: usize, marked: impl Iterator<Item = Cla
     let (others, other_rows) =
         (counts.iter().sum::<usize>() - counts[class], (rows.iter().sum::<usize>() - rows[class]) as f64);
     let (rate, per_unit) = (others as f64 / other_rows, evidence.rows_per_unit());
-    let [_, highest_rate] = wilson_interval(rate, other_rows / per_unit, errors_beyond_doubt(evidence, column));
+    let [_, highest_rate] =
+        wilson_interval(rate, other_rows / per_unit, errors_beyond_doubt(evidence, column));
     let in_table = |class: usize| counts[class] as f64 * weights[class];
     let classes = &evidence.diagnosis.data.classes;
     let is_majority = classes[class].count as f64 > MOST_ROWS * evidence.diagnosis.data.rows_used as f64;
     let is_mark = share >= least_share
         && (share >= PLAIN_SHARE || !is_majority)
-        && counts[class] as f64 >= if share < 1.0 { LEAST_ROWS } else { LEAST_ROWS_OF_A_WHOLE_CLASS } as f64 * per_unit
+        && counts[class] as f64
+            >= if share < 1.0 { LEAST_ROWS } else { LEAST_ROWS_OF_A_WHOLE_CLASS } as f64 * per_unit
         && SHOWN_RATIO * rate <= share
         && SURE_RATIO * highest_rate <= share
         && in_table(class) >= LEAST_PRECISION * (0..rows.len()).map(in_table).sum::<f64>();
@@ -93,10 +100,16 @@ fn mark(evidence: &Evidence<'_>, column: usize, marked: impl Iterator<Item = Cla
 
 /// The mark, with words for it such as `is filled in`.
 fn by_value(evidence: &Evidence<'_>, column: usize, coded: &CodedColumn) -> Result<Option<(Mark, String)>> {
-    let having =
-        |rows: &[CodedRow], least_share| mark(evidence, column, rows.iter().map(|row| row.class), least_share);
+    let having = |rows: &[CodedRow], least_share| {
+        mark(evidence, column, rows.iter().map(|row| row.class), least_share)
+    };
     let lacking = |value: u64, least_share| {
-        mark(evidence, column, coded.rows().iter().filter(|row| row.value != value).map(|row| row.class), least_share)
+        mark(
+            evidence,
+            column,
+            coded.rows().iter().filter(|row| row.value != value).map(|row| row.class),
+            least_share,
+        )
     };
     let spelled = |row: &CodedRow| -> Result<String> {
         let row = [evidence.sample.rows[row.position as usize]];

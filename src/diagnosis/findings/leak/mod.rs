@@ -23,6 +23,8 @@ use crate::text::list;
 /// The message says how this many suspects give the label away, and names this many more.
 const MOST_EXPLAINED: usize = 3;
 const MOST_NAMED: usize = 12;
+/// A column with a smaller share of the separation is not worth naming as a further suspect.
+const LEAST_SHARE: f64 = 0.03;
 /// A class that loses this much recall without the suspects was found through them.
 const CLEAR_LOSS: f64 = 0.1;
 
@@ -135,7 +137,9 @@ fn finding(evidence: &Evidence<'_>, suspects: &[Suspect], followers: &[Suspect])
             .in_verdict(Caveat { brief: None, sentence }));
     }
     let further = if suspects.iter().any(|suspect| may_be_a_batch(evidence, suspect)) {
-        format!(" If {they_are} a batch or a site, the other columns may carry {them} too, and no figure can be trusted.")
+        format!(
+            " If {they_are} a batch or a site, the other columns may carry {them} too, and no figure can be trusted."
+        )
     } else {
         further_suspects(evidence, &names, &refit)
     };
@@ -172,7 +176,8 @@ fn are_sound_traits(evidence: &Evidence<'_>, suspects: &[Suspect], refit: &Refit
 
 /// Text beside thousands of measurements comes from a sample sheet.
 fn may_be_a_batch(evidence: &Evidence<'_>, suspect: &Suspect) -> bool {
-    evidence.fitted.fits.final_fit.training.is_wide() && suspect.columns.iter().any(|&column| evidence.is_text(column))
+    evidence.fitted.fits.final_fit.training.is_wide()
+        && suspect.columns.iter().any(|&column| evidence.is_text(column))
 }
 
 /// A table with one leak often has others, which look like good measurements. Only the user can tell.
@@ -184,7 +189,11 @@ fn further_suspects(evidence: &Evidence<'_>, names: &[String], refit: &Refit) ->
         .diagnosis
         .column_importance
         .iter()
+        .filter(|column| column.share >= LEAST_SHARE)
         .map(|column| &column.name)
         .filter(|name| !names.contains(name));
-    format!(" That is still high, so check {} too.", list(others.take(MOST_EXPLAINED), MOST_EXPLAINED))
+    match list(others.take(MOST_EXPLAINED), MOST_EXPLAINED) {
+        others if others.is_empty() => " That is still high, so check the other columns too.".into(),
+        others => format!(" That is still high, so check {others} too."),
+    }
 }

@@ -17,6 +17,7 @@ pub(super) struct Suspect {
 /// The standard errors that put a result on an encoded column beyond doubt, given how many like it were tried.
 /// The few text columns of a sample sheet are not drowned by the thousands of genes beside them.
 pub(super) fn errors_beyond_doubt(evidence: &Evidence<'_>, column: usize) -> f64 {
-    let rivals = if evidence.is_text(column) { evidence.text_columns } else { evidence.features.columns.len() };
+    let rivals =
+        if evidence.is_text(column) { evidence.text_columns } else { evidence.features.columns.len() };
     -normal_quantile(DOUBT / rivals as f64)
 }
