@@ -80,10 +80,10 @@ impl Encoding for VectorEncoding {
     fn bind(&self, input: EncoderInput<'_>, column: usize) -> Result<Arc<dyn Filler>> {
         let (table, wanted) = (input.table, self.means.len());
         let place = format!("column '{}' of {}", table.columns[column].name, table.name);
-        match table.chunk_of(0, &[column])?.cells(column) {
-            _ if table.columns[column].kind == Kind::Empty => {}
-            Cells::Vectors { width, .. } if width == wanted => {}
-            Cells::Vectors { width, .. } => {
+        match (table.columns[column].kind, table.columns[column].profile.width) {
+            (Kind::Empty, _) => {}
+            (Kind::Vector, width) if width == wanted => {}
+            (Kind::Vector, width) => {
                 refuse!(Data, "{place} holds vectors of {width} numbers, and the fit used {wanted}")
             }
             _ => refuse!(Data, "{place} holds no vectors, and the fit used vectors of {wanted} numbers"),

@@ -97,6 +97,25 @@ pub fn by_name(left: &Table, right: &Table, on: Option<&str>) -> Result<Option<[
     }
 }
 
+/// The names of the key columns that were read as numbers and lost something by it, such as the `A7` among counts.
+/// Fractions such as `1.10` count only if `on` names them, since they are more often measurements.
+pub fn misread(tables: &[Table], on: Option<&str>) -> Vec<String> {
+    let mut names = Vec::new();
+    for (at, left) in tables.iter().enumerate() {
+        for right in &tables[at + 1..] {
+            let Ok(Some([own, theirs])) = by_name(left, right, on) else { continue };
+            let sides = [(left, own), (right, theirs)];
+            let is_misread = |&(table, key): &(&Table, usize)| {
+                !table.columns[key].odd_cells.is_empty() || is_measured(table, key)
+            };
+            if sides.iter().any(is_misread) {
+                names.extend(sides.map(|(table, key)| table.columns[key].name.clone()));
+            }
+        }
+    }
+    names
+}
+
 fn shared_columns(left: &Table, right: &Table) -> Vec<[usize; 2]> {
     // Without a header, `c1` is a place and not a name.
     if [left, right].iter().any(|table| table.reading.resolved.header == Some(false)) {

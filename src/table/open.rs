@@ -7,7 +7,7 @@ use super::join::{Join, Unmatched};
 use super::load::load;
 use super::schema::{Schema, name_arrays_as_fitted, open_files, table_name};
 use super::turn::{Turn, has_classes_in_a_line};
-use super::{ReadAs, ReadOptions, ReadSchema, Source, Table};
+use super::{ReadAs, ReadOptions, ReadSchema, Source, Table, keys};
 use crate::error::refuse;
 use crate::message::message;
 use crate::setting::Setting;
@@ -159,7 +159,22 @@ impl TableReader<'_> {
             _ if Some(at) == largest => memory / 4 * 3,
             others => memory / 4 / others,
         };
-        schemas.iter().enumerate().map(|(at, schema)| self.load_one(schema, read_schema, share(at))).collect()
+        let load = |read_schema: &ReadSchema| -> Result<Vec<Table>> {
+            schemas
+                .iter()
+                .enumerate()
+                .map(|(at, schema)| self.load_one(schema, read_schema, share(at)))
+                .collect()
+        };
+        let tables = load(read_schema)?;
+        let misread_keys = keys::misread(&tables, self.options.on.as_deref());
+        if misread_keys.is_empty() {
+            return Ok(tables);
+        }
+        drop(tables);
+        let mut read_schema = read_schema.clone();
+        misread_keys.iter().for_each(|name| read_schema.keep_as_text(name));
+        load(&read_schema)
     }
 
     fn load_one(&self, schema: &Schema, read_schema: &ReadSchema, memory: u64) -> Result<Table> {

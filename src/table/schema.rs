@@ -63,6 +63,7 @@ pub fn open_files(
     let opened: Vec<Result<_>> = files.into_par_iter().map(open).collect();
     let mut parts: Vec<PartFile> = opened.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
     add_omitted_columns(&mut parts, new_rows);
+    add_omitted_index(&mut parts);
     Ok(parts)
 }
 
@@ -102,6 +103,19 @@ fn add_omitted_columns(parts: &mut [PartFile], new_rows: Option<&ReadSchema>) {
         let mut known = lower(own);
         let omitted = all.iter().filter(|name| known.insert(name.to_lowercase()));
         part.partitions.extend(omitted.map(|name| (name.clone(), String::new())));
+    }
+}
+
+/// pandas saves its row numbers only if they are out of order, so some parts of one table may lack them.
+fn add_omitted_index(parts: &mut [PartFile]) {
+    let without_index = |file: &OpenFile| {
+        let (last, others) = file.names.split_last()?;
+        (last.is_empty() && file.index == [others.len()]).then(|| others.to_vec())
+    };
+    let Some(names) = parts.iter().find_map(|part| without_index(&part.file)) else { return };
+    for part in parts.iter_mut().filter(|part| part.file.names == names) {
+        part.partitions.insert(0, Partition::default());
+        part.file.index.push(names.len());
     }
 }
 

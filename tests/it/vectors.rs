@@ -17,6 +17,8 @@ fn a_model_of_a_long_vector_saves_loads_and_predicts() {
     folder.output("fit t.jsonl -l y -o model.json");
     let predictions = folder.output("predict model.json new.jsonl");
     assert_eq!(predictions.lines().skip(1).map(|line| &line[..1]).collect::<String>(), "010101");
+    folder.write("none.csv", "e\n");
+    assert_eq!(folder.output("predict model.json none.csv").lines().count(), 1);
 }
 
 #[test]

@@ -41,6 +41,22 @@ fn files_that_share_a_key_are_joined_and_rows_without_a_partner_counted() {
 }
 
 #[test]
+fn keys_that_look_like_numbers_keep_their_spellings() {
+    for (keys, on) in [(["A7", "B7"], None), (["1.1", "1.10"], Some("id".into()))] {
+        let mut ids: Vec<String> = (100..130).map(|id| id.to_string()).collect();
+        ids.extend(keys.map(String::from));
+        let lines = || ids.iter().enumerate().map(|(row, id)| format!("{id},{row}\n"));
+        let files = [
+            format!("id,x\n{}", String::from_iter(lines())),
+            format!("id,y\n{}", String::from_iter(lines().rev())),
+        ];
+        let table =
+            combine(&[&files[0], &files[1]], &ReadOptions { on, ..Default::default() }, None).unwrap();
+        assert_eq!((column(&table, "id"), column(&table, "x")), (ids, column(&table, "y")));
+    }
+}
+
+#[test]
 fn a_key_may_repeat_in_one_file_but_not_in_both() {
     let visits = "id,x\na,1\nb,2\na,3\n";
     assert_eq!(text(&combined(&[visits, "id,y\nb,no\na,yes\n"])), "id,x,y a,1,yes b,2,no a,3,yes");

@@ -33,6 +33,11 @@ fn the_index_of_pandas_is_known() {
     let columns = vec![("x", numbers()), ("case", numbers()), ("__index_level_1__", numbers())];
     let table = read(parquet_with(columns, None, &[("pandas", r#"{"index_columns": ["case"]}"#)]));
     assert_eq!(table.reading.index_columns, ["case", "c3"]);
+
+    let in_order = parquet_file(vec![("x", numbers()), ("y", numbers())]);
+    let shuffled = parquet_file(vec![("x", numbers()), ("y", numbers()), ("__index_level_0__", numbers())]);
+    let table = read_all(&[source(in_order), source(shuffled)], &ReadOptions::default()).unwrap();
+    assert_eq!((table.rows(), table.reading.index_columns), (8, vec!["c3".into()]));
 }
 
 #[test]

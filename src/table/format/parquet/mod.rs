@@ -1,5 +1,6 @@
 //! Parquet, with jobs for each column of each row group.
 
+mod interval;
 mod pages;
 mod schema;
 mod vectors;

@@ -6,14 +6,17 @@ use std::ops::Range;
 
 use polars_arrow::array::Array;
 use polars_arrow::compute::concatenate::concatenate;
+use polars_arrow::datatypes::Field;
 use polars_error::{PolarsResult, polars_err};
 use polars_parquet::parquet::read::PageMetaData;
+use polars_parquet::parquet::schema::types::PrimitiveConvertedType;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
+use super::interval;
 use crate::table::format::arrow::FieldPath;
 use crate::table::input::InputCursor;
 
@@ -153,15 +156,20 @@ impl PageWindow<'_> {
     pub fn decode(&self, path: &FieldPath, rows: Option<Range<usize>>) -> PolarsResult<Box<dyn Array>> {
         let pages: Vec<&StoredPage> = self.dictionary.iter().chain(&self.pages).collect();
         let metadata = PageMetaData { num_values: self.values().len() as i64, ..self.column.into() };
+        let stored = &self.column.descriptor().descriptor.primitive_type;
+        let is_interval = path.outer.dtype == interval::READ
+            && stored.converted_type == Some(PrimitiveConvertedType::Interval);
+        let dtype = if is_interval { interval::STORED } else { path.outer.dtype.clone() };
         let (mut arrays, _) = column_iter_to_arrays(
             vec![BasicDecompressor::new(page_reader(&pages, metadata)?, Vec::new())],
-            vec![&self.column.descriptor().descriptor.primitive_type],
-            path.outer.clone(),
+            vec![stored],
+            Field { dtype, ..path.outer.clone() },
             rows.map(Filter::Range),
         )?;
-        path.cells(match arrays.len() {
+        let cells = path.cells(match arrays.len() {
             1 => arrays.swap_remove(0),
             _ => concatenate(&arrays.iter().map(|array| &**array).collect::<Vec<_>>())?,
-        })
+        })?;
+        Ok(is_interval.then(|| interval::durations(&*cells)).flatten().unwrap_or(cells))
     }
 }

@@ -7,11 +7,12 @@ use polars_parquet::read::schema::{
     SchemaInferenceOptions, infer_schema, parquet_to_arrow_schema_with_options,
 };
 
+use super::interval;
 use crate::table::format::guard::guarded;
 use crate::table::input::Input;
 
 /// Parquet's own types say how the values are stored. The Arrow schema that some writers add may differ from them, or
-/// hold types that polars lacks, so it is asked only for what Parquet cannot say: durations, categories and zones.
+/// hold types that polars lacks, so it is asked only for what Parquet cannot say: durations, categories, zones and 128-bit integers.
 pub fn fields(input: &Input, metadata: &FileMetadata) -> Vec<Field> {
     // Spark's 96-bit times go beyond the years that nanoseconds can count.
     let options = SchemaInferenceOptions { int96_coerce_to_timeunit: TimeUnit::Microsecond };
@@ -19,6 +20,9 @@ pub fn fields(input: &Input, metadata: &FileMetadata) -> Vec<Field> {
     let declared = guarded(input, || infer_schema(metadata).map_err(|error| input.error(error))).ok();
     let mut fields: Vec<Field> = stored.iter_values().cloned().collect();
     for field in &mut fields {
+        if matches!(field.dtype, Type::Interval(_)) {
+            field.dtype = interval::READ;
+        }
         if let Some(declared) = declared.as_ref().and_then(|schema| schema.get(&field.name)) {
             refine(&mut field.dtype, &declared.dtype);
         }
@@ -36,6 +40,7 @@ pub fn fields(input: &Input, metadata: &FileMetadata) -> Vec<Field> {
 fn refine(stored: &mut Type, declared: &Type) {
     match (&mut *stored, declared.to_storage()) {
         (Type::Int64, duration @ Type::Duration(_)) => *stored = duration.clone(),
+        (Type::FixedSizeBinary(16), long @ (Type::Int128 | Type::UInt128)) => *stored = long.clone(),
         (Type::Utf8View, coded @ Type::Dictionary(..)) => *stored = coded.clone(),
         (Type::Timestamp(_, zone), Type::Timestamp(_, named)) => *zone = named.clone(),
         (Type::Struct(fields), Type::Struct(declared)) => fields
