@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::moments::FoldMoments;
+use super::moments::{FoldMoments, Moments};
 use super::path::RidgePath;
 use super::selection::ForwardSelection;
 use super::separation::{TestedPath, separation};
@@ -69,7 +69,8 @@ fn strongest(marginals: &Marginals, count: usize) -> Vec<usize> {
 /// A fit on some of the features.
 struct NarrowFit<'a> {
     path: RidgePath,
-    moments: Cow<'a, FoldMoments>,
+    /// By fold, those features' moments, kept only for the folds that can test the fit.
+    left_out: BTreeMap<usize, Cow<'a, Moments>>,
 }
 
 /// For each list of splits, the number of features whose d′ is highest at its best λ. Ties go to more features.
@@ -95,20 +96,23 @@ pub(super) fn best_counts(
     for count in counts.into_iter().chain((most == all).then_some(all)) {
         let fit = |(&set, ranked): (&FoldSet, &Vec<usize>)| {
             task.check()?;
-            let moments = if count < all {
-                Cow::Owned(moments.subset(&ranked[..count]))
-            } else {
-                Cow::Borrowed(moments)
+            let narrowed = (count < all).then(|| moments.subset(&ranked[..count]));
+            let own = narrowed.as_ref().unwrap_or(moments);
+            let marginals = Marginals::of(own, set);
+            let training = TrainingSet::whole(own, &marginals);
+            let path = RidgePath::fit(marginals, training, &lambdas, None)?;
+            let folds: Vec<_> = match narrowed {
+                Some(narrowed) => narrowed.folds.into_iter().map(Cow::Owned).collect(),
+                None => moments.folds.iter().map(Cow::Borrowed).collect(),
             };
-            let marginals = Marginals::of(&moments, set);
-            let training = TrainingSet::whole(&moments, &marginals);
-            Ok((set, NarrowFit { path: RidgePath::fit(marginals, training, &lambdas, None)?, moments }))
+            let left_out = folds.into_iter().enumerate().filter(|&(fold, _)| !set.contains(fold)).collect();
+            Ok((set, NarrowFit { path, left_out }))
         };
         let fits: BTreeMap<_, _> = ranked.par_iter().map(fit).collect::<Result<_>>()?;
         for (chooser, splits) in choosers.iter().enumerate() {
             let tested = |split: &Split| {
-                let NarrowFit { path, moments } = &fits[&split.train];
-                TestedPath { path, fold: &moments.folds[split.test] }
+                let NarrowFit { path, left_out } = &fits[&split.train];
+                TestedPath { path, fold: &left_out[&split.test] }
             };
             let folds: Vec<_> = splits.iter().map(tested).collect();
             for at in separation(&folds, 0..lambdas.len()).unwrap_or_default() {

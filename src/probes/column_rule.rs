@@ -161,7 +161,7 @@ impl ColumnRule {
 
         let levels = &self.counts[self.bins[part.numbers.last()?.row] + 1..];
         let without_trend = merit_of_bins(&[levels, &[rows]].concat(), &self.totals);
-        (scatter > f64::EPSILON).then(|| without_trend + explained - penalty(&self.totals))
+        (scatter > f64::EPSILON).then(|| without_trend + explained - slope_penalty(&self.totals))
     }
 }
 
@@ -169,17 +169,24 @@ fn shares(counts: &[usize], totals: &[usize]) -> impl Iterator<Item = f64> {
     counts.iter().zip(totals).map(|(&rows, &total)| rows as f64 / total.max(1) as f64)
 }
 
-/// χ² / n of bin against class with the classes counted alike, from 0 to K − 1, less a penalty for each further bin.
+/// χ² / n of bin against class with the classes counted alike, from 0 to K − 1, less twice the part that is chance.
+/// That part is what is lost when each row is judged by its bin without it.
 fn merit_of_bins(counts: &[Vec<usize>], totals: &[usize]) -> f64 {
-    let (penalty, filled) = (penalty(totals), counts.iter().filter(|own| own.iter().any(|&rows| rows > 0)));
-    let purity = |own: &[usize]| {
-        shares(own, totals).map(|share| share * share).sum::<f64>() / shares(own, totals).sum::<f64>()
+    let classes = totals.iter().filter(|&&rows| rows > 0).count() as f64;
+    let of_bin = |own: &Vec<usize>| {
+        let (all, is_alone) = (shares(own, totals).sum::<f64>(), own.iter().sum::<usize>() == 1);
+        let of_class = |(share, &total): (f64, &usize)| {
+            let one_row = 1.0 / total as f64;
+            let without_it = if is_alone { 1.0 / classes } else { (share - one_row) / (all - one_row) };
+            share * (2.0 * without_it - share / all)
+        };
+        shares(own, totals).zip(totals).filter(|&(share, _)| share > 0.0).map(of_class).sum::<f64>()
     };
-    filled.map(|own| purity(own) - penalty).sum::<f64>() - (1.0 - penalty)
+    counts.iter().map(of_bin).sum::<f64>() - 1.0
 }
 
-/// Twice what one more bin, or a slope, explains by chance.
-fn penalty(totals: &[usize]) -> f64 {
+/// Twice what a slope explains by chance.
+fn slope_penalty(totals: &[usize]) -> f64 {
     let sizes = totals.iter().filter(|&&rows| rows > 0).map(|&rows| rows as f64);
     2.0 * (sizes.clone().count() as f64 - 1.0) / even_rows(sizes)
 }

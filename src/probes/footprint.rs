@@ -3,6 +3,8 @@
 //! The figures must not depend on the budget, so a small one never shrinks the sample. It leaves the probes fewer
 //! threads, or refuses them.
 
+use super::ladder::MOST_SELECTED;
+use super::refold::MOST_FOLDS;
 use crate::Result;
 use crate::budget::Budget;
 use crate::matrix::{EXACT_ROWS, RowSource};
@@ -39,9 +41,12 @@ impl Footprint {
         let assignment = table.assignment();
         let rows = assignment.rows_used().min(sample_size(table));
         let features = table.stored_width().max(LEAST_FITTED_FEATURES);
+        let folds = assignment.plan.folds.min(MOST_FOLDS);
         // With more features than rows, the folds share one matrix of rows between them.
-        let matrices = if features > rows { 0 } else { assignment.plan.folds.min(super::refold::MOST_FOLDS) };
-        let fit = (matrices + WORKING_MATRICES) * features * features.min(rows);
+        let matrices = if features > rows { 0 } else { folds };
+        // Selection keeps two narrow matrices for each pair of folds.
+        let selection = (folds * table.stored_width().min(MOST_SELECTED)).pow(2);
+        let fit = (matrices + WORKING_MATRICES) * features * features.min(rows) + selection;
         let scores = SCORE_COPIES * rows * assignment.classes;
         Self {
             shared: BYTES_PER_CELL * rows * table.stored_width(),

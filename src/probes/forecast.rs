@@ -46,7 +46,8 @@ pub fn of(probes: &[Probe], fisher: &ProbeFigures) -> Option<Forecast> {
     }
     for measure in MEASURES {
         if let Some(best) = best(gains(probes, measure).filter(ProbeGain::is_a_hint)) {
-            return forecast(BiggerModel::Unclear, Some(best.kind), measure);
+            // A probe that may be no better than chance is no hope to hold out.
+            return forecast(BiggerModel::Unclear, best.figures.beats_chance.then_some(best.kind), measure);
         }
     }
     forecast(BiggerModel::Unlikely, None, GainMeasure::BalancedAccuracy)
@@ -155,7 +156,10 @@ mod tests {
     #[test]
     fn luck_is_not_a_clear_win() {
         assert_eq!(read([ProbeFigures { auc: 0.8, ..gaining(0.05, 0.01) }]).0, Unclear);
-        assert_eq!(read([ProbeFigures { beats_chance: false, ..gaining(0.05, 0.01) }]).0, Unclear);
+        assert_eq!(
+            read([ProbeFigures { beats_chance: false, ..gaining(0.05, 0.01) }]),
+            (Unclear, None, BalancedAccuracy)
+        );
     }
 
     #[test]

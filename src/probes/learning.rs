@@ -7,6 +7,7 @@ use super::discriminant::keeping;
 use super::gains::{in_balanced_accuracy, orders_better};
 use super::result::{LearningCurve, LearningPoint};
 use crate::fisher::{FitSettings, NestedFits, NestedScores};
+use crate::linear::argmax;
 use crate::matrix::{Assignment, Class, VersionedMatrix};
 use crate::{Error, Result};
 
@@ -46,7 +47,9 @@ pub fn curve(data: &ProbeData<'_>, baseline: &Baseline) -> Result<LearningCurve>
         CurveFit { point, predicted: held_out.predicted.clone() }
     });
 
-    let (smaller, whole) = (&fits[SHARES.len() - 1], &fits[SHARES.len()]);
+    // The best of the smaller fits is the one to beat, so that a dip before the last point is not taken for a climb.
+    let best = argmax(fits[..SHARES.len()].iter().map(|fit| fit.point.balanced_accuracy));
+    let (smaller, whole) = (&fits[best], &fits[SHARES.len()]);
     let last_step = in_balanced_accuracy(assignment, &smaller.predicted, &whole.predicted);
     let doublings = 1.0 - thinning.log2();
     let rising = last_step.size >= (STILL_RISING * doublings).max(last_step.error)

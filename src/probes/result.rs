@@ -203,7 +203,8 @@ pub struct Gain {
 pub struct Forecast {
     /// Whether a bigger model would help.
     pub answer: BiggerModel,
-    /// The simplest probe that gets the gain, when the answer is `Likely`; the best one when `Unclear`.
+    /// The simplest probe that gets the gain, when the answer is `Likely`; when `Unclear`, the best
+    /// one if it beats chance.
     pub winner: Option<ProbeKind>,
     /// The figure by which the winner gains.
     pub measure: GainMeasure,

@@ -447,3 +447,14 @@ fn pairs_are_not_tried_on_too_few_features_to_tell_many_classes_apart() {
     let outcome = (rung.unwrap().held_out)(&ProbeData::of(&sample, &features, &settings, 0, &task).unwrap());
     assert!(matches!(outcome, Err(ProbeError::Skip(SkipReason::TooManyClasses))));
 }
+
+#[test]
+fn a_strong_number_is_not_crowded_out_by_weaker_flags() {
+    let sample = table(200, 11, |row, x| {
+        let class = (row % 2) as f64;
+        x[0] += 2.0 * class;
+        x[1..].iter_mut().for_each(|value| *value = f64::from(*value + 1.3 * class > 0.65));
+        row % 2
+    });
+    assert_eq!(alone(&sample, ProbeKind::SingleColumn).1, "x0");
+}

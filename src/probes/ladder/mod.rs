@@ -20,6 +20,7 @@ mod single_column;
 mod softmax;
 mod trees;
 
+pub use self::selected::MOST_SELECTED;
 use super::data::ProbeData;
 use super::held_out::{HeldOutScores, SplitScores};
 use super::result::ProbeKind;

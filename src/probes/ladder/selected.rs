@@ -16,7 +16,7 @@ const LEAST_FEATURES: usize = 20;
 const AMPLE_ROWS_PER_FEATURE: f64 = 20.0;
 
 /// No screened probe sees more features than this, apart from the ranks. Trying more would take most of the time.
-const MOST_SELECTED: usize = 256;
+pub const MOST_SELECTED: usize = 256;
 
 /// Whether leaving features out could gain anything.
 pub fn may_help(assignment: &Assignment, features: usize, fisher: &FitSettings) -> bool {

@@ -6,8 +6,11 @@ use crate::probes::column_parts::{ColumnPart, is_vector};
 use crate::probes::column_rule::ColumnRule;
 use crate::probes::screening::largest;
 
-/// Rules are tried on this many columns. Screening orders them nearly as their rules would.
-const CANDIDATES: usize = 6;
+/// Rules are tried on the strongest columns, as many as make this many cells but within these bounds. Screening
+/// favours columns of few values, so it must let a good many through.
+const CANDIDATE_CELLS: usize = 200_000;
+const LEAST_CANDIDATES: usize = 12;
+const MOST_CANDIDATES: usize = 64;
 
 /// The weight of a row's rank beside its interval's log odds: enough to order the rows of one interval, and too
 /// little to change its class.
@@ -20,11 +23,12 @@ pub fn held_out(data: &ProbeData<'_>) -> ProbeResult<HeldOutScores> {
     if columns.is_empty() {
         return Err(SkipReason::OnlyVectors.into());
     }
+    let candidates = (CANDIDATE_CELLS / sample.x.nrows()).clamp(LEAST_CANDIDATES, MOST_CANDIDATES);
     data.score_splits(|split| {
         let strength = |&column: &usize| {
             data.strengths(split)[features.columns[column].clone()].iter().map(|own| own.max(0.0)).sum()
         };
-        let strongest = largest(&Vec::from_iter(columns.iter().map(strength)), CANDIDATES);
+        let strongest = largest(&Vec::from_iter(columns.iter().map(strength)), candidates);
         let rule_on = |&position: &usize| {
             let parts = ColumnPart::all(sample, features, columns[position], split.folds);
             (ColumnRule::best(&parts, data.assignment, split.folds.train), parts)
