@@ -9,6 +9,17 @@ use crate::text::count;
 /// This much may be taken under any budget, since the program itself takes about as much.
 const ALWAYS_AFFORDABLE: u64 = 32 << 20;
 
+/// A smaller allocation is not worth the fresh pages that follow from giving memory back.
+const LARGE_ALLOCATION: usize = 16 << 20;
+
+/// Gives freed memory back to the system before a large allocation. The allocator would keep it for a while, in
+/// pieces too small to serve.
+pub fn make_room_for(bytes: usize) {
+    if bytes >= LARGE_ALLOCATION {
+        mimalloc::collect(true);
+    }
+}
+
 /// What a table keeps in memory.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TableSize {

@@ -156,6 +156,10 @@ fn diagnose(
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
     if session.table().columns.len() > MANY_COLUMNS {
         mimalloc::collect(true);
+        if session.table().rows() < session.table().columns.len() {
+            // Its many short arrays would leave much of each huge page unused.
+            use_small_pages();
+        }
     }
     with_progress("fitting", |task| {
         let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
@@ -167,8 +171,8 @@ fn diagnose(
 
 /// Huge pages speed up a large table, but clearing them would take longer than all the work on a small one.
 fn suit_pages_to(sources: &[Source]) {
-    /// A quarter of one huge page.
-    const SMALL_FILE_BYTES: u64 = 1 << 19;
+    /// Two huge pages.
+    const SMALL_FILE_BYTES: u64 = 4 << 20;
     let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < SMALL_FILE_BYTES;
     if let [Source::Path(path)] = sources
         && path.metadata().is_ok_and(is_small)

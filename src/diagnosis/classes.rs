@@ -1,5 +1,7 @@
 //! The classes seen in a plane, pair by pair, and each against the rest.
 
+use rayon::prelude::*;
+
 use super::explored::{AgainstRest, ClassPair, ClassView, ScatterPoints};
 use super::fitted::{Fitted, RowCloseness};
 use super::result::Projection;
@@ -158,18 +160,20 @@ fn against_rest(fitted: &Fitted, held_out: &HeldOut) -> Result<Vec<AgainstRest>>
     if classes == 2 {
         return Ok((0..classes).map(|class| of_class(class, Some(held_out.auc))).collect());
     }
-    let mut leads = vec![[Vec::new(), Vec::new()]; classes];
-    for RowCloseness { class: truth, closeness, .. } in fitted.held_closeness()? {
-        let (mut best, mut second) = (f64::MIN, f64::MIN);
-        for &next in &closeness {
-            (best, second) = (best.max(next), second.max(best.min(next)));
+    let rows = fitted.held_closeness()?;
+    let two_best = |row: &RowCloseness| {
+        let next = |(best, second): (f64, f64), &own: &f64| (best.max(own), second.max(best.min(own)));
+        row.closeness.iter().fold((f64::MIN, f64::MIN), next)
+    };
+    let two_best: Vec<(f64, f64)> = rows.iter().map(two_best).collect();
+    let auc = |class: usize| {
+        let (mut rest, mut own) = (Vec::new(), Vec::new());
+        for (row, &(best, second)) in rows.iter().zip(&two_best) {
+            let closeness = row.closeness[class];
+            let lead = closeness - if closeness == best { second } else { best };
+            if row.class == class { own.push(lead) } else { rest.push(lead) }
         }
-        for (class, &own) in closeness.iter().enumerate() {
-            leads[class][usize::from(truth == class)].push(own - if own == best { second } else { best });
-        }
-    }
-    let aucs = leads
-        .iter_mut()
-        .map(|[rest, own]| (!rest.is_empty() && !own.is_empty()).then(|| exact_auc(rest, own)));
-    Ok(aucs.enumerate().map(|(class, auc)| of_class(class, auc)).collect())
+        (!rest.is_empty() && !own.is_empty()).then(|| exact_auc(&mut rest, &mut own))
+    };
+    Ok((0..classes).into_par_iter().map(|class| of_class(class, auc(class))).collect())
 }

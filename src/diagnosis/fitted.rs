@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use faer::{Mat, MatRef};
 
+use crate::budget::make_room_for;
 use crate::dataset::{ColumnState, Dataset};
 use crate::fisher::{
     Axis, Discriminants, FitSettings, FoldMoments, LambdaIndex, NestedFits, NestedScores, OuterFit,
@@ -26,6 +27,16 @@ const MOST_SAMPLE_ROWS: usize = 10_000;
 const SAMPLE_ROWS_PER_CLASS: usize = 60;
 /// The closeness to a class that the training rows lacked. It is finite, so that differences are too.
 const UNREACHABLE: f64 = -1e300;
+
+/// The rows that the later stages look at.
+pub(super) fn sample_size(assignment: &Assignment, features: usize) -> usize {
+    match assignment.rows_used() {
+        rows @ ..=EXACT_ROWS => rows,
+        _ => (SAMPLE_CELLS / features)
+            .clamp(LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS)
+            .max(SAMPLE_ROWS_PER_CLASS * assignment.classes),
+    }
+}
 
 /// The fit behind a diagnosis, with its table and its held-out scores.
 #[derive(Debug)]
@@ -139,12 +150,7 @@ impl Fitted {
     }
 
     pub(super) fn sample_size(&self) -> usize {
-        match self.assignment().rows_used() {
-            rows @ ..=EXACT_ROWS => rows,
-            _ => (SAMPLE_CELLS / self.dataset.features())
-                .clamp(LEAST_SAMPLE_ROWS, MOST_SAMPLE_ROWS)
-                .max(SAMPLE_ROWS_PER_CLASS * self.assignment().classes),
-        }
+        sample_size(self.assignment(), self.dataset.features())
     }
 
     /// Every row, or a seeded sample when they are many.
@@ -152,6 +158,7 @@ impl Fitted {
         if let Some(sample) = self.sample.get() {
             return Ok(sample);
         }
+        make_room_for(size_of::<f64>() * self.sample_size() * self.dataset.stored_width());
         let sample = Sample::sorted(&self.dataset, self.sample_size(), self.seed)?;
         Ok(self.sample.get_or_init(|| sample))
     }

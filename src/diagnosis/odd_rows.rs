@@ -20,6 +20,8 @@ const MOST_FEATURES: usize = 60;
 const MOST_CAUSES: usize = 3;
 /// A cell is named only if it does this share of what the strongest one does.
 const WEAKEST_CAUSE: f64 = 0.2;
+/// Cells of the rows that are explained at a time.
+const BLOCK_CELLS: usize = 1 << 18;
 
 #[derive(Clone, Copy)]
 struct FarRow {
@@ -102,9 +104,21 @@ fn class_probabilities(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<Vec<f64>>
     fitted.probabilities_of(&rows.iter().map(|far| far.row).collect::<Vec<_>>())
 }
 
+fn explain(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<OddRow>> {
+    if rows.is_empty() {
+        return Ok(Vec::new());
+    }
+    let final_fit = &fitted.fits.final_fit;
+    let centroids =
+        final_fit.spectrum.decorrelate(final_fit.training.centroids.as_ref(), fitted.fits.chosen_lambda());
+    let blocks = rows.chunks(BLOCK_CELLS.div_ceil(fitted.dataset.features()));
+    Ok(blocks.map(|rows| explain_block(fitted, rows, &centroids)).collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// A row is pulled from its own class's mean towards its likeliest rival by δᵀ(Σ + λI)⁻¹(x − m), with δ the
 /// difference of their means. Each feature's part is taken after decorrelating both, so twins cannot cancel.
-fn explain(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<OddRow>> {
+/// The `centroids` are decorrelated already.
+fn explain_block(fitted: &Fitted, rows: &[FarRow], centroids: &Mat<f64>) -> Result<Vec<OddRow>> {
     let (path, final_fit) = (fitted.path(), &fitted.fits.final_fit);
     let x = fitted.dataset.gather(&rows.iter().map(|far| far.row).collect::<Vec<_>>())?;
     let probabilities = class_probabilities(fitted, rows)?;
@@ -114,8 +128,7 @@ fn explain(fitted: &Fitted, rows: &[FarRow]) -> Result<Vec<OddRow>> {
         (x[(at, feature)] - path.marginals.class_means[(feature, class_of(at))])
             * path.marginals.scale(feature)
     });
-    let [residuals, centroids] = [&residuals, &final_fit.training.centroids]
-        .map(|columns| final_fit.spectrum.decorrelate(columns.as_ref(), fitted.fits.chosen_lambda()));
+    let residuals = final_fit.spectrum.decorrelate(residuals.as_ref(), fitted.fits.chosen_lambda());
     let pulls = |at: usize| {
         let class = class_of(at);
         let rival =

@@ -8,13 +8,19 @@ use rayon::prelude::*;
 use super::moments::FoldMoments;
 use super::reduction::best_counts;
 use super::settings::{FitSettings, Reduction};
-use crate::matrix::{Assignment, FoldSet, Split};
+use crate::matrix::{Assignment, FoldPlan, FoldSet, Split};
 use crate::spec::Select;
 use crate::{Result, Task};
 
 /// Leaving out every pair of folds takes a number of fits that grows with their square. So more folds than this
 /// are dealt into this many blocks, and an inner fit leaves out two whole blocks.
 const MOST_BLOCKS: usize = 10;
+
+/// How many inner fits there are at most, when all held-out splits train on the same features.
+pub fn inner_fit_count(plan: FoldPlan) -> usize {
+    let blocks = plan.folds.min(MOST_BLOCKS);
+    if plan.forward_only || plan.test_set { 0 } else { blocks * blocks.saturating_sub(1) / 2 }
+}
 
 /// The splits inside the training folds of `outer`.
 pub(super) fn inner_splits(assignment: &Assignment, outer: Split) -> Vec<Split> {

@@ -22,6 +22,8 @@ const INNER_TOLERANCE: f64 = 1e-6;
 /// A random vector has about 1/√p of its length along each eigenvector. Once its residual is far below that, no
 /// small eigenvalue has been missed.
 const PROBE_TOLERANCE: f64 = 1e-4;
+/// The share by which the products of [`FixedPoint`] may move a solution.
+const ROUNDING_ERROR: f64 = 1e-6;
 
 /// What a fit is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,14 +48,11 @@ pub(super) fn solve(
     let tolerance = if purpose == Purpose::Inner { INNER_TOLERANCE } else { FULL_TOLERANCE };
     let goal = Goal::Solution { lambda: lambdas[0], tolerance };
     let mut bases: Vec<Basis> = (0..width).map(|at| Basis::new(column(right, at).to_vec(), goal)).collect();
-    if purpose == Purpose::Inner {
-        let rounded = FixedPoint::of(matrix);
-        extend(&mut bases, side, |vectors| rounded.times(vectors))?;
-    } else {
+    if purpose == Purpose::Reported {
         let mut rng = fastrand::Rng::with_seed(0);
         bases.push(Basis::new((0..side).map(|_| rng.f64() - 0.5).collect(), Goal::Extremes));
-        extend(&mut bases, side, |vectors| symmetric_times(|j| &matrix.col_as_slice(j)[j..], vectors))?;
     }
+    extend(&mut bases, matrix)?;
 
     let mut solved = Mat::zeros(side, width * lambdas.len());
     for (first, basis) in bases[..width].iter().enumerate() {
@@ -65,8 +64,8 @@ pub(super) fn solve(
 }
 
 /// Extends all bases in step, so that they share each pass over the matrix. `None` if that goes too slowly.
-fn extend(bases: &mut [Basis], side: usize, times: impl Fn(&[&[f64]]) -> Vec<Vec<f64>>) -> Option<()> {
-    let most_steps = side / FEATURES_PER_STEP;
+fn extend(bases: &mut [Basis], matrix: &Mat<f64>) -> Option<()> {
+    let (most_steps, mut rounded) = (matrix.nrows() / FEATURES_PER_STEP, None);
     for step in 0..most_steps {
         let mut open: Vec<&mut Basis> = bases.iter_mut().filter(|basis| basis.progress < 1.0).collect();
         if open.is_empty() {
@@ -76,7 +75,12 @@ fn extend(bases: &mut [Basis], side: usize, times: impl Fn(&[&[f64]]) -> Vec<Vec
         if open.iter().any(|basis| basis.goal != Goal::Extremes && basis.progress < due.max(0.0)) {
             return None;
         }
-        let products = times(&open.iter().map(|basis| &basis.next[..]).collect::<Vec<_>>());
+        let vectors: Vec<&[f64]> = open.iter().map(|basis| &basis.next[..]).collect();
+        let products = if open.iter().all(|basis| basis.tolerates_rounding()) {
+            rounded.get_or_insert_with(|| FixedPoint::of(matrix)).times(&vectors)
+        } else {
+            symmetric_times(|j| &matrix.col_as_slice(j)[j..], &vectors)
+        };
         open.iter_mut().zip(products).for_each(|(basis, product)| basis.take(product));
     }
     None
@@ -122,6 +126,14 @@ impl Basis {
 
     fn matrix(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.vectors, self.next.len(), self.reduced.side())
+    }
+
+    /// An error in a step reaches the solution only in proportion to the residual that is left by then.
+    fn tolerates_rounding(&self) -> bool {
+        match self.goal {
+            Goal::Solution { tolerance, .. } => tolerance.powf(self.progress) * ROUNDING_ERROR <= tolerance,
+            Goal::Extremes => true,
+        }
     }
 
     /// Adds the next vector, given Σ times it.

@@ -39,6 +39,7 @@ pub use axis::Axis;
 pub use closeness::{QuickFigures, TestedFit, nearest};
 pub use dependencies::{Dependency, dependencies};
 pub use importance::Influence;
+pub use inner::inner_fit_count;
 pub use moments::FoldMoments;
 pub use nested::{FinalFit, NestedFits, OuterFit};
 pub use path::{Discriminants, RidgePath};

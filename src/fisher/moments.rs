@@ -14,6 +14,8 @@ use crate::{Result, Task};
 
 /// Bytes of partial scatters that the stripes of a pass may hold.
 const STRIPE_MEMORY: usize = 48 << 20;
+/// Nor may they hold more than one number for this many cells of the data, or merging would rival the pass itself.
+const CELLS_PER_PARTIAL_SUM: usize = 4;
 /// Sums of squares and means beyond these would overflow once folds are merged.
 const LARGEST_SQUARES: f64 = 1e300;
 const LARGEST_MEAN: f64 = 1e145;
@@ -231,7 +233,9 @@ fn scatters(rows: &dyn RowSource, task: &Task) -> Result<Vec<Moments>> {
     // A block has several rows for each feature, or adding to the scatter would cost more than the product.
     let block_rows = (4 * features).clamp(1024, 4096);
     let cells = LowerTriangle::cells(features) + features * assignment.classes;
-    let affordable = STRIPE_MEMORY / (size_of::<f64>() * folds * cells).max(1);
+    let rows_bytes = size_of::<f64>() * assignment.class.len() * features;
+    let affordable =
+        STRIPE_MEMORY.min(rows_bytes / CELLS_PER_PARTIAL_SUM) / (size_of::<f64>() * folds * cells).max(1);
     let stripes = stripes(assignment.class.len(), block_rows, 1 << affordable.clamp(1, 32).ilog2());
     // With few stripes the folds are shared out too, though each then skims the same rows.
     let together = if stripes.len() < 4 && features > 64 { 1 } else { folds };

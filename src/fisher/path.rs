@@ -17,6 +17,7 @@ use super::training::{Marginals, TrainingSet};
 use super::tridiagonal_form::TridiagonalForm;
 use crate::Result;
 use crate::linear::{add_product, apply, dot, eigen, product, unit};
+use crate::metrics::pair_position;
 use crate::spec::Priors;
 
 /// From this many features, a covariance no longer fits in cache.
@@ -196,9 +197,10 @@ impl RidgePath {
     /// The squared Mahalanobis distance between two centroids.
     #[inline]
     pub fn squared_distance(&self, lambda: LambdaIndex, a: usize, b: usize) -> f64 {
-        let (a, b) = (a.min(b), a.max(b));
-        let earlier_pairs = a * (2 * self.classes() - a - 1) / 2;
-        if a == b { 0.0 } else { self.distances[self.position(lambda)][earlier_pairs + b - a - 1] }
+        if a == b {
+            return 0.0;
+        }
+        self.distances[self.position(lambda)][pair_position(self.classes(), (a.min(b), a.max(b)))]
     }
 
     /// What turns a difference in closeness into a score with the two centroids at −1 and +1.

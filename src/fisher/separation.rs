@@ -9,7 +9,7 @@ use super::moments::Moments;
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
 use crate::linear::vectorised;
-use crate::metrics::{normal_cdf, normal_quantile};
+use crate::metrics::{normal_cdf, normal_quantile, pairs_by_tile};
 
 /// The d′ of one pair is kept within these, beyond which its error rate rounds to 1 or to 0.
 const D_PRIME_RANGE: (f64, f64) = (-10.0, 40.0);
@@ -22,8 +22,6 @@ const MOST_CALIBRATION: f64 = 1e6;
 const BATCH_COLUMNS: usize = 400;
 /// True classes that are summed side by side.
 const LANES: usize = 8;
-/// Classes that meet every later one together, so that their means stay in cache.
-const TILE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Separation {
@@ -78,12 +76,6 @@ pub(super) fn separation(folds: &[TestedPath<'_>], lambdas: Range<usize>) -> Opt
     };
     let batches: Option<Vec<_>> = lambdas.clone().into_par_iter().step_by(per_batch).map(of_batch).collect();
     Some(batches?.concat())
-}
-
-fn pairs_by_tile(classes: usize) -> impl Iterator<Item = (usize, usize)> {
-    let of_tile =
-        move |first| (first..classes).flat_map(move |b| (first..b.min(first + TILE)).map(move |a| (a, b)));
-    (0..classes).step_by(TILE).flat_map(of_tile)
 }
 
 /// A figure for each true class and fold. The folds of [`LANES`] classes lie together, and 0 pads the last.

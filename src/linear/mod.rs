@@ -105,13 +105,18 @@ pub fn add_lower_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
 
 /// Copies the lower triangle to the upper one.
 pub fn mirror(matrix: &mut Mat<f64>) {
-    const TILE: usize = 16;
+    const TILE: usize = 32;
     let side = matrix.ncols();
     for first in (0..side).step_by(TILE) {
-        for upper_column in first + 1..side {
-            for upper_row in first..upper_column.min(first + TILE) {
-                matrix[(upper_row, upper_column)] = matrix[(upper_column, upper_row)];
-            }
+        let end = side.min(first + TILE);
+        let (earlier, own) = matrix.split_at_col_mut(first);
+        let (mut above, mut square) = own.get_mut(..end, ..end - first).split_at_row_mut(first);
+        for column in (0..first).step_by(TILE) {
+            let tile = earlier.as_ref().get(first..end, column..column + TILE);
+            above.as_mut().subrows_mut(column, TILE).copy_from(tile.transpose());
+        }
+        for column in 0..square.ncols() {
+            (0..column).for_each(|row| square[(row, column)] = square[(column, row)]);
         }
     }
 }

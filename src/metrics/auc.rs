@@ -9,6 +9,8 @@ use crate::matrix::Assignment;
 const COMPARED_PAIRS: usize = 60_000;
 /// Up to this many, it also beats looking for the overlap of the classes.
 const FEW_PAIRS: usize = 10_000;
+/// Up to this many scores in each class, [`quick_auc`] compares them in single precision.
+const FEW_SCORES: usize = 128;
 /// Scores that are handled side by side.
 const LANES: usize = 8;
 /// The even bins of [`quick_auc`].
@@ -21,6 +23,20 @@ const Z_95: f64 = 1.96;
 /// Every pair of classes, in the order (0, 1), (0, 2), …, (1, 2), ….
 pub fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
     (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
+}
+
+/// The same pairs, with a few classes meeting each later one together, so that their figures stay in cache.
+pub fn pairs_by_tile(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    const TILE: usize = 8;
+    let of_tile =
+        move |first| (first..classes).flat_map(move |b| (first..b.min(first + TILE)).map(move |a| (a, b)));
+    (0..classes).step_by(TILE).flat_map(of_tile)
+}
+
+/// Where a pair stands among [`pairs`].
+#[inline]
+pub fn pair_position(classes: usize, (a, b): (usize, usize)) -> usize {
+    a * (2 * classes - a - 1) / 2 + b - a - 1
 }
 
 /// The score that `is_beyond` all others, or `start` if there is none.
@@ -42,24 +58,44 @@ fn highest(scores: &[f64]) -> f64 {
     extreme(scores, f64::NEG_INFINITY, |score, known| score > known)
 }
 
-/// Twice the pairs in which the negative outscores the positive, plus the ties. It pads `positive`.
-fn twice_lost_by_comparing(negative: &[f64], positive: &mut Vec<f64>) -> u64 {
-    // NaN is neither above nor below anything.
-    positive.resize(positive.len().next_multiple_of(LANES), f64::NAN);
-    vectorised(
+/// Twice the pairs in which the negative outscores the positive, plus the ties. NaN, which is neither above nor
+/// below anything, pads `positive` to a multiple of [`LANES`].
+#[inline(always)]
+fn twice_lost_by_comparing<T: Copy + PartialOrd, Count>(negative: &[T], positive: &[T]) -> u64
+where
+    Count: Copy + Default + From<bool> + Into<u64> + std::ops::AddAssign,
+{
+    let mut lost = [Count::default(); LANES];
+    for others in positive.as_chunks::<LANES>().0 {
+        for &score in negative {
+            for lane in 0..LANES {
+                lost[lane] += Count::from(others[lane] < score);
+                lost[lane] += Count::from(others[lane] <= score);
+            }
+        }
+    }
+    lost.into_iter().map(Into::into).sum()
+}
+
+/// The AUC of a few scores in single precision, of which twice as many fit in a register.
+fn rounded_auc(negative: &[f64], positive: &[f64]) -> f64 {
+    let twice_lost = vectorised(
         #[inline(always)]
         || {
-            let mut lost = [0u64; LANES];
-            for others in positive.as_chunks::<LANES>().0 {
-                for &score in negative {
-                    for lane in 0..LANES {
-                        lost[lane] += u64::from(others[lane] < score) + u64::from(others[lane] <= score);
-                    }
-                }
+            // Measured from a middling score, so that a large common offset does not take all the digits.
+            let three = [negative[0], negative[negative.len() / 2], positive[0]];
+            let origin = three[0].min(three[1]).max(three[0].max(three[1]).min(three[2]));
+            let (mut low, mut high) = ([f32::NAN; FEW_SCORES], [f32::NAN; FEW_SCORES]);
+            for (rounded, scores) in [(&mut low, negative), (&mut high, positive)] {
+                rounded.iter_mut().zip(scores).for_each(|(out, score)| *out = (score - origin) as f32);
             }
-            lost.iter().sum()
+            twice_lost_by_comparing::<_, u32>(
+                &low[..negative.len()],
+                &high[..positive.len().next_multiple_of(LANES)],
+            )
         },
-    )
+    );
+    1.0 - twice_lost as f64 / 2.0 / (negative.len() * positive.len()) as f64
 }
 
 /// The chance that a positive outscores a negative, ties counting half. Leaves the scores in disarray.
@@ -72,7 +108,12 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
         positive.retain(|&score| score <= highest_negative);
     }
     if negative.len() * positive.len() <= COMPARED_PAIRS {
-        return 1.0 - twice_lost_by_comparing(negative, positive) as f64 / 2.0 / all;
+        positive.resize(positive.len().next_multiple_of(LANES), f64::NAN);
+        let twice_lost = vectorised(
+            #[inline(always)]
+            || twice_lost_by_comparing::<_, u64>(negative, positive),
+        );
+        return 1.0 - twice_lost as f64 / 2.0 / all;
     }
     negative.sort_unstable_by(f64::total_cmp);
     positive.sort_unstable_by(f64::total_cmp);
@@ -88,6 +129,9 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
 
 /// [`exact_auc`] to within 0.0005, in linear time where even bins are fine enough to promise that.
 pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
+    if [&negative, &positive].iter().all(|scores| (1..=FEW_SCORES).contains(&scores.len())) {
+        return rounded_auc(negative, positive);
+    }
     if negative.len() * positive.len() <= COMPARED_PAIRS {
         return exact_auc(negative, positive);
     }
@@ -143,14 +187,17 @@ pub fn pair_aucs_by(
     mut add_scores: impl FnMut((usize, usize), usize, &mut Vec<f64>),
 ) -> Vec<Option<f64>> {
     let (mut negative, mut positive) = (Vec::new(), Vec::new());
-    let of_pair = |(a, b)| {
+    let mut aucs = vec![None; classes * classes.saturating_sub(1) / 2];
+    for (a, b) in pairs_by_tile(classes) {
         negative.clear();
         positive.clear();
         add_scores((a, b), a, &mut negative);
         add_scores((a, b), b, &mut positive);
-        (!negative.is_empty() && !positive.is_empty()).then(|| auc(&mut negative, &mut positive))
-    };
-    pairs(classes).map(of_pair).collect()
+        if !negative.is_empty() && !positive.is_empty() {
+            aucs[pair_position(classes, (a, b))] = Some(auc(&mut negative, &mut positive));
+        }
+    }
+    aucs
 }
 
 /// How the folds give one AUC.

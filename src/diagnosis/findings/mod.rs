@@ -96,6 +96,7 @@ pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task)
     task.check()?;
     let alone_aucs: Vec<f64> = shapes.iter().map(|shape| shape.auc).collect();
     weights::add_influence(diagnosis, &influence, &fitted.kept(&alone_aucs));
+    drop(influence);
     for (row, metric) in diagnosis.sweep.iter_mut().zip(training_metrics?) {
         row.training_metric = Some(metric);
     }

@@ -122,7 +122,7 @@ impl Session {
 
     /// The budget that is left for a later stage beside a fit.
     pub(super) fn budget_beside(fitted: &Fitted) -> Result<Budget> {
-        memory::after_fit(&fitted.dataset, fitted.fits.settings.lambdas.len())
+        Ok(memory::after_fit(&fitted.dataset, fitted.fits.settings.lambdas.len())?.afterwards)
     }
 
     /// A session on some rows of the table, which ascend.

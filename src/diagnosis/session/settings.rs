@@ -4,7 +4,7 @@ use super::memory;
 use crate::Result;
 use crate::dataset::Dataset;
 use crate::error::refuse;
-use crate::fisher::{FitSettings, Reduction, SCORE_MEMORY, grid};
+use crate::fisher::{FitSettings, Reduction, SCORE_MEMORY, grid, score_bytes};
 use crate::matrix::RowSource;
 use crate::metrics::Decision;
 use crate::setting::Setting;
@@ -29,9 +29,10 @@ pub(super) fn of(spec: &Spec, dataset: &Dataset) -> Result<FitSettings> {
     lambdas.dedup();
     let candidates =
         lambdas.iter().map(|lambda| spec.lambda.is_empty() || spec.lambda.contains(lambda)).collect();
-    let spare = memory::after_fit(dataset, lambdas.len())?.spare();
+    let spare = memory::after_fit(dataset, lambdas.len())?.at_peak.spare();
     let decision = Decision { rule: spec.threshold, metric: spec.metric, priors: spec.priors };
-    let score_memory = (spare / 2).min(SCORE_MEMORY as u64) as usize;
+    let score_memory =
+        (spare / 2 + score_bytes(dataset.assignment()) as u64).min(SCORE_MEMORY as u64) as usize;
     Ok(FitSettings { lambdas, candidates, reduction, most_selected: usize::MAX, decision, score_memory })
 }
 
