@@ -1,14 +1,15 @@
 //! The four answers and the next step, which open the workbench and every report.
 
 use super::verdict::is_drift;
-use super::words::{figure, with_interval};
+use super::words::{self, figure, with_interval};
 use super::{
     Bar, Element, Emphasis, Listing, Pointer, classes, drift, markers, scores, verdict, weights, worth,
 };
+use crate::diagnosis::verdict::Caveat;
 use crate::diagnosis::{Code, Diagnosis, Finding, Separability, Severity, Stage};
 use crate::message::{Message, message};
 use crate::metrics::HeldOut;
-use crate::probes::BiggerModel;
+use crate::probes::{BiggerModel, ProbeKind};
 use crate::setting::Setting;
 use crate::spec::Remedy;
 use crate::text::{auc, count, counted, list, percent};
@@ -23,9 +24,9 @@ const PICTURED_CLASSES: usize = 4;
 /// The answer names this many of the checks that passed, the gravest first.
 const NAMED_CHECKS: usize = 3;
 
-pub const EXPLANATION: &str = "AUC is the chance that a row of one class outscores a row of the other: 0.5 is a coin, \
-    1 is perfect, and its 95% interval follows in brackets. Every figure here is held out, which means that each row \
-    was scored by a fit that never saw it.";
+pub const EXPLANATION: &str = "AUC is the chance that a row of one class outscores a row of the other, from 0.5 for a \
+    coin to 1, with its 95% interval in brackets; the word before it goes by balanced accuracy, the mean share found of \
+    each class. Every figure is held out, which means that each row was scored by a fit that never saw it.";
 
 pub struct Answer {
     pub question: &'static str,
@@ -63,7 +64,10 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     };
     let figures = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
     let mut elements = vec![answer(question, grade.word, grade.emphasis, figures)];
-    let mut caveats = verdict::caveats(diagnosis).into_iter();
+    // What a warning's remedy would gain is said once, beside that warning.
+    let gaining: Vec<_> = doubts(diagnosis).into_iter().filter(|doubt| gains(diagnosis, doubt)).collect();
+    let is_said_below = |caveat: &Caveat| gaining.iter().any(|doubt| doubt.caveat.as_ref() == Some(caveat));
+    let mut caveats = verdict::caveats(diagnosis).into_iter().filter(|caveat| !is_said_below(caveat));
     elements.extend(caveats.next().map(|gravest| {
         let is_alarm = gravest.brief.is_some() && diagnosis.caveats.contains(&gravest);
         Element::Text(gravest.sentence.into(), if is_alarm { Emphasis::Warning } else { Emphasis::Plain })
@@ -93,24 +97,28 @@ fn hardest_classes<'a>(diagnosis: &'a Diagnosis, held_out: &'a HeldOut) -> [Elem
         .figures("", |class| format!("{} found", percent(recall[class])))
         .bars("", |class| Bar::Share(recall[class]));
     let (all, found) = (counted(recall.len(), "class"), percent(held_out.balanced_accuracy));
-    [Element::plain(format!("Over {all} it finds {found} of a class on average. The hardest:")), worst.done()]
+    [
+        Element::plain(format!("Over {all}, the fit finds {found} of a class on average. The hardest:")),
+        worst.done(),
+    ]
 }
 
 fn recalls(diagnosis: &Diagnosis, held_out: &HeldOut) -> String {
     let (classes, recall) = (&diagnosis.data.classes, &held_out.recall);
-    let found = |class: usize| format!("{} of {}", percent(recall[class]), classes[class].name);
+    let found =
+        |class: usize| format!("{} of {}", percent(recall[class]), words::class(&classes[class].name));
     match &classes[..] {
         _ if is_drift(diagnosis) => {
             format!("A row's table can be guessed {} of the time.", percent(held_out.balanced_accuracy))
         }
         [negative, positive] => format!(
-            "It finds {} of the '{}' rows, and wrongly flags {} of the '{}' rows.",
+            "The fit finds {} of '{}' rows, and wrongly flags {} of '{}' rows.",
             percent(recall[1]),
             positive.name,
             percent(1.0 - recall[0]),
             negative.name
         ),
-        _ => format!("It finds {}.", list(held_out.confusion.present().map(found), PICTURED_CLASSES)),
+        _ => format!("The fit finds {}.", list(held_out.confusion.present().map(found), PICTURED_CLASSES)),
     }
 }
 
@@ -150,9 +158,9 @@ fn leading_columns(diagnosis: &Diagnosis) -> String {
     let (share, names) =
         (percent(carried), list(columns[..needed].iter().map(|column| &column.name), NAMED_COLUMNS));
     match needed {
-        1 => format!("{names} carries {share} of it."),
-        2..=NAMED_COLUMNS => format!("{names} carry {share} of it."),
-        _ => format!("{} of the {} carry {share} of it.", count(needed), count(columns.len())),
+        1 => format!("{names} does {share} of the work."),
+        2..=NAMED_COLUMNS => format!("{names} do {share} of the work."),
+        _ => format!("{} of the {} do {share} of the work.", count(needed), count(columns.len())),
     }
 }
 
@@ -165,6 +173,10 @@ pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
         .iter()
         .filter(|finding| finding.severity == Severity::Warning || is_alarm(finding));
     grave.filter(|finding| finding.code != Code::Nonlinear).collect()
+}
+
+fn gains(diagnosis: &Diagnosis, finding: &Finding) -> bool {
+    finding.after.zip(diagnosis.held_out.as_ref()).is_some_and(|(after, now)| after.auc > now.auc)
 }
 
 /// A way of holding rows out that gives a clearly lower figure. Only the reader knows which of the two applies.
@@ -240,7 +252,12 @@ fn trust(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
 
 fn bigger_model(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let question = if is_drift(diagnosis) { "Is more change hidden?" } else { "Would a bigger model help?" };
+    let winner = diagnosis.comparison.as_ref().and_then(|comparison| comparison.forecast.as_ref()?.winner);
+    let is_simpler = matches!(winner, Some(ProbeKind::SingleColumn | ProbeKind::SelectedFisher));
     vec![match (diagnosis.verdict.bigger_model, verdict::forecast_reason(diagnosis)) {
+        (Some(BiggerModel::Likely), Some(reason)) if is_simpler && !is_drift(diagnosis) => {
+            answer(question, "A SIMPLER ONE WOULD", Emphasis::Accent, reason)
+        }
         (Some(BiggerModel::Likely), Some(reason)) => answer(question, "LIKELY", Emphasis::Accent, reason),
         (Some(BiggerModel::Unlikely), Some(reason)) => answer(question, "UNLIKELY", Emphasis::Strong, reason),
         (Some(BiggerModel::Unclear), Some(reason)) => answer(question, "UNCLEAR", Emphasis::Strong, reason),
@@ -256,11 +273,11 @@ pub fn advice(
     spell: impl Fn(&Remedy) -> Option<String>,
 ) -> Message {
     // Whether a suspect is a leak takes the reader's own knowledge, which the advice asks for.
-    let gains =
-        warning.after.zip(diagnosis.held_out.as_ref()).is_some_and(|(after, now)| after.auc > now.auc);
     let step = || {
-        let (remedy, effect) =
-            (warning.remedy.as_ref().filter(|_| gains)?, remedy_effect(diagnosis, warning)?);
+        let (remedy, effect) = (
+            warning.remedy.as_ref().filter(|_| gains(diagnosis, warning))?,
+            remedy_effect(diagnosis, warning)?,
+        );
         Some(format!("{} ({}): {effect}.", verdict::capitalised(&remedy.to_string()), spell(remedy)?))
     };
     step().map_or_else(|| warning.advice.clone(), Into::into)

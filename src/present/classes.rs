@@ -26,7 +26,7 @@ pub const DISCRIMINANTS: Topic = Topic {
     title: "Scatter",
     heading: "Where the classes lie",
     explanation: "Each mark is a row, placed on the two directions that best part the classes, and a large one is a \
-        class's centre. Classes that overlap here may still part on a later direction.",
+        class's centre. Two classes need only the one across, and more may still part on a direction not shown.",
     stage: Some(Stage::Classes),
     when_empty: NOTHING_HELD_OUT,
     build: |diagnosis, pointer| {
@@ -195,7 +195,7 @@ fn each_class(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
                 .auc
                 .map(figure)
         })
-        .bars("", |class| Bar::Share(confusion.recall(class)));
+        .bars("recall", |class| Bar::Share(confusion.recall(class)));
     let lead = match diagnosis.held_out {
         None => Some("Training rows by class, which flatter the fit.".into()),
         Some(_) => are_many(diagnosis)

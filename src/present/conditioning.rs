@@ -45,12 +45,11 @@ pub const INFLATION: Topic = Topic {
 fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let (all, lambda, limit) = (&diagnosis.conditioning, diagnosis.fit.lambda, number(CONDITION_LIMIT));
     let (condition, rank) =
-        (words::condition(all.condition_number), format!("rank {} of {}", count(all.rank), count(all.size)));
+        (words::condition(all.condition_number), format!("{} of {}", count(all.rank), count(all.size)));
     let (state, emphasis) = match all.condition_number {
-        ..=CONDITION_LIMIT => (
-            format!("The weights are well determined: condition number {condition}, under {limit}"),
-            Emphasis::Good,
-        ),
+        ..=CONDITION_LIMIT => {
+            (format!("The matrix is sound: condition number {condition}, under {limit}"), Emphasis::Good)
+        }
         ..f64::INFINITY => (
             format!("Some features nearly repeat others: condition number {condition}, above {limit}"),
             Emphasis::Warning,
@@ -69,11 +68,13 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
             counted((all.effective_rank.round() as usize).max(1), "unrelated feature"),
         ),
     };
-    let mut elements =
-        vec![Element::Text(format!("{state}, {rank}.").into(), emphasis), Element::plain(mending)];
+    let mut elements = vec![
+        Element::Text(format!("{state}.").into(), emphasis),
+        Element::plain(format!("Its rank is {rank}. {mending}")),
+    ];
     if !all.remedies.is_empty() {
         let remedies = Listing::of(&all.remedies)
-            .words("remedy", |remedy| &*remedy.name)
+            .words("way to fit", |remedy| &*remedy.name)
             .figures("AUC", |remedy| figure(remedy.auc))
             .figures("balanced, at the midpoint", |remedy| fine_percent(remedy.balanced_accuracy));
         elements.push(remedies.with_cursor().done());

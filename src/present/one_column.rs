@@ -194,10 +194,19 @@ fn by_share<'a>(diagnosis: &'a Diagnosis, whole: &ColumnImportance) -> Vec<&'a I
 }
 
 fn strongest_parts(diagnosis: &Diagnosis, whole: &ColumnImportance) -> Element<'static> {
-    let strongest = by_share(diagnosis, whole).into_iter().take(NAMED_FEATURES);
+    let features = by_share(diagnosis, whole);
     let named =
-        list(strongest.map(|own| format!("{} ({})", own.feature, percent(own.share))), NAMED_FEATURES);
-    Element::plain(format!("Its largest shares: {named}."))
+        features.iter().take(NAMED_FEATURES).map(|own| format!("{} ({})", own.feature, percent(own.share)));
+    let mut text = format!("Its largest shares: {}.", list(named, NAMED_FEATURES));
+    // A trend or a time between dates has no bars below to show its direction.
+    let is_drawn = |feature: &Importance| feature.feature.starts_with(&format!("{}=", whole.name));
+    if let ([first, ..], [_, positive]) = (&features[..], &diagnosis.data.classes[..])
+        && !is_drawn(first)
+    {
+        let way = if first.structure > 0.0 { "higher" } else { "lower" };
+        text += &format!(" A {way} {} points to '{}'.", first.feature, positive.name);
+    }
+    Element::plain(text)
 }
 
 fn vector_elements<'a>(diagnosis: &'a Diagnosis, whole: &ColumnImportance) -> Element<'a> {

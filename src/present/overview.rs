@@ -23,8 +23,9 @@ pub const FIGURES: Topic = Topic {
 pub const RULE: Topic = Topic {
     title: "Rule",
     heading: "The rule, in the columns' own units",
-    explanation: "These are the weights in the columns' own units, the main ones first, so you can apply them by \
-        hand. Their sizes depend on those units, so they do not say which columns matter.",
+    explanation: "These are the weights in the columns' own units, the main ones first; the JSON report has them \
+        all, and a saved model applies them with the learned scores of words and codes. Their sizes depend on those \
+        units, so they do not say which columns matter.",
     stage: None,
     when_empty: "",
     build: |diagnosis, _| rule(diagnosis),
@@ -53,7 +54,7 @@ fn facts(diagnosis: &Diagnosis) -> Vec<Fact> {
             let (positive, chance) = (&classes[1].name, figure(share(1)));
             facts.push(Fact::new(
                 "average precision",
-                format!("{precision} for {positive}; {chance} by chance"),
+                format!("{precision} for '{positive}'; {chance} by chance"),
             ));
         }
     }
@@ -90,7 +91,7 @@ fn rule(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     if let Some(rule) = &fit.rule {
         let (positive, start) = (&data.classes[1].name, significant(rule.intercept, 6));
         how = format!(
-            "Start from {start} and add each weight times its term. Above 0, call the row {positive}."
+            "Start from {start} and add each weight times its term. Above 0, call the row '{positive}'."
         );
         terms = terms
             .words("term", |feature| &*rule.terms[feature.position])

@@ -6,11 +6,12 @@ use super::words::{self, figure};
 use super::{Element, Emphasis, Listing, NOTHING_HELD_OUT, Pointer, ShownClass, Topic};
 use crate::diagnosis::{Cause, Diagnosis, OddRow, RowView, Stage};
 use crate::table::Kind;
-use crate::text::{count, counted, number, percent};
+use crate::text::{count, counted, number, percent, significant};
 
 const REPORTED_ROWS: usize = 8;
 /// A cell of free text is cut after this many characters, so that it leaves room for the next cause.
 const LONGEST_CELL: usize = 60;
+const CAUSE_DIGITS: usize = 6;
 
 /// A report lists the worst of these rows. The workbench pages through them all with [`doubtful`].
 pub const LABELS: Topic = Topic {
@@ -52,6 +53,16 @@ pub const SEGMENTS: Topic = Topic {
     build: |diagnosis, _| segments(diagnosis),
 };
 
+/// A long fraction loses its last digits, and any other cell stays as it is written.
+fn rounded(cell: &str) -> String {
+    match cell.parse::<f64>() {
+        Ok(value) if value.fract() != 0.0 && cell.len() > CAUSE_DIGITS + 2 => {
+            significant(value, CAUSE_DIGITS)
+        }
+        _ => cell.into(),
+    }
+}
+
 fn causes(diagnosis: &Diagnosis, row: &OddRow) -> String {
     let columns = &diagnosis.fitted.table().columns;
     let is_vector =
@@ -59,7 +70,7 @@ fn causes(diagnosis: &Diagnosis, row: &OddRow) -> String {
     let cell = |cause: &Cause| match cause.value.char_indices().nth(LONGEST_CELL) {
         _ if is_vector(&cause.column) => cause.column.clone(),
         Some((end, _)) => format!("{} = {}…", cause.column, &cause.value[..end]),
-        None => format!("{} = {}", cause.column, words::cell(&cause.value)),
+        None => format!("{} = {}", cause.column, rounded(&cause.value)),
     };
     row.causes.iter().map(cell).collect::<Vec<_>>().join(", ")
 }

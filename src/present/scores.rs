@@ -5,6 +5,7 @@ use super::words::{figure, signed, training_folds_note};
 use super::{Chart, Element, Listing, NOTHING_HELD_OUT, Plot, Pointer, Stroke, Topic, Trace};
 use crate::diagnosis::{Diagnosis, Stage};
 use crate::metrics::{Confusion, CurvePoint, Distribution, Ranking};
+use crate::spec::Metric;
 use crate::text::{count, number, percent};
 
 const CURVE_POINTS: usize = 200;
@@ -94,15 +95,23 @@ fn held_out_counts(diagnosis: &Diagnosis, pointer: Pointer) -> Option<Confusion>
     }
 }
 
+/// A threshold that misses a recall floor has no precision to speak of.
+fn merit(counts: &Confusion, metric: Metric) -> String {
+    match metric {
+        Metric::Recall(floor) if counts.recall(1) < floor => "-".into(),
+        _ => figure(counts.metric(metric)),
+    }
+}
+
 fn at_threshold(diagnosis: &Diagnosis, pointer: Pointer, counts: &Confusion) -> Vec<Element<'static>> {
     let wrong = |class: usize| {
         let (wrong, all) = (count(counts.0[class][1 - class]), count(counts.actual(class)));
-        format!("{wrong} of {all} {}", diagnosis.data.classes[class].name)
+        format!("{wrong} of {all} '{}'", diagnosis.data.classes[class].name)
     };
     let (threshold, metric) = (number(threshold(diagnosis, pointer).unwrap_or(0.0)), diagnosis.spec.metric);
     let [recall, precision, alarms] =
         [counts.recall(1), counts.precision(1), 1.0 - counts.recall(0)].map(percent);
-    let merit = format!("{} {}", metric.title(), figure(counts.metric(metric)));
+    let merit = format!("{} {}", metric.title(), merit(counts, metric));
     let caution = match pointer.threshold {
         Some(_) => training_folds_note(diagnosis)
             .unwrap_or("A threshold picked by looking at these rows does a little worse on new ones."),
@@ -133,7 +142,7 @@ fn curves_and_rules(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>>
         .figures("precision", |outcome| percent(outcome.confusion.precision(1)))
         .figures("misses", |outcome| count(outcome.confusion.0[1][0]))
         .figures("false alarms", |outcome| count(outcome.confusion.0[0][1]))
-        .figures(&metric.title(), move |outcome| figure(outcome.confusion.metric(metric)));
+        .figures(&metric.title(), move |outcome| merit(&outcome.confusion, metric));
     elements.push(rules.stress(|outcome| outcome.rule == diagnosis.spec.threshold).with_cursor().done());
     elements
 }

@@ -73,9 +73,14 @@ fn map(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let plot = Plot::HeatMap { labels: diagnosis.sweep.iter().map(label).collect(), map, worst, cursor };
     let (metric, (best_row, best_column)) = (metric.title(), map.best);
     let best = figure(map.values[best_row][best_column]);
-    let title = format!("{metric} by λ (down) and threshold; * {best} is partly luck");
-    let mut elements =
-        vec![Element::plain(would_tuning_help(diagnosis, map)), Element::chart(Chart { title, plot })];
+    let title = format!("{metric} by λ (down) and threshold (across)");
+    let at = words::lambda(diagnosis.sweep[best_row].lambda);
+    let key = format!("The best (* {best}, at λ {at}) is partly luck; solid cells are as good.");
+    let mut elements = vec![
+        Element::plain(would_tuning_help(diagnosis, map)),
+        Element::chart(Chart { title, plot }),
+        Element::plain(key),
+    ];
     if let Some((row, column)) = cursor {
         let (lambda, threshold) =
             (words::lambda(diagnosis.sweep[row].lambda), number(map.thresholds[column]));

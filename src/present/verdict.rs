@@ -131,7 +131,7 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
             String::new()
         };
         let sentence = format!("Class {name} is rare, so its precision is only {share}{alarms}.");
-        caveats.push(Caveat { brief: Some(format!("{share} precision")), sentence });
+        caveats.push(Caveat { brief: Some(format!("{share} precision for {name}")), sentence });
     }
     caveats
 }
@@ -165,7 +165,7 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
         {
             "No model tried does clearly better.".into()
         }
-        (BiggerModel::Unlikely, _) => "To do better takes better features.".into(),
+        (BiggerModel::Unlikely, _) => "Doing better needs better columns.".into(),
         _ => "These rows cannot tell the models apart.".into(),
     })
 }

@@ -112,7 +112,7 @@ pub fn lead(diagnosis: &Diagnosis) -> Element<'static> {
             Element::plain("A column moved if its AUC alone is far from 0.5; others only sharpen it.")
         }
         (_, [_, positive]) => {
-            Element::plain(format!("With a positive weight, higher values point to {}.", positive.name))
+            Element::plain(format!("With a positive weight, higher values point to '{}'.", positive.name))
         }
         _ => Element::plain("The shares count all classes; the weights are the first discriminant's."),
     }

@@ -73,14 +73,20 @@ pub fn classes(data: &Data) -> String {
     }
 }
 
+/// A class's name within a sentence, where a bare `1` or `no` would read as part of it.
+pub fn class(name: &str) -> String {
+    let is_common_word = ["yes", "no", "true", "false"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    if is_common_word || name.parse::<f64>().is_ok() { format!("'{name}'") } else { name.into() }
+}
+
 /// The classes, and of two, which is the one to find.
 pub fn task(data: &Data) -> String {
     match &data.classes[..] {
         [negative, positive] => format!(
             "finding {} ({}) among {} ({})",
-            positive.name,
+            class(&positive.name),
             count(positive.count),
-            negative.name,
+            class(&negative.name),
             count(negative.count)
         ),
         _ => classes(data),

@@ -61,12 +61,15 @@ fn table_line(line: &mut Pane, app: &App) {
         }
         let task = match &data.classes[..] {
             [_, positive] => {
-                vec![words::task(data), format!("finding {} ({})", positive.name, count(positive.count))]
+                vec![
+                    words::task(data),
+                    format!("finding {} ({})", words::class(&positive.name), count(positive.count)),
+                ]
             }
             _ => vec![words::classes(data), names.join(", ")],
         };
         let shortest = if let [_, positive] = &names[..] {
-            format!("finding {positive}")
+            format!("finding {}", words::class(positive))
         } else {
             counted(names.len(), "class")
         };
