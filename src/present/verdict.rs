@@ -1,7 +1,7 @@
 //! The verdict and the forecast in words.
 
 use super::classes::are_many;
-use super::{Emphasis, drift};
+use super::{Emphasis, drift, words};
 use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
 use crate::diagnosis::{Diagnosis, Separability};
@@ -130,8 +130,9 @@ pub(super) fn caveats(diagnosis: &Diagnosis) -> Vec<Caveat> {
         } else {
             String::new()
         };
+        let whose = if classes.len() > 2 { format!(" for {}", words::class(name)) } else { String::new() };
         let sentence = format!("Class {name} is rare, so its precision is only {share}{alarms}.");
-        caveats.push(Caveat { brief: Some(format!("{share} precision for {name}")), sentence });
+        caveats.push(Caveat { brief: Some(format!("{share} precision{whose}")), sentence });
     }
     caveats
 }
