@@ -16,6 +16,8 @@ const ALL_DISTINCT: f64 = 0.9;
 const LEAST_DISTINCT_ROWS: usize = 5;
 /// A column that rises by 1 in this share of its rows counts them; the rest allows for a few removed.
 const COUNTING_SHARE: f64 = 0.99;
+/// A code that counts up this many times over names subjects, as in a long table that is sorted by item.
+const LEAST_ROUNDS: usize = 2;
 /// One value with missing cells is a tick box, unless these are fewer than one in this many rows, or a handful.
 const ROWS_PER_STRAY_BLANK: usize = 200;
 const STRAY_BLANKS: usize = 5;
@@ -90,7 +92,7 @@ pub struct Routing {
 pub fn route(table: &Table, treatments: &[Treatment]) -> Result<Vec<Routing>> {
     let (mut routes, mut level_counts) = (Vec::new(), Vec::new());
     for (position, (column, &treatment)) in table.columns.iter().zip(treatments).enumerate() {
-        let distinct = distinct_if_it_matters(table, position)?;
+        let distinct = distinct_if_it_matters(table, position, treatment)?;
         let kind = kind_of(column, treatment, distinct);
         let is_index = table.reading.index_columns.contains(&column.name);
         let starts_off = off_reason(column, kind, distinct).or(is_index.then_some(OffReason::Identifier));
@@ -115,11 +117,16 @@ fn most_levels_within_budget(level_counts: &[usize]) -> usize {
 }
 
 /// Counting a number column's values takes a pass, so only those named like an identifier are counted.
-fn distinct_if_it_matters(table: &Table, position: usize) -> Result<Option<usize>> {
+fn distinct_if_it_matters(table: &Table, position: usize, treatment: Treatment) -> Result<Option<usize>> {
     let column = &table.columns[position];
     match column.kind {
         Kind::Text | Kind::Date => Ok(Some(column.profile.distinct)),
-        Kind::Number if counts_rows(&column.profile) => Ok(Some(column.profile.filled)),
+        Kind::Number if counts_rows(&column.profile) => {
+            let is_code = treatment == Treatment::Categorical || is_named_like_a_code(&column.name);
+            let values = (column.profile.max - column.profile.min) as usize + 1;
+            let recurs = column.profile.filled >= LEAST_ROUNDS * values;
+            Ok(Some(if is_code && recurs { values } else { column.profile.filled }))
+        }
         Kind::Number
             if column.profile.whole && (column.unnamed || is_named_like_an_identifier(&column.name)) =>
         {

@@ -3,6 +3,7 @@
 //! A level of n rows scores (rows of the class − n · its overall share) / (n + m). The prior weight m is the
 //! variance within levels over that between them, as one-way analysis of variance estimates the two.
 
+use super::balance::is_balanced_by_design;
 use crate::matrix::{FoldSet, ScoreLearner, ScorePlan, Scores};
 use crate::{Result, Task};
 
@@ -152,7 +153,15 @@ fn prior(counted: &ByLevel<CountedRows>, set: FoldSet, totals: &[usize]) -> Prio
     let within = (total - between) / f64::max(rows - levels, 1.0);
     let spread = (between - (levels - 1.0) * within) / (rows - squared_sizes / rows);
     let most = MOST_PRIOR_LEVELS * rows / f64::max(levels, 1.0) + SPARE_PRIOR_ROWS;
-    let weight = if spread > 0.0 { (within / spread).clamp(LEAST_PRIOR_ROWS, most) } else { most };
+    // Levels of one row add to the χ², but not to its variance.
+    let variance = 2.0 * (levels - 1.0) * (1.0 - levels / rows) / (totals.len() - 1) as f64;
+    let weight = if spread > 0.0 {
+        (within / spread).clamp(LEAST_PRIOR_ROWS, most)
+    } else if is_balanced_by_design(rows * between / total, levels - 1.0, variance) {
+        f64::INFINITY
+    } else {
+        most
+    };
     Prior { shares, weight }
 }
 

@@ -4,6 +4,7 @@
 //! of numbers, and how it describes its features. `column_kind` and `recipe` route a column to its encodings,
 //! `encoder` lists those that a model can hold, and `binding` sets them to work on a table.
 
+mod balance;
 mod binding;
 mod breakdown;
 mod clock;
@@ -33,7 +34,7 @@ pub use column_kind::{ColumnKind, OffReason, Routing, route};
 pub use encoder::Encoder;
 pub use encoding::{EncoderInput, MissingAs, Respelling, Signature, TrainingFacts};
 pub use levels::Level;
-pub use naming::{is_named_like_a_code, is_named_like_an_identifier};
+pub use naming::is_named_like_an_identifier;
 pub use recipe::{FittedEncoding, Recipe};
 pub use training::TrainingRows;
 pub use transform::Transform;

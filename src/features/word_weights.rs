@@ -8,6 +8,7 @@ use std::array::from_fn;
 
 use rayon::prelude::*;
 
+use super::balance::is_balanced_by_design;
 use super::vocabulary::WordRows;
 use crate::linear::vectorised;
 use crate::matrix::{ScoreLearner, ScorePlan, Scores, stripes};
@@ -33,6 +34,23 @@ pub struct WordMatrix {
     idf: Vec<f32>,
     /// By row, what scales it to length 1.
     scales: Vec<f32>,
+}
+
+/// The diagonal of XᵀX + λI on a plan's training rows. No label enters it, so it serves every set.
+struct Diagonal {
+    /// By word.
+    inverse: Vec<f32>,
+    /// The words' degrees of freedom: about 1 for each that is not rare.
+    freedom: f64,
+    rows: f64,
+}
+
+/// One class within each of sixteen training sets.
+struct ClassInSets {
+    class: usize,
+    shares: Lanes,
+    /// Σ (y − ȳ)²
+    squares: Lanes,
 }
 
 pub struct WordWeights {
@@ -61,14 +79,17 @@ impl WordMatrix {
 
     pub fn weights(&self, plan: &ScorePlan<'_>, task: &Task) -> Result<WordWeights> {
         let (counts, per_row) = (plan.class_counts(), plan.values_per_row());
-        let inverse_diagonal = self.inverse_diagonal(plan);
+        let diagonal = self.diagonal(plan);
         let of_class = |class: usize| {
             let (mut values, mut saved) = (vec![0.0; plan.rows() * per_row], Vec::new());
             for first in (0..plan.sets.len()).step_by(LANES) {
                 let share =
                     |counts: &Vec<usize>| counts[class] as f32 / counts.iter().sum::<usize>().max(1) as f32;
-                let shares = from_fn(|lane| counts.get(first + lane).map_or(0.0, share));
-                let weights = self.solve(plan, first, class, shares, &inverse_diagonal, task)?;
+                let shares: Lanes = from_fn(|lane| counts.get(first + lane).map_or(0.0, share));
+                let members = |lane: usize| counts.get(first + lane).map_or(0, |counts| counts[class]);
+                let squares = from_fn(|lane| members(lane) as f32 * (1.0 - shares[lane]));
+                let weights =
+                    self.solve(plan, first, ClassInSets { class, shares, squares }, &diagonal, task)?;
                 let scaled = times(&weights, &self.idf);
                 values.par_chunks_mut(per_row).enumerate().with_min_len(1024).for_each(|(row, values)| {
                     let scores = self.dot(plan.data_row(row), &scaled);
@@ -89,25 +110,33 @@ impl WordMatrix {
         Ok(WordWeights { scores: Scores { by_feature, values_per_row: per_row }, saved })
     }
 
-    /// By word, 1 over its entry of XᵀX + λI on the plan's rows. No label enters it, so it serves every set.
-    fn inverse_diagonal(&self, plan: &ScorePlan<'_>) -> Vec<f32> {
-        let mut squares = vec![0.0; self.idf.len()];
-        let training = (0..plan.rows()).filter(|&row| plan.training_class(row).is_some());
-        for row in training.map(|row| plan.data_row(row)) {
-            let square = f64::from(self.scales[row]).powi(2);
-            self.rows.of(row).iter().for_each(|&word| squares[word as usize] += square);
+    fn diagonal(&self, plan: &ScorePlan<'_>) -> Diagonal {
+        let (mut sums, mut rows) = (vec![(0.0, 0.0); self.idf.len()], 0.0);
+        for row in (0..plan.rows()).filter(|&row| plan.training_class(row).is_some()) {
+            let (row, scale) = (plan.data_row(row), f64::from(self.scales[plan.data_row(row)]));
+            for &word in self.rows.of(row) {
+                let (sum, squares) = &mut sums[word as usize];
+                (*sum, *squares) = (*sum + scale, *squares + scale * scale);
+            }
+            rows += 1.0;
         }
-        squares.iter().zip(&self.idf).map(|(&sum, idf)| (sum as f32 * idf * idf + RIDGE).recip()).collect()
+        let mut diagonal = Diagonal { inverse: Vec::new(), freedom: 0.0, rows };
+        for ((sum, squares), &idf) in sums.into_iter().zip(&self.idf) {
+            let squared_idf = f64::from(idf * idf);
+            let inverse = (squares * squared_idf + f64::from(RIDGE)).recip();
+            diagonal.inverse.push(inverse as f32);
+            diagonal.freedom += (squares - sum * sum / rows) * squared_idf * inverse;
+        }
+        diagonal
     }
 
-    /// By word, its weight under the sets from `first` on, in which the class has these `shares`.
+    /// By word, its weight under the sets from `first` on.
     fn solve(
         &self,
         plan: &ScorePlan<'_>,
         first: usize,
-        class: usize,
-        shares: Lanes,
-        inverse_diagonal: &[f32],
+        ClassInSets { class, shares, squares }: ClassInSets,
+        diagonal: &Diagonal,
         task: &Task,
     ) -> Result<Vec<Lanes>> {
         let trains =
@@ -118,14 +147,18 @@ impl WordMatrix {
         let targets = [0.0, 1.0].map(|is_of_class| shares.map(|share| is_of_class - share));
         let mut residual = self.transposed_times(plan, &masks, |_, own| targets[usize::from(own == class)]);
         let mut weights = vec![[0.0; LANES]; residual.len()];
-        let mut step = times(&residual, inverse_diagonal);
+        let mut step = times(&residual, &diagonal.inverse);
         let mut size = inner_products(&residual, &step);
-        let first_size = size;
+        // The size at which each set counts as solved. One that is balanced by design keeps its weights of 0.
+        let solved: [f64; LANES] = from_fn(|lane| {
+            let statistic = size[lane] * diagonal.rows / f64::from(squares[lane]);
+            let is_balanced = is_balanced_by_design(statistic, diagonal.freedom, 2.0 * diagonal.freedom);
+            if is_balanced { f64::INFINITY } else { SOLVED_SHARE * size[lane] }
+        });
         for _ in 0..MOST_STEPS {
             task.check()?;
             // Each set stops by itself, or the labels of one would reach the weights of another.
-            let unsolved =
-                from_fn(|lane| if size[lane] > SOLVED_SHARE * first_size[lane] { size[lane] } else { 0.0 });
+            let unsolved = from_fn(|lane| if size[lane] > solved[lane] { size[lane] } else { 0.0 });
             if unsolved == [0.0; LANES] {
                 break;
             }
@@ -140,7 +173,7 @@ impl WordMatrix {
             let length = ratios(unsolved, inner_products(&step, &image));
             add_scaled(&mut weights, &step, length);
             add_scaled(&mut residual, &image, length.map(|length| -length));
-            let mut next_step = times(&residual, inverse_diagonal);
+            let mut next_step = times(&residual, &diagonal.inverse);
             size = inner_products(&residual, &next_step);
             add_scaled(&mut next_step, &step, ratios(size, unsolved));
             step = next_step;

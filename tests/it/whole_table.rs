@@ -138,3 +138,31 @@ fn predict_names_a_column_that_is_empty_or_in_another_unit() {
         "{said}"
     );
 }
+
+#[test]
+fn matched_pairs_are_no_signal_and_pairs_of_one_class_are() {
+    let figures = |is_matched: bool| {
+        let mut table = String::from("pair,text,x,y\n");
+        for row in 0..600 {
+            let pair = row / 2;
+            let y = if is_matched { row % 2 } else { pair % 2 };
+            table += &format!("P{pair},a{pair} b{pair} row{row},{},{y}\n", row * 37 % 101);
+        }
+        let folder = Folder::with("t.csv", table);
+        ["pair,x", "text,x"]
+            .map(|on| auc(&folder.report(&format!("t.csv -l y -f {on} --no-group --no-compare"))))
+    };
+    let (matched, alike) = (figures(true), figures(false));
+    assert!(matched.iter().all(|&auc| auc < 0.6), "{matched:?}");
+    assert!(alike.iter().all(|&auc| auc > 0.9), "{alike:?}");
+}
+
+#[test]
+fn an_id_that_counts_the_rows_is_off_unless_it_starts_over() {
+    let left_out = |ids: usize| {
+        let rows = (0..600).map(|row| format!("{},{},{}\n", row % ids, row * 37 % 101, row * 7 % 11 % 2));
+        let folder = Folder::with("t.csv", format!("id,x,y\n{}", rows.collect::<String>()));
+        folder.report("t.csv -l y --no-group --no-compare")["data"]["excluded"].as_array().unwrap().len()
+    };
+    assert_eq!([600, 301, 300].map(left_out), [1, 1, 0]);
+}
