@@ -41,7 +41,7 @@ pub use dependencies::{Dependency, dependencies};
 pub use importance::Influence;
 pub use inner::inner_fit_count;
 pub use moments::FoldMoments;
-pub use nested::{FinalFit, NestedFits, OuterFit};
+pub use nested::{NestedFits, OuterFit};
 pub use path::{Discriminants, RidgePath};
 pub use permutation::PermutationTest;
 pub use robust::RobustDistances;

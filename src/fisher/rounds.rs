@@ -69,3 +69,29 @@ fn whole_bytes(assignment: &Assignment, folds: Range<usize>) -> usize {
 fn binned_bytes(assignment: &Assignment, folds: usize) -> usize {
     2 * ScoreTally::BYTES * assignment.classes * (assignment.classes - 1) * folds
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matrix::FoldPlan;
+
+    #[test]
+    fn every_fold_meets_every_lambda_once_within_the_memory() {
+        let (class, fold) = (0..600).map(|row| (row % 3, (row % 5) as u8)).unzip();
+        let assignment =
+            Assignment::new(class, fold, 3, FoldPlan { folds: 5, forward_only: false, test_set: false });
+        let least = score_bytes(&assignment);
+        for (memory, count) in [(least, 40), (8 * least, 5), (15 * least, 3), (100 * least, 1)] {
+            let (rounds, mut times) = (plan(&assignment, 20, memory), [[0; 20]; 5]);
+            assert_eq!(rounds.len(), count);
+            for RoundPlan { folds, lambdas } in rounds {
+                let fits = lambdas.len() + if lambdas.start == 0 { OWN_FITS } else { 0 };
+                assert!(fits * bytes_per_fit(&assignment, folds.clone()) <= memory);
+                for fold in folds {
+                    times[fold][lambdas.clone()].iter_mut().for_each(|times| *times += 1);
+                }
+            }
+            assert_eq!(times, [[1; 20]; 5]);
+        }
+    }
+}

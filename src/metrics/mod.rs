@@ -12,8 +12,7 @@ mod significance;
 mod threshold;
 
 pub use auc::{
-    FoldAuc, PairAucs, auc_interval, exact_auc, pair_aucs, pair_aucs_by, pair_position, pairs, pairs_by_tile,
-    quick_auc,
+    FoldAuc, PairAucs, exact_auc, pair_aucs, pair_aucs_by, pair_position, pairs, pairs_by_tile, quick_auc,
 };
 pub use binning::{Binning, ScoreTally};
 pub use calibration::{Calibration, CalibrationBin, ScoredCase};

@@ -117,9 +117,9 @@ fn broad_table() -> String {
     csv
 }
 
-/// The folds' fits use the banded solver from 1,400 features, when they have more rows than that.
+/// The folds' fits use Lanczos's method from 400 features, when they have more rows than that.
 #[test]
-fn a_table_broad_enough_for_the_banded_solver() {
+fn a_table_broad_enough_for_the_iterative_solver() {
     assert_figures("banded", &broad_table(), &format!("{BY_FOLD} --lambda 0.01,1,30"));
 }
 

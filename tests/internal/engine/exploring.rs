@@ -1,12 +1,13 @@
 //! Selection, classes, rows and segments.
 
-use crate::diagnosis::ColumnView;
+use crate::Task;
+use crate::diagnosis::{ColumnView, Session};
 use crate::features::Level;
 use crate::metrics::CalibrationBin;
 use crate::spec::{Folding, Select, Spec, TestSet};
 use crate::table::NaRule;
 
-use super::made_up::{assert_close, auc, gaussians, normal};
+use super::made_up::{MEMORY, assert_close, auc, gaussians, normal};
 
 #[test]
 fn selection_finds_the_few_columns_among_thousands_and_is_not_fooled_by_noise() {
@@ -174,4 +175,54 @@ fn a_recall_floor_holds_among_tied_scores() {
         assert!((0.9..1.0).contains(&diagnosis.fit.training_confusion.recall(1)));
         assert!(diagnosis.held_out.unwrap().recall[1] >= 0.9);
     }
+}
+
+#[test]
+fn each_vector_is_measured_alone_and_against_the_best() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut vector = |gap: f64, class: usize| {
+        format!("\"[{}, {}, {}]\"", normal(&mut rng) + gap * class as f64, normal(&mut rng), normal(&mut rng))
+    };
+    let table = gaussians(&[150, 150], 0, 0.0, 0)
+        .with("poor", |_, class| vector(0.5, class))
+        .with("good", |_, class| vector(3.0, class));
+    let [best, other] = &table.by_default().vectors[..] else { panic!("two vectors") };
+    assert_eq!((best.name.as_str(), best.difference), ("good", 0.0));
+    assert_eq!(other.auc, auc(&table.diagnose(Spec { features: vec!["poor".into()], ..Spec::default() })));
+    assert_close(&[other.difference], &[other.balanced_accuracy - best.balanced_accuracy], 1e-12);
+    assert!(other.difference_error > 0.0 && other.difference < -3.0 * other.difference_error);
+}
+
+#[test]
+fn few_rows_show_how_far_other_splits_move_the_headline() {
+    let (table, task) = (gaussians(&[20, 20], 3, 1.0, 0), Task::default());
+    let spec = Spec { label: Some("y".into()), ..Spec::default() };
+    let session = Session::open(&[table.source()], &spec, MEMORY, &task).unwrap();
+    let mut diagnosis = session.diagnose(&spec, &task, &mut |_| ()).unwrap();
+    session.complete(&mut diagnosis, &task, &mut |_| ()).unwrap();
+    let [low, high] = diagnosis.repeats.unwrap().auc;
+    let reseeded = table.diagnose(Spec { seed: spec.seed + 1, ..spec });
+    assert!(low < high && [auc(&diagnosis), auc(&reseeded)].iter().all(|auc| (low..=high).contains(auc)));
+}
+
+#[test]
+fn with_many_classes_a_high_auc_does_not_make_few_columns_enough() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    let table = (0..10).fold(gaussians(&[15; 40], 0, 0.0, 0), |table, feature| {
+        let means: Vec<f64> = (0..40).map(|_| 2.0 * normal(&mut rng)).collect();
+        table.with(&format!("x{feature}"), |_, class| means[class] + normal(&mut rng))
+    });
+    let selection = table.by_default().selection.unwrap();
+    let by_auc = selection.curve.iter().find(|point| point.auc >= selection.all_columns_auc - 0.01).unwrap();
+    assert!(by_auc.balanced_accuracy < 0.95 && selection.enough > Some(by_auc.columns), "{selection:?}");
+}
+
+#[test]
+fn a_column_lists_its_strongest_level() {
+    let level = |row: usize, class: usize| if class == 1 && row.is_multiple_of(2) { 99 } else { row % 70 };
+    let table =
+        gaussians(&[200, 200], 1, 0.0, 0).with("shop", |row, class| format!("S{}x", level(row, class)));
+    let first = &table.by_default().column_importance[0];
+    let strongest = &first.breakdowns[0].entries[0];
+    assert_eq!((first.name.as_str(), strongest.name.as_str(), strongest.class), ("shop", "S99x", 1));
 }
