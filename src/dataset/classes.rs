@@ -79,7 +79,11 @@ fn first_is_positive(names: [&str; 2], rows: [usize; 2]) -> bool {
         }
     });
     // Beside 0 or −1, the class 1 is positive by their being normal. Beside 2 it is only a code.
-    if first == last { (rows[0] as f64) < RARE_SHARE * (rows[0] + rows[1]) as f64 } else { first > last }
+    if first != last {
+        return first > last;
+    }
+    // Among a handful of rows, being rarer means nothing.
+    rows[1] >= TINY_CLASS && (rows[0] as f64) < RARE_SHARE * (rows[0] + rows[1]) as f64
 }
 
 /// `counts` are the training rows of each of the label's classes.
@@ -142,6 +146,7 @@ mod tests {
             (["fraud", "legit"], [50, 50], true),
             (["Charged Off", "Fully Paid"], [39, 61], true),
             (["cat", "dog"], [41, 59], false),
+            (["cat", "dog"], [1, 4], false),
         ] {
             assert_eq!(first_is_positive(names, rows), first, "{names:?}");
         }

@@ -216,3 +216,28 @@ fn known_matches(names: &[&str], entries: &[String]) -> Vec<Match> {
     let known: Vec<String> = entries.iter().flat_map(parts).filter(is_known).collect();
     resolve(names, &known, "column").unwrap_or_else(|_| vec![Match::No; names.len()])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Task;
+    use crate::table::{ReadOptions, Source, read};
+
+    /// The likeliest label among text columns of two values with these names, and whether it is clear.
+    fn guess(names: &[&str]) -> (String, bool) {
+        let row = |cell: &str| vec![cell; names.len()].join(",");
+        let csv = format!("x,{}\n1.5,{}\n2.7,{}\n0.2,{1}\n", names.join(","), row("up"), row("down"));
+        let source = Source::Bytes { name: "t.csv".into(), bytes: csv.into_bytes().into() };
+        let table = read(&[source], &ReadOptions::default(), 1 << 30, &Task::default()).unwrap();
+        let first = label_candidates(&table).unwrap().swap_remove(0);
+        (table.columns[first.column].name.clone(), first.clear)
+    }
+
+    #[test]
+    fn a_name_outweighs_the_last_place_and_a_close_call_is_not_clear() {
+        assert_eq!(guess(&["colour", "shape"]), ("shape".into(), true));
+        assert_eq!(guess(&["churn", "shape"]), ("churn".into(), true));
+        assert_eq!(guess(&["condition", "batch"]), ("condition".into(), true));
+        assert_eq!(guess(&["condition", "shape"]), ("shape".into(), false));
+    }
+}

@@ -46,7 +46,8 @@ impl NestedScores {
             })?;
             Ok(confusion)
         };
-        let by_stripe = Stripe::all(rows).into_par_iter().map(of_stripe).collect::<Result<Vec<_>>>()?;
+        let stripes = Stripe::of_folds(rows, 0..scorers.len());
+        let by_stripe = stripes.into_par_iter().map(of_stripe).collect::<Result<Vec<_>>>()?;
         Ok(Confusion::sum(log_priors.len(), by_stripe))
     }
 }

@@ -165,7 +165,7 @@ fn unequal_spread_is_a_warning_if_another_threshold_gains() {
         threshold("unequal-spread", "ratio at the midpoint").options("--no-compare --threshold midpoint");
     threshold.assert(&[(2.1, Note), (5.0, Warning)], |ratio| {
         Recipe::classes(&[300, 300])
-            .number("x", |row| if row.class == 0 { row.normal } else { ratio * (1.0 + row.normal) })
+            .number("x", |row| if row.class == 0 { row.normal } else { ratio * (1.8 + row.normal) })
     });
 }
 

@@ -279,6 +279,16 @@ fn a_test_set_whose_columns_or_class_shares_moved_has_shifted() {
 }
 
 #[test]
+fn a_test_set_beside_a_scored_column_stays_out_of_the_training_figures() {
+    let table =
+        with_leaning_keys(0.3, 0.4, "seller", |key| format!("s{key}")).text("part", |row| row.index % 4);
+    let report = table.saved().report("t.csv -l y --no-compare --test-where part=0");
+    let confusion: Vec<Vec<u64>> =
+        serde_json::from_value(report["fit"]["training_confusion"].clone()).unwrap();
+    assert_eq!((confusion.concat().iter().sum::<u64>(), raised(&report, "shift")), (900, No));
+}
+
+#[test]
 fn a_remedy_for_a_large_table_quotes_the_figures_that_it_gives() {
     let table = Recipe::classes(&[19_000, 19_000]).measurements(1, 0.3);
     let folder = table.number("tsh", |row| (2.0 * (row.normal + row.positive)).exp()).saved();

@@ -10,7 +10,7 @@ pub(super) fn check(comparison: &Comparison) -> Option<Finding> {
     let gain = verdict::gain(comparison, kind, forecast.measure)?;
     let message = match comparison.figures(kind)?.detail.as_str() {
         "" => format!("A curved boundary beats the line: {gain}."),
-        detail => format!("A curved boundary beats the line: {gain} ({detail})."),
+        detail => format!("A curved boundary beats the line: {gain}. Its settings: {detail}."),
     };
     let advice = format!(
         "This suggests that {}. The features hold more than the weights show, so try such a model.",
