@@ -1,4 +1,4 @@
-//! Arrow arrays, as polars gives them for CSV, Parquet and IPC files, to columns.
+//! Arrow arrays, as polars gives them for Parquet and IPC files, to columns.
 
 mod columns;
 mod lists;
