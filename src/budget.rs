@@ -1,10 +1,10 @@
 //! The memory budget. Each stage takes its share before it starts, since a refusal now is better than an
 //! out-of-memory kill later.
 
-use crate::Result;
 use crate::error::refuse;
 use crate::setting::Setting;
 use crate::text::count;
+use crate::{Message, Result};
 
 /// This much may be taken under any budget, since the program itself takes about as much.
 const ALWAYS_AFFORDABLE: u64 = 32 << 20;
@@ -19,6 +19,9 @@ pub fn make_room_for(bytes: usize) {
         mimalloc::collect(true);
     }
 }
+
+/// As in a budget of `512M`.
+const MEGABYTE: u64 = 1_000_000;
 
 /// What a table keeps in memory.
 #[derive(Debug, Clone, Copy, Default)]
@@ -46,19 +49,26 @@ impl Budget {
     }
 
     /// The budget that is left after `bytes` more. A refusal reads "`work` needs a budget of …; use fewer `parts`".
-    pub fn take(self, bytes: usize, work: impl FnOnce() -> String, parts: &str) -> Result<Self> {
+    pub fn take(
+        self,
+        bytes: usize,
+        work: impl FnOnce() -> String,
+        parts: impl Into<Message>,
+    ) -> Result<Self> {
         let (taken, TableSize { resident, has_spilled }) = (self.taken + bytes as u64, self.table);
         if resident + taken <= self.total.max(ALWAYS_AFFORDABLE) {
             return Ok(Self { taken, ..self });
         }
         let needed = taken + if has_spilled { taken.max(resident) } else { resident };
-        let megabytes = |bytes: u64| count(bytes.div_ceil(1 << 20) as usize);
+        let megabytes = |bytes: u64| count(bytes.div_ceil(MEGABYTE) as usize);
         let (work, needed, total) = (work(), megabytes(needed), megabytes(self.total));
         refuse!(
             Memory,
             [
                 "{work} needs a budget of about {needed} MB or more, and the budget is {total} MB; ",
-                "use fewer {parts}, or raise ",
+                "use fewer ",
+                parts.into(),
+                ", or raise ",
                 Setting::Memory
             ]
         )
@@ -75,7 +85,7 @@ mod tests {
 
     #[test]
     fn stages_add_up_and_a_refusal_names_a_budget_that_would_do() {
-        for (has_spilled, needed) in [(false, "101 MB"), (true, "122 MB")] {
+        for (has_spilled, needed) in [(false, "106 MB"), (true, "128 MB")] {
             let budget = Budget::new(100 << 20, TableSize { resident: 40 << 20, has_spilled });
             let budget = take(budget, 50).unwrap();
             assert_eq!(take(budget, 10).unwrap().spare(), 0);

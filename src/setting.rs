@@ -49,4 +49,5 @@ pub enum Setting {
     On,
     Transpose,
     Memory,
+    NoCompare,
 }

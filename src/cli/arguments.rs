@@ -10,7 +10,7 @@ use clap_complete::Shell;
 use super::options::SpecArgs;
 use crate::chart::ThemeName;
 use crate::export::ResultTable;
-use crate::options::{MEMORY_FLAG, whole_number};
+use crate::options::{MEMORY_FLAG, NO_COMPARE_FLAG, whole_number};
 use crate::report::Format;
 use crate::samples;
 
@@ -180,7 +180,7 @@ pub struct Resources {
 #[command(next_help_heading = "Running")]
 pub struct Showing {
     /// Skip the other models, which tell whether a bigger one would help
-    #[arg(long)]
+    #[arg(long = NO_COMPARE_FLAG)]
     pub no_compare: bool,
     /// Draw with ASCII only; a locale that is not UTF-8 does the same
     #[arg(long)]

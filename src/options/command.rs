@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use super::catalogue::{MEMORY_FLAG, all, declaration};
+use super::catalogue::{MEMORY_FLAG, NO_COMPARE_FLAG, all, declaration};
 use super::declaration::Takes;
 use crate::message::{Mention, Message};
 use crate::samples;
@@ -40,6 +40,7 @@ pub fn flag(setting: Setting) -> String {
         Some(option) => {
             option.short.map_or_else(|| format!("--{}", option.name), |short| format!("-{short}"))
         }
+        None if setting == Setting::NoCompare => format!("--{NO_COMPARE_FLAG}"),
         None => format!("--{MEMORY_FLAG}"),
     }
 }

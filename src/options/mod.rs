@@ -7,7 +7,7 @@ mod declaration;
 mod given;
 mod overrides;
 
-pub(crate) use catalogue::{MEMORY_FLAG, all, declaration};
+pub(crate) use catalogue::{MEMORY_FLAG, NO_COMPARE_FLAG, all, declaration};
 pub use command::{command, command_line, flag, quoted_path, remedy_flags};
 pub(crate) use declaration::{Declaration, Section, Takes};
 pub(crate) use given::{Given, whole_number};

@@ -8,6 +8,8 @@ use super::refold::MOST_FOLDS;
 use crate::Result;
 use crate::budget::Budget;
 use crate::matrix::{EXACT_ROWS, RowSource};
+use crate::message::message;
+use crate::setting::Setting;
 
 /// A broad table's sample has fewer rows, to stay within this many numbers, but not fewer than `LEAST_ROWS`.
 const MOST_CELLS: usize = 32_000_000;
@@ -56,7 +58,8 @@ impl Footprint {
 
     /// How many threads may run probes within the budget.
     pub fn threads(self, budget: Budget) -> Result<usize> {
-        let (work, parts) = (|| "trying bigger models".into(), "columns or classes, leave the probes out");
+        let work = || "trying bigger models".into();
+        let parts = message!["columns or classes, skip them with ", Setting::NoCompare];
         let spare = budget.take(self.shared + self.working, work, parts)?.spare() as usize;
         // A thread that waits for another takes up a second probe meanwhile.
         Ok(((self.working + spare) / (2 * self.working)).max(1))

@@ -132,3 +132,13 @@ fn completions_and_the_man_page_cover_every_command() {
             .all(|part| page.contains(part))
     );
 }
+
+#[test]
+fn work_past_the_memory_budget_is_refused_with_a_budget_that_is_enough() {
+    let rows = (0..2000).map(|row| format!("{}{}\n", format!("{},", row * 37 % 101).repeat(2), row % 250));
+    let folder = Folder::with("t.csv", format!("a,b,y\n{}", rows.collect::<String>()));
+    let command = |budget: &str| format!("report t.csv -l y --no-compare --memory {budget}M");
+    let refusal = folder.refusal(&command("1"));
+    let needed = refusal.split("about ").nth(1).and_then(|rest| rest.split(' ').next()).expect(&refusal);
+    assert!(folder.output(&command(needed)).contains("250"));
+}

@@ -94,7 +94,7 @@ fn a_file_that_is_no_usable_model_is_refused() {
     let model = folder.read("model.json");
     assert!(folder.refusal("predict t.csv model.json").contains("not a sepscope model"));
     for (contents, cause) in [
-        (model.replacen("\"version\": 1", "\"version\": 99", 1), "version 99"),
+        (model.replacen("\"version\": 2", "\"version\": 99", 1), "version 99"),
         (model[..model.len() / 2].into(), "damaged"),
         (model.replacen("\"setosa\",", "", 1), "damaged"),
     ] {

@@ -9,8 +9,9 @@ mod validation;
 use super::declaration::{Declaration, Section};
 use crate::setting::Setting;
 
-/// The memory budget is the one setting that is no part of a spec, so it has a flag and no declaration.
+/// These two settings are no part of a spec, so they have a flag and no declaration.
 pub const MEMORY_FLAG: &str = "memory";
+pub const NO_COMPARE_FLAG: &str = "no-compare";
 
 impl Section {
     pub fn options(self) -> &'static [Declaration] {
@@ -28,7 +29,7 @@ pub fn all() -> impl Iterator<Item = &'static Declaration> {
     Section::ALL.into_iter().flat_map(Section::options)
 }
 
-/// `None` for the memory budget.
+/// `None` for those two.
 pub fn declaration(setting: Setting) -> Option<&'static Declaration> {
     all().find(|option| option.setting == setting)
 }
