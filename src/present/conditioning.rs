@@ -54,6 +54,9 @@ fn spectrum(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
             format!("Some features nearly repeat others: condition number {condition}, above {limit}"),
             Emphasis::Warning,
         ),
+        _ if all.size >= diagnosis.data.rows_used => {
+            ("There are more features than rows, so the matrix is singular".into(), Emphasis::Warning)
+        }
         _ => ("Some features follow exactly from others: the matrix is singular".into(), Emphasis::Warning),
     };
     let mending = match lambda {

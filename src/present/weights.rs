@@ -8,8 +8,8 @@ use crate::diagnosis::{ColumnImportance, Diagnosis, Importance, Separability};
 use crate::text::{auc, count, percent};
 
 const REPORTED_ROWS: usize = 15;
-/// A column with a larger share does real work, even if others could take it over.
-const SMALL_SHARE: f64 = 0.05;
+/// A column with more than this part of the largest share does real work, even if others could take it over.
+const SMALL_SHARE: f64 = 0.2;
 const PATHS: usize = 4;
 
 pub const SHARES: Topic = Topic {
@@ -174,8 +174,11 @@ impl<'a> Weights<'a> {
         let marks = move |row: WeightRow| {
             let flips = own(row).is_some_and(|own| own.flips_across_folds || own.flips_across_lambda);
             let is_replaceable = !row.is_part && whole(row).dispensable;
-            let need =
-                is_replaceable.then_some(if whole(row).share < SMALL_SHARE { "spare" } else { "overlaps" });
+            let need = is_replaceable.then_some(if whole(row).share < SMALL_SHARE * largest {
+                "spare"
+            } else {
+                "overlaps"
+            });
             need.into_iter().chain(flips.then_some("flips")).collect::<Vec<_>>().join(", ")
         };
         let loss = move |row| own(row).map_or(whole(row).drop_loss, |own| own.drop_loss);
