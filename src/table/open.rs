@@ -138,7 +138,7 @@ impl TableReader<'_> {
                     table = self.load_one(&schema, &spellings, memory)?;
                 }
                 table.reading.notes.retain(|note| !notes.contains(note));
-                parts.push(turn.apply(&schema, table)?);
+                parts.push(turn.apply(&schema, table, memory)?);
             }
             schemas = Schema::group(parts);
             schemas[0].notes = notes;

@@ -18,6 +18,8 @@ const SAMPLE_COLUMN: &str = "sample";
 /// The names of numbers that describe a gene and are no sample, as in featureCounts' and cBioPortal's tables.
 const ROW_DESCRIPTIONS: [&str; 8] =
     ["chr", "start", "end", "length", "genelength", "position", "geneid", "entrezgeneid"];
+/// What cannot go to disk for each row that becomes a column: its statistics, and its cells in the jobs under way.
+const BYTES_PER_NEW_COLUMN: u64 = 5 << 10;
 /// A line is one of classes only if they recur, with this many samples each on average.
 const SAMPLES_PER_CLASS: usize = 3;
 /// A column with fewer distinct numbers could be a label.
@@ -129,7 +131,7 @@ impl Turn {
     }
 
     /// The turned table, as a file that is yet to be read.
-    pub fn apply(self, schema: &Schema, mut table: Table) -> Result<PartFile> {
+    pub fn apply(self, schema: &Schema, mut table: Table, memory: u64) -> Result<PartFile> {
         let name = table.parts[0].clone();
         if table.columns.iter().any(|column| column.kind == Kind::Vector) {
             refuse!(Table, "{name} holds vectors, which cannot be turned; save its transpose instead");
@@ -141,6 +143,8 @@ impl Turn {
         if self.samples.is_empty() {
             refuse!(Table, "{name} has only one column, so it cannot be turned");
         }
+        let needed = table.rows() as u64 * BYTES_PER_NEW_COLUMN;
+        limits::check_whole(&name, needed, memory, "a table with a row for each sample")?;
         let (mut names, headings) = self.headings(schema, &table);
         if let Some(column) = self.row_names {
             names.extend(table.texts(column)?);

@@ -123,6 +123,14 @@ fn a_join_whose_keys_do_not_fit_is_refused() {
 }
 
 #[test]
+fn a_turn_whose_columns_do_not_fit_is_refused() {
+    let genes: String = (0..14_000).map(|gene| format!("g{gene},1,2,3\n")).collect();
+    let sources = [source(format!("gene,S1,S2,S3\n{genes}")), named("sheet", SHEET)];
+    let turned = table::read(&sources, &ReadOptions::default(), 64 << 20, &Task::default());
+    assert!(matches!(turned, Err(Error::Memory(_))));
+}
+
+#[test]
 fn a_header_that_holds_a_sheets_keys_turns_its_table() {
     let table = combined(&["gene,length,S1,S2,S3\ng1,900,1,2,3\ng2,800,4,,6\n", SHEET]);
     assert_eq!(text(&table), "name,g1,g2,tissue S1,1,4,well S2,2,,ill S3,3,6,ill");
