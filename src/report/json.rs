@@ -111,7 +111,6 @@ struct ProbeEntry<'a> {
 struct ComparisonEntry<'a> {
     rows: usize,
     sampled: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     single_split_rows: Option<usize>,
     forecast: &'a Option<Forecast>,
     skipped: Vec<SkippedEntry<'a>>,
