@@ -9,6 +9,9 @@ use crate::{Message, Result};
 /// This much may be taken under any budget, since the program itself takes about as much.
 const ALWAYS_AFFORDABLE: u64 = 32 << 20;
 
+/// As in a budget of `512M`.
+const MEGABYTE: u64 = 1_000_000;
+
 /// A smaller allocation is not worth the fresh pages that follow from giving memory back.
 const LARGE_ALLOCATION: usize = 16 << 20;
 
@@ -16,12 +19,15 @@ const LARGE_ALLOCATION: usize = 16 << 20;
 /// pieces too small to serve.
 pub fn make_room_for(bytes: usize) {
     if bytes >= LARGE_ALLOCATION {
-        mimalloc::collect(true);
+        release_freed_memory();
     }
 }
 
-/// As in a budget of `512M`.
-const MEGABYTE: u64 = 1_000_000;
+/// Each thread can give back only what it allocated itself. A busy one does so when it is next idle.
+pub fn release_freed_memory() {
+    rayon::spawn_broadcast(|_| mimalloc::collect(true));
+    mimalloc::collect(true);
+}
 
 /// What a table keeps in memory.
 #[derive(Debug, Clone, Copy, Default)]

@@ -155,7 +155,7 @@ fn diagnose(
     let session =
         ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
     if session.table().columns.len() > MANY_COLUMNS {
-        mimalloc::collect(true);
+        crate::budget::release_freed_memory();
         if session.table().rows() < session.table().columns.len() {
             // Its many short arrays would leave much of each huge page unused.
             use_small_pages();

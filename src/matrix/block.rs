@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::assignment::{Assignment, NO_CLASS};
 use super::cross_fit::{NO_VERSIONS, Versions};
+use super::version_column::VersionColumn;
 use crate::{Result, Task};
 
 /// Copies a row of the data to a row of a matrix.
@@ -78,7 +79,7 @@ impl RowSource for Matrix<'_> {
     }
 
     fn reader(&self) -> BlockReader<'_> {
-        matrix_reader(self.x.as_ref(), self.x.get(.., 0..0))
+        matrix_reader(self.x.as_ref(), &[])
     }
 }
 
@@ -87,7 +88,7 @@ impl RowSource for Matrix<'_> {
 pub struct VersionedMatrix<'a> {
     pub x: MatRef<'a, f64>,
     /// The stored columns that follow the features.
-    pub versions_x: MatRef<'a, f64>,
+    pub versions_x: &'a [VersionColumn],
     pub assignment: &'a Assignment,
     pub versions: &'a Versions,
 }
@@ -110,7 +111,7 @@ impl RowSource for VersionedMatrix<'_> {
     }
 }
 
-fn matrix_reader<'a>(x: MatRef<'a, f64>, versions_x: MatRef<'a, f64>) -> BlockReader<'a> {
+fn matrix_reader<'a>(x: MatRef<'a, f64>, versions_x: &'a [VersionColumn]) -> BlockReader<'a> {
     Box::new(move |moves, mut out| {
         for stored in 0..out.ncols() {
             let (from, to) = (stored_column(x, versions_x, stored), column_mut(&mut out, stored));
@@ -120,10 +121,14 @@ fn matrix_reader<'a>(x: MatRef<'a, f64>, versions_x: MatRef<'a, f64>) -> BlockRe
     })
 }
 
-pub(super) fn stored_column<'a>(x: MatRef<'a, f64>, versions_x: MatRef<'a, f64>, stored: usize) -> &'a [f64] {
+pub(super) fn stored_column<'a>(
+    x: MatRef<'a, f64>,
+    versions_x: &'a [VersionColumn],
+    stored: usize,
+) -> &'a [f64] {
     match stored.checked_sub(x.ncols()) {
         None => column(x, stored),
-        Some(version) => column(versions_x, version),
+        Some(version) => versions_x[version].values(),
     }
 }
 

@@ -7,6 +7,7 @@ mod cross_fit;
 mod feature;
 mod folds;
 mod sample;
+mod version_column;
 
 pub use assignment::{Assignment, Class, Fold, FoldPlan, FoldSet, NO_CLASS, Split, count_rows};
 pub use block::{

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::block::{Matrix, RowSource, VersionedMatrix, stored_column};
 use super::cross_fit::{ScorePlan, Scoring, Versions};
+use super::version_column::VersionColumn;
 use super::{Assignment, FoldSet, stratified_sample};
 use crate::{Result, Task};
 
@@ -20,7 +21,7 @@ pub struct Sample {
     /// Rows by features. Numbers are centred near 0 and not scaled; missing values are filled.
     pub x: Mat<f64>,
     /// The versions of the learned scores.
-    pub versions_x: Mat<f64>,
+    pub versions_x: Vec<VersionColumn>,
     pub versions: Versions,
     /// Every row is in use.
     pub assignment: Assignment,
@@ -41,10 +42,17 @@ impl Sample {
     pub fn sorted(data: &dyn RowSource, size: usize, seed: u64) -> Result<Self> {
         let (assignment, mut rows) = (data.assignment(), stratified_sample(data.assignment(), size, seed));
         rows.sort_by_cached_key(|&row| (assignment.fold[row], assignment.class[row]));
-        Self::at(data, rows)
+        Self::gathered(data, rows)
     }
 
+    /// For models that read every version.
     pub fn at(data: &dyn RowSource, rows: Vec<usize>) -> Result<Self> {
+        let mut sample = Self::gathered(data, rows)?;
+        sample.versions_x.iter_mut().for_each(|version| *version = VersionColumn::of(version.values()));
+        Ok(sample)
+    }
+
+    fn gathered(data: &dyn RowSource, rows: Vec<usize>) -> Result<Self> {
         let assignment = data.assignment().subset(&rows);
         let every_fold = FoldSet::first(assignment.counts.len());
         let counts =
@@ -70,11 +78,11 @@ impl Sample {
     /// The rows to cross-validate on.
     pub fn versioned(&self) -> VersionedMatrix<'_> {
         let Self { x, versions_x, assignment, versions, .. } = self;
-        VersionedMatrix { x: x.as_ref(), versions_x: versions_x.as_ref(), assignment, versions }
+        VersionedMatrix { x: x.as_ref(), versions_x, assignment, versions }
     }
 
     pub fn stored_column(&self, stored: usize) -> &[f64] {
-        stored_column(self.x.as_ref(), self.versions_x.as_ref(), stored)
+        stored_column(self.x.as_ref(), &self.versions_x, stored)
     }
 
     /// The features to train on while `test_fold` is held out.
@@ -99,7 +107,8 @@ impl Sample {
         let mut x = self.x.clone();
         x.resize_with(rows, versions.stored_width(features), |_, _| 0.0);
         versions.fill(scores.iter(), Scoring::CrossFitted, (0..rows).map(|row| (row, row)), &mut x.as_mut());
-        let versions_x = x.get(.., features..).to_owned();
+        let versions_x =
+            (features..x.ncols()).map(|stored| VersionColumn::of(x.col_as_slice(stored))).collect();
         x.truncate(rows, features);
         let (rows, class_weights) = (self.rows.clone(), self.class_weights.clone());
         Ok(Self { x, versions_x, versions, assignment, rows, class_weights, is_whole: self.is_whole })
@@ -107,18 +116,22 @@ impl Sample {
 }
 
 /// The features of `rows`, and the versions of the learned ones.
-fn gather_with_versions(data: &dyn RowSource, rows: &[usize]) -> Result<(Mat<f64>, Mat<f64>)> {
+fn gather_with_versions(data: &dyn RowSource, rows: &[usize]) -> Result<(Mat<f64>, Vec<VersionColumn>)> {
     let (features, stored) = (data.features(), data.stored_width());
     if stored == features {
-        return Ok((data.gather(rows)?, Mat::zeros(rows.len(), 0)));
+        return Ok((data.gather(rows)?, Vec::new()));
     }
-    let (mut x, mut versions_x) =
-        (Mat::zeros(rows.len(), features), Mat::zeros(rows.len(), stored - features));
+    let mut x = Mat::zeros(rows.len(), features);
+    let mut versions_x: Vec<_> =
+        (features..stored).map(|_| VersionColumn::with_capacity(rows.len())).collect();
     let size = GATHERED_CELLS.div_ceil(stored);
     for (first, rows) in (0..).step_by(size).zip(rows.chunks(size)) {
         let both = data.gather_columns(rows, stored)?;
         x.subrows_mut(first, rows.len()).copy_from(both.get(.., ..features));
-        versions_x.subrows_mut(first, rows.len()).copy_from(both.get(.., features..));
+        versions_x
+            .iter_mut()
+            .zip(features..)
+            .for_each(|(version, stored)| version.extend(both.col_as_slice(stored)));
     }
     Ok((x, versions_x))
 }

@@ -81,7 +81,7 @@ impl<'a> ProbeData<'a> {
             shared_points: None,
             seed,
         };
-        if !data.is_in_time_order() && sample.versions_x.ncols() == 0 {
+        if !data.is_in_time_order() && sample.versions_x.is_empty() {
             data.shared_points = Some(data.points(&data.splits[0], reference)?);
         }
         Ok(data)

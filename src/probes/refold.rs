@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use faer::Mat;
-
 use super::gains::even_rows;
 use crate::matrix::{Assignment, Fold, FoldPlan, Sample, Versions};
 use crate::{Result, Task};
@@ -48,7 +46,7 @@ pub fn with_single_split(mut sample: Sample, split: Assignment) -> Sample {
     }
     Sample {
         versions: Versions::new(sample.x.ncols(), split.plan, sample.versions.scored().to_vec()),
-        versions_x: Mat::zeros(sample.x.nrows(), 0),
+        versions_x: Vec::new(),
         assignment: split,
         ..sample
     }
