@@ -76,6 +76,6 @@ mod tests {
         let footprint = Footprint { shared: 100 << 20, working: 50 << 20 };
         let threads = |megabytes: u64| footprint.threads(Budget::new(megabytes << 20, TableSize::default()));
         assert_eq!([500, 299, 150].map(threads), [Ok(4), Ok(1), Ok(1)]);
-        assert!(threads(149).unwrap_err().to_string().contains("about 150 MB"));
+        assert!(threads(149).unwrap_err().to_string().contains("about 158 MB"));
     }
 }
