@@ -110,5 +110,7 @@ fn clear_move(evidence: &Evidence<'_>, feature: usize, least_errors: f64) -> f64
             0.0
         }
     };
-    of(|residual| residual).max(of(f64::abs))
+    // A test row's learned score comes from more training rows than a training row's does, so its spread differs.
+    let is_learned = evidence.sample.versions.learned().any(|learned| learned == feature);
+    of(|residual| residual).max(if is_learned { 0.0 } else { of(f64::abs) })
 }
