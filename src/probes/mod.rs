@@ -75,8 +75,7 @@ pub(crate) fn compare(
         return run();
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::Fault(format!("the probes' threads did not start: {error}").into()))?
-        .install(run)
+    pool.map_err(|error| Error::Fault(format!("the probes' threads did not start: {error}")))?.install(run)
 }
 
 fn run_ladder(contest: Contest<'_>, sample: Sample, task: &Task, update: Update<'_>) -> Result<Comparison> {
