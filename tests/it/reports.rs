@@ -90,6 +90,15 @@ fn a_report_shows_what_does_the_work_inside_a_column() {
 }
 
 #[test]
+fn trust_is_no_plain_yes_when_a_stricter_test_scores_lower() {
+    let trust = |options: &str| {
+        let text = Folder::empty().output(&format!("report --sample replicates --no-compare {options}"));
+        text.lines().find(|line| line.starts_with("Can I trust it?")).unwrap().contains("YES")
+    };
+    assert!(trust("") && !trust("--no-group"));
+}
+
+#[test]
 fn two_tables_are_worded_as_drift() {
     let folder = Folder::with("old.csv", sample("gaussians"));
     let shifted =

@@ -63,7 +63,7 @@ fn pandas_json_keeps_its_row_names_categories_and_durations() {
 #[test]
 fn half_precision_and_extension_types_are_read() {
     let halves = Float16Array::from_values(
-        [0.7, -2.0].map(|value| bytemuck::cast(half::f16::from_f32(value).to_bits())).into_iter(),
+        [0.7, -2.0].map(|value| bytemuck::cast(half::f16::from_f32(value).to_bits())),
     );
     for table in in_both("h", halves.boxed()) {
         assert_eq!(column(&table, "h")[..2], ["0.7", "-2"]);
