@@ -65,7 +65,8 @@ fn separation(diagnosis: &Diagnosis) -> Vec<Element<'_>> {
     let figures = format!("AUC {}{scale}", with_interval(held_out.auc, held_out.auc_interval));
     let mut elements = vec![answer(question, grade.word, grade.emphasis, figures)];
     // What a warning's remedy would gain is said once, beside that warning.
-    let gaining: Vec<_> = doubts(diagnosis).into_iter().filter(|doubt| gains(diagnosis, doubt)).collect();
+    let gaining: Vec<_> =
+        doubts(diagnosis).into_iter().filter(|doubt| verdict::gains(diagnosis, doubt)).collect();
     let is_said_below = |caveat: &Caveat| gaining.iter().any(|doubt| doubt.caveat.as_ref() == Some(caveat));
     let mut caveats = verdict::caveats(diagnosis).into_iter().filter(|caveat| !is_said_below(caveat));
     elements.extend(caveats.next().map(|gravest| {
@@ -175,10 +176,6 @@ pub fn doubts(diagnosis: &Diagnosis) -> Vec<&Finding> {
     grave.filter(|finding| finding.code != Code::Nonlinear).collect()
 }
 
-fn gains(diagnosis: &Diagnosis, finding: &Finding) -> bool {
-    finding.after.zip(diagnosis.held_out.as_ref()).is_some_and(|(after, now)| after.auc > now.auc)
-}
-
 /// A way of holding rows out that gives a clearly lower figure. Only the reader knows which of the two applies.
 fn stricter_test(diagnosis: &Diagnosis) -> Option<&Finding> {
     let now = diagnosis.held_out.as_ref()?.auc;
@@ -275,7 +272,7 @@ pub fn advice(
     // Whether a suspect is a leak takes the reader's own knowledge, which the advice asks for.
     let step = || {
         let (remedy, effect) = (
-            warning.remedy.as_ref().filter(|_| gains(diagnosis, warning))?,
+            warning.remedy.as_ref().filter(|_| verdict::gains(diagnosis, warning))?,
             remedy_effect(diagnosis, warning)?,
         );
         Some(format!("{} ({}): {effect}.", verdict::capitalised(&remedy.to_string()), spell(remedy)?))

@@ -4,7 +4,7 @@ use super::classes::are_many;
 use super::{Emphasis, drift, words};
 use crate::dataset::Role;
 use crate::diagnosis::verdict::{Caveat, gain, hidden_pair, imprecise_class};
-use crate::diagnosis::{Diagnosis, Separability};
+use crate::diagnosis::{Diagnosis, Finding, Separability, Severity};
 use crate::features::{OffReason, is_named_like_an_identifier};
 use crate::probes::BiggerModel;
 use crate::table::Kind;
@@ -45,6 +45,17 @@ pub struct Grade {
     pub emphasis: Emphasis,
 }
 
+fn has_gaining_remedy(diagnosis: &Diagnosis) -> bool {
+    diagnosis
+        .findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Warning && gains(diagnosis, finding))
+}
+
+pub(super) fn gains(diagnosis: &Diagnosis, finding: &Finding) -> bool {
+    finding.after.zip(diagnosis.held_out.as_ref()).is_some_and(|(after, now)| after.auc > now.auc)
+}
+
 pub fn grade(diagnosis: &Diagnosis) -> Grade {
     let welcome = if caveat(diagnosis).is_none() { Emphasis::Good } else { Emphasis::Warning };
     let drift = is_drift(diagnosis);
@@ -54,6 +65,9 @@ pub fn grade(diagnosis: &Diagnosis) -> Grade {
         Separability::Weak if drift => ("SOMEWHAT", "Some drift", Emphasis::Warning),
         Separability::Partial if drift => ("CLEARLY", "Clear drift", Emphasis::Warning),
         Separability::Good | Separability::Clean if drift => ("STRONGLY", "Strong drift", Emphasis::Bad),
+        Separability::None if has_gaining_remedy(diagnosis) => {
+            ("NOT YET", "No separation yet", Emphasis::Warning)
+        }
         Separability::None => ("NO", "No separation", Emphasis::Bad),
         Separability::Weak => ("WEAKLY", "Weak separation", Emphasis::Warning),
         Separability::Partial => ("PARTLY", "Partial separation", Emphasis::Warning),

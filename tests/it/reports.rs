@@ -99,6 +99,22 @@ fn trust_is_no_plain_yes_when_a_stricter_test_scores_lower() {
 }
 
 #[test]
+fn a_no_that_a_remedy_overturns_is_a_not_yet() {
+    let answer = |markers: usize| {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut row = |row: usize| {
+            let cells = (0..8000).map(|gene| rng.f64() + f64::from(gene < markers && row % 2 == 1));
+            format!("{}{}\n", cells.map(|cell| format!("{cell:.2},")).collect::<String>(), row % 2)
+        };
+        let header: String = (0..8000).map(|gene| format!("g{gene},")).collect();
+        let folder =
+            Folder::with("t.csv", format!("{header}y\n{}", (0..30).map(&mut row).collect::<String>()));
+        one_line(&folder.output("report t.csv -l y --no-compare")).contains("separate? NOT YET")
+    };
+    assert!(answer(3) && !answer(0));
+}
+
+#[test]
 fn two_tables_are_worded_as_drift() {
     let folder = Folder::with("old.csv", sample("gaussians"));
     let shifted =
