@@ -14,8 +14,9 @@ use crate::error::refuse;
 use crate::matrix::{Feature, FeatureKind, column_mut};
 use crate::table::{Cells, Kind};
 
-/// Vectors lie row by row and blocks column by column. This many rows are turned at a time, and stay in cache.
-const ROWS_AT_ONCE: usize = 64;
+/// Vectors lie row by row and blocks column by column. This many rows are turned at a time. Common widths put all
+/// rows in a few sets of the cache, which more rows would overflow.
+const ROWS_AT_ONCE: usize = 16;
 
 /// Each feature is its element less the mean, and so 0 where the vector is missing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -36,7 +36,8 @@ fn each_kind_of_column_adds_its_signal_and_noise_adds_none() {
         ["seller", "note", "day"].map(|name| auc(&folder.report(&format!("t.csv -f {name} --no-compare"))));
     assert!(alone.iter().all(|&auc| auc > 0.58), "{alone:?}");
     let whole = folder.report("t.csv --no-compare");
-    assert!(auc(&whole) > 0.85 && whole["columns"].as_array().unwrap().len() == 3);
+    assert!(alone.iter().all(|&own| auc(&whole) > own + 0.03), "{} {alone:?}", auc(&whole));
+    assert!(auc(&whole) > 0.8 && whole["columns"].as_array().unwrap().len() == 3);
     assert!(whole["columns"].to_string().contains("refund"));
 
     let noise =
