@@ -13,6 +13,9 @@ use crate::{Result, Task};
 
 /// A sound matrix with more features than this is not worth five more eigendecompositions.
 const CHEAP_FEATURES: usize = 100;
+/// Nor is PCA worth them past this many features, if each has so many rows that dropping directions only loses.
+const COSTLY_FEATURES: usize = 500;
+const AMPLE_ROWS_PER_FEATURE: usize = 20;
 /// The usual share of the variance for principal components to keep.
 const VARIANCE_KEPT: f64 = 0.95;
 /// On a wide table that share would take nearly as many components as rows.
@@ -36,6 +39,10 @@ pub(super) fn components(fits: &NestedFits) -> usize {
     enough.min(most).min(training.freedom / ROWS_PER_COMPONENT).max(1)
 }
 
+fn is_pca_worth_trying(features: usize, rows: usize) -> bool {
+    features <= COSTLY_FEATURES || rows < AMPLE_ROWS_PER_FEATURE * features
+}
+
 pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRemedy>> {
     let fits = fitted.unreduced(task)?;
     let (spectrum, folds) = (&fits.final_fit.spectrum, fitted.sample_folds()?);
@@ -50,9 +57,14 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
         let training = TrainingSet::whole(&moments, &marginals);
         Ok((outer.split.test, RidgePath::fit(marginals, training, &[0.0], Some(components))?))
     };
-    let paths = fitted.fits.nested.par_iter().map(with_pca).collect::<Result<Vec<_>>>()?;
-    let tested = paths.iter().map(|(fold, path)| folds[*fold].testing(path, LambdaIndex::SMALLEST));
-    let pca = fitted.figures_of(&tested.collect::<Vec<_>>());
+    let is_asked_for = fitted.fits.settings.reduction.components().is_some();
+    let pca = if is_asked_for || is_pca_worth_trying(spectrum.size, fits.final_fit.training.rows()) {
+        let paths = fitted.fits.nested.par_iter().map(with_pca).collect::<Result<Vec<_>>>()?;
+        let tested = paths.iter().map(|(fold, path)| folds[*fold].testing(path, LambdaIndex::SMALLEST));
+        fitted.figures_of(&tested.collect::<Vec<_>>())
+    } else {
+        None
+    };
     let mending = mending_lambda(&fits);
     let (ridge, lambda) = (fitted.quick_figures(&fits, |_| mending)?, fits.lambda(mending));
     let pseudo_inverse = fitted.quick_figures(&fits, |_| LambdaIndex::SMALLEST)?;
@@ -73,4 +85,15 @@ pub(super) fn compare(fitted: &Fitted, task: &Task) -> Result<Vec<ConditioningRe
         scored(format!("PCA, {}", counted(components, "component")), pca, Remedy::Pca(components)),
     ];
     Ok(remedies.into_iter().flatten().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pca_is_left_out_only_for_many_features_with_ample_rows() {
+        assert!(is_pca_worth_trying(500, 1_000_000) && is_pca_worth_trying(501, 10_019));
+        assert!(!is_pca_worth_trying(501, 10_020));
+    }
 }
