@@ -41,10 +41,10 @@ def capture(binary: str, home: str) -> pyte.Screen:
     screen = pyte.Screen(COLUMNS, LINES)
     stream = pyte.ByteStream(screen)
     environment = {"HOME": home, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
-    with pexpect.spawn(binary, ARGUMENTS, cwd=ROOT, env=environment, dimensions=(LINES, COLUMNS)) as child:
-        with contextlib.suppress(pexpect.TIMEOUT):
-            while True:
-                stream.feed(child.read_nonblocking(1 << 16, timeout=5))
+    child = pexpect.spawn(binary, ARGUMENTS, cwd=ROOT, env=environment, dimensions=(LINES, COLUMNS))
+    with child, contextlib.suppress(pexpect.TIMEOUT):
+        while True:
+            stream.feed(child.read_nonblocking(1 << 16, timeout=5))
     return screen
 
 
