@@ -46,9 +46,11 @@ pub fn number(value: f64) -> String {
 
 /// A share as a percentage, which reads 0% or 100% only when it is exactly that.
 pub fn percent(share: f64) -> String {
+    /// Shares that add up to 1 may fall short of it by this much in floating point.
+    const ROUNDING: f64 = 1e-10;
     match share * 100.0 {
         value if value.is_nan() => "-".into(),
-        value if value > 99.0 && value < 100.0 => format!("{:.1}%", value.min(99.9)),
+        value if value > 99.0 && value < 100.0 - ROUNDING => format!("{:.1}%", value.min(99.9)),
         value if value > 0.0 && value < 1.0 => format!("{:.1}%", value.max(0.1)),
         value => format!("{value:.0}%"),
     }

@@ -33,7 +33,7 @@ fn figures(probe: &Probe) -> Option<&ProbeFigures> {
 fn probes(diagnosis: &Diagnosis, pointer: Pointer) -> Vec<Element<'_>> {
     let Some(comparison) = &diagnosis.comparison else { return Vec::new() };
     let winner = comparison.forecast.as_ref().and_then(|forecast| forecast.winner);
-    let running = comparison.probes.iter().any(|probe| probe.outcome == Outcome::Waiting);
+    let running = diagnosis.pending.contains(&Stage::Models);
     let undecided = if running { "Not all probes are in." } else { "No probe could be scored." };
     let answer = verdict::forecast(diagnosis).unwrap_or(undecided.into());
     let mut elements = vec![Element::strong(answer), ladder(comparison, winner)];

@@ -170,7 +170,7 @@ pub(super) fn forecast_reason(diagnosis: &Diagnosis) -> Option<String> {
     let mendable = diagnosis.findings[..diagnosis.warnings()].iter().any(|warning| warning.remedy.is_some());
     Some(match (forecast.answer, gain) {
         (BiggerModel::Likely, Some((gain, kind))) => format!("{}: {}.", capitalised(&gain), kind.meaning()),
-        (_, Some((gain, _))) => format!("{}, which may be chance.", capitalised(&gain)),
+        (_, Some((gain, _))) => format!("{}, a gain that is small or may be chance.", capitalised(&gain)),
         (BiggerModel::Unlikely, _)
             if mendable
                 || lacks_a_column(diagnosis)
