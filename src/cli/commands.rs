@@ -149,7 +149,7 @@ fn diagnose(
     sources: &[Source],
     spec: &Spec,
     memory: u64,
-    wanted: impl Fn(Stage) -> bool,
+    wanted: impl Fn(Stage) -> bool + Sync,
 ) -> Result<ManuallyDrop<Diagnosis>> {
     suit_pages_to(sources);
     let session =
@@ -162,10 +162,13 @@ fn diagnose(
         }
     }
     with_progress("fitting", |task| {
-        let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
-        diagnosis.pending.retain(|&stage| wanted(stage));
-        session.complete(&mut diagnosis, task, &mut |_| {})?;
-        Ok(ManuallyDrop::new(diagnosis))
+        // From outside the pool, each parallel step would have to wake it and then sleep.
+        rayon::scope(|_| {
+            let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
+            diagnosis.pending.retain(|&stage| wanted(stage));
+            session.complete(&mut diagnosis, task, &mut |_| {})?;
+            Ok(ManuallyDrop::new(diagnosis))
+        })
     })
 }
 

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::linear::{LANES, vectorised};
 use crate::matrix::{Features, Sample};
 use crate::metrics::{Confusion, pairs};
 use crate::probes::column_rule;
@@ -75,6 +76,7 @@ fn key(value: f64, class: usize) -> u64 {
     (bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)) & !0xff | class as u64
 }
 
+#[inline(always)]
 fn value(key: u64) -> f64 {
     f64::from_bits((key ^ (!(key as i64 >> 63) as u64 | 1 << 63)) & !0xff)
 }
@@ -97,30 +99,59 @@ pub(super) fn shapes(sample: &Sample) -> Vec<Shape> {
     (0..sample.x.ncols()).into_par_iter().map_init(Vec::new, shape).collect()
 }
 
+fn class(key: u64) -> usize {
+    (key & 0xff) as usize
+}
+
+/// The rows of each class, and at b·K + a, for a before b, how often a key of class b follows one of class a.
+fn count_in_order(keys: &[u64], classes: usize) -> (Vec<f64>, Vec<f64>) {
+    if classes == 2 {
+        let add = |(rows, places): (u64, u64), (key, place): (&u64, u64)| {
+            (rows + (key & 1), places + (key & 1) * place)
+        };
+        let (rows, places) = keys.iter().zip(0..).fold((0, 0), add);
+        let wins = places - rows * rows.saturating_sub(1) / 2;
+        return (vec![keys.len() as f64 - rows as f64, rows as f64], vec![0.0, 0.0, wins as f64, 0.0]);
+    }
+    let (mut below, mut wins) = (vec![0.0; classes], vec![0.0; classes * classes]);
+    for own in keys.iter().map(|&key| class(key)) {
+        wins[own * classes..][..own].iter_mut().zip(&below).for_each(|(wins, below)| *wins += below);
+        below[own] += 1.0;
+    }
+    (below, wins)
+}
+
+/// The runs of several keys that share a value.
+fn ties(mut keys: &[u64]) -> impl Iterator<Item = &[u64]> {
+    let is_tied = |a: &u64, b: &u64| a >> 8 == b >> 8;
+    std::iter::from_fn(move || {
+        let first = keys.windows(2).position(|pair| is_tied(&pair[0], &pair[1]))?;
+        let tied = keys[first..].chunk_by(is_tied).next()?;
+        keys = &keys[first + tied.len()..];
+        Some(tied)
+    })
+}
+
 fn of_sorted(keys: &[u64], classes: usize) -> Shape {
-    // wins[b][a] counts the pairs in which a row of b lies above a row of a, ties as half.
-    let (mut wins, mut below) = (vec![0.0f64; classes * classes], vec![0.0f64; classes]);
+    let (below, mut wins) = count_in_order(keys, classes);
     let [lowest, median, highest] = [0, keys.len() / 2, keys.len() - 1].map(|place| value(keys[place]));
-    let mut shape = Shape { lowest, median, highest, ..Shape::default() };
-    let class = |key: &u64| (key & 0xff) as usize;
-    let mut changes = keys.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count() as f64;
-    for tied in keys.chunk_by(|a, b| a >> 8 == b >> 8) {
-        if tied.len() > 1 {
-            // Sorting has put each class of a tie in one run. Shuffled, n rows would change n − Σ c² / n times.
-            let runs = tied.chunk_by(|a, b| a == b).map(|run| (run.len() * run.len()) as f64);
-            changes +=
-                tied.len() as f64 + 1.0 - runs.map(|square| 1.0 + square / tied.len() as f64).sum::<f64>();
+    let (distinct, tie_chance) = (keys.len(), keys.len() as f64);
+    let mut shape = Shape { lowest, median, highest, distinct, tie_chance, ..Shape::default() };
+    let mut changes = keys.iter().zip(&keys[1..]).filter(|&(&a, &b)| class(a) != class(b)).count() as f64;
+    let mut earlier: Vec<(usize, f64)> = Vec::new();
+    for tied in ties(keys) {
+        // Sorting has put each class of a tie in one run. Shuffled, n rows would change n − Σ c² / n times.
+        changes += tied.len() as f64 + 1.0;
+        earlier.clear();
+        for run in tied.chunk_by(|a, b| a == b) {
+            let (own, rows) = (class(run[0]), run.len() as f64);
+            changes -= 1.0 + rows * rows / tied.len() as f64;
+            // A tie counts as half a win.
+            earlier.iter().for_each(|&(other, others)| wins[own * classes + other] -= rows * others / 2.0);
+            earlier.push((own, rows));
         }
-        tied.iter().for_each(|key| below[class(key)] += 0.5);
-        for key in tied {
-            wins[class(key) * classes..][..classes]
-                .iter_mut()
-                .zip(&below)
-                .for_each(|(wins, below)| *wins += below);
-        }
-        tied.iter().for_each(|key| below[class(key)] += 0.5);
-        shape.distinct += 1;
-        shape.tie_chance += (tied.len() * tied.len()) as f64;
+        shape.distinct -= tied.len() - 1;
+        shape.tie_chance += (tied.len() * (tied.len() - 1)) as f64;
     }
     shape.tie_chance /= (keys.len() as f64).powi(2);
     let by_chance = 1.0 - below.iter().map(|rows| (rows / keys.len() as f64).powi(2)).sum::<f64>();
@@ -163,11 +194,20 @@ struct Body {
 
 impl Body {
     fn of(keys: &[u64], trim: usize, median: f64) -> Self {
-        let mut sums = [0.0f64; 3];
-        for x in keys[trim..keys.len() - trim].iter().map(|&key| value(key) - median) {
-            sums = [sums[0] + x, sums[1] + x * x, sums[2] + x * x * x];
-        }
-        let [mean, square, cube] = sums.map(|sum| sum / (keys.len() - 2 * trim) as f64);
+        let (batches, rest) = keys[trim..keys.len() - trim].as_chunks::<LANES>();
+        let mut sums = [[0.0f64; LANES]; 3];
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut add = |lane: usize, key: u64| {
+                    let x = value(key) - median;
+                    sums.iter_mut().zip([x, x * x, x * x * x]).for_each(|(sum, power)| sum[lane] += power);
+                };
+                batches.iter().for_each(|batch| (0..LANES).for_each(|lane| add(lane, batch[lane])));
+                rest.iter().for_each(|&key| add(0, key));
+            },
+        );
+        let [mean, square, cube] = sums.map(|sum| sum.iter().sum::<f64>() / (keys.len() - 2 * trim) as f64);
         let deviation = (square - mean * mean).max(0.0).sqrt();
         let third_moment = cube - 3.0 * mean * square + 2.0 * mean.powi(3);
         Self { deviation, skewness: if deviation > 0.0 { third_moment / deviation.powi(3) } else { 0.0 } }
@@ -186,5 +226,9 @@ mod tests {
         assert_eq!(keys.map(value), [-7.0, -1.0, 0.0, 0.0, 2.5]);
         let shape = of_sorted(&keys, 2);
         assert_eq!((shape.auc, shape.distinct, shape.lowest, shape.highest), (5.5 / 6.0, 4, -7.0, 2.5));
+        let three = [(0.0, 0), (1.0, 0), (1.0, 1), (1.0, 2), (2.0, 1), (3.0, 2)]
+            .map(|(value, class)| key(value, class));
+        let shape = of_sorted(&three, 3);
+        assert_eq!((shape.auc, shape.tie_chance), ((3.5 + 3.5 + 2.5) / 12.0, 12.0 / 36.0));
     }
 }

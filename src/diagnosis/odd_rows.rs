@@ -146,6 +146,9 @@ fn by_column(fitted: &Fitted, features: &[usize], strengths: impl Iterator<Item 
     for (&feature, strength) in features.iter().zip(strengths) {
         match pulls.last_mut() {
             Some(last) if all.columns[last.column].contains(&feature) => last.strength += strength,
+            Some(&mut Pull { column, .. }) if all.columns[column].end == feature => {
+                pulls.push(Pull { column: column + 1, strength })
+            }
             _ => pulls.push(Pull { column: all.column_of(feature), strength }),
         }
     }

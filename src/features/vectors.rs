@@ -11,12 +11,15 @@ use super::numbers::centred;
 use super::training::TrainingRows;
 use crate::Result;
 use crate::error::refuse;
+use crate::linear::vectorised;
 use crate::matrix::{Feature, FeatureKind, column_mut};
 use crate::table::{Cells, Kind};
 
-/// Vectors lie row by row and blocks column by column. This many rows are turned at a time. Common widths put all
-/// rows in a few sets of the cache, which more rows would overflow.
-const ROWS_AT_ONCE: usize = 16;
+/// Vectors lie row by row and blocks column by column. They are turned in tiles of this size, which stay in cache.
+const TILE_ROWS: usize = 64;
+const TILE_ELEMENTS: usize = 256;
+/// Rows that lie a power of two apart would compete for a few sets of the cache.
+const TILE_PADDING: usize = 8;
 
 /// Each feature is its element less the mean, and so 0 where the vector is missing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -107,11 +110,24 @@ impl Filler for VectorFiller {
         // In the block's order, so that neighbouring writes share a cache line.
         let mut steps: Vec<(usize, usize)> = rows.steps().map(|(from, to)| (to, from * width)).collect();
         steps.sort_unstable();
-        for steps in steps.chunks(ROWS_AT_ONCE) {
-            for (element, &mean) in self.means.iter().enumerate() {
-                let feature = column_mut(&mut out, element);
-                for &(to, first) in steps {
-                    feature[to] = centred(values[first + element].into(), mean);
+        let mut tile = vec![[0.0; TILE_ELEMENTS + TILE_PADDING]; steps.len().min(TILE_ROWS)];
+        for steps in steps.chunks(TILE_ROWS) {
+            for (start, means) in (0..).step_by(TILE_ELEMENTS).zip(self.means.chunks(TILE_ELEMENTS)) {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (row, &(_, first)) in tile.iter_mut().zip(steps) {
+                            for ((cell, &value), &mean) in
+                                row.iter_mut().zip(&values[first + start..]).zip(means)
+                            {
+                                *cell = centred(value.into(), mean);
+                            }
+                        }
+                    },
+                );
+                for element in 0..means.len() {
+                    let feature = column_mut(&mut out, start + element);
+                    tile.iter().zip(steps).for_each(|(row, &(to, _))| feature[to] = row[element]);
                 }
             }
         }

@@ -6,13 +6,18 @@ use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, StrictTriang
 use faer::linalg::matmul::triangular::matmul as shaped_matmul;
 use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch};
 use faer::{Accum, Mat, MatMut, MatRef, Par, Scale};
+use rayon::prelude::*;
 
-use super::reflection::{Reflection, Rotation, subtract_both_ways};
+use super::narrowing::Narrowing;
+use super::reflection::{Reflection, Rotation, SHARE, subtract_both_ways};
 use super::spectrum::{Extremes, RANK_TOLERANCE};
+use super::tridiagonal_form::TridiagonalForm;
 use crate::linear::{add_product, cholesky, product, solve_upper, whiten};
 
+/// From this many features, a covariance no longer fits in cache.
+pub(super) const BANDED_FROM: usize = 2000;
 /// The side of a block: wide enough for matrix products to run at full speed.
-const WIDTH: usize = 48;
+pub(super) const WIDTH: usize = 48;
 
 impl Reflection {
     /// Leaves R of the panel's QR factorisation in its upper triangle, and zeros below.
@@ -41,9 +46,15 @@ impl Reflection {
     fn turn(&self, matrix: MatMut<'_, f64>) {
         let (v, lower) = (&self.basis, matrix.as_ref());
         let mut x = Mat::zeros(v.nrows(), v.ncols());
-        for (half, shape) in [(lower, TriangularLower), (lower.transpose(), StrictTriangularUpper)] {
-            shaped_matmul(&mut x, Rectangular, Accum::Add, half, shape, v, Rectangular, 1.0, Par::Seq);
-        }
+        x.par_row_chunks_mut(SHARE).enumerate().for_each(|(index, mut x)| {
+            let (first, end) = (index * SHARE, index * SHARE + x.nrows());
+            let (square, own) = (lower.get(first..end, first..end), v.get(first..end, ..));
+            for (half, shape) in [(square, TriangularLower), (square.transpose(), StrictTriangularUpper)] {
+                shaped_matmul(&mut x, Rectangular, Accum::Add, half, shape, own, Rectangular, 1.0, Par::Seq);
+            }
+            add_product(x.as_mut(), lower.get(first..end, ..first), v.get(..first, ..), 1.0);
+            add_product(x, lower.get(end.., first..end).transpose(), v.get(end.., ..), 1.0);
+        });
         let x = product(x.as_ref(), self.factor.as_ref());
         let inner = product(self.factor.transpose(), product(v.transpose(), x.as_ref()).as_ref());
         let w = x - product(v.as_ref(), inner.as_ref()) * Scale(0.5);
@@ -72,7 +83,20 @@ impl Banded {
                 matrix.get(own, first.saturating_sub(WIDTH)..first).to_owned(),
             )
         };
-        Self { rotation: Rotation(reflections), blocks: (0..side).step_by(WIDTH).map(block).collect() }
+        Self { rotation: Rotation::of(reflections), blocks: (0..side).step_by(WIDTH).map(block).collect() }
+    }
+
+    /// The same matrix, reduced further.
+    pub fn into_tridiagonal(self) -> TridiagonalForm {
+        let side = self.blocks.iter().map(|(block, _)| block.nrows()).sum();
+        let (narrowing, reduced) = Narrowing::of(side, |row, column| {
+            let (diagonal, left) = &self.blocks[row / WIDTH];
+            let block = if row / WIDTH == column / WIDTH { diagonal } else { left };
+            block[(row % WIDTH, column % WIDTH)]
+        });
+        let mut rotation = self.rotation;
+        rotation.narrowing = Some(narrowing);
+        TridiagonalForm { rotation, reduced }
     }
 
     /// The Cholesky factor of sign·B + shift·I, laid out like the blocks; `None` unless that is positive definite.
@@ -147,7 +171,6 @@ impl Banded {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tridiagonal_form::TridiagonalForm;
     use super::*;
     use crate::linear::gram;
 
@@ -166,6 +189,13 @@ mod tests {
             assert!(error.norm_l2() < 1e-5, "{}", error.norm_l2());
             let (a, b) = (banded.extremes(), tridiagonal.reduced.extremes());
             assert!((a.low - b.low).abs() <= 2e-6 * b.low && (a.high - b.high).abs() <= 2e-6 * b.high);
+
+            let narrowed = banded.into_tridiagonal();
+            let error =
+                narrowed.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
+            assert!(error.norm_l2() < 1e-5, "{}", error.norm_l2());
+            let [a, b] = [narrowed, tridiagonal].map(|form| form.reduced.eigenvalues().unwrap());
+            assert!(a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-10));
         }
     }
 }

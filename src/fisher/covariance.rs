@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
-use crate::linear::{add_lower_gram, add_product, gram, mirror, product, vectorised, write_product};
+use crate::linear::{
+    LowerTriangle, add_lower_gram, add_product, gram, mirror, product, vectorised, write_product,
+};
 
 /// Cells of R that are made at a time; they stay in cache.
 const SLAB_CELLS: usize = 40_000;
@@ -14,7 +16,7 @@ const LEAST_SLAB_HEIGHT: usize = 250;
 
 #[derive(Debug, Clone)]
 pub(super) enum Covariance {
-    Matrix(Mat<f64>),
+    Matrix(LowerTriangle),
     Residuals(Residuals),
 }
 
@@ -115,16 +117,20 @@ impl Residuals {
 }
 
 impl Covariance {
+    pub fn of(matrix: MatRef<'_, f64>) -> Self {
+        Self::Matrix(LowerTriangle::of(matrix))
+    }
+
     pub fn side(&self) -> usize {
         match self {
-            Self::Matrix(matrix) => matrix.nrows(),
+            Self::Matrix(matrix) => matrix.side(),
             Self::Residuals(residuals) => residuals.features(),
         }
     }
 
     pub fn times(&self, right: MatRef<'_, f64>) -> Mat<f64> {
         match self {
-            Self::Matrix(matrix) => product(matrix.as_ref(), right),
+            Self::Matrix(matrix) => matrix.times(right),
             Self::Residuals(residuals) => residuals.lift(residuals.project(right).as_ref()),
         }
     }
@@ -139,7 +145,9 @@ impl Covariance {
 
     pub fn block(&self, rows: Range<usize>, columns: Range<usize>) -> Mat<f64> {
         match self {
-            Self::Matrix(matrix) => matrix.get(rows, columns).to_owned(),
+            Self::Matrix(matrix) => Mat::from_fn(rows.len(), columns.len(), |i, j| {
+                matrix.entry(rows.start + i, columns.start + j)
+            }),
             Self::Residuals(all) if rows.len() == all.features() => {
                 all.lift(all.of_features(columns).transpose())
             }
@@ -151,7 +159,7 @@ impl Covariance {
 
     pub fn diagonal(&self) -> Vec<f64> {
         match self {
-            Self::Matrix(matrix) => matrix.diagonal().column_vector().iter().copied().collect(),
+            Self::Matrix(matrix) => matrix.diagonal(),
             Self::Residuals(residuals) => {
                 let mut sums = Vec::new();
                 residuals.each_slab(|_, slab| sums.extend(row_squares(slab)));
@@ -163,7 +171,11 @@ impl Covariance {
     /// This plus factor · factorᵀ.
     pub fn plus(&self, factor: Mat<f64>) -> Self {
         match self {
-            Self::Matrix(matrix) => Self::Matrix(matrix + gram(factor.transpose())),
+            Self::Matrix(matrix) => {
+                let mut sum = matrix.clone();
+                sum.add_gram(factor.transpose());
+                Self::Matrix(sum)
+            }
             Self::Residuals(own) => {
                 Self::Residuals(Residuals { appended: faer::concat![[own.appended, factor]], ..own.clone() })
             }

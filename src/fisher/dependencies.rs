@@ -41,7 +41,8 @@ pub fn dependencies(final_fit: &FinalFit) -> Vec<Dependency> {
         return Vec::new();
     }
     let Covariance::Matrix(total) = training.total() else { return Vec::new() };
-    let correlations = total * faer::Scale(shrink);
+    let mut correlations = total.to_symmetric();
+    correlations *= faer::Scale(shrink);
 
     let (mut factor, mut kept, mut found) = (Mat::<f64>::zeros(size, size), Vec::new(), Vec::new());
     // The diagonal is 1, or 0 for a constant.

@@ -126,9 +126,9 @@ impl Diagonal {
             Covariance::Matrix(matrix) if final_fit.spectrum.is_implicit() => matrix,
             _ => return None,
         };
-        let side = matrix.nrows();
+        let side = matrix.side();
         let at = |lambda: f64| {
-            let mut ridged = matrix.clone();
+            let mut ridged = matrix.to_square();
             (0..side).for_each(|i| ridged[(i, i)] += lambda);
             let factor = cholesky(ridged)?;
             let of_slab = |first: usize| {

@@ -2,10 +2,13 @@
 //! far less work than a factorisation, unless the matrix is so ill-conditioned that it converges slowly.
 
 use faer::{Mat, MatMut, MatRef};
+use rayon::prelude::*;
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
 use super::tridiagonal::Tridiagonal;
-use crate::linear::{add_product, apply, dot, symmetric_times, unit, write_product};
+use crate::linear::{
+    LowerTriangle, add_product, apply, dot, symmetric_times, unit, vectorised, write_product,
+};
 use crate::matrix::column;
 
 /// A smaller matrix is factored in a few milliseconds.
@@ -36,7 +39,7 @@ pub(super) enum Purpose {
 
 /// (Σ + λI)⁺·right for each λ side by side, or `None` where a factorisation is the better way. `lambdas` ascend.
 pub(super) fn solve(
-    matrix: &Mat<f64>,
+    matrix: &LowerTriangle,
     right: MatRef<'_, f64>,
     lambdas: &[f64],
     purpose: Purpose,
@@ -64,8 +67,8 @@ pub(super) fn solve(
 }
 
 /// Extends all bases in step, so that they share each pass over the matrix. `None` if that goes too slowly.
-fn extend(bases: &mut [Basis], matrix: &Mat<f64>) -> Option<()> {
-    let (most_steps, mut rounded) = (matrix.nrows() / FEATURES_PER_STEP, None);
+fn extend(bases: &mut [Basis], matrix: &LowerTriangle) -> Option<()> {
+    let (most_steps, mut rounded) = (matrix.side() / FEATURES_PER_STEP, None);
     for step in 0..most_steps {
         let mut open: Vec<&mut Basis> = bases.iter_mut().filter(|basis| basis.progress < 1.0).collect();
         if open.is_empty() {
@@ -79,9 +82,9 @@ fn extend(bases: &mut [Basis], matrix: &Mat<f64>) -> Option<()> {
         let products = if open.iter().all(|basis| basis.tolerates_rounding()) {
             rounded.get_or_insert_with(|| FixedPoint::of(matrix)).times(&vectors)
         } else {
-            symmetric_times(|j| &matrix.col_as_slice(j)[j..], &vectors)
+            symmetric_times(|j| matrix.column(j), &vectors)
         };
-        open.iter_mut().zip(products).for_each(|(basis, product)| basis.take(product));
+        open.par_iter_mut().zip(products).for_each(|(basis, product)| basis.take(product));
     }
     None
 }
@@ -193,12 +196,24 @@ struct FixedPoint {
 }
 
 impl FixedPoint {
-    fn of(matrix: &Mat<f64>) -> Self {
-        let largest = matrix.diagonal().column_vector().norm_max().max(f64::EPSILON);
+    fn of(matrix: &LowerTriangle) -> Self {
+        /// Adding this leaves the nearest whole number in the last bits. Unlike a cast, that vectorises.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        let largest = matrix.diagonal().into_iter().fold(f64::EPSILON, f64::max);
         let per_unit = f64::from(i32::MAX - 1) / largest;
-        let rounded = |&value: &f64| (value * per_unit + 0.5f64.copysign(value)) as i32;
-        let columns = (0..matrix.ncols()).map(|j| matrix.col_as_slice(j)[j..].iter().map(rounded).collect());
-        Self { step: per_unit.recip(), columns: columns.collect() }
+        let of_column = |j: usize| {
+            let mut rounded = vec![0; matrix.side() - j];
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (rounded, value) in rounded.iter_mut().zip(matrix.column(j)) {
+                        *rounded = (value * per_unit + ROUNDER).to_bits() as i32;
+                    }
+                },
+            );
+            rounded
+        };
+        Self { step: per_unit.recip(), columns: (0..matrix.side()).into_par_iter().map(of_column).collect() }
     }
 
     fn times(&self, vectors: &[&[f64]]) -> Vec<Vec<f64>> {
@@ -210,7 +225,6 @@ impl FixedPoint {
 
 #[cfg(test)]
 mod tests {
-    use super::super::covariance::Covariance;
     use super::super::spectrum::Spectrum;
     use super::*;
     use crate::linear::{gram, product};
@@ -218,20 +232,20 @@ mod tests {
     const LAMBDAS: [f64; 3] = [0.0, 1e-3, 2.0];
 
     /// Independent features but for a common factor, and a right side within the span of the rows.
-    fn system(change: impl Fn(&mut Mat<f64>)) -> (Mat<f64>, Mat<f64>) {
+    fn system(change: impl Fn(&mut Mat<f64>)) -> (LowerTriangle, Mat<f64>) {
         let mut rng = fastrand::Rng::with_seed(0);
         let common: Vec<f64> = (0..4 * LEAST_SIDE).map(|_| rng.f64() - 0.5).collect();
         let mut rows = Mat::from_fn(common.len(), LEAST_SIDE, |i, _| (rng.f64() - 0.5 + common[i]) / 16.0);
         change(&mut rows);
         let right = product(rows.transpose(), Mat::from_fn(common.len(), 2, |_, _| rng.f64() - 0.5).as_ref());
-        (gram(rows.as_ref()), right)
+        (LowerTriangle::of(gram(rows.as_ref()).as_ref()), right)
     }
 
     #[test]
     fn it_agrees_with_the_eigenvectors_on_sound_and_singular_matrices() {
         let twins = |rows: &mut Mat<f64>| (0..rows.nrows()).for_each(|i| rows[(i, 1)] = rows[(i, 0)]);
         for (matrix, right) in [system(|_| ()), system(twins)] {
-            let spectrum = Spectrum::of(Covariance::Matrix(matrix.clone())).unwrap();
+            let spectrum = Spectrum::of_matrix(matrix.to_square().as_ref()).unwrap();
             let (expected, exact) = (spectrum.solve(right.as_ref(), &LAMBDAS), spectrum.extremes());
             let (_, inner) = solve(&matrix, right.as_ref(), &LAMBDAS, Purpose::Inner).unwrap();
             let (found, reported) = solve(&matrix, right.as_ref(), &LAMBDAS, Purpose::Reported).unwrap();

@@ -13,6 +13,7 @@ mod inner;
 mod krylov;
 mod many_classes;
 mod moments;
+mod narrowing;
 mod nested;
 mod path;
 mod permutation;

@@ -47,7 +47,7 @@ impl Scatter {
 
     fn diagonal(&self) -> Vec<f64> {
         match self {
-            Self::Matrix(matrix) => (0..matrix.side()).map(|j| matrix.column(j)[0]).collect(),
+            Self::Matrix(matrix) => matrix.diagonal(),
             Self::Residuals(rows) => row_squares(rows.as_ref().as_ref()),
         }
     }
@@ -105,6 +105,11 @@ impl FoldMoments {
 
     pub fn features(&self) -> usize {
         self.features
+    }
+
+    /// The side of a training set's covariance matrix; 0 in the dual form, which has none.
+    pub(super) fn matrix_side(&self) -> usize {
+        if matches!(self.folds[0].scatter, Scatter::Matrix(_)) { self.features } else { 0 }
     }
 
     /// The features and the versions of the learned ones.

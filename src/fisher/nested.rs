@@ -15,6 +15,7 @@ use super::settings::{CONDITION_LIMIT, FitSettings, LambdaIndex, WIDE_LAMBDA};
 use super::sketch;
 use super::spectrum::Spectrum;
 use super::training::{Marginals, TrainingSet};
+use crate::linear::products_at_once;
 use crate::matrix::{Assignment, FoldSet, RowSource, Split};
 use crate::{Result, Task};
 
@@ -99,9 +100,9 @@ impl NestedFits {
         };
         let (last, paths) = rayon::join(
             || fit_final(moments, training, variants[&training], settings),
-            || tuning.par_iter().with_max_len(1).map(fit_split).collect::<Result<BTreeMap<_, _>>>(),
+            || fit_each(&tuning, moments, fit_split),
         );
-        let ((path, final_fit), mut paths) = (last?, paths?);
+        let ((path, final_fit), mut paths) = (last?, BTreeMap::from_iter(paths?));
         paths.insert(training, path);
         let mut fits = Self { tuning, paths, variants, ..Self::without_folds(settings, training, final_fit) };
 
@@ -179,15 +180,14 @@ impl NestedFits {
                 alike.iter().flat_map(|outer| &outer.inner).map(|split| split.train).collect();
             let new: Vec<_> =
                 sets.into_iter().filter(|set| self.variants.get(set) != Some(&variant)).collect();
-            let fit_inner = |set| {
+            let fit_inner = |&set: &FoldSet| {
                 task.check()?;
                 Ok((
                     (variant, set),
                     fit(Purpose::Inner, &moments, set, variant, &settings)?.into_inner(first),
                 ))
             };
-            let fitted: Result<Vec<_>> = new.into_par_iter().with_max_len(1).map(fit_inner).collect();
-            self.inner_paths.extend(fitted?);
+            self.inner_paths.extend(fit_each(&new, &moments, fit_inner)?);
 
             alike.sort_by_key(|outer| outer.inner.first().map(|split| split.train));
             alike.par_chunk_by_mut(|a, b| a.inner == b.inner).try_for_each(|sharing| {
@@ -285,6 +285,18 @@ impl NestedFits {
         };
         found.or(eligible.last().copied()).unwrap_or(LambdaIndex::SMALLEST)
     }
+}
+
+/// Fits side by side, unless the threads do better to share each matrix.
+fn fit_each<Set: Sync, Fit: Send>(
+    sets: &[Set],
+    moments: &FoldMoments,
+    fit: impl Fn(&Set) -> Result<Fit> + Sync,
+) -> Result<Vec<Fit>> {
+    let in_turn = sets.len().div_ceil(products_at_once(moments.matrix_side())).max(1);
+    let runs = sets.par_chunks(in_turn).with_max_len(1);
+    // On a thread of the pool, handing out a product takes no system call.
+    rayon::scope(|_| runs.flat_map_iter(|run| run.iter().map(&fit)).collect())
 }
 
 fn fit_final(

@@ -8,7 +8,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 
 use super::axis::Axis;
-use super::banded::Banded;
+use super::banded::{BANDED_FROM, Banded};
 use super::covariance::Covariance;
 use super::krylov::{self, Purpose};
 use super::settings::LambdaIndex;
@@ -20,8 +20,6 @@ use crate::linear::{add_product, apply, dot, eigen, product, unit};
 use crate::metrics::pair_position;
 use crate::spec::Priors;
 
-/// From this many features, a covariance no longer fits in cache.
-const BANDED_FROM: usize = 2000;
 /// Two centroids whose squared distance is less than this coincide, and give no score.
 const SAME_CENTROID: f64 = 1e-20;
 /// A discriminant whose eigenvalue is less than this share of the first is rounding error.
@@ -69,7 +67,7 @@ impl RidgePath {
         components: Option<usize>,
     ) -> Result<Self> {
         let matrix = match &training.covariance {
-            Covariance::Matrix(matrix) if components.is_none() && matrix.nrows() > 2 => matrix,
+            Covariance::Matrix(matrix) if components.is_none() && matrix.side() > 2 => matrix,
             _ => {
                 return Ok(Self::from_spectrum(
                     marginals,
@@ -86,15 +84,17 @@ impl RidgePath {
             return Ok(Self::assemble(marginals, &training, extremes, solutions));
         }
         // The banded form is the cheaper for a large matrix, but cannot give a pseudo-inverse.
-        if matrix.nrows() >= BANDED_FROM && (lambdas[0] > 0.0 || !training.is_wide()) {
-            let form = Banded::of(matrix.clone());
+        let form = if matrix.side() >= BANDED_FROM && (lambdas[0] > 0.0 || !training.is_wide()) {
+            let form = Banded::of(matrix.to_square());
             let extremes = form.extremes();
             if extremes.is_invertible_at(lambdas[0]) {
                 let solutions = form.solve(differences.as_ref(), lambdas);
                 return Ok(Self::assemble(marginals, &training, extremes, solutions));
             }
-        }
-        let form = TridiagonalForm::of(matrix.clone());
+            form.into_tridiagonal()
+        } else {
+            TridiagonalForm::of(matrix.to_square())
+        };
         let extremes = form.reduced.extremes();
         Ok(match form.pseudo_solve(differences.as_ref(), lambdas, extremes) {
             Some(solutions) => Self::assemble(marginals, &training, extremes, solutions),

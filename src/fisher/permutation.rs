@@ -88,7 +88,7 @@ impl WhitenedSplit {
 
         let marginals = Marginals::of(moments, split.train);
         let training = TrainingSet::of(moments, &marginals, plain.to_vec());
-        let spectrum = Spectrum::of(training.total())?;
+        let spectrum = Spectrum::of(&training.total())?;
         let lambda =
             if training.is_wide() { WIDE_LAMBDA } else { spectrum.extremes().high / CONDITION_LIMIT };
         let vectors = spectrum.leading(spectrum.rank());

@@ -3,8 +3,15 @@
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
 use faer::linalg::matmul::triangular::matmul as shaped_matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
-use crate::linear::{add_product, clear_wide_registers, product};
+use super::narrowing::Narrowing;
+use crate::linear::{add_product, clear_wide_registers, dot, product};
+
+/// A column whose squares sum to less than this is already reduced, and dividing by it would overflow.
+const NEGLIGIBLE: f64 = 1e-200;
+/// The rows or columns of a large matrix that one thread works on at a time.
+pub(super) const SHARE: usize = 384;
 
 /// I − V·T·Vᵀ, acting on the last rows.
 #[derive(Debug)]
@@ -14,8 +21,12 @@ pub(super) struct Reflection {
 }
 
 /// Q, the product of some reflections in order.
-#[derive(Debug, Default)]
-pub(super) struct Rotation(pub Vec<Reflection>);
+#[derive(Debug)]
+pub(super) struct Rotation {
+    reflections: Vec<Reflection>,
+    /// Those that follow, if the others leave a band.
+    pub narrowing: Option<Narrowing>,
+}
 
 impl Reflection {
     fn apply(&self, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
@@ -26,24 +37,62 @@ impl Reflection {
 }
 
 impl Rotation {
+    pub fn of(reflections: Vec<Reflection>) -> Self {
+        Self { reflections, narrowing: None }
+    }
+
     /// Qᵀ·columns.
     pub fn to_reduced(&self, columns: MatRef<'_, f64>) -> Mat<f64> {
         let mut columns = columns.to_owned();
-        self.0.iter().for_each(|own| own.apply(own.factor.transpose(), &mut columns));
+        self.reflections.iter().for_each(|own| own.apply(own.factor.transpose(), &mut columns));
+        self.narrowing.iter().for_each(|own| own.apply(&mut columns));
         columns
     }
 
     /// Q·columns.
     pub fn to_features(&self, mut columns: Mat<f64>) -> Mat<f64> {
-        self.0.iter().rev().for_each(|own| own.apply(own.factor.as_ref(), &mut columns));
+        self.narrowing.iter().for_each(|own| own.undo(&mut columns));
+        self.reflections.iter().rev().for_each(|own| own.apply(own.factor.as_ref(), &mut columns));
         columns
     }
+}
+
+/// Finds the v and τ for which I − τ·v·vᵀ turns `column` onto its first entry, which is replaced by the result.
+/// v is written to `normal`, and τ is returned.
+#[inline(always)]
+pub(super) fn reflect(column: &mut [f64], normal: &mut [f64]) -> f64 {
+    let (head, tail) = (column[0], dot(&column[1..], &column[1..]));
+    if tail < NEGLIGIBLE {
+        normal.fill(0.0);
+        return 0.0;
+    }
+    let turned = -(head * head + tail).sqrt().copysign(head);
+    let shrink = (head - turned).recip();
+    normal.iter_mut().zip(&*column).for_each(|(normal, value)| *normal = value * shrink);
+    (normal[0], column[0]) = (1.0, turned);
+    (turned - head) / turned
 }
 
 /// Takes W·Vᵀ + V·Wᵀ from the lower triangle of `matrix`.
 pub(super) fn subtract_both_ways(matrix: MatMut<'_, f64>, v: MatRef<'_, f64>, w: MatRef<'_, f64>) {
     let (left, right) = (faer::concat![[w, v]], faer::concat![[v, w]]);
-    let right = right.transpose();
-    shaped_matmul(matrix, TriangularLower, Accum::Add, left, Rectangular, right, Rectangular, -1.0, Par::Seq);
-    clear_wide_registers();
+    matrix.par_col_chunks_mut(SHARE).enumerate().for_each(|(index, columns)| {
+        let (first, width) = (index * SHARE, columns.ncols());
+        let (square, below) = columns.get_mut(first.., ..).split_at_row_mut(width);
+        let (own, later) = left.get(first.., ..).split_at_row(width);
+        let right = right.subrows(first, width).transpose();
+        shaped_matmul(
+            square,
+            TriangularLower,
+            Accum::Add,
+            own,
+            Rectangular,
+            right,
+            Rectangular,
+            -1.0,
+            Par::Seq,
+        );
+        clear_wide_registers();
+        add_product(below, later, right, -1.0);
+    });
 }

@@ -2,7 +2,6 @@
 
 use faer::Mat;
 
-use super::covariance::Covariance;
 use super::spectrum::Spectrum;
 use crate::Result;
 use crate::linear::{cholesky, dot, gram, whiten};
@@ -121,7 +120,7 @@ impl RobustDistances {
         }
         let own =
             Mat::from_fn(self.features.len(), rows.len(), |feature, at| self.residuals[(feature, rows[at])]);
-        let parts = Spectrum::of(Covariance::Matrix(self.covariance.clone()))?.decorrelate(own.as_ref(), 0.0);
+        let parts = Spectrum::of_matrix(self.covariance.as_ref())?.decorrelate(own.as_ref(), 0.0);
         Ok(parts.col_iter().map(|row| row.iter().map(|part| part * part).collect()).collect())
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::moments::Moments;
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
-use crate::linear::vectorised;
+use crate::linear::{LANES, vectorised};
 use crate::metrics::{normal_cdf, normal_quantile, pairs_by_tile};
 
 /// The d′ of one pair is kept within these, beyond which its error rate rounds to 1 or to 0.
@@ -20,8 +20,6 @@ const MOST_CALIBRATION: f64 = 1e6;
 /// The values of λ are taken in batches of about this many columns of weights: enough to share a pass over a large
 /// scatter, and few enough that many classes stay in cache.
 const BATCH_COLUMNS: usize = 400;
-/// True classes that are summed side by side.
-const LANES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Separation {

@@ -42,7 +42,7 @@ pub(super) fn fit(
     if basis.ncols() == 0 {
         return Err(not_factored());
     }
-    let spectrum = Spectrum::of(Covariance::Matrix(within))?.within(&basis);
+    let spectrum = Spectrum::of_matrix(within.as_ref())?.within(&basis);
     Ok((RidgePath::from_spectrum(marginals, &training, &spectrum, lambdas), FinalFit { training, spectrum }))
 }
 

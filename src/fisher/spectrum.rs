@@ -66,10 +66,10 @@ fn clear_rounding_errors(values: &mut [f64]) {
 
 impl Spectrum {
     /// For a caller that needs only a few of the eigenvectors themselves.
-    pub(super) fn sparing_vectors(covariance: Covariance) -> Result<Self> {
+    pub(super) fn sparing_vectors(covariance: &Covariance) -> Result<Self> {
         match covariance {
-            Covariance::Matrix(matrix) if matrix.nrows() >= IMPLICIT_FROM => {
-                Self::of_form(TridiagonalForm::of(matrix))
+            Covariance::Matrix(matrix) if matrix.side() >= IMPLICIT_FROM => {
+                Self::of_form(TridiagonalForm::of(matrix.to_square()))
             }
             _ => Self::of(covariance),
         }
@@ -90,19 +90,23 @@ impl Spectrum {
         Ok(Self { values, size, vectors: Vectors::Explicit(form.rotation.to_features(vectors)) })
     }
 
-    pub(super) fn of(covariance: Covariance) -> Result<Self> {
-        let size = covariance.side();
-        let (mut values, vectors) = match &covariance {
-            Covariance::Matrix(matrix) => eigen(matrix.as_ref())?,
-            Covariance::Residuals(rows) => eigen(rows.gram().as_ref())?,
-        };
+    /// Only its lower triangle is read.
+    pub(super) fn of_matrix(matrix: MatRef<'_, f64>) -> Result<Self> {
+        let (mut values, vectors) = eigen(matrix)?;
         clear_rounding_errors(&mut values);
-        let Covariance::Residuals(residuals) = covariance else {
-            return Ok(Self { values, size, vectors: Vectors::Explicit(vectors) });
+        Ok(Self { values, size: matrix.nrows(), vectors: Vectors::Explicit(vectors) })
+    }
+
+    pub(super) fn of(covariance: &Covariance) -> Result<Self> {
+        let residuals = match covariance {
+            Covariance::Matrix(matrix) => return Self::of_matrix(matrix.to_square().as_ref()),
+            Covariance::Residuals(residuals) => residuals.clone(),
         };
+        let (mut values, vectors) = eigen(residuals.gram().as_ref())?;
+        clear_rounding_errors(&mut values);
         values.retain(|&value| value > 0.0);
         let mix = Mat::from_fn(vectors.nrows(), values.len(), |i, j| vectors[(i, j)] / values[j].sqrt());
-        Ok(Self { values, size, vectors: Vectors::Dual { residuals, mix } })
+        Ok(Self { values, size: covariance.side(), vectors: Vectors::Dual { residuals, mix } })
     }
 
     /// This spectrum of coordinates in `basis`, with its vectors as features.
@@ -227,7 +231,7 @@ mod tests {
             let matrix = gram(Mat::from_fn(rows, 70, |_, _| rng.f64() - 0.4).as_ref());
             let right = Mat::from_fn(70, 2, |_, _| rng.f64());
             let lean = Spectrum::of_form(TridiagonalForm::of(matrix.clone())).unwrap();
-            let full = Spectrum::of(Covariance::Matrix(matrix)).unwrap();
+            let full = Spectrum::of_matrix(matrix.as_ref()).unwrap();
             assert_eq!((lean.is_implicit(), lean.rank()), (rows > 70, full.rank()));
             assert!(lean.values.iter().zip(&full.values).all(|(a, b)| (a - b).abs() < 1e-10));
             for lambda in [0.0, 0.3] {

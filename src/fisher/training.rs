@@ -6,7 +6,7 @@ use super::covariance::{Covariance, ResidualRun, Residuals};
 use super::moments::{FoldMoments, Moments, Scatter, pick_rows};
 use super::spectrum::Spectrum;
 use crate::Result;
-use crate::linear::{add_lower_gram, gram, mirror};
+use crate::linear::{LowerTriangle, gram, vectorised};
 use crate::matrix::FoldSet;
 
 /// All that a training set knows of each feature by itself.
@@ -147,7 +147,7 @@ impl TrainingSet {
             Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, marginals.set, &means, &scales)),
             Scatter::Residuals(_) => match Residuals::new(runs(moments, marginals.set, &means), scales) {
                 all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
-                all => Covariance::Matrix(gram(all.of_features(0..all.features()).transpose())),
+                all => Covariance::of(gram(all.of_features(0..all.features()).transpose()).as_ref()),
             },
         };
         Self { features, counts: marginals.counts.clone(), freedom, centroids, covariance }
@@ -190,32 +190,36 @@ impl TrainingSet {
 
     /// The spectrum of Σ, or of Σ within the span of the leading principal components.
     pub fn spectrum(&self, components: Option<usize>) -> Result<Spectrum> {
-        let Some(components) = components else { return Spectrum::sparing_vectors(self.covariance.clone()) };
-        let total = Spectrum::of(self.total())?;
+        let Some(components) = components else { return Spectrum::sparing_vectors(&self.covariance) };
+        let total = Spectrum::of(&self.total())?;
         let basis = total.leading(components.min(total.rank().max(1)).min(total.values.len()));
-        Ok(Spectrum::of(Covariance::Matrix(self.covariance.within(basis.as_ref())))?.within(&basis))
+        Ok(Spectrum::of_matrix(self.covariance.within(basis.as_ref()).as_ref())?.within(&basis))
     }
 }
 
 /// The folds' scatters, plus that of their class means about the set's.
-fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: &[f64]) -> Mat<f64> {
+fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: &[f64]) -> LowerTriangle {
     let cells: Vec<_> = cells(moments, set).collect();
     let shifts = Mat::from_fn(cells.len(), scales.len(), |cell, feature| {
         let (fold, class) = cells[cell];
         (fold.counts[class] as f64).sqrt() * (fold.means[(feature, class)] - means[(feature, class)])
     });
-    let mut sum = Mat::zeros(scales.len(), scales.len());
-    add_lower_gram(sum.as_mut(), shifts.as_ref());
-    for (j, scale) in scales.iter().enumerate() {
-        let lower = &mut sum.col_as_slice_mut(j)[j..];
-        for fold in set.folds() {
-            if let Scatter::Matrix(scatter) = &moments.folds[fold].scatter {
-                lower.iter_mut().zip(scatter.column(j)).for_each(|(sum, value)| *sum += value);
-            }
-        }
-        lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
-    }
-    mirror(&mut sum);
+    let mut sum = LowerTriangle::zeros(scales.len());
+    sum.add_gram(shifts.as_ref());
+    sum.change_columns(|j, lower| {
+        vectorised(
+            #[inline(always)]
+            || {
+                for fold in set.folds() {
+                    if let Scatter::Matrix(scatter) = &moments.folds[fold].scatter {
+                        lower.iter_mut().zip(scatter.column(j)).for_each(|(sum, value)| *sum += value);
+                    }
+                }
+                let scale = scales[j];
+                lower.iter_mut().zip(&scales[j..]).for_each(|(sum, other)| *sum = *sum * scale * other);
+            },
+        );
+    });
     sum
 }
 

@@ -2,15 +2,14 @@
 
 use faer::{Mat, MatRef};
 
-use super::reflection::{Reflection, Rotation, subtract_both_ways};
+use super::banded::{BANDED_FROM, Banded};
+use super::reflection::{Reflection, Rotation, reflect, subtract_both_ways};
 use super::spectrum::Extremes;
 use super::tridiagonal::Tridiagonal;
 use crate::linear::{add_product, apply, dot, product, symmetric_times};
 
 /// Columns that are reduced before the rest of the matrix is brought up to date, by one matrix product.
 const PANEL: usize = 32;
-/// A column whose squares sum to less than this is already reduced, and dividing by it would overflow.
-const NEGLIGIBLE: f64 = 1e-200;
 
 #[derive(Debug)]
 pub(super) struct TridiagonalForm {
@@ -22,13 +21,16 @@ impl TridiagonalForm {
     /// Of a symmetric matrix. Only its lower triangle is read.
     pub fn of(mut matrix: Mat<f64>) -> Self {
         let side = matrix.nrows();
+        if side >= BANDED_FROM {
+            return Banded::of(matrix).into_tridiagonal();
+        }
         let reflections =
             (0..side - 1).step_by(PANEL).map(|first| reduce_panel(&mut matrix, first)).collect();
         let reduced = Tridiagonal {
             diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
             below: (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect(),
         };
-        Self { rotation: Rotation(reflections), reduced }
+        Self { rotation: Rotation::of(reflections), reduced }
     }
 
     /// (Σ + λI)⁻¹·right for each λ, side by side.
@@ -64,7 +66,8 @@ fn reduce_panel(matrix: &mut Mat<f64>, first: usize) -> Reflection {
                 add_product(matrix.get_mut(column.., column..column + 1), left, right.transpose(), -1.0);
             }
         }
-        let (normal, scale) = reflect(&mut matrix.col_as_slice_mut(column)[column + 1..]);
+        let mut normal = vec![0.0; rows - done];
+        let scale = reflect(&mut matrix.col_as_slice_mut(column)[column + 1..], &mut normal);
         let trailing = |j: usize| &matrix.col_as_slice(column + 1 + j)[column + 1 + j..];
         let mut turned = symmetric_times(trailing, &[&normal]).concat();
 
@@ -90,19 +93,6 @@ fn reduce_panel(matrix: &mut Mat<f64>, first: usize) -> Reflection {
     Reflection { basis: v, factor }
 }
 
-/// The v and τ for which I − τ·v·vᵀ turns `column` onto its first entry, which is replaced by the result.
-fn reflect(column: &mut [f64]) -> (Vec<f64>, f64) {
-    let (head, tail) = (column[0], dot(&column[1..], &column[1..]));
-    if tail < NEGLIGIBLE {
-        return (vec![0.0; column.len()], 0.0);
-    }
-    let turned = -(head * head + tail).sqrt().copysign(head);
-    let shrink = (head - turned).recip();
-    let mut normal: Vec<f64> = column.iter().map(|value| value * shrink).collect();
-    (normal[0], column[0]) = (1.0, turned);
-    (normal, (turned - head) / turned)
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::covariance::{Covariance, ResidualRun, Residuals};
@@ -120,7 +110,7 @@ mod tests {
         let (matrix, right) = (gram(rows.as_ref()), Mat::from_fn(130, 2, |_, _| rng.f64()));
         let (form, lambdas) = (TridiagonalForm::of(matrix.clone()), [0.0, 0.1]);
         let found = form.pseudo_solve(right.as_ref(), &lambdas, form.reduced.extremes()).unwrap();
-        let expected = Spectrum::of(Covariance::Matrix(matrix)).unwrap().solve(right.as_ref(), &lambdas);
+        let expected = Spectrum::of_matrix(matrix.as_ref()).unwrap().solve(right.as_ref(), &lambdas);
         assert!((found - expected).norm_max() < 1e-9);
     }
 
@@ -134,8 +124,8 @@ mod tests {
             let (lambdas, form) = ([1e-3, 2.0], TridiagonalForm::of(matrix.clone()));
             let run = ResidualRun { residuals: residuals.into(), columns: 0..rows, shift: vec![0.0; side] };
             let factored = Covariance::Residuals(Residuals::new(vec![run], vec![1.0; side]));
-            for covariance in [Covariance::Matrix(matrix), factored] {
-                let spectrum = Spectrum::of(covariance).unwrap();
+            for covariance in [Covariance::of(matrix.as_ref()), factored] {
+                let spectrum = Spectrum::of(&covariance).unwrap();
                 let error = spectrum.solve(right.as_ref(), &lambdas) - form.solve(right.as_ref(), &lambdas);
                 assert!(error.norm_max() < 1e-8);
                 let (a, b) = (spectrum.extremes(), form.reduced.extremes());

@@ -1,9 +1,9 @@
 //! A symmetric matrix of which only the lower triangle is kept, in half the memory.
 
-use faer::{Mat, MatRef};
+use faer::{ColMut, Mat, MatRef};
 use rayon::prelude::*;
 
-use super::{add_lower_gram, add_product, product};
+use super::{add_lower_gram, add_product, mirror, product};
 
 /// The columns of a panel. Narrower panels would waste less memory, but slow the matrix products.
 const PANEL: usize = 384;
@@ -17,7 +17,29 @@ pub struct LowerTriangle {
 impl LowerTriangle {
     pub fn zeros(side: usize) -> Self {
         let panel = |first: usize| Mat::zeros(side - first, PANEL.min(side - first));
-        Self { panels: (0..side).step_by(PANEL).map(panel).collect() }
+        Self { panels: (0..side).into_par_iter().step_by(PANEL).map(panel).collect() }
+    }
+
+    /// Of a square matrix.
+    pub fn of(matrix: MatRef<'_, f64>) -> Self {
+        let mut lower = Self::zeros(matrix.nrows());
+        lower.change_columns(|j, column| ColMut::from_slice_mut(column).copy_from(matrix.get(j.., j)));
+        lower
+    }
+
+    /// A square matrix with zeros above the diagonal, for a factorisation to work on.
+    pub fn to_square(&self) -> Mat<f64> {
+        let mut square = Mat::zeros(self.side(), self.side());
+        for (first, panel) in (0..).step_by(PANEL).zip(&self.panels) {
+            square.get_mut(first.., first..first + panel.ncols()).copy_from(panel);
+        }
+        square
+    }
+
+    pub fn to_symmetric(&self) -> Mat<f64> {
+        let mut square = self.to_square();
+        mirror(&mut square);
+        square
     }
 
     /// The numbers that a matrix of this side stores, at most.
@@ -33,6 +55,25 @@ impl LowerTriangle {
     #[inline]
     pub fn column(&self, column: usize) -> &[f64] {
         &self.panels[column / PANEL].col_as_slice(column % PANEL)[column % PANEL..]
+    }
+
+    /// On either side of the diagonal.
+    #[inline]
+    pub fn entry(&self, row: usize, column: usize) -> f64 {
+        self.column(row.min(column))[row.abs_diff(column)]
+    }
+
+    pub fn diagonal(&self) -> Vec<f64> {
+        (0..self.side()).map(|j| self.column(j)[0]).collect()
+    }
+
+    /// `change` is given each column's position, and its entries from the diagonal down.
+    pub fn change_columns(&mut self, change: impl Fn(usize, &mut [f64]) + Sync) {
+        self.panels.par_iter_mut().enumerate().for_each(|(index, panel)| {
+            for at in 0..panel.ncols() {
+                change(index * PANEL + at, &mut panel.col_as_slice_mut(at)[at..]);
+            }
+        });
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -53,13 +94,30 @@ impl LowerTriangle {
     /// The rows and columns at `places`, in that order.
     pub fn subset(&self, places: &[usize]) -> Self {
         let mut subset = Self::zeros(places.len());
-        for (j, &across) in places.iter().enumerate() {
-            let (own, out) = (self.column(across), subset.panels[j / PANEL].col_as_slice_mut(j % PANEL));
-            for (out, &down) in out[j % PANEL..].iter_mut().zip(&places[j..]) {
-                *out = if down >= across { own[down - across] } else { self.column(down)[across - down] };
+        subset.change_columns(|j, out| {
+            let (across, own) = (places[j], self.column(places[j]));
+            for (out, &down) in out.iter_mut().zip(&places[j..]) {
+                *out = if down >= across { own[down - across] } else { self.entry(down, across) };
             }
-        }
+        });
         subset
+    }
+
+    /// The symmetric matrix times `right`.
+    pub fn times(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+        // The triangle and its transpose both hold the diagonal.
+        let diagonal = self.diagonal();
+        let mut sum = Mat::from_fn(right.nrows(), right.ncols(), |i, j| -diagonal[i] * right[(i, j)]);
+        for (first, panel) in (0..).step_by(PANEL).zip(&self.panels) {
+            add_product(sum.get_mut(first.., ..), panel.as_ref(), right.subrows(first, panel.ncols()), 1.0);
+            add_product(
+                sum.subrows_mut(first, panel.ncols()),
+                panel.transpose(),
+                right.get(first.., ..),
+                1.0,
+            );
+        }
+        sum
     }
 
     /// CᵀSC for each block C of `width` columns, over as many of the first rows and columns of S as C has rows.
@@ -99,6 +157,8 @@ mod tests {
         for (i, j) in [(0, 0), (1, 0), (2, 0), (2, 1)] {
             assert!((subset.column(j)[i - j] - whole[(places[i], places[j])]).abs() < 1e-12);
         }
+        assert!((LowerTriangle::of(whole.as_ref()).to_symmetric() - &whole).norm_max() == 0.0);
+        assert!((lower.times(rows.transpose()) - &whole * rows.transpose()).norm_max() < 1e-9);
         let blocks = Mat::from_fn(side - 2, 4, |_, _| rng.f64());
         let (second, leading) = (blocks.subcols(2, 2), whole.get(..side - 2, ..side - 2));
         let expected = product(second.transpose(), product(leading, second).as_ref());

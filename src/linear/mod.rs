@@ -9,12 +9,14 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
 use faer::linalg::matmul::{matmul, triangular};
-use faer::traits::pulp;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 pub use self::lower::LowerTriangle;
-pub use self::symmetric::symmetric_times;
+pub use self::symmetric::{products_at_once, symmetric_times};
 use crate::{Error, Result};
+
+/// Partial sums that are kept apart, so that they can share a vector register.
+pub const LANES: usize = 8;
 
 /// Runs an `#[inline(always)]` closure with the widest vector instructions that this processor has.
 #[inline(always)]
@@ -65,6 +67,18 @@ pub fn warm_up() {
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     faer::ColRef::from_slice(a).transpose() * faer::ColRef::from_slice(b)
+}
+
+/// The same for a length that is known and fills whole vector registers. It belongs within [`vectorised`].
+#[inline(always)]
+pub fn short_dot<const LENGTH: usize>(a: &[f64; LENGTH], b: &[f64; LENGTH]) -> f64 {
+    const { assert!(LENGTH.is_multiple_of(LANES)) };
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    let halves: [f64; LANES / 2] = std::array::from_fn(|lane| sums[lane] + sums[lane + LANES / 2]);
+    (halves[0] + halves[2]) + (halves[1] + halves[3])
 }
 
 /// The vector at unit length, or as it is if it has none.

@@ -1,16 +1,32 @@
 //! A symmetric matrix times a few vectors. That is bound by memory, so only the lower triangle is read, and once.
 
-use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
-use super::vectorised;
+use rayon::prelude::*;
+
+use super::{LANES, vectorised};
 
 /// Columns that are read side by side, so that each entry of the result is written once for all of them.
-const GROUP: usize = 4;
-/// Partial sums that are kept apart, so that they can share a vector register.
-const LANES: usize = 8;
+const GROUP: usize = 8;
 /// From this side on, a product takes long enough to hand half of it to an idle thread.
 const HALVED_FROM: usize = 800;
+/// From this side on, the cache holds one matrix but not two, and a product is cut into more parts.
+const FILLS_CACHE_FROM: usize = 1600;
+const MOST_PARTS: usize = 4;
+
+fn parts(side: usize) -> usize {
+    match side {
+        ..HALVED_FROM => 1,
+        HALVED_FROM..FILLS_CACHE_FROM => 2,
+        _ => MOST_PARTS,
+    }
+}
+
+/// How many matrices of this side to work on side by side. Threads that share one large matrix find it in cache,
+/// which makes a product several times quicker.
+pub fn products_at_once(side: usize) -> usize {
+    if side < FILLS_CACHE_FROM { usize::MAX } else { rayon::current_num_threads().div_ceil(MOST_PARTS) }
+}
 
 /// `column(j)` gives the matrix's column j from the diagonal down.
 pub fn symmetric_times<'a, T: Copy + Into<f64> + 'a>(
@@ -18,17 +34,22 @@ pub fn symmetric_times<'a, T: Copy + Into<f64> + 'a>(
     vectors: &[&[f64]],
 ) -> Vec<Vec<f64>> {
     let side = vectors.first().map_or(0, |vector| vector.len());
-    if side < HALVED_FROM {
+    let parts = parts(side);
+    if parts == 1 {
         return of_columns(&column, 0..side, vectors);
     }
-    // The columns before this one hold half of the triangle.
-    let middle = (side as f64 * (1.0 - FRAC_1_SQRT_2)) as usize / GROUP * GROUP;
-    let (mut results, rest) = rayon::join(
-        || of_columns(&column, 0..middle, vectors),
-        || of_columns(&column, middle..side, vectors),
-    );
-    for (result, rest) in results.iter_mut().zip(rest) {
-        result.iter_mut().zip(rest).for_each(|(sum, own)| *sum += own);
+    // Each part has an equal share of the triangle.
+    let edge = |part: usize| {
+        let later = side as f64 * (1.0 - part as f64 / parts as f64).sqrt();
+        (side - later as usize).next_multiple_of(GROUP).min(side)
+    };
+    let of_part = |part: usize| of_columns(&column, edge(part)..edge(part + 1), vectors);
+    let mut by_part: Vec<_> = (0..parts).into_par_iter().map(of_part).collect();
+    let mut results = by_part.remove(0);
+    for part in by_part {
+        for (result, own) in results.iter_mut().zip(part) {
+            result.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+        }
     }
     results
 }
@@ -83,11 +104,12 @@ fn add_rectangle<T: Copy + Into<f64>>(
     y: &mut [f64],
 ) -> [f64; GROUP] {
     let (x, y) = (x.as_chunks::<LANES>().0, y.as_chunks_mut::<LANES>().0);
-    let [a, b, c, d] = columns.map(|column| &column.as_chunks::<LANES>().0[..x.len()]);
+    let columns = columns.map(|column| &column.as_chunks::<LANES>().0[..x.len()]);
     let mut sums = [[0.0; LANES]; GROUP];
     for (at, (&x, y)) in x.iter().zip(y).enumerate() {
         let mut total = *y;
-        for (own, column) in [a[at], b[at], c[at], d[at]].into_iter().enumerate() {
+        for own in 0..GROUP {
+            let column = columns[own][at];
             for lane in 0..LANES {
                 sums[own][lane] += column[lane].into() * x[lane];
                 total[lane] += column[lane].into() * weights[own];
@@ -104,8 +126,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn whole_and_halved_products_equal_the_plain_sum() {
-        for side in [HALVED_FROM - 1, HALVED_FROM + 5] {
+    fn whole_and_parted_products_equal_the_plain_sum() {
+        for side in [HALVED_FROM - 1, HALVED_FROM + 5, FILLS_CACHE_FROM + 3] {
             let entry = |i: usize, j: usize| ((i + j) % 7 + i * j % 3) as f64;
             let columns: Vec<Vec<f64>> =
                 (0..side).map(|j| (j..side).map(|i| entry(i, j)).collect()).collect();

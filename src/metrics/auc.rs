@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::linear::vectorised;
+use super::distribution::sort;
+use crate::linear::{LANES, vectorised};
 use crate::matrix::Assignment;
 
 /// Up to this many pairs of rows, comparing them all beats sorting.
@@ -11,8 +12,6 @@ const COMPARED_PAIRS: usize = 60_000;
 const FEW_PAIRS: usize = 10_000;
 /// Up to this many scores in each class, [`quick_auc`] compares them in single precision.
 const FEW_SCORES: usize = 128;
-/// Scores that are handled side by side.
-const LANES: usize = 8;
 /// The even bins of [`quick_auc`].
 const BINS: usize = 2048;
 /// [`quick_auc`] sorts after all if more than this share of the pairs of rows fall into the same bin.
@@ -115,8 +114,8 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
         );
         return 1.0 - twice_lost as f64 / 2.0 / all;
     }
-    negative.sort_unstable_by(f64::total_cmp);
-    positive.sort_unstable_by(f64::total_cmp);
+    sort(negative);
+    sort(positive);
     let (mut below, mut through, mut twice_lost) = (0, 0, 0);
     for score in negative.iter() {
         below += positive[below..].iter().take_while(|&other| other < score).count();

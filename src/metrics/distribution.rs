@@ -15,6 +15,15 @@ pub fn round_for_ties(score: f64) -> f64 {
     (score * 1e9).round_ties_even() / 1e9 + 0.0
 }
 
+/// Sorts by [`f64::total_cmp`], but as integers, which compare more quickly.
+pub fn sort(values: &mut [f64]) {
+    let turn_negatives = |bits: &mut i64| *bits ^= ((*bits >> 63) as u64 >> 1) as i64;
+    let keys: &mut [i64] = bytemuck::cast_slice_mut(values);
+    keys.iter_mut().for_each(turn_negatives);
+    keys.sort_unstable();
+    keys.iter_mut().for_each(turn_negatives);
+}
+
 /// A set of values, sorted and counted.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Distribution {
@@ -28,7 +37,7 @@ impl Distribution {
     /// NaN is left out.
     pub fn of(mut values: Vec<f64>) -> Self {
         values.retain(|value| !value.is_nan());
-        values.sort_unstable_by(f64::total_cmp);
+        sort(&mut values);
         Self::from_sorted(values.into_iter().map(|value| (value, 1)))
     }
 
@@ -65,6 +74,13 @@ impl Distribution {
             .iter()
             .zip(self.through.iter().zip(before))
             .map(|(&value, (end, start))| (value, end - start))
+    }
+
+    /// The same for one of them.
+    #[inline]
+    pub(super) fn get(&self, position: usize) -> Option<(f64, usize)> {
+        let before = self.through.get(position.wrapping_sub(1)).unwrap_or(&0);
+        Some((*self.values.get(position)?, self.through[position] - before))
     }
 
     /// How many values there are.
@@ -144,6 +160,13 @@ impl Distribution {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn values_sort_across_zero() {
+        let mut values = [0.5, -2.0, f64::INFINITY, -1e-300, 0.0, f64::NEG_INFINITY];
+        sort(&mut values);
+        assert_eq!(values, [f64::NEG_INFINITY, -2.0, -1e-300, 0.0, 0.5, f64::INFINITY]);
+    }
 
     #[test]
     fn counts_and_quantiles() {

@@ -61,13 +61,15 @@ impl Ranking {
 
     /// Each distinct score in ascending order, with its rows in each class.
     pub(super) fn steps(&self) -> impl Iterator<Item = (f64, [usize; 2])> {
-        let mut sides = [0, 1].map(|side| self.classes[side].iter().peekable());
+        let mut passed = [0; 2];
         std::iter::from_fn(move || {
-            let score = sides.iter_mut().filter_map(|side| Some(side.peek()?.0)).reduce(f64::min)?;
-            Some((
-                score,
-                sides.each_mut().map(|side| side.next_if(|next| next.0 == score).map_or(0, |next| next.1)),
-            ))
+            let next = |side: usize| self.classes[side].get(passed[side]).unwrap_or((f64::INFINITY, 0));
+            let ((negative, negatives), (positive, positives)) = (next(0), next(1));
+            // Which class comes next is a coin toss, so it is settled by arithmetic and not by a branch.
+            let moves = [usize::from(negative <= positive), usize::from(positive <= negative)];
+            passed = [passed[0] + moves[0], passed[1] + moves[1]];
+            (negatives + positives > 0)
+                .then_some((negative.min(positive), [moves[0] * negatives, moves[1] * positives]))
         })
     }
 

@@ -34,7 +34,7 @@ pub fn default_memory() -> u64 {
         system.refresh_processes_specifics(
             ProcessesToUpdate::Some(&[id]),
             false,
-            ProcessRefreshKind::nothing(),
+            ProcessRefreshKind::nothing().without_tasks(),
         );
         system.process(id)?.cgroup_limits()
     });

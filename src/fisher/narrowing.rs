@@ -1,0 +1,166 @@
+//! From a band to a tridiagonal matrix, by Lang's method (1993). Reducing a column leaves a bulge below the band,
+//! and a sweep of short reflections chases that bulge down and off the end.
+
+use faer::{Mat, MatMut};
+use rayon::prelude::*;
+
+use super::banded::WIDTH;
+use super::reflection::reflect;
+use super::tridiagonal::Tridiagonal;
+use crate::linear::{short_dot, vectorised};
+use crate::matrix::column_mut;
+
+/// A stored column holds one block above the diagonal, the band, and room for the bulge.
+const HEIGHT: usize = 3 * WIDTH;
+/// Columns that are turned together, so that they and a sweep stay in cache.
+const COLUMNS_AT_ONCE: usize = 16;
+
+/// The u of a reflection I − u·uᵀ, or a column of one block.
+type Piece = [f64; WIDTH];
+
+/// For each column, the reflections that reduced it. They act on consecutive blocks of the rows below it.
+#[derive(Debug)]
+pub(super) struct Narrowing(Vec<Vec<Piece>>);
+
+/// Padded with zeros past the last row and column, so that every block is whole.
+struct Band(Vec<f64>);
+
+impl Band {
+    #[inline(always)]
+    fn place(row: usize, column: usize) -> usize {
+        column * HEIGHT + WIDTH + row - column
+    }
+
+    /// A column's entries from `row` down.
+    #[inline(always)]
+    fn piece(&mut self, row: usize, column: usize) -> &mut Piece {
+        self.0[Self::place(row, column)..].first_chunk_mut().expect("the band is padded")
+    }
+
+    /// Turns a piece onto its first entry, and gives the reflection that does so.
+    #[inline(always)]
+    fn reduce(&mut self, row: usize, column: usize) -> Piece {
+        let (piece, mut normal) = (self.piece(row, column), [0.0; WIDTH]);
+        let length = reflect(piece, &mut normal).sqrt();
+        piece[1..].fill(0.0);
+        normal.iter_mut().for_each(|value| *value *= length);
+        normal
+    }
+
+    /// The block that starts at this row and column, times `u`.
+    #[inline(always)]
+    fn times(&mut self, row: usize, column: usize, u: &Piece) -> Piece {
+        let mut sum = [0.0; WIDTH];
+        for (at, weight) in u.iter().enumerate() {
+            add_multiple(&mut sum, self.piece(row, column + at), *weight);
+        }
+        sum
+    }
+
+    /// Reflects the diagonal block from both sides: A − u·wᵀ − w·uᵀ, with w = A·u − (uᵀA·u / 2)·u.
+    #[inline(always)]
+    fn turn_diagonal(&mut self, first: usize, u: &Piece) {
+        // The blocks move down by one with each sweep, so only the last row has not been mirrored yet.
+        let last = first + WIDTH - 1;
+        (first..last).for_each(|at| self.0[Self::place(at, last)] = self.0[Self::place(last, at)]);
+        let mut w = self.times(first, first, u);
+        let overlap = short_dot(&w, u) / 2.0;
+        add_multiple(&mut w, u, -overlap);
+        for at in 0..WIDTH {
+            let piece = self.piece(first, first + at);
+            (0..WIDTH).for_each(|i| piece[i] -= u[i] * w[at] + w[i] * u[at]);
+        }
+    }
+
+    /// Reflects the block below a diagonal one from the right, and then clears its first column from the left.
+    /// Gives that second reflection.
+    #[inline(always)]
+    fn turn_below(&mut self, first: usize, u: &Piece) -> Piece {
+        let (row, turned) = (first + WIDTH, self.times(first + WIDTH, first, u));
+        add_multiple(self.piece(row, first), &turned, -u[0]);
+        let next = self.reduce(row, first);
+        for (at, weight) in u.iter().enumerate().skip(1) {
+            let mut piece = *self.piece(row, first + at);
+            add_multiple(&mut piece, &turned, -weight);
+            reflect_piece(&mut piece, &next);
+            *self.piece(row, first + at) = piece;
+        }
+        next
+    }
+}
+
+#[inline(always)]
+fn add_multiple(sum: &mut Piece, added: &Piece, weight: f64) {
+    (0..WIDTH).for_each(|i| sum[i] += weight * added[i]);
+}
+
+#[inline(always)]
+fn reflect_piece(piece: &mut Piece, u: &Piece) {
+    let overlap = short_dot(piece, u);
+    add_multiple(piece, u, -overlap);
+}
+
+impl Narrowing {
+    /// `entry(row, column)` is asked only for the lower half of the band.
+    pub fn of(side: usize, entry: impl Fn(usize, usize) -> f64) -> (Self, Tridiagonal) {
+        let mut band = Band(vec![0.0; (side + WIDTH) * HEIGHT]);
+        for column in 0..side {
+            for row in column..side.min(column + WIDTH + 1) {
+                let value = entry(row, column);
+                (band.0[Band::place(row, column)], band.0[Band::place(column, row)]) = (value, value);
+            }
+        }
+        let mut sweeps = Vec::new();
+        vectorised(
+            #[inline(always)]
+            || {
+                for column in 0..side - 1 {
+                    let mut sweep = Vec::with_capacity((side - column).div_ceil(WIDTH));
+                    let mut u = band.reduce(column + 1, column);
+                    for first in (column + 1..side).step_by(WIDTH) {
+                        sweep.push(u);
+                        band.turn_diagonal(first, &u);
+                        u = band.turn_below(first, &u);
+                    }
+                    sweeps.push(sweep);
+                }
+            },
+        );
+        let reduced = Tridiagonal {
+            diagonal: (0..side).map(|i| band.0[Band::place(i, i)]).collect(),
+            below: (0..side).map(|i| if i == 0 { 0.0 } else { band.0[Band::place(i, i - 1)] }).collect(),
+        };
+        (Self(sweeps), reduced)
+    }
+
+    /// From the coordinates of the band to those of the tridiagonal matrix.
+    pub fn apply(&self, columns: &mut Mat<f64>) {
+        self.in_order(0..self.0.len(), columns);
+    }
+
+    pub fn undo(&self, columns: &mut Mat<f64>) {
+        self.in_order((0..self.0.len()).rev(), columns);
+    }
+
+    fn in_order(&self, sweeps: impl Iterator<Item = usize> + Clone + Sync, columns: &mut Mat<f64>) {
+        let side = columns.nrows();
+        let turn = |mut columns: MatMut<'_, f64>| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for sweep in sweeps.clone() {
+                        for at in 0..columns.ncols() {
+                            let (pieces, _) = column_mut(&mut columns, at)[sweep + 1..].as_chunks_mut();
+                            for (piece, u) in pieces.iter_mut().zip(&self.0[sweep]) {
+                                reflect_piece(piece, u);
+                            }
+                        }
+                    }
+                },
+            );
+        };
+        columns.resize_with(side + WIDTH, columns.ncols(), |_, _| 0.0);
+        columns.par_col_chunks_mut(COLUMNS_AT_ONCE).for_each(turn);
+        columns.truncate(side, columns.ncols());
+    }
+}
