@@ -1,6 +1,8 @@
 //! The memory budget. Each stage takes its share before it starts, since a refusal now is better than an
 //! out-of-memory kill later.
 
+use rayon::prelude::*;
+
 use crate::error::refuse;
 use crate::setting::Setting;
 use crate::text::count;
@@ -15,11 +17,12 @@ const MEGABYTE: u64 = 1_000_000;
 /// A smaller allocation is not worth the fresh pages that follow from giving memory back.
 const LARGE_ALLOCATION: usize = 16 << 20;
 
-/// Gives freed memory back to the system before a large allocation. The allocator would keep it for a while, in
-/// pieces too small to serve.
+/// Prepares a large allocation. Freed memory goes back to the system, since the allocator would keep it for a while
+/// in pieces too small to serve. Then all threads touch the fresh pages, which one alone is slow to clear.
 pub fn make_room_for(bytes: usize) {
     if bytes >= LARGE_ALLOCATION {
         release_freed_memory();
+        std::hint::black_box(rayon::iter::repeat_n(0u64, bytes / size_of::<u64>()).collect::<Vec<_>>());
     }
 }
 

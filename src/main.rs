@@ -6,6 +6,19 @@ use color_eyre::config::{HookBuilder, Theme};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Rust allocates before `main`, and would be given huge pages before the size of the table is known. The loader
+/// calls the functions in this section earlier still.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the function makes one system call, and needs nothing to be set up")]
+#[unsafe(link_section = ".init_array")]
+#[used]
+static START_WITH_SMALL_PAGES: extern "C" fn() = {
+    extern "C" fn start() {
+        sepscope::cli::allow_huge_pages(false);
+    }
+    start
+};
+
 fn main() -> ExitCode {
     run().unwrap_or_else(|failure| sepscope::cli::report_failure(&failure))
 }

@@ -12,6 +12,7 @@ use super::arguments::{
 };
 use super::console::{self, say, with_progress};
 use super::destination::Destination;
+use super::pages::{allow_huge_pages, suit_pages_to};
 use crate::diagnosis::{Diagnosis, Session, Severity, Stage};
 use crate::error::refuse;
 use crate::export::{self, Contents, ResultTable, TableExport};
@@ -158,7 +159,7 @@ fn diagnose(
         crate::budget::release_freed_memory();
         if session.table().rows() < session.table().columns.len() {
             // Its many short arrays would leave much of each huge page unused.
-            use_small_pages();
+            allow_huge_pages(false);
         }
     }
     with_progress("fitting", |task| {
@@ -170,24 +171,6 @@ fn diagnose(
             Ok(ManuallyDrop::new(diagnosis))
         })
     })
-}
-
-/// Huge pages speed up a large table, but clearing them would take longer than all the work on a small one.
-fn suit_pages_to(sources: &[Source]) {
-    /// Two huge pages.
-    const SMALL_FILE_BYTES: u64 = 4 << 20;
-    let is_small = |file: std::fs::Metadata| file.is_file() && file.len() < SMALL_FILE_BYTES;
-    if let [Source::Path(path)] = sources
-        && path.metadata().is_ok_and(is_small)
-    {
-        use_small_pages();
-    }
-}
-
-fn use_small_pages() {
-    // A refusal costs only time or memory.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }
 
 fn gate(diagnosis: &Diagnosis, bar: Option<f64>) -> Status {
@@ -231,8 +214,8 @@ impl Resources {
         let memory = self.memory.unwrap_or_else(table::default_memory);
         if memory < TIGHT_BUDGET {
             mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-            use_small_pages();
         }
+        allow_huge_pages(memory >= TIGHT_BUDGET);
         Ok(memory)
     }
 }

@@ -6,12 +6,14 @@ mod console;
 mod destination;
 mod manual;
 mod options;
+mod pages;
 mod predict;
 
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
+pub use pages::allow_huge_pages;
 
 use crate::{Error, Result};
 

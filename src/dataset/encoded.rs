@@ -8,7 +8,8 @@ use super::roles::ColumnState;
 use crate::budget::Budget;
 use crate::features::{Binding, Breakdown, Encoder, FittedEncoding, OpenChunk, Respelling, TrainingFacts};
 use crate::matrix::{
-    Assignment, BlockReader, Features, RowSource, ScoredColumn, Scores, Scoring, Versions, consecutive,
+    Assignment, BlockReader, Features, RowSource, ScoredColumn, Scores, Scoring, VersionColumn, Versions,
+    consecutive,
 };
 use crate::{Result, Task};
 
@@ -135,6 +136,10 @@ impl RowSource for Dataset {
 
     fn versions(&self) -> &Versions {
         &self.versions
+    }
+
+    fn versions_at(&self, rows: &[usize]) -> Result<Vec<VersionColumn>> {
+        Ok(self.versions.at(&self.scores, rows))
     }
 
     fn reader(&self) -> BlockReader<'_> {

@@ -158,7 +158,7 @@ impl Fitted {
         if let Some(sample) = self.sample.get() {
             return Ok(sample);
         }
-        make_room_for(size_of::<f64>() * self.sample_size() * self.dataset.stored_width());
+        make_room_for(size_of::<f64>() * self.sample_size() * self.dataset.features());
         let sample = Sample::sorted(&self.dataset, self.sample_size(), self.seed)?;
         Ok(self.sample.get_or_init(|| sample))
     }

@@ -99,10 +99,9 @@ pub(super) fn by_column(dataset: &Dataset, importance: &[Importance]) -> Vec<Col
     columns
 }
 
-/// Fills in what each feature does alone, and what the fit loses without it.
-pub(super) fn add_influence(diagnosis: &mut Diagnosis, influence: &Influence<'_>, alone_auc: &[f64]) {
+/// Fills in what the fit loses without each feature and column.
+pub(super) fn add_influence(diagnosis: &mut Diagnosis, influence: &Influence<'_>) {
     for entry in &mut diagnosis.importance {
-        entry.alone_auc = Some(alone_auc[entry.position]);
         entry.drop_loss = Some(influence.drop_loss(entry.position..entry.position + 1));
         entry.inflation = influence.inflation.get(entry.position).copied();
     }

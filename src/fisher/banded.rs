@@ -194,7 +194,7 @@ mod tests {
             let error =
                 narrowed.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);
             assert!(error.norm_l2() < 1e-5, "{}", error.norm_l2());
-            let [a, b] = [narrowed, tridiagonal].map(|form| form.reduced.eigenvalues().unwrap());
+            let [a, b] = [narrowed, tridiagonal].map(|form| form.reduced.eigen().unwrap().0);
             assert!(a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-10));
         }
     }

@@ -138,10 +138,13 @@ impl Diagonal {
             let diagonal: Vec<f64> = (0..side).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
             Some((diagonal, factor))
         };
-        let plain = if lambda > 0.0 { Some(at(0.0)?.0) } else { None };
-        let (ridged, factor) = at(lambda)?;
-        let plain = plain.as_ref().unwrap_or(&ridged);
-        let entries = ridged.iter().zip(plain).map(|(&ridged, &plain)| Self { null: 0.0, ridged, plain });
+        let (ridged, plain) = rayon::join(|| at(lambda), || (lambda > 0.0).then(|| at(0.0)));
+        let (ridged, factor) = ridged?;
+        let plain = match plain {
+            Some(plain) => plain?.0,
+            None => ridged.clone(),
+        };
+        let entries = ridged.iter().zip(plain).map(|(&ridged, plain)| Self { null: 0.0, ridged, plain });
         Some((entries.collect(), factor))
     }
 }

@@ -77,10 +77,10 @@ impl Spectrum {
 
     /// The eigenvectors are made only for a singular matrix, whose pseudo-inverse needs them.
     pub(super) fn of_form(form: TridiagonalForm) -> Result<Self> {
-        let size = form.reduced.side();
-        if form.reduced.extremes().low > 0.0 {
+        let (size, extremes) = (form.reduced.side(), form.reduced.extremes());
+        if extremes.low > 0.0 {
             return Ok(Self {
-                values: form.reduced.eigenvalues()?,
+                values: form.reduced.eigenvalues(extremes),
                 size,
                 vectors: Vectors::Implicit(form.into()),
             });

@@ -132,8 +132,6 @@ impl TrainingSet {
     }
 
     pub fn of(moments: &FoldMoments, marginals: &Marginals, features: Vec<usize>) -> Self {
-        let narrowed = (features.len() < moments.features()).then(|| moments.subset(&features));
-        let moments = narrowed.as_ref().unwrap_or(moments);
         let means = pick_rows(&marginals.class_means, &features);
         let centroids =
             Mat::from_fn(features.len(), marginals.counts.len(), |i, class| match marginals.counts[class] {
@@ -144,11 +142,15 @@ impl TrainingSet {
         let scales: Vec<f64> =
             features.iter().map(|&feature| marginals.scale(feature) / (freedom as f64).sqrt()).collect();
         let covariance = match moments.folds[0].scatter {
-            Scatter::Matrix(_) => Covariance::Matrix(merged_matrix(moments, marginals.set, &means, &scales)),
-            Scatter::Residuals(_) => match Residuals::new(runs(moments, marginals.set, &means), scales) {
-                all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
-                all => Covariance::of(gram(all.of_features(0..all.features()).transpose()).as_ref()),
-            },
+            Scatter::Matrix(_) => {
+                Covariance::Matrix(merged_matrix(moments, marginals.set, &features, &means, &scales))
+            }
+            Scatter::Residuals(_) => {
+                match Residuals::new(runs(moments, marginals.set, &features, &means), scales) {
+                    all if FoldMoments::is_dual(all.features(), all.rows()) => Covariance::Residuals(all),
+                    all => Covariance::of(gram(all.of_features(0..all.features()).transpose()).as_ref()),
+                }
+            }
         };
         Self { features, counts: marginals.counts.clone(), freedom, centroids, covariance }
     }
@@ -198,21 +200,35 @@ impl TrainingSet {
 }
 
 /// The folds' scatters, plus that of their class means about the set's.
-fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: &[f64]) -> LowerTriangle {
+fn merged_matrix(
+    moments: &FoldMoments,
+    set: FoldSet,
+    features: &[usize],
+    means: &Mat<f64>,
+    scales: &[f64],
+) -> LowerTriangle {
     let cells: Vec<_> = cells(moments, set).collect();
-    let shifts = Mat::from_fn(cells.len(), scales.len(), |cell, feature| {
+    let shifts = Mat::from_fn(cells.len(), scales.len(), |cell, at| {
         let (fold, class) = cells[cell];
-        (fold.counts[class] as f64).sqrt() * (fold.means[(feature, class)] - means[(feature, class)])
+        (fold.counts[class] as f64).sqrt() * (fold.means[(features[at], class)] - means[(at, class)])
     });
     let mut sum = LowerTriangle::zeros(scales.len());
     sum.add_gram(shifts.as_ref());
+    let are_first = features.iter().copied().eq(0..features.len());
     sum.change_columns(|j, lower| {
         vectorised(
             #[inline(always)]
             || {
                 for fold in set.folds() {
-                    if let Scatter::Matrix(scatter) = &moments.folds[fold].scatter {
-                        lower.iter_mut().zip(scatter.column(j)).for_each(|(sum, value)| *sum += value);
+                    let Scatter::Matrix(scatter) = &moments.folds[fold].scatter else { continue };
+                    let column = scatter.column(features[j]);
+                    if are_first {
+                        lower.iter_mut().zip(column).for_each(|(sum, value)| *sum += value);
+                    } else {
+                        lower
+                            .iter_mut()
+                            .zip(&features[j..])
+                            .for_each(|(sum, row)| *sum += column[row - features[j]]);
                     }
                 }
                 let scale = scales[j];
@@ -224,7 +240,9 @@ fn merged_matrix(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>, scales: 
 }
 
 /// The folds' residuals, with what moves them to be about the set's class means.
-fn runs(moments: &FoldMoments, set: FoldSet, means: &Mat<f64>) -> Vec<ResidualRun> {
+fn runs(moments: &FoldMoments, set: FoldSet, features: &[usize], means: &Mat<f64>) -> Vec<ResidualRun> {
+    let narrowed = (features.len() < moments.features()).then(|| moments.subset(features));
+    let moments = narrowed.as_ref().unwrap_or(moments);
     let run = |(fold, class): (&Moments, usize)| {
         let Scatter::Residuals(residuals) = &fold.scatter else { return None };
         let first: usize = fold.counts[..class].iter().sum();

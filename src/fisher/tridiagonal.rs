@@ -5,17 +5,20 @@ use std::f64::consts::FRAC_2_PI;
 use faer::diag::{Diag, DiagRef};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd_scratch, tridiagonal_self_adjoint_evd};
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatRef, Par};
+use rayon::prelude::*;
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
 use crate::Result;
-use crate::linear::{clear_wide_registers, dot, not_factored, product, unit};
+use crate::linear::{clear_wide_registers, dot, not_factored, product, unit, vectorised};
 
 /// Points that are tried at once in the search for an eigenvalue.
 const POINTS: usize = 8;
 /// Rounds of that search, each nine times finer. The smallest eigenvalue lies further below the trace.
 const ROUNDS_FOR_SMALLEST: usize = 17;
 const ROUNDS_FOR_LARGEST: usize = 12;
+/// Eigenvalues that are bisected side by side, which keeps the divider busy.
+const BISECTED_AT_ONCE: usize = 32;
 /// The trapezoidal rule behind the inverse root is right to eight digits with this step, and this reach past the
 /// extreme eigenvalues.
 const ROOT_STEP: f64 = 0.5;
@@ -49,16 +52,21 @@ impl Tridiagonal {
 
     /// How many eigenvalues lie below each x: T − xI has a negative pivot for each. Several at once cost no
     /// more than one, since each pivot waits for a division.
-    fn below_each(&self, points: [f64; POINTS]) -> [usize; POINTS] {
-        let (mut pivots, mut counts) = ([1.0f64; POINTS], [0; POINTS]);
-        for (diagonal, below) in self.diagonal.iter().zip(&self.below) {
-            for ((pivot, count), point) in pivots.iter_mut().zip(&mut counts).zip(points) {
-                let next = diagonal - point - below * below / *pivot;
-                *pivot = if next == 0.0 { -f64::MIN_POSITIVE } else { next };
-                *count += usize::from(next <= 0.0);
-            }
-        }
-        counts
+    fn below_each<const COUNT: usize>(&self, points: [f64; COUNT]) -> [usize; COUNT] {
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut pivots, mut counts) = ([1.0f64; COUNT], [0; COUNT]);
+                for (diagonal, below) in self.diagonal.iter().zip(&self.below) {
+                    for at in 0..COUNT {
+                        let next = diagonal - points[at] - below * below / pivots[at];
+                        pivots[at] = if next == 0.0 { -f64::MIN_POSITIVE } else { next };
+                        counts[at] += usize::from(next <= 0.0);
+                    }
+                }
+                counts
+            },
+        )
     }
 
     /// The eigenvalue that has `rank` − 1 below it, by narrowing in on where that count changes.
@@ -67,7 +75,7 @@ impl Tridiagonal {
         let (mut under, mut step) = (0.0, self.diagonal.iter().sum::<f64>().max(0.0) * 1.001);
         for _ in 0..rounds {
             step /= (POINTS + 1) as f64;
-            let counts = self.below_each(std::array::from_fn(|at| under + step * (at + 1) as f64));
+            let counts = self.below_each::<POINTS>(std::array::from_fn(|at| under + step * (at + 1) as f64));
             under += step * counts.iter().filter(|&&count| count < rank).count() as f64;
         }
         under
@@ -92,7 +100,7 @@ impl Tridiagonal {
             return Some(self.solve(right, lambdas));
         }
         let scale = extremes.high.max(1.0);
-        let [nullity, ..] = self.below_each([RANK_TOLERANCE * scale; POINTS]);
+        let [nullity] = self.below_each([RANK_TOLERANCE * scale]);
         if lambdas[..singular] != [0.0] || nullity > self.side() / SIDE_PER_NULL_VECTOR {
             return None;
         }
@@ -141,45 +149,48 @@ impl Tridiagonal {
         sum
     }
 
-    /// Descending.
-    pub fn eigenvalues(&self) -> Result<Vec<f64>> {
-        self.decompose(None)
+    /// Descending, of a definite T with these `extremes`. Each is found by bisection.
+    pub fn eigenvalues(&self, extremes: Extremes) -> Vec<f64> {
+        let of_batch = |first: usize| {
+            // The largest eigenvalue is known only to some digits, so the search starts just above it.
+            let (mut under, mut step) = ([0.0; BISECTED_AT_ONCE], extremes.high * 1.001);
+            for _ in 0..f64::MANTISSA_DIGITS {
+                step /= 2.0;
+                let counts = self.below_each(under.map(|under| under + step));
+                for ((under, count), rank) in under.iter_mut().zip(counts).zip(first..) {
+                    *under += if count <= rank { step } else { 0.0 };
+                }
+            }
+            under
+        };
+        let ascending: Vec<_> =
+            (0..self.side()).into_par_iter().step_by(BISECTED_AT_ONCE).map(of_batch).collect();
+        ascending.as_flattened()[..self.side()].iter().rev().copied().collect()
     }
 
     /// The eigenvalues, descending, and the eigenvectors as columns.
     pub fn eigen(&self) -> Result<(Vec<f64>, Mat<f64>)> {
-        let mut vectors = Mat::zeros(self.side(), self.side());
-        let values = self.decompose(Some(vectors.as_mut()))?;
-        // They belong to the matrix without signs, whose rows differ from T's by these.
-        let mut signs = vec![1.0; self.side()];
-        (1..self.side()).for_each(|i| signs[i] = signs[i - 1] * self.below[i].signum());
-        let last = self.side() - 1;
-        Ok((values, Mat::from_fn(self.side(), self.side(), |i, j| signs[i] * vectors[(i, last - j)])))
-    }
-
-    /// Of T with every entry beside the diagonal made positive. The vectors come in ascending order.
-    fn decompose(&self, vectors: Option<MatMut<'_, f64>>) -> Result<Vec<f64>> {
-        let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-        let mut scratch = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
-            self.side(),
-            wanted,
-            Par::Seq,
-            Default::default(),
-        ));
+        let side = self.side();
+        let needed =
+            self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
         let beside: Vec<f64> = self.below[1..].iter().map(|below| below.abs()).chain([0.0]).collect();
-        let mut values = Diag::zeros(self.side());
+        let (mut values, mut vectors) = (Diag::zeros(side), Mat::zeros(side, side));
         tridiagonal_self_adjoint_evd(
             DiagRef::from_slice(&self.diagonal),
             DiagRef::from_slice(&beside),
             values.as_mut(),
-            vectors,
+            Some(vectors.as_mut()),
             Par::Seq,
-            MemStack::new(&mut scratch),
+            MemStack::new(&mut MemBuffer::new(needed)),
             Default::default(),
         )
         .map_err(|_| not_factored())?;
         clear_wide_registers();
-        Ok(values.column_vector().iter().rev().copied().collect())
+        // The vectors ascend, and belong to the matrix without signs, whose rows differ from T's by these.
+        let mut signs = vec![1.0; side];
+        (1..side).for_each(|i| signs[i] = signs[i - 1] * self.below[i].signum());
+        let vectors = Mat::from_fn(side, side, |i, j| signs[i] * vectors[(i, side - 1 - j)]);
+        Ok((values.column_vector().iter().rev().copied().collect(), vectors))
     }
 
     /// The eigenvectors of a few eigenvalues, by inverse iteration. `largest` is T's largest eigenvalue.

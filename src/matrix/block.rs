@@ -48,6 +48,17 @@ pub trait RowSource: Sync {
         self.gather_columns(rows, self.features())
     }
 
+    /// The stored columns that follow the features, at `rows`.
+    fn versions_at(&self, rows: &[usize]) -> Result<Vec<VersionColumn>> {
+        if self.versions().count() == 0 {
+            return Ok(Vec::new());
+        }
+        let stored = self.gather_columns(rows, self.stored_width())?;
+        Ok((self.features()..stored.ncols())
+            .map(|at| VersionColumn::of(stored.col_as_slice(at).to_vec()))
+            .collect())
+    }
+
     /// `width` is the number of features, or the stored width.
     fn gather_columns(&self, rows: &[usize], width: usize) -> Result<Mat<f64>> {
         let mut matrix = Mat::zeros(rows.len(), width);

@@ -11,6 +11,8 @@ use std::sync::Arc;
 use faer::MatMut;
 
 use super::assignment::{Assignment, Class, FoldPlan, FoldSet, NO_CLASS};
+use super::block::column_mut;
+use super::version_column::VersionColumn;
 use crate::{Result, Task};
 
 /// More folds than this share scorers, in this many blocks, so that there are never more than 16 training sets.
@@ -221,6 +223,23 @@ impl Versions {
         Some(columns)
     }
 
+    /// The versions of the `scores` of each scored column, at `rows`.
+    pub fn at(&self, scores: &[Arc<Scores>], rows: &[usize]) -> Vec<VersionColumn> {
+        let (rows, mut columns) = (Arc::<[usize]>::from(rows), Vec::new());
+        for place in FIRST_VERSION..FIRST_VERSION + self.count {
+            for own in scores {
+                for feature in 0..own.by_feature.len() {
+                    let (own, rows) = (own.clone(), rows.clone());
+                    let value = move |row: &usize| {
+                        f64::from(own.by_feature[feature][row * own.values_per_row + place])
+                    };
+                    columns.push(VersionColumn::lazy(move || rows.iter().map(value).collect()));
+                }
+            }
+        }
+        columns
+    }
+
     /// Writes the `scores` of each scored column, and their versions too if `out` is wide enough for them.
     /// `steps` are rows of the scores, each with its row in `out`.
     pub fn fill<'a>(
@@ -235,13 +254,11 @@ impl Versions {
         let by_feature =
             scores.flat_map(|own| own.by_feature.iter().map(|values| (values, own.values_per_row)));
         for (position, (feature, (values, per_row))) in self.learned().zip(by_feature).enumerate() {
-            for (from, to) in steps.clone() {
-                let own = &values[from * per_row..][..per_row];
-                out[(to, feature)] = own[scoring as usize].into();
-                for version in 0..versions {
-                    out[(to, self.features + version * learned + position)] =
-                        own[FIRST_VERSION + version].into();
-                }
+            let of_version =
+                |version| (self.features + version * learned + position, FIRST_VERSION + version);
+            for (stored, place) in (0..versions).map(of_version).chain([(feature, scoring as usize)]) {
+                let column = column_mut(out, stored);
+                steps.clone().for_each(|(from, to)| column[to] = values[from * per_row + place].into());
             }
         }
     }

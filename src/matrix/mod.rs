@@ -18,3 +18,4 @@ pub use cross_fit::{ScoreLearner, ScorePlan, ScoredColumn, Scores, Scoring, Vers
 pub use feature::{Feature, FeatureKind, Features};
 pub use folds::{by_group, by_time, stratified, stratified_sample};
 pub use sample::{EXACT_ROWS, Sample};
+pub use version_column::VersionColumn;

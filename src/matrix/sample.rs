@@ -13,8 +13,6 @@ use crate::{Result, Task};
 
 /// Up to this many rows, scores are kept whole and no stage samples.
 pub const EXACT_ROWS: usize = 20_000;
-/// Cells that are gathered at a time when they must be parted afterwards.
-const GATHERED_CELLS: usize = 1 << 18;
 
 #[derive(Debug, Clone)]
 pub struct Sample {
@@ -42,26 +40,18 @@ impl Sample {
     pub fn sorted(data: &dyn RowSource, size: usize, seed: u64) -> Result<Self> {
         let (assignment, mut rows) = (data.assignment(), stratified_sample(data.assignment(), size, seed));
         rows.sort_by_cached_key(|&row| (assignment.fold[row], assignment.class[row]));
-        Self::gathered(data, rows)
+        Self::at(data, rows)
     }
 
-    /// For models that read every version.
     pub fn at(data: &dyn RowSource, rows: Vec<usize>) -> Result<Self> {
-        let mut sample = Self::gathered(data, rows)?;
-        sample.versions_x.iter_mut().for_each(|version| *version = VersionColumn::of(version.values()));
-        Ok(sample)
-    }
-
-    fn gathered(data: &dyn RowSource, rows: Vec<usize>) -> Result<Self> {
         let assignment = data.assignment().subset(&rows);
         let every_fold = FoldSet::first(assignment.counts.len());
         let counts =
             data.assignment().class_counts(every_fold).into_iter().zip(assignment.class_counts(every_fold));
         let class_weights = counts.map(|(all, taken)| all as f64 / taken.max(1) as f64).collect();
-        let (x, versions_x) = gather_with_versions(data, &rows)?;
         Ok(Self {
-            x,
-            versions_x,
+            x: data.gather(&rows)?,
+            versions_x: data.versions_at(&rows)?,
             versions: data.versions().clone(),
             is_whole: rows.len() == data.assignment().rows_used(),
             assignment,
@@ -108,30 +98,9 @@ impl Sample {
         x.resize_with(rows, versions.stored_width(features), |_, _| 0.0);
         versions.fill(scores.iter(), Scoring::CrossFitted, (0..rows).map(|row| (row, row)), &mut x.as_mut());
         let versions_x =
-            (features..x.ncols()).map(|stored| VersionColumn::of(x.col_as_slice(stored))).collect();
+            (features..x.ncols()).map(|stored| VersionColumn::of(x.col_as_slice(stored).to_vec())).collect();
         x.truncate(rows, features);
         let (rows, class_weights) = (self.rows.clone(), self.class_weights.clone());
         Ok(Self { x, versions_x, versions, assignment, rows, class_weights, is_whole: self.is_whole })
     }
-}
-
-/// The features of `rows`, and the versions of the learned ones.
-fn gather_with_versions(data: &dyn RowSource, rows: &[usize]) -> Result<(Mat<f64>, Vec<VersionColumn>)> {
-    let (features, stored) = (data.features(), data.stored_width());
-    if stored == features {
-        return Ok((data.gather(rows)?, Vec::new()));
-    }
-    let mut x = Mat::zeros(rows.len(), features);
-    let mut versions_x: Vec<_> =
-        (features..stored).map(|_| VersionColumn::with_capacity(rows.len())).collect();
-    let size = GATHERED_CELLS.div_ceil(stored);
-    for (first, rows) in (0..).step_by(size).zip(rows.chunks(size)) {
-        let both = data.gather_columns(rows, stored)?;
-        x.subrows_mut(first, rows.len()).copy_from(both.get(.., ..features));
-        versions_x
-            .iter_mut()
-            .zip(features..)
-            .for_each(|(version, stored)| version.extend(both.col_as_slice(stored)));
-    }
-    Ok((x, versions_x))
 }

@@ -1,29 +1,23 @@
 //! One version of a learned score, for the rows of a sample.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock};
 
-/// Scores are learned in single precision, so they can wait in it, at half the size, until they are read.
-#[derive(Debug, Clone, Default)]
-pub struct VersionColumn {
-    waiting: Vec<f32>,
-    values: OnceLock<Vec<f64>>,
-}
+type Gather = Box<dyn FnOnce() -> Vec<f64> + Send>;
+
+/// Most versions are never read, so each is gathered only when it first is.
+#[derive(Debug, Clone)]
+pub struct VersionColumn(Arc<LazyLock<Vec<f64>, Gather>>);
 
 impl VersionColumn {
-    pub fn with_capacity(rows: usize) -> Self {
-        Self { waiting: Vec::with_capacity(rows), values: OnceLock::new() }
+    pub fn lazy(gather: impl FnOnce() -> Vec<f64> + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(gather))))
     }
 
-    pub fn of(values: &[f64]) -> Self {
-        Self { waiting: Vec::new(), values: values.to_vec().into() }
-    }
-
-    /// Only before the values are first read.
-    pub fn extend(&mut self, values: &[f64]) {
-        self.waiting.extend(values.iter().map(|&value| value as f32));
+    pub fn of(values: Vec<f64>) -> Self {
+        Self::lazy(|| values)
     }
 
     pub fn values(&self) -> &[f64] {
-        self.values.get_or_init(|| self.waiting.iter().map(|&value| value.into()).collect())
+        &self.0
     }
 }

@@ -87,16 +87,19 @@ const ROUNDS: &[&[Check]] = &[
 /// The findings stage: each feature's own figures, then every check.
 pub(super) fn examine(session: &Session, diagnosis: &mut Diagnosis, task: &Task) -> Result<()> {
     let fitted = &*diagnosis.fitted.clone();
-    let sample = fitted.sample()?;
-    let of_fit = || {
-        let influence = Influence::of(&fitted.fits.final_fit, diagnosis.fit.lambda);
-        (influence, sweep::training_metrics(fitted), relations::describe(fitted))
-    };
-    let ((influence, training_metrics, relations), shapes) = rayon::join(of_fit, || shapes(sample));
+    // These take matrices as large as the covariance, which are freed before the sample is drawn.
+    let lambda = diagnosis.fit.lambda;
+    let ((), relations) = rayon::join(
+        || weights::add_influence(diagnosis, &Influence::of(&fitted.fits.final_fit, lambda)),
+        || relations::describe(fitted),
+    );
     task.check()?;
-    let alone_aucs: Vec<f64> = shapes.iter().map(|shape| shape.auc).collect();
-    weights::add_influence(diagnosis, &influence, &fitted.kept(&alone_aucs));
-    drop(influence);
+    let sample = fitted.sample()?;
+    let (training_metrics, shapes) = rayon::join(|| sweep::training_metrics(fitted), || shapes(sample));
+    task.check()?;
+    for entry in &mut diagnosis.importance {
+        entry.alone_auc = Some(shapes[fitted.path().features[entry.position]].auc);
+    }
     for (row, metric) in diagnosis.sweep.iter_mut().zip(training_metrics?) {
         row.training_metric = Some(metric);
     }
