@@ -91,6 +91,7 @@ fn measure(
     let ranking = Ranking::of_rows(
         by_class.flat_map(|(own, rows)| rows.iter().map(move |&row| (values[row], own == class))),
     );
+    let (auc, z) = ranking.rank_test().map_or((0.5, 0.0), |test| (test.auc, test.z));
     // Rows of one subject are not independent evidence.
     let subjects = sample.assignment.independent.as_ref().map_or(usize::MAX, |groups| groups.iter().sum());
     let independent_share = (subjects as f64 / sample.rows.len() as f64).min(1.0);
@@ -102,8 +103,8 @@ fn measure(
         feature: features.name(feature).into(),
         class,
         effect: t_score * (1.0 / own + 1.0 / (all - own)).sqrt() * (marginals.freedom() as f64 / all).sqrt(),
-        auc: ranking.auc().unwrap_or(0.5),
-        p_value: 2.0 * normal_cdf(-ranking.rank_sum_z().abs() * independent_share.sqrt()),
+        auc,
+        p_value: 2.0 * normal_cdf(-z.abs() * independent_share.sqrt()),
         q_value: 1.0,
         stability,
     }

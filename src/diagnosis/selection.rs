@@ -60,7 +60,7 @@ pub(super) fn curve(diagnosis: &Diagnosis, task: &Task) -> Result<Option<Selecti
         let marginals = Marginals::of(&narrow, split.train);
         let of_size = |&size: &usize| {
             let prefix = (0..chosen.features(&features.columns, size).len()).collect();
-            RidgePath::fit(marginals.clone(), TrainingSet::of(&narrow, &marginals, prefix), &[LAMBDA], None)
+            RidgePath::ridged(marginals.clone(), &TrainingSet::of(&narrow, &marginals, prefix), LAMBDA)
         };
         let by_size = sizes.iter().map(of_size).collect::<Result<_>>()?;
         Ok(FoldCurve { test_fold: split.test, by_size, chosen, x: pick_columns(folds[split.test].x, &taken) })

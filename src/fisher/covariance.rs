@@ -6,7 +6,7 @@ use std::sync::Arc;
 use faer::{Mat, MatRef};
 
 use crate::linear::{
-    LowerTriangle, add_lower_gram, add_product, gram, mirror, product, vectorised, write_product,
+    LowerTriangle, add_lower_gram, add_product, gram, mirror, prefetch, product, vectorised, write_product,
 };
 
 /// Cells of R that are made at a time; they stay in cache.
@@ -60,6 +60,10 @@ impl Residuals {
                 for run in self.runs.iter() {
                     for column in run.columns.clone() {
                         let own = &run.residuals.col_as_slice(column)[features.clone()];
+                        // Each column's part is too short for the processor to see the next one coming.
+                        if column + 1 < run.residuals.ncols() {
+                            prefetch(run.residuals.col_as_slice(column + 1), features.start, features.len());
+                        }
                         let parts = own.iter().zip(&run.shift[features.clone()]).zip(scales);
                         for (out, ((value, shift), scale)) in
                             slab.col_as_slice_mut(next).iter_mut().zip(parts)

@@ -16,7 +16,7 @@ use super::spectrum::{Extremes, Spectrum};
 use super::training::{Marginals, TrainingSet};
 use super::tridiagonal_form::TridiagonalForm;
 use crate::Result;
-use crate::linear::{add_product, apply, dot, eigen, product, unit};
+use crate::linear::{add_product, apply, dot, eigen, not_factored, product, solve, unit};
 use crate::metrics::pair_position;
 use crate::spec::Priors;
 
@@ -56,6 +56,19 @@ impl RidgePath {
         components: Option<usize>,
     ) -> Result<Self> {
         Self::fit_for(Purpose::Reported, marginals, training, lambdas, components)
+    }
+
+    /// The fit at one λ above 0, which a Cholesky factor gives most quickly. Its condition number is only bounded.
+    pub fn ridged(marginals: Marginals, training: &TrainingSet, lambda: f64) -> Result<Self> {
+        if let Covariance::Residuals(_) = training.covariance {
+            return Ok(Self::from_spectrum(marginals, training, &training.spectrum(None)?, &[lambda]));
+        }
+        let all = 0..training.features.len();
+        let mut matrix = training.covariance.block(all.clone(), all.clone());
+        let bounds = Extremes { low: 0.0, high: matrix.diagonal().column_vector().sum() };
+        all.for_each(|i| matrix[(i, i)] += lambda);
+        let solutions = solve(matrix, training.differences()).ok_or_else(not_factored)?;
+        Ok(Self::assemble(marginals, training, bounds, solutions))
     }
 
     /// By the cheapest method that suits the matrix.

@@ -25,6 +25,15 @@ pub struct CurvePoint {
     pub precision: f64,
 }
 
+/// How far the positive rows rank above the negative ones.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RankTest {
+    /// The area under the ROC curve.
+    pub auc: f64,
+    /// How many standard errors that lies above 0.5, were the classes alike.
+    pub z: f64,
+}
+
 /// A tenth of the held-out rows, by score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Tenth {
@@ -75,22 +84,23 @@ impl Ranking {
 
     /// The chance that a positive row outscores a negative one, ties counting half. `None` without both classes.
     pub fn auc(&self) -> Option<f64> {
-        let [negatives, positives] = self.rows();
-        let (mut below, mut wins) = (0.0, 0.0);
-        for (_, [negative, positive]) in self.steps() {
-            wins += positive as f64 * (below + negative as f64 / 2.0);
-            below += negative as f64;
-        }
-        (negatives > 0 && positives > 0).then(|| wins / (negatives as f64 * positives as f64))
+        self.rank_test().map(|test| test.auc)
     }
 
-    /// How many standard errors the AUC lies above 0.5, were the classes alike: Mann and Whitney's test, with ties.
-    pub fn rank_sum_z(&self) -> f64 {
+    /// Mann and Whitney's test, with ties. `None` without both classes.
+    pub fn rank_test(&self) -> Option<RankTest> {
         let [negatives, positives] = self.rows().map(|rows| rows as f64);
-        let rows = negatives + positives;
-        let ties: f64 = self.steps().map(|(_, [a, b])| ((a + b) as f64).powi(3) - (a + b) as f64).sum();
+        let (mut below, mut wins, mut ties) = (0.0, 0.0, 0.0);
+        for (_, [negative, positive]) in self.steps() {
+            let (negative, positive) = (negative as f64, positive as f64);
+            wins += positive * (below + negative / 2.0);
+            below += negative;
+            ties += (negative + positive).powi(3) - (negative + positive);
+        }
+        let (rows, auc) = (negatives + positives, wins / (negatives * positives));
         let variance = (rows + 1.0 - ties / (rows * (rows - 1.0))) / (12.0 * negatives * positives);
-        self.auc().filter(|_| variance > 0.0).map_or(0.0, |auc| (auc - 0.5) / variance.sqrt())
+        let z = if variance > 0.0 { (auc - 0.5) / variance.sqrt() } else { 0.0 };
+        (negatives * positives > 0.0).then_some(RankTest { auc, z })
     }
 
     /// The AUC of all the parts together.

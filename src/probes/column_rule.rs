@@ -85,8 +85,10 @@ impl ColumnRule {
         // The intervals come first, and then the levels.
         let mut bins: Vec<usize> =
             part.levels.iter().map(|&level| edges.len() + usize::from(level)).collect();
+        let mut passed = 0;
         for &RowValue { row, value } in &part.numbers {
-            bins[row] = edges.partition_point(|&edge| edge < value);
+            passed += edges[passed..].iter().take_while(|&&edge| edge < value).count();
+            bins[row] = passed;
         }
         let mut counts = vec![vec![0; totals.len()]; bins.iter().max().map_or(0, |last| last + 1)];
         for (row, class, _) in assignment.used().filter(|&(_, _, fold)| train.contains(fold)) {
@@ -113,7 +115,8 @@ impl ColumnRule {
         let most = if is_fine { MOST_INTERVALS_PER_CLASS } else { 1 };
         let per_class = (rarest / ROWS_PER_INTERVAL).clamp(1, most) as f64;
         let class = |own: &RowValue| usize::from(assignment.class[own.row]);
-        let weight = |tie: &[RowValue]| tie.iter().map(|own| per_class / totals[class(own)] as f64).sum();
+        let weights: Vec<f64> = totals.iter().map(|&rows| per_class / rows as f64).collect();
+        let weight = |tie: &[RowValue]| tie.iter().map(|own| weights[class(own)]).sum();
         let only_class =
             |tie: &[RowValue]| tie.iter().all(|own| class(own) == class(&tie[0])).then(|| class(&tie[0]));
 
@@ -125,7 +128,8 @@ impl ColumnRule {
             for &tie in run {
                 let own: f64 = weight(tie);
                 // A pure run is named by a negative number, which no interval has.
-                let interval = if is_pure { -1.0 - run_starts_at } else { f64::floor(below + own / 2.0) };
+                let interval =
+                    if is_pure { -1.0 - run_starts_at } else { f64::from((below + own / 2.0) as u32) };
                 if let Some((lower_value, lower_interval)) = previous
                     && (few_values || interval != lower_interval)
                 {

@@ -29,7 +29,7 @@ pub fn default_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let machine = if system.total_memory() > 0 { system.total_memory() } else { ASSUMED_MEMORY };
-    // A container's limit is on the root group, and that of a Slurm or systemd job on the process's own.
+    // The process's own group counts the limits of those above it. A container may show only its root group.
     let own = sysinfo::get_current_pid().ok().and_then(|id| {
         system.refresh_processes_specifics(
             ProcessesToUpdate::Some(&[id]),
@@ -38,8 +38,7 @@ pub fn default_memory() -> u64 {
         );
         system.process(id)?.cgroup_limits()
     });
-    let limits = [own, system.cgroup_limits()].into_iter().flatten();
-    limits.map(|group| group.total_memory).fold(machine, u64::min) / 2
+    own.or_else(|| system.cgroup_limits()).map_or(machine, |group| group.total_memory.min(machine)) / 2
 }
 
 pub fn check_columns(file: &str, columns: usize) -> Result<()> {
