@@ -5,6 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use rayon::ThreadPoolBuilder;
 
 use super::Status;
 use super::arguments::{
@@ -49,7 +50,7 @@ fn launch(sources: Vec<Source>, workbench: WorkbenchArgs) -> Result<Status> {
         sources,
         overrides: options.0,
         config: store::Config::load()?,
-        memory: resources.claim()?,
+        memory: resources.claim_with(ThreadPoolBuilder::new())?,
         ascii: showing.ascii || console::lacks_unicode(&io::stdout()),
         color: console::settle_color(showing.color, true),
         theme: showing.theme,
@@ -150,7 +151,7 @@ fn diagnose(
     sources: &[Source],
     spec: &Spec,
     memory: u64,
-    wanted: impl Fn(Stage) -> bool + Sync,
+    wanted: impl Fn(Stage) -> bool,
 ) -> Result<ManuallyDrop<Diagnosis>> {
     suit_pages_to(sources);
     let session =
@@ -163,13 +164,10 @@ fn diagnose(
         }
     }
     with_progress("fitting", |task| {
-        // From outside the pool, each parallel step would have to wake it and then sleep.
-        rayon::scope(|_| {
-            let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
-            diagnosis.pending.retain(|&stage| wanted(stage));
-            session.complete(&mut diagnosis, task, &mut |_| {})?;
-            Ok(ManuallyDrop::new(diagnosis))
-        })
+        let mut diagnosis = session.diagnose(spec, task, &mut |_| {})?;
+        diagnosis.pending.retain(|&stage| wanted(stage));
+        session.complete(&mut diagnosis, task, &mut |_| {})?;
+        Ok(ManuallyDrop::new(diagnosis))
     })
 }
 
@@ -203,14 +201,19 @@ impl AnalysisArgs {
 }
 
 impl Resources {
-    /// Starts the threads, and returns the memory budget.
+    /// Starts the threads, and returns the memory budget. This thread is one of them, or each parallel step would
+    /// have to wake the others and then sleep.
     pub fn claim(&self) -> Result<u64> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
-            pool.map_err(|error| {
-                Error::Usage(format!("cannot start {}: {error}", counted(threads, "thread")).into())
-            })?;
-        }
+        self.claim_with(ThreadPoolBuilder::new().use_current_thread())
+    }
+
+    fn claim_with(&self, pool: ThreadPoolBuilder) -> Result<u64> {
+        // rayon takes 0 for as many as there are cores.
+        let started = pool.num_threads(self.threads.unwrap_or(0)).build_global();
+        started.map_err(|error| {
+            let threads = self.threads.map_or("the threads".into(), |threads| counted(threads, "thread"));
+            Error::Usage(format!("cannot start {threads}: {error}").into())
+        })?;
         let memory = self.memory.unwrap_or_else(table::default_memory);
         if memory < TIGHT_BUDGET {
             mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);

@@ -1,15 +1,17 @@
 //! Solving by Lanczos's method. One Krylov basis serves every λ, and for a large matrix and few classes it takes
 //! far less work than a factorisation, unless the matrix is so ill-conditioned that it converges slowly.
 
+use std::ops::Range;
+
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
 use super::tridiagonal::Tridiagonal;
 use crate::linear::{
-    LowerTriangle, add_product, apply, dot, symmetric_times, unit, vectorised, write_product,
+    LowerTriangle, add_product, apply, dot, nearest_whole, symmetric_times, unit, vectorised, write_product,
 };
-use crate::matrix::column;
+use crate::matrix::{column, consecutive};
 
 /// A smaller matrix is factored in a few milliseconds.
 const LEAST_SIDE: usize = 400;
@@ -192,32 +194,34 @@ impl Basis {
 /// variance, so whole multiples of one step keep nine digits, where single precision would keep seven.
 struct FixedPoint {
     step: f64,
-    columns: Vec<Vec<i32>>,
+    entries: Vec<i32>,
+    columns: Vec<Range<usize>>,
 }
 
 impl FixedPoint {
     fn of(matrix: &LowerTriangle) -> Self {
-        /// Adding this leaves the nearest whole number in the last bits. Unlike a cast, that vectorises.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
         let largest = matrix.diagonal().into_iter().fold(f64::EPSILON, f64::max);
         let per_unit = f64::from(i32::MAX - 1) / largest;
-        let of_column = |j: usize| {
-            let mut rounded = vec![0; matrix.side() - j];
+        let columns: Vec<_> = consecutive((1..=matrix.side()).rev()).collect();
+        let mut entries = vec![0; matrix.side() * (matrix.side() + 1) / 2];
+        let mut left = &mut entries[..];
+        let by_column: Vec<_> = columns.iter().filter_map(|own| left.split_off_mut(..own.len())).collect();
+        by_column.into_par_iter().enumerate().for_each(|(j, rounded)| {
             vectorised(
                 #[inline(always)]
                 || {
-                    for (rounded, value) in rounded.iter_mut().zip(matrix.column(j)) {
-                        *rounded = (value * per_unit + ROUNDER).to_bits() as i32;
-                    }
+                    rounded
+                        .iter_mut()
+                        .zip(matrix.column(j))
+                        .for_each(|(out, value)| *out = nearest_whole(value * per_unit))
                 },
             );
-            rounded
-        };
-        Self { step: per_unit.recip(), columns: (0..matrix.side()).into_par_iter().map(of_column).collect() }
+        });
+        Self { step: per_unit.recip(), entries, columns }
     }
 
     fn times(&self, vectors: &[&[f64]]) -> Vec<Vec<f64>> {
-        let mut products = symmetric_times(|j| &self.columns[j][..], vectors);
+        let mut products = symmetric_times(|j| &self.entries[self.columns[j].clone()], vectors);
         products.iter_mut().flatten().for_each(|value| *value *= self.step);
         products
     }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatRef};
+use faer::MatRef;
 use rayon::prelude::*;
 
-use super::closeness::{AucMethod, SortedRows, add_to_confusion, aucs, nearest};
+use super::closeness::{AucMethod, Closeness, SortedRows, add_to_confusion, aucs};
 use super::nested::NestedFits;
 use super::path::RidgePath;
 use super::rounds::{self, RoundPlan};
-use super::scorer::{FitKey, Scorer, Stripe};
+use super::scorer::{BlockScores, FitKey, Scorer, Stripe};
 use super::scores::{NestedScores, SweepScore};
 use super::settings::LambdaIndex;
 use super::tallies::{Binnings, PairTallies};
@@ -81,7 +81,7 @@ pub(super) fn score(rows: &dyn RowSource, fits: &NestedFits, task: &Task) -> Res
 struct ScoredBlock {
     fold: usize,
     runs: Vec<Range<usize>>,
-    closeness: Mat<f64>,
+    closeness: BlockScores,
 }
 
 /// What one pass over the rows gathered: whole blocks of scores, or else each stripe's tallies.
@@ -117,9 +117,11 @@ impl<'a> Round<'a> {
                 for (slot, (path, &key)) in scorer.paths.iter().zip(&scorer.keys).enumerate() {
                     let own = scorer.of_slot(&closeness, slot);
                     let log_priors = path.log_priors(fits.settings.decision.priors);
-                    let predicted = nearest(own, &log_priors);
+                    let predicted = own.nearest(&log_priors);
                     add_to_confusion(&mut confusions[block.fold][slot], &predicted, &block.runs);
-                    if FitKey::held_out(fits, block.fold) == Some(key) {
+                    if FitKey::held_out(fits, block.fold) == Some(key)
+                        && let Closeness::Double(own) = own
+                    {
                         let leads = leads(path, key.lambda, &log_priors, own, &block.runs);
                         for (at, &row) in block.rows.iter().enumerate() {
                             row_leads[row as usize - stripe.rows.start] = leads[at];

@@ -1,14 +1,16 @@
 //! From a band to a tridiagonal matrix, by Lang's method (1993). Reducing a column leaves a bulge below the band,
 //! and a sweep of short reflections chases that bulge down and off the end.
 
+use std::ops::Range;
+
 use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
 use super::banded::WIDTH;
 use super::reflection::reflect;
 use super::tridiagonal::Tridiagonal;
-use crate::linear::{short_dot, vectorised};
-use crate::matrix::column_mut;
+use crate::linear::{inline_dot, vectorised};
+use crate::matrix::{column_mut, consecutive};
 
 /// A stored column holds one block above the diagonal, the band, and room for the bulge.
 const HEIGHT: usize = 3 * WIDTH;
@@ -20,7 +22,10 @@ type Piece = [f64; WIDTH];
 
 /// For each column, the reflections that reduced it. They act on consecutive blocks of the rows below it.
 #[derive(Debug)]
-pub(super) struct Narrowing(Vec<Vec<Piece>>);
+pub(super) struct Narrowing {
+    reflections: Vec<Piece>,
+    sweeps: Vec<Range<usize>>,
+}
 
 /// Padded with zeros past the last row and column, so that every block is whole.
 struct Band(Vec<f64>);
@@ -64,7 +69,7 @@ impl Band {
         let last = first + WIDTH - 1;
         (first..last).for_each(|at| self.0[Self::place(at, last)] = self.0[Self::place(last, at)]);
         let mut w = self.times(first, first, u);
-        let overlap = short_dot(&w, u) / 2.0;
+        let overlap = inline_dot(&w, u) / 2.0;
         add_multiple(&mut w, u, -overlap);
         for at in 0..WIDTH {
             let piece = self.piece(first, first + at);
@@ -96,7 +101,7 @@ fn add_multiple(sum: &mut Piece, added: &Piece, weight: f64) {
 
 #[inline(always)]
 fn reflect_piece(piece: &mut Piece, u: &Piece) {
-    let overlap = short_dot(piece, u);
+    let overlap = inline_dot(piece, u);
     add_multiple(piece, u, -overlap);
 }
 
@@ -110,19 +115,18 @@ impl Narrowing {
                 (band.0[Band::place(row, column)], band.0[Band::place(column, row)]) = (value, value);
             }
         }
-        let mut sweeps = Vec::new();
+        let sweeps: Vec<_> = consecutive((1..side).map(|first| (side - first).div_ceil(WIDTH))).collect();
+        let mut reflections = Vec::with_capacity(sweeps.last().map_or(0, |last| last.end));
         vectorised(
             #[inline(always)]
             || {
                 for column in 0..side - 1 {
-                    let mut sweep = Vec::with_capacity((side - column).div_ceil(WIDTH));
                     let mut u = band.reduce(column + 1, column);
                     for first in (column + 1..side).step_by(WIDTH) {
-                        sweep.push(u);
+                        reflections.push(u);
                         band.turn_diagonal(first, &u);
                         u = band.turn_below(first, &u);
                     }
-                    sweeps.push(sweep);
                 }
             },
         );
@@ -130,16 +134,16 @@ impl Narrowing {
             diagonal: (0..side).map(|i| band.0[Band::place(i, i)]).collect(),
             below: (0..side).map(|i| if i == 0 { 0.0 } else { band.0[Band::place(i, i - 1)] }).collect(),
         };
-        (Self(sweeps), reduced)
+        (Self { reflections, sweeps }, reduced)
     }
 
     /// From the coordinates of the band to those of the tridiagonal matrix.
     pub fn apply(&self, columns: &mut Mat<f64>) {
-        self.in_order(0..self.0.len(), columns);
+        self.in_order(0..self.sweeps.len(), columns);
     }
 
     pub fn undo(&self, columns: &mut Mat<f64>) {
-        self.in_order((0..self.0.len()).rev(), columns);
+        self.in_order((0..self.sweeps.len()).rev(), columns);
     }
 
     fn in_order(&self, sweeps: impl Iterator<Item = usize> + Clone + Sync, columns: &mut Mat<f64>) {
@@ -151,7 +155,9 @@ impl Narrowing {
                     for sweep in sweeps.clone() {
                         for at in 0..columns.ncols() {
                             let (pieces, _) = column_mut(&mut columns, at)[sweep + 1..].as_chunks_mut();
-                            for (piece, u) in pieces.iter_mut().zip(&self.0[sweep]) {
+                            for (piece, u) in
+                                pieces.iter_mut().zip(&self.reflections[self.sweeps[sweep].clone()])
+                            {
                                 reflect_piece(piece, u);
                             }
                         }

@@ -200,6 +200,10 @@ impl NestedFits {
             })?;
         }
         self.nested = nested;
+        // Only two classes have thresholds, for which the inner fits score rows.
+        if assignment.classes > 2 {
+            self.forget_inner();
+        }
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use super::narrowing::Narrowing;
-use crate::linear::{add_product, clear_wide_registers, dot, product};
+use crate::linear::{add_product, clear_wide_registers, inline_dot, product};
 
 /// A column whose squares sum to less than this is already reduced, and dividing by it would overflow.
 const NEGLIGIBLE: f64 = 1e-200;
@@ -61,7 +61,7 @@ impl Rotation {
 /// v is written to `normal`, and τ is returned.
 #[inline(always)]
 pub(super) fn reflect(column: &mut [f64], normal: &mut [f64]) -> f64 {
-    let (head, tail) = (column[0], dot(&column[1..], &column[1..]));
+    let (head, tail) = (column[0], inline_dot(&column[1..], &column[1..]));
     if tail < NEGLIGIBLE {
         normal.fill(0.0);
         return 0.0;

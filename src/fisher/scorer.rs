@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::closeness::extend_with_pair_scores;
+use super::closeness::Closeness;
 use super::inner::Variant;
 use super::nested::{NestedFits, OuterFit};
 use super::path::RidgePath;
@@ -56,6 +56,14 @@ impl FitKey {
     pub fn trained_on(fits: &NestedFits, fold: usize) -> Option<Self> {
         fits.training.contains(fold).then(|| Self::final_fit(fits))
     }
+}
+
+/// Rows by the columns of every fit.
+pub(super) struct BlockScores {
+    /// The sweep's, where single precision is enough for them. Otherwise it has no columns.
+    single: Mat<f32>,
+    /// Those of all other fits, and so of every fit of two classes.
+    pub double: Mat<f64>,
 }
 
 /// The fits that score one fold, side by side. Two classes get their score, and more their closeness.
@@ -116,18 +124,17 @@ impl<'a> Scorer<'a> {
         self.keys.iter().rposition(|&own| own == key)
     }
 
-    /// Rows by the columns of every fit. `x` has the stored width.
-    pub fn scores(&self, x: MatRef<'_, f64>) -> Mat<f64> {
+    /// `x` has the stored width.
+    pub fn scores(&self, x: MatRef<'_, f64>) -> BlockScores {
         let offsets = self.paths.iter().zip(&self.keys).flat_map(|(path, key)| path.linear(key.lambda).1);
         let offsets: Vec<f64> = offsets.copied().collect();
-        let mut scores = Mat::from_fn(x.nrows(), offsets.len(), |_, column| offsets[column]);
-        let (swept, others) = scores.split_at_col_mut(self.swept.ncols());
         // In the test fold itself, its version of a learned score equals the feature.
         let features = x.get(.., ..self.swept.nrows());
-        match &self.single {
-            Some(single) => single.add_scores(swept, features),
-            None => add_product(swept, features, self.swept, 1.0),
-        }
+        let single = self.single.as_ref().map_or(Mat::new(), |single| single.scores(features, &offsets));
+        let (offsets, left_of_sweep) = (&offsets[single.ncols()..], self.swept.get(.., single.ncols()..));
+        let mut scores = Mat::from_fn(x.nrows(), offsets.len(), |_, column| offsets[column]);
+        let (swept, others) = scores.split_at_col_mut(left_of_sweep.ncols());
+        add_product(swept, features, left_of_sweep, 1.0);
         add_product(others, x, self.others.as_ref(), 1.0);
         if self.width == 1 {
             vectorised(
@@ -140,20 +147,23 @@ impl<'a> Scorer<'a> {
                 },
             );
         }
-        scores
+        BlockScores { single, double: scores }
     }
 
     /// One fit's columns of what [`Scorer::scores`] gave.
     #[inline(always)]
-    pub fn of_slot<'b>(&self, scores: &'b Mat<f64>, slot: usize) -> MatRef<'b, f64> {
-        scores.subcols(slot * self.width, self.width)
+    pub fn of_slot<'b>(&self, scores: &'b BlockScores, slot: usize) -> Closeness<'b> {
+        match (slot * self.width).checked_sub(scores.single.ncols()) {
+            Some(first) => Closeness::Double(scores.double.subcols(first, self.width)),
+            None => Closeness::Single(scores.single.subcols(slot * self.width, self.width)),
+        }
     }
 
     /// Appends a pair's score under one fit, for some rows of what [`Scorer::scores`] gave.
     #[inline(always)]
     pub fn pair_scores(
         &self,
-        scores: &Mat<f64>,
+        scores: &BlockScores,
         slot: usize,
         (a, b): (usize, usize),
         rows: Range<usize>,
@@ -161,7 +171,7 @@ impl<'a> Scorer<'a> {
     ) {
         let scale =
             if self.width == 1 { 1.0 } else { self.paths[slot].score_scale(self.keys[slot].lambda, a, b) };
-        extend_with_pair_scores(out, self.of_slot(scores, slot), (a, b), rows, scale);
+        self.of_slot(scores, slot).pair_scores((a, b), rows, scale, out);
     }
 }
 
@@ -206,7 +216,7 @@ impl Stripe {
         rows: &dyn RowSource,
         scorers: &[Scorer<'_>],
         task: &Task,
-        mut visit: impl FnMut(&FoldBlock<'_>, Mat<f64>),
+        mut visit: impl FnMut(&FoldBlock<'_>, BlockScores),
     ) -> Result<()> {
         scan(rows, self.rows.clone(), self.block, self.folds.clone(), task, |block| {
             visit(&block, scorers[block.fold].scores(block.x.as_ref()));

@@ -37,10 +37,13 @@ impl NestedScores {
             let mut confusion = Confusion::new(log_priors.len());
             stripe.score(rows, &scorers, task, |block, scores| {
                 let predicted = match self.threshold {
-                    Some(cut) => {
-                        scores.col(0).iter().map(|&score| usize::from(round_for_ties(score) > cut)).collect()
-                    }
-                    None => nearest(scores.as_ref(), &log_priors),
+                    Some(cut) => scores
+                        .double
+                        .col(0)
+                        .iter()
+                        .map(|&score| usize::from(round_for_ties(score) > cut))
+                        .collect(),
+                    None => nearest(scores.double.as_ref(), &log_priors),
                 };
                 add_to_confusion(&mut confusion, &predicted, &block.runs);
             })?;

@@ -1,11 +1,11 @@
 //! The sweep's scores in single precision, which halves the largest matrix product of a table with many classes.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Mat, MatRef, Par};
 
 use super::training::Marginals;
 use crate::linear::{clear_wide_registers, vectorised};
-use crate::matrix::{Assignment, EXACT_ROWS, column, column_mut};
+use crate::matrix::{Assignment, EXACT_ROWS, column};
 
 /// With fewer features or classes, rounding the rows takes as long as it saves.
 const LEAST_FEATURES: usize = 100;
@@ -36,8 +36,8 @@ impl SingleWeights {
             })
     }
 
-    /// Adds x times the weights to `scores`.
-    pub fn add_scores(&self, mut scores: MatMut<'_, f64>, x: MatRef<'_, f64>) {
+    /// x times the weights, with each column's offset added.
+    pub fn scores(&self, x: MatRef<'_, f64>, offsets: &[f64]) -> Mat<f32> {
         let mut rounded = Vec::with_capacity(x.nrows() * x.ncols());
         vectorised(
             #[inline(always)]
@@ -48,13 +48,10 @@ impl SingleWeights {
             },
         );
         let rounded = MatRef::from_column_major_slice(&rounded, x.nrows(), x.ncols());
-        let mut product = Mat::<f32>::zeros(x.nrows(), scores.ncols());
-        matmul(&mut product, Accum::Replace, rounded, &self.weights, 1.0, Par::Seq);
+        let mut scores = Mat::from_fn(x.nrows(), self.weights.ncols(), |_, at| offsets[at] as f32);
+        matmul(&mut scores, Accum::Add, rounded, &self.weights, 1.0, Par::Seq);
         clear_wide_registers();
-        for at in 0..product.ncols() {
-            let sums = column_mut(&mut scores, at).iter_mut().zip(product.col_as_slice(at));
-            sums.for_each(|(sum, &own)| *sum += f64::from(own));
-        }
+        scores
     }
 }
 
@@ -87,8 +84,8 @@ mod tests {
 
         let single =
             SingleWeights::where_enough(weights.as_ref(), &marginals, &of_rows(EXACT_ROWS + 1)).unwrap();
-        let mut scores = Mat::zeros(x.nrows(), LEAST_FEATURES);
-        single.add_scores(scores.as_mut(), x.as_ref());
+        let scores = single.scores(x.as_ref(), &[2.0; LEAST_FEATURES]);
+        let scores = Mat::from_fn(x.nrows(), LEAST_FEATURES, |i, j| f64::from(scores[(i, j)]) - 2.0);
         assert!((scores - product(x.as_ref(), weights.as_ref())).norm_max() < 1e-5);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::scorer::Scorer;
+use super::scorer::{BlockScores, Scorer};
 use crate::Result;
 use crate::linear::vectorised;
 use crate::matrix::{FoldBlock, FoldSet, RowSource, consecutive};
@@ -80,8 +80,8 @@ impl Binnings {
 }
 
 impl PairTallies {
-    pub fn add(&mut self, scorer: &Scorer<'_>, block: &FoldBlock<'_>, scores: &Mat<f64>) {
-        let (classes, mut own) = (self.classes, Vec::with_capacity(scores.nrows()));
+    pub fn add(&mut self, scorer: &Scorer<'_>, block: &FoldBlock<'_>, scores: &BlockScores) {
+        let (classes, mut own) = (self.classes, Vec::with_capacity(block.rows.len()));
         let cells = (0..scorer.keys.len()).flat_map(|slot| pairs(classes).map(move |pair| (slot, pair)));
         vectorised(
             #[inline(always)]

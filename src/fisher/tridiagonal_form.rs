@@ -6,7 +6,7 @@ use super::banded::{BANDED_FROM, Banded};
 use super::reflection::{Reflection, Rotation, reflect, subtract_both_ways};
 use super::spectrum::Extremes;
 use super::tridiagonal::Tridiagonal;
-use crate::linear::{add_product, apply, dot, product, symmetric_times};
+use crate::linear::{inline_dot, symmetric_times, vectorised};
 
 /// Columns that are reduced before the rest of the matrix is brought up to date, by one matrix product.
 const PANEL: usize = 32;
@@ -58,39 +58,50 @@ fn reduce_panel(matrix: &mut Mat<f64>, first: usize) -> Reflection {
     let width = PANEL.min(rows);
     let (mut v, mut w) = (Mat::zeros(rows, width), Mat::zeros(rows, width));
     let mut factor = Mat::zeros(width, width);
-    for done in 0..width {
-        let column = first + done;
-        if done > 0 {
-            for (left, right) in [(&v, &w), (&w, &v)] {
-                let (left, right) = (left.get(done - 1.., ..done), right.get(done - 1..done, ..done));
-                add_product(matrix.get_mut(column.., column..column + 1), left, right.transpose(), -1.0);
+    vectorised(
+        #[inline(always)]
+        || {
+            for done in 0..width {
+                let column = first + done;
+                let own = &mut matrix.col_as_slice_mut(column)[column..];
+                for earlier in 0..done {
+                    let [v, w] = [&v, &w].map(|own| &own.col_as_slice(earlier)[done - 1..]);
+                    subtract_multiples(own, (v, w[0]), (w, v[0]));
+                }
+                let scale = reflect(&mut own[1..], &mut v.col_as_slice_mut(done)[done..]);
+                let normal = &v.col_as_slice(done)[done..];
+                let trailing = |j: usize| &matrix.col_as_slice(column + 1 + j)[column + 1 + j..];
+                let mut turned = symmetric_times(trailing, &[normal]).swap_remove(0);
+
+                let mut of_factor = [0.0; PANEL];
+                for earlier in 0..done {
+                    let [v, w] = [&v, &w].map(|own| &own.col_as_slice(earlier)[done..]);
+                    let (along_v, along_w) = (inline_dot(v, normal), inline_dot(w, normal));
+                    subtract_multiples(&mut turned, (v, along_w), (w, along_v));
+                    of_factor
+                        .iter_mut()
+                        .zip(factor.col_as_slice(earlier))
+                        .for_each(|(sum, own)| *sum -= scale * along_v * own);
+                }
+                of_factor[done] = scale;
+                factor.col_as_slice_mut(done).copy_from_slice(&of_factor[..width]);
+                let overlap = scale * inline_dot(&turned, normal) / 2.0;
+                for ((out, turned), normal) in
+                    w.col_as_slice_mut(done)[done..].iter_mut().zip(&turned).zip(normal)
+                {
+                    *out = scale * (turned - overlap * normal);
+                }
             }
-        }
-        let mut normal = vec![0.0; rows - done];
-        let scale = reflect(&mut matrix.col_as_slice_mut(column)[column + 1..], &mut normal);
-        let trailing = |j: usize| &matrix.col_as_slice(column + 1 + j)[column + 1 + j..];
-        let mut turned = symmetric_times(trailing, &[&normal]).concat();
-
-        let as_column = MatRef::from_column_major_slice(&normal, normal.len(), 1);
-        let (v_so_far, w_so_far) = (v.get(done.., ..done), w.get(done.., ..done));
-        let [along_v, along_w] = [v_so_far, w_so_far].map(|own| product(own.transpose(), as_column));
-        for (left, right) in [(v_so_far, &along_w), (w_so_far, &along_v)] {
-            let turned = faer::MatMut::from_column_major_slice_mut(&mut turned, normal.len(), 1);
-            add_product(turned, left, right.as_ref(), -1.0);
-        }
-        let overlap = scale * dot(&turned, &normal) / 2.0;
-        for ((out, turned), normal) in w.col_as_slice_mut(done)[done..].iter_mut().zip(&turned).zip(&normal) {
-            *out = scale * (turned - overlap * normal);
-        }
-        v.col_as_slice_mut(done)[done..].copy_from_slice(&normal);
-
-        let earlier = apply(factor.get(..done, ..done), along_v.col_as_slice(0));
-        factor.col_as_slice_mut(done).iter_mut().zip(earlier).for_each(|(out, own)| *out = -scale * own);
-        factor[(done, done)] = scale;
-    }
+        },
+    );
     let rest = matrix.get_mut(first + width.., first + width..);
     subtract_both_ways(rest, v.get(width - 1.., ..), w.get(width - 1.., ..));
     Reflection { basis: v, factor }
+}
+
+#[inline(always)]
+fn subtract_multiples(sum: &mut [f64], (a, of_a): (&[f64], f64), (b, of_b): (&[f64], f64)) {
+    sum.iter_mut().zip(a).zip(b).for_each(|((sum, a), b)| *sum -= of_a * a + of_b * b);
 }
 
 #[cfg(test)]

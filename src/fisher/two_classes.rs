@@ -172,7 +172,7 @@ fn rank<'a>(
                 vectorised(
                     #[inline(always)]
                     || {
-                        for (&row, &score) in block.rows.iter().zip(scores.col_as_slice(slot)) {
+                        for (&row, &score) in block.rows.iter().zip(scores.double.col_as_slice(slot)) {
                             out[row as usize - stripe.rows.start] = round_for_ties(score);
                         }
                     },

@@ -69,16 +69,25 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     faer::ColRef::from_slice(a).transpose() * faer::ColRef::from_slice(b)
 }
 
-/// The same for a length that is known and fills whole vector registers. It belongs within [`vectorised`].
+/// The same for use within [`vectorised`], where it costs no call.
 #[inline(always)]
-pub fn short_dot<const LENGTH: usize>(a: &[f64; LENGTH], b: &[f64; LENGTH]) -> f64 {
-    const { assert!(LENGTH.is_multiple_of(LANES)) };
+pub fn inline_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, last_a), (b, last_b)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+    for (a, b) in a.iter().zip(b) {
         (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
     }
     let halves: [f64; LANES / 2] = std::array::from_fn(|lane| sums[lane] + sums[lane + LANES / 2]);
-    (halves[0] + halves[2]) + (halves[1] + halves[3])
+    let sum = (halves[0] + halves[2]) + (halves[1] + halves[3]);
+    last_a.iter().zip(last_b).fold(sum, |sum, (a, b)| sum + a * b)
+}
+
+/// Rounds a value that an `i32` can hold. Unlike a cast, this vectorises.
+#[inline(always)]
+pub fn nearest_whole(value: f64) -> i32 {
+    /// Adding this leaves the whole number in the last bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    (value + ROUNDER).to_bits() as i32
 }
 
 /// The vector at unit length, or as it is if it has none.

@@ -151,7 +151,7 @@ pub fn column_mut<'a>(matrix: &'a mut MatMut<'_, f64>, column: usize) -> &'a mut
 }
 
 #[inline(always)]
-pub fn column(matrix: MatRef<'_, f64>, column: usize) -> &[f64] {
+pub fn column<T>(matrix: MatRef<'_, T>, column: usize) -> &[T] {
     matrix.col(column).try_as_col_major().expect("blocks are column-major").as_slice()
 }
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::distribution::sort;
-use crate::linear::{LANES, vectorised};
+use crate::linear::{LANES, nearest_whole, vectorised};
 use crate::matrix::Assignment;
 
 /// Up to this many pairs of rows, comparing them all beats sorting.
@@ -140,12 +140,20 @@ pub fn quick_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
     }
     let mut counts = [[0u32; BINS]; 2];
     let per_score = (BINS - 3) as f64 / (high - low);
-    for (counts, scores) in counts.iter_mut().zip([&*negative, &*positive]) {
-        for score in scores {
-            counts[((score - low) * per_score + 1.0).clamp(0.0, (BINS - 1) as f64) as i32 as usize % BINS] +=
-                1;
-        }
-    }
+    let bin = |score: f64| nearest_whole(((score - low) * per_score + 1.0).clamp(0.0, (BINS - 1) as f64));
+    vectorised(
+        #[inline(always)]
+        || {
+            for (counts, scores) in counts.iter_mut().zip([&*negative, &*positive]) {
+                // Two loops, so that the first is vectorised.
+                let mut bins = [0; FEW_SCORES];
+                for batch in scores.chunks(bins.len()) {
+                    bins.iter_mut().zip(batch).for_each(|(own, &score)| *own = bin(score));
+                    bins[..batch.len()].iter().for_each(|&own| counts[own as usize % BINS] += 1);
+                }
+            }
+        },
+    );
     let (mut below, mut wins, mut ties) = (0, 0, 0);
     for (&negatives, &positives) in counts[0].iter().zip(&counts[1]) {
         wins += u64::from(positives) * below;

@@ -104,6 +104,10 @@ impl LogOddsCurve {
             return claimed;
         }
         let (piece, along) = self.locate(claimed);
+        self.height(piece, along)
+    }
+
+    fn height(&self, piece: usize, along: f64) -> f64 {
         self.0[piece].found + along * (self.0[piece + 1].found - self.0[piece].found)
     }
 
@@ -131,7 +135,8 @@ impl LogOddsCurve {
             }
         };
         for group in groups {
-            let ((piece, along), p) = (self.locate(group.log_odds), probability(self.apply(group.log_odds)));
+            let (piece, along) = self.locate(group.log_odds);
+            let p = probability(self.height(piece, along));
             add(
                 piece,
                 &[1.0 - along, along],
