@@ -15,7 +15,7 @@ const ALWAYS_AFFORDABLE: u64 = 32 << 20;
 const MEGABYTE: u64 = 1_000_000;
 
 /// A smaller allocation is not worth the fresh pages that follow from giving memory back.
-const LARGE_ALLOCATION: usize = 16 << 20;
+const LARGE_ALLOCATION: usize = 2 << 20;
 
 /// Prepares a large allocation. Freed memory goes back to the system, since the allocator would keep it for a while
 /// in pieces too small to serve. Then all threads touch the fresh pages, which one alone is slow to clear.

@@ -195,19 +195,25 @@ struct Body {
 impl Body {
     fn of(keys: &[u64], trim: usize, median: f64) -> Self {
         let (batches, rest) = keys[trim..keys.len() - trim].as_chunks::<LANES>();
-        let mut sums = [[0.0f64; LANES]; 3];
-        vectorised(
+        let mut sums = vectorised(
             #[inline(always)]
             || {
-                let mut add = |lane: usize, key: u64| {
-                    let x = value(key) - median;
-                    sums.iter_mut().zip([x, x * x, x * x * x]).for_each(|(sum, power)| sum[lane] += power);
-                };
-                batches.iter().for_each(|batch| (0..LANES).for_each(|lane| add(lane, batch[lane])));
-                rest.iter().for_each(|&key| add(0, key));
+                let [mut ones, mut squares, mut cubes] = [[0.0; LANES]; 3];
+                for batch in batches {
+                    for lane in 0..LANES {
+                        let x = value(batch[lane]) - median;
+                        ones[lane] += x;
+                        squares[lane] += x * x;
+                        cubes[lane] += x * x * x;
+                    }
+                }
+                std::hint::black_box([ones, squares, cubes]).map(|lanes| lanes.iter().sum::<f64>())
             },
         );
-        let [mean, square, cube] = sums.map(|sum| sum.iter().sum::<f64>() / (keys.len() - 2 * trim) as f64);
+        for x in rest.iter().map(|&key| value(key) - median) {
+            sums = [sums[0] + x, sums[1] + x * x, sums[2] + x * x * x];
+        }
+        let [mean, square, cube] = sums.map(|sum| sum / (keys.len() - 2 * trim) as f64);
         let deviation = (square - mean * mean).max(0.0).sqrt();
         let third_moment = cube - 3.0 * mean * square + 2.0 * mean.powi(3);
         Self { deviation, skewness: if deviation > 0.0 { third_moment / deviation.powi(3) } else { 0.0 } }

@@ -9,7 +9,7 @@ use super::covariance::{Covariance, row_squares};
 use super::nested::FinalFit;
 use super::spectrum::inverse;
 use crate::Result;
-use crate::linear::{apply, cholesky, dot, eigen, gram, product, whiten};
+use crate::linear::{LowerFactor, apply, cholesky, dot, eigen, gram, product, whiten};
 
 /// A feature that leans on the null space of Σ by more than this is part of an exact dependency.
 const NULL_LOADING: f64 = 1e-8;
@@ -81,7 +81,7 @@ pub struct Influence<'a> {
     total: f64,
     diagonal: Vec<Diagonal>,
     /// The Cholesky factor of Σ + λI, where that is cheaper than the eigenvectors.
-    factor: Option<Mat<f64>>,
+    factor: Option<LowerFactor>,
     /// Each feature's variance inflation within classes.
     pub inflation: Vec<f64>,
 }
@@ -121,39 +121,30 @@ impl Diagonal {
     }
 
     /// With the Cholesky factor of Σ + λI. `None` where the eigenvectors are at hand anyway.
-    fn from_factors(final_fit: &FinalFit, lambda: f64) -> Option<(Vec<Self>, Mat<f64>)> {
+    fn from_factors(final_fit: &FinalFit, lambda: f64) -> Option<(Vec<Self>, LowerFactor)> {
         let matrix = match &final_fit.training.covariance {
             Covariance::Matrix(matrix) if final_fit.spectrum.is_implicit() => matrix,
             _ => return None,
         };
         let side = matrix.side();
         let at = |lambda: f64| {
-            let mut ridged = matrix.to_square();
-            (0..side).for_each(|i| ridged[(i, i)] += lambda);
-            let factor = cholesky(ridged)?;
+            let mut ridged = matrix.clone();
+            ridged.change_columns(|_, column| column[0] += lambda);
+            let factor = LowerFactor::of(ridged)?;
             let of_slab = |first: usize| {
-                let columns = inverse_columns(&factor, first..side.min(first + SLAB));
+                let columns = factor.inverse_columns(first..side.min(first + SLAB));
                 (0..columns.ncols()).map(move |at| columns.col(at).squared_norm_l2())
             };
-            let diagonal: Vec<f64> = (0..side).into_par_iter().step_by(SLAB).flat_map_iter(of_slab).collect();
+            let diagonal: Vec<f64> =
+                (0..side).into_par_iter().step_by(SLAB).with_max_len(1).flat_map_iter(of_slab).collect();
             Some((diagonal, factor))
         };
-        let (ridged, plain) = rayon::join(|| at(lambda), || (lambda > 0.0).then(|| at(0.0)));
-        let (ridged, factor) = ridged?;
-        let plain = match plain {
-            Some(plain) => plain?.0,
-            None => ridged.clone(),
-        };
-        let entries = ridged.iter().zip(plain).map(|(&ridged, plain)| Self { null: 0.0, ridged, plain });
+        let plain = if lambda > 0.0 { Some(at(0.0)?.0) } else { None };
+        let (ridged, factor) = at(lambda)?;
+        let plain = plain.as_ref().unwrap_or(&ridged);
+        let entries = ridged.iter().zip(plain).map(|(&ridged, &plain)| Self { null: 0.0, ridged, plain });
         Some((entries.collect(), factor))
     }
-}
-
-/// Some columns of L⁻¹, without the zeros above the first of them. Their Gram matrix is their block of (L·Lᵀ)⁻¹.
-fn inverse_columns(factor: &Mat<f64>, columns: Range<usize>) -> Mat<f64> {
-    let mut inverse = Mat::identity(factor.nrows() - columns.start, columns.len());
-    whiten(factor.get(columns.start.., columns.start..), inverse.as_mut());
-    inverse
 }
 
 impl<'a> Influence<'a> {
@@ -195,7 +186,7 @@ impl<'a> Influence<'a> {
 
     fn block_loss(&self, features: Range<usize>, own: MatRef<'_, f64>) -> f64 {
         if let Some(factor) = &self.factor {
-            let Some(block) = cholesky(gram(inverse_columns(factor, features).as_ref())) else { return 0.0 };
+            let Some(block) = cholesky(gram(factor.inverse_columns(features).as_ref())) else { return 0.0 };
             let mut whitened = own.to_owned();
             whiten(block.as_ref(), whitened.as_mut());
             return whitened.squared_norm_l2();

@@ -1,12 +1,10 @@
 //! Blocks of Householder reflections, by which a covariance is reduced to a tridiagonal or banded matrix.
 
-use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
-use faer::linalg::matmul::triangular::matmul as shaped_matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::narrowing::Narrowing;
-use crate::linear::{add_product, clear_wide_registers, inline_dot, product};
+use crate::linear::{add_lower_product, add_product, inline_dot, product};
 
 /// A column whose squares sum to less than this is already reduced, and dividing by it would overflow.
 const NEGLIGIBLE: f64 = 1e-200;
@@ -81,18 +79,7 @@ pub(super) fn subtract_both_ways(matrix: MatMut<'_, f64>, v: MatRef<'_, f64>, w:
         let (square, below) = columns.get_mut(first.., ..).split_at_row_mut(width);
         let (own, later) = left.get(first.., ..).split_at_row(width);
         let right = right.subrows(first, width).transpose();
-        shaped_matmul(
-            square,
-            TriangularLower,
-            Accum::Add,
-            own,
-            Rectangular,
-            right,
-            Rectangular,
-            -1.0,
-            Par::Seq,
-        );
-        clear_wide_registers();
+        add_lower_product(square, own, right, -1.0);
         add_product(below, later, right, -1.0);
     });
 }

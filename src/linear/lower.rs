@@ -3,15 +3,15 @@
 use faer::{ColMut, Mat, MatRef};
 use rayon::prelude::*;
 
-use super::{add_lower_gram, add_product, mirror, product};
+use super::{add_lower_product, add_product, mirror, product};
 
 /// The columns of a panel. Narrower panels would waste less memory, but slow the matrix products.
-const PANEL: usize = 384;
+pub(super) const PANEL: usize = 384;
 
 #[derive(Debug, Clone)]
 pub struct LowerTriangle {
     /// Each holds some columns, from the first one's diagonal entry down. What lies above the diagonal is 0.
-    panels: Vec<Mat<f64>>,
+    pub(super) panels: Vec<Mat<f64>>,
 }
 
 impl LowerTriangle {
@@ -82,13 +82,8 @@ impl LowerTriangle {
 
     /// Adds aᵀa.
     pub fn add_gram(&mut self, a: MatRef<'_, f64>) {
-        let add_to = |(index, panel): (usize, &mut Mat<f64>)| {
-            let (own, later) = a.get(.., index * PANEL..).split_at_col(panel.ncols());
-            let (square, below) = panel.split_at_row_mut(own.ncols());
-            add_lower_gram(square, own);
-            add_product(below, later.transpose(), own, 1.0);
-        };
-        self.panels.par_iter_mut().enumerate().for_each(add_to);
+        let add_to = |(index, panel)| add_to_panel(panel, a.get(.., index * PANEL..), 1.0);
+        self.panels.par_iter_mut().with_max_len(1).enumerate().for_each(add_to);
     }
 
     /// The rows and columns at `places`, in that order.
@@ -138,6 +133,14 @@ impl LowerTriangle {
         };
         (0..blocks.ncols()).step_by(width).map(of_block).collect()
     }
+}
+
+/// Adds weight·aᵀa to a panel, whose first row and column are the first column of `a`.
+pub(super) fn add_to_panel(panel: &mut Mat<f64>, a: MatRef<'_, f64>, weight: f64) {
+    let (own, later) = a.split_at_col(panel.ncols());
+    let (square, below) = panel.split_at_row_mut(own.ncols());
+    add_lower_product(square, own.transpose(), own, weight);
+    add_product(below, later.transpose(), own, weight);
 }
 
 #[cfg(test)]

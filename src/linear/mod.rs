@@ -1,6 +1,7 @@
 //! The few dense operations that the statistics need. faer runs sequentially inside each task, so that
 //! results do not depend on the number of threads.
 
+mod factor;
 mod lower;
 mod symmetric;
 
@@ -11,6 +12,7 @@ use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLo
 use faer::linalg::matmul::{matmul, triangular};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
+pub use self::factor::LowerFactor;
 pub use self::lower::LowerTriangle;
 pub use self::symmetric::{products_at_once, symmetric_times};
 use crate::{Error, Result};
@@ -110,20 +112,15 @@ pub fn apply(matrix: MatRef<'_, f64>, vector: &[f64]) -> Vec<f64> {
     product(matrix, MatRef::from_column_major_slice(vector, vector.len(), 1)).col_as_slice(0).to_vec()
 }
 
+/// Adds weight·a·b to the lower triangle of `sum`.
+pub fn add_lower_product(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, weight: f64) {
+    triangular::matmul(sum, TriangularLower, Accum::Add, a, Rectangular, b, Rectangular, weight, Par::Seq);
+    clear_wide_registers();
+}
+
 /// Adds aᵀa to the lower triangle of `sum`.
 pub fn add_lower_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
-    triangular::matmul(
-        sum,
-        TriangularLower,
-        Accum::Add,
-        a.transpose(),
-        Rectangular,
-        a,
-        Rectangular,
-        1.0,
-        Par::Seq,
-    );
-    clear_wide_registers();
+    add_lower_product(sum, a.transpose(), a, 1.0);
 }
 
 /// Copies the lower triangle to the upper one.
@@ -178,13 +175,20 @@ pub fn not_factored() -> Error {
 
 /// The Cholesky factor L of a positive definite matrix, in the lower triangle; `None` for any other matrix.
 pub fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
-    use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-    let mut scratch =
-        MemBuffer::new(cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, Default::default()));
+    cholesky_in_place(matrix.as_mut()).map(|()| matrix)
+}
+
+fn cholesky_in_place(matrix: MatMut<'_, f64>) -> Option<()> {
+    use faer::linalg::cholesky::llt::factor;
+    let mut scratch = MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(
+        matrix.nrows(),
+        Par::Seq,
+        Default::default(),
+    ));
     let stack = MemStack::new(&mut scratch);
-    cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default()).ok()?;
+    factor::cholesky_in_place(matrix, Default::default(), Par::Seq, stack, Default::default()).ok()?;
     clear_wide_registers();
-    Some(matrix)
+    Some(())
 }
 
 /// Replaces `columns` with L⁻¹·columns.
