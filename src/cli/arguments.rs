@@ -44,6 +44,7 @@ pub struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Open the workbench on a built-in sample
     Demo(DemoArgs),

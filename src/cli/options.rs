@@ -130,6 +130,7 @@ mod tests {
                 decimal_comma: Some(false),
                 encoding: Some("gbk".into()),
                 sheet: Some("Q 1".into()),
+                verbatim: Vec::new(),
                 na: vec![
                     NaRule { column: None, value: "-9".into() },
                     NaRule { column: Some("a=b".into()), value: "0".into() },

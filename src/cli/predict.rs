@@ -10,7 +10,7 @@ use super::console::{say, with_progress};
 use super::destination::Destination;
 use crate::export::{self, Contents};
 use crate::model::Doubt;
-use crate::table::{self, ReadAs, ReadSchema, Source};
+use crate::table::{self, ReadOptions, ReadSchema, Source};
 use crate::text::counted;
 use crate::{Result, store};
 
@@ -22,12 +22,13 @@ pub fn run(arguments: PredictArgs) -> Result<Status> {
     let model = store::load_model(&arguments.model)?;
     let mut options = arguments.reading.0.alone().reading;
     options.na.extend(model.na.iter().cloned());
-    let read = |schema: &ReadSchema| {
+    let read = |schema: &ReadSchema, verbatim: Vec<String>| {
+        let options = ReadOptions { verbatim, ..options.clone() };
         with_progress("reading", |task| table::read_further(&sources, &options, schema, memory, task))
             .map(Arc::new)
     };
     // The process is about to end, and freeing a large table takes time.
-    let mut table = ManuallyDrop::new(read(&model.reading.keeping_every_line())?);
+    let mut table = ManuallyDrop::new(read(&model.reading.keeping_every_line(), Vec::new())?);
     if table.rows() == 0 {
         // A file that holds nothing at all has none of the columns to keep.
         let mut schema = model.reading.keeping_every_line();
@@ -37,12 +38,10 @@ pub fn run(arguments: PredictArgs) -> Result<Status> {
             .iter()
             .flat_map(|names| names.split(','))
             .for_each(|name| schema.keep_as_text(name));
-        *table = read(&schema)?;
+        *table = read(&schema, Vec::new())?;
     }
     let kept = export::kept_columns(&table, &arguments.output.keep, &sources, |names| {
-        let mut schema = model.reading.keeping_every_line();
-        schema.columns.extend(names.into_iter().map(|name| (name, ReadAs::Codes)));
-        read(&schema)
+        read(&model.reading.keeping_every_line(), names)
     })?;
     let mut doubts = Vec::new();
     output.write_table(|format, task, out| {

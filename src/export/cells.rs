@@ -56,32 +56,36 @@ impl CopiedColumn {
     }
 }
 
-/// The columns of `table` that `patterns` name. A key such as `007` must not come back as `7`. So where numbers
-/// have lost their spellings, `read_as_codes` is asked to read `sources` again with those columns as text.
+/// The columns of `table` that `patterns` name. A key such as `007` must not come back as `7`, nor `NA` as nothing. So
+/// where cells have lost their spellings, `read_verbatim` is asked to read `sources` again with those columns as text.
 pub fn kept_columns(
     table: &Arc<Table>,
     patterns: &[String],
     sources: &[Source],
-    read_as_codes: impl FnOnce(Vec<String>) -> Result<Arc<Table>>,
+    read_verbatim: impl FnOnce(Vec<String>) -> Result<Arc<Table>>,
 ) -> Result<Vec<CopiedColumn>> {
     let matches = resolve(&table.names().collect::<Vec<_>>(), patterns, "column")?;
     let named = (0..matches.len()).filter(|&column| matches[column] != Match::No);
     let mut kept: Vec<_> = named.map(|column| CopiedColumn::new(table, column)).collect();
+    let is_piped = sources
+        .iter()
+        .any(|source| matches!(source, Source::Path(path) if !path.is_file() && !path.is_dir()));
     let is_respelled = |kept: &CopiedColumn| {
         let column = &table.columns[kept.column];
-        column.kind == Kind::Number && column.loses_spellings
+        // A word for a missing value seldom is a key, so it is no reason to refuse a pipe.
+        (column.kind == Kind::Number && column.loses_spellings)
+            || (column.has_missing_word && column.profile.missing > 0 && !is_piped)
     };
     let respelled: Vec<String> =
         kept.iter().filter(|kept| is_respelled(kept)).map(|kept| kept.name().into()).collect();
     let Some(example) = respelled.first() else { return Ok(kept) };
-    let is_pipe = |source: &Source| matches!(source, Source::Path(path) if !path.is_file() && !path.is_dir());
-    if sources.iter().any(is_pipe) {
+    if is_piped {
         refuse!(
             File,
             "a named pipe cannot be read again to keep '{example}' as it is written; use standard input"
         );
     }
-    let again = read_as_codes(respelled)?;
+    let again = read_verbatim(respelled)?;
     if again.rows() != table.rows() {
         refuse!(File, "{} changed while it was being read", table.name);
     }

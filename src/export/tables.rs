@@ -12,7 +12,7 @@ use super::writer::{OutputCells, OutputColumn, OutputKind, TableFormat, TableWri
 use crate::dataset::Role;
 use crate::diagnosis::{Diagnosis, ScoredRow, Session, Stage};
 use crate::spec::{Spec, TestSet};
-use crate::table::{self, ReadAs, ReadSchema, Source, Table};
+use crate::table::{self, ReadOptions, ReadSchema, Source, Table};
 use crate::text::harmless;
 use crate::{Error, Result, Task};
 
@@ -72,12 +72,13 @@ impl TableExport<'_> {
     /// The kept columns of the table that was fitted.
     fn kept(&self) -> io::Result<Vec<CopiedColumn>> {
         let Diagnosis { spec, fitted, .. } = self.diagnosis;
-        let read_as_codes = |categorical| {
-            let (reading, against) = (spec.reading.clone(), spec.against.clone());
+        let read_verbatim = |categorical: Vec<String>| {
+            let reading = ReadOptions { verbatim: categorical.clone(), ..spec.reading.clone() };
+            let against = spec.against.clone();
             let spec = Spec { categorical, reading, against, label: spec.label.clone(), ..Spec::default() };
             Ok(Session::open(self.sources, &spec, self.memory, self.task)?.table().clone())
         };
-        kept_columns(fitted.table(), self.keep, self.sources, read_as_codes).map_err(io::Error::other)
+        kept_columns(fitted.table(), self.keep, self.sources, read_verbatim).map_err(io::Error::other)
     }
 
     /// The kept columns of the table whose rows were held out.
@@ -87,12 +88,18 @@ impl TableExport<'_> {
             return self.kept();
         };
         let sources = [Source::Path(path.clone())];
-        let read_as_codes = |names: Vec<String>| -> Result<Arc<Table>> {
-            let mut schema = ReadSchema::of(test, 0..test.columns.len(), "");
-            schema.columns.extend(names.into_iter().map(|name| (name, ReadAs::Codes)));
-            table::read_further(&sources, &spec.read_options(), &schema, self.memory, self.task).map(Arc::new)
+        let read_verbatim = |verbatim| -> Result<Arc<Table>> {
+            let schema = ReadSchema::of(test, 0..test.columns.len(), "");
+            table::read_further(
+                &sources,
+                &ReadOptions { verbatim, ..spec.read_options() },
+                &schema,
+                self.memory,
+                self.task,
+            )
+            .map(Arc::new)
         };
-        kept_columns(test, self.keep, &sources, read_as_codes).map_err(io::Error::other)
+        kept_columns(test, self.keep, &sources, read_verbatim).map_err(io::Error::other)
     }
 
     fn scores(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -70,11 +70,11 @@ pub(super) struct Banded {
 
 impl Banded {
     pub fn of(mut matrix: Mat<f64>) -> Self {
-        let (side, mut reflections) = (matrix.nrows(), Vec::new());
+        let (side, mut rotation) = (matrix.nrows(), Rotation::new(matrix.nrows(), WIDTH));
         for edge in (WIDTH..side).step_by(WIDTH) {
             let reflection = Reflection::of(matrix.get_mut(edge.., edge - WIDTH..edge));
             reflection.turn(matrix.get_mut(edge.., edge..));
-            reflections.push(reflection);
+            rotation.push(reflection);
         }
         let block = |first: usize| {
             let own = first..side.min(first + WIDTH);
@@ -83,7 +83,7 @@ impl Banded {
                 matrix.get(own, first.saturating_sub(WIDTH)..first).to_owned(),
             )
         };
-        Self { rotation: Rotation::of(reflections), blocks: (0..side).step_by(WIDTH).map(block).collect() }
+        Self { rotation, blocks: (0..side).step_by(WIDTH).map(block).collect() }
     }
 
     /// The same matrix, reduced further.

@@ -1,5 +1,7 @@
 //! Blocks of Householder reflections, by which a covariance is reduced to a tridiagonal or banded matrix.
 
+use std::ops::Range;
+
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
@@ -21,28 +23,47 @@ pub(super) struct Reflection {
 /// Q, the product of some reflections in order.
 #[derive(Debug)]
 pub(super) struct Rotation {
-    reflections: Vec<Reflection>,
+    /// Each one's V, end to end. Apart, their many sizes would each hold on to a page of the allocator.
+    bases: Vec<f64>,
+    reflections: Vec<StoredReflection>,
     /// Those that follow, if the others leave a band.
     pub narrowing: Option<Narrowing>,
 }
 
-impl Reflection {
-    fn apply(&self, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
-        let last = columns.get_mut(columns.nrows() - self.basis.nrows().., ..);
-        let inner = product(factor, product(self.basis.transpose(), last.as_ref()).as_ref());
-        add_product(last, self.basis.as_ref(), inner.as_ref(), -1.0);
-    }
+#[derive(Debug)]
+struct StoredReflection {
+    basis: Range<usize>,
+    factor: Mat<f64>,
 }
 
 impl Rotation {
-    pub fn of(reflections: Vec<Reflection>) -> Self {
-        Self { reflections, narrowing: None }
+    /// With room for reflections of up to `width` columns, on a matrix of this side.
+    pub fn new(side: usize, width: usize) -> Self {
+        Self {
+            bases: Vec::with_capacity(side * (side + width) / 2),
+            reflections: Vec::new(),
+            narrowing: None,
+        }
+    }
+
+    pub fn push(&mut self, Reflection { basis, factor }: Reflection) {
+        let start = self.bases.len();
+        (0..basis.ncols()).for_each(|at| self.bases.extend(basis.col_as_slice(at)));
+        self.reflections.push(StoredReflection { basis: start..self.bases.len(), factor });
+    }
+
+    fn apply(&self, basis: &Range<usize>, factor: MatRef<'_, f64>, columns: &mut Mat<f64>) {
+        let rows = basis.len() / factor.nrows();
+        let basis = MatRef::from_column_major_slice(&self.bases[basis.clone()], rows, factor.nrows());
+        let last = columns.get_mut(columns.nrows() - rows.., ..);
+        let inner = product(factor, product(basis.transpose(), last.as_ref()).as_ref());
+        add_product(last, basis, inner.as_ref(), -1.0);
     }
 
     /// Qᵀ·columns.
     pub fn to_reduced(&self, columns: MatRef<'_, f64>) -> Mat<f64> {
         let mut columns = columns.to_owned();
-        self.reflections.iter().for_each(|own| own.apply(own.factor.transpose(), &mut columns));
+        self.reflections.iter().for_each(|own| self.apply(&own.basis, own.factor.transpose(), &mut columns));
         self.narrowing.iter().for_each(|own| own.apply(&mut columns));
         columns
     }
@@ -50,7 +71,10 @@ impl Rotation {
     /// Q·columns.
     pub fn to_features(&self, mut columns: Mat<f64>) -> Mat<f64> {
         self.narrowing.iter().for_each(|own| own.undo(&mut columns));
-        self.reflections.iter().rev().for_each(|own| own.apply(own.factor.as_ref(), &mut columns));
+        self.reflections
+            .iter()
+            .rev()
+            .for_each(|own| self.apply(&own.basis, own.factor.as_ref(), &mut columns));
         columns
     }
 }

@@ -24,13 +24,13 @@ impl TridiagonalForm {
         if side >= BANDED_FROM {
             return Banded::of(matrix).into_tridiagonal();
         }
-        let reflections =
-            (0..side - 1).step_by(PANEL).map(|first| reduce_panel(&mut matrix, first)).collect();
+        let mut rotation = Rotation::new(side, PANEL);
+        (0..side - 1).step_by(PANEL).for_each(|first| rotation.push(reduce_panel(&mut matrix, first)));
         let reduced = Tridiagonal {
             diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
             below: (0..side).map(|i| if i == 0 { 0.0 } else { matrix[(i, i - 1)] }).collect(),
         };
-        Self { rotation: Rotation::of(reflections), reduced }
+        Self { rotation, reduced }
     }
 
     /// (Σ + λI)⁻¹·right for each λ, side by side.

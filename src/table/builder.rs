@@ -156,7 +156,9 @@ impl Dictionary {
         let level = cell::clean(text);
         let code = if std::ptr::eq(&*level, text) || level == text {
             stats.see_level(text);
-            if parser.is_missing_level(text) { MISSING } else { self.levels.push(text) }
+            let is_missing = parser.is_missing_level(text);
+            stats.has_missing_word |= is_missing && !text.is_empty();
+            if is_missing { MISSING } else { self.levels.push(text) }
         } else {
             self.code(&level, parser, stats)
         };

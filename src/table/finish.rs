@@ -67,6 +67,7 @@ pub fn table(
             profile,
             read_as,
             loses_spellings: loses_spellings(parser, stats),
+            has_missing_word: stats.has_missing_word,
             other_unit: other_unit(parser, stats),
             mostly_numbers: stats.numbers > stats.odd,
             odd_cells: stats

@@ -28,6 +28,11 @@ pub fn load(
     let mut parsers = inferred_parsers(schema);
     add_missing_codes(&mut parsers, schema, options)?;
     impose(&mut parsers, schema, read_schema);
+    for (_, parser) in
+        schema.names.iter().zip(&mut parsers).filter(|(name, _)| options.verbatim.contains(name))
+    {
+        (parser.read_as, parser.decided_by, parser.is_verbatim) = (ReadAs::Codes, DecidedBy::Caller, true);
+    }
     let first_votes = || schema.parts[0].file.inferred.iter().map(|inferred| inferred.votes);
     let marks = DecimalMarks::new(schema, options, read_schema, parsers.iter().zip(first_votes()));
     for (parser, votes) in parsers.iter_mut().zip(first_votes()) {

@@ -36,6 +36,8 @@ pub struct Column {
     pub read_as: ReadAs,
     /// Its numbers may not tell its cells apart or spell them, as with `V58`, `01` or `1.10`.
     pub loses_spellings: bool,
+    /// It is text, of which some, such as `NA`, was taken for a missing value.
+    pub has_missing_word: bool,
     /// The unit that most cells carry, if it is not the one that a [`ReadSchema`](super::ReadSchema) expects.
     pub other_unit: Option<String>,
     /// Most of its filled cells spell numbers, whatever its kind.
@@ -70,6 +72,7 @@ impl Column {
             profile,
             read_as,
             loses_spellings: false,
+            has_missing_word: false,
             other_unit: None,
             mostly_numbers: kind == Kind::Number,
             odd_cells: Vec::new(),

@@ -61,6 +61,9 @@ pub struct ReadOptions {
     /// Whether the samples are in the file's columns, and not in its rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transpose: bool,
+    /// Columns that are read as text in which no word, not even `NA`, is a missing value.
+    #[serde(skip)]
+    pub verbatim: Vec<String>,
 }
 
 /// What separates the fields of delimited text.

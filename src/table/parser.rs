@@ -63,6 +63,8 @@ pub struct ColumnParser {
     pub fitted_mark: Option<DecimalMark>,
     /// The fit is a model of version 1.
     pub raw_units: bool,
+    /// Only an empty cell is missing.
+    pub is_verbatim: bool,
 }
 
 impl ColumnParser {
@@ -111,6 +113,9 @@ impl ColumnParser {
 
     /// Whether a cleaned cell of a text column stands for a missing value.
     pub fn is_missing_level(&self, level: &str) -> bool {
+        if self.is_verbatim {
+            return level.is_empty();
+        }
         let spelled_as_missing = match (level, &self.read_as) {
             ("" | "?", _) => true,
             ("NA", ReadAs::Text { keeps_na: true }) => false,

@@ -49,6 +49,8 @@ pub struct CellStats {
 
     /// Some number has a leading zero, as `01` has.
     pub zero_padded: bool,
+    /// Some text, such as `NA`, was taken for a missing value.
+    pub has_missing_word: bool,
     /// The first vector that cannot be used.
     pub unusable_vector: Option<Box<UnusableVector>>,
     rare: Option<Box<RareStats>>,
@@ -233,6 +235,7 @@ impl CellStats {
         self.summary.merge(&next.summary);
         self.votes.add(next.votes);
         self.zero_padded |= next.zero_padded;
+        self.has_missing_word |= next.has_missing_word;
         let Some(next) = next.rare else { return };
         next.symbols.iter().for_each(|symbol| self.see_symbol(symbol, 0));
         next.odd.iter().for_each(|cell| self.see_odd(&cell.text, 0, cell.line));

@@ -85,6 +85,21 @@ fn a_kept_key_comes_back_as_it_was_written() {
 }
 
 #[test]
+fn a_kept_key_that_spells_a_missing_value_comes_back_too() {
+    let rows = (0..40).map(|row| match row {
+        0 => "NA,0.5,0\n".into(),
+        1 => ",1.5,1\n".into(),
+        _ => format!("K{row},{}.5,{}\n", row % 7, row % 2),
+    });
+    let folder = Folder::with("t.csv", format!("code,x,y\n{}", rows.collect::<String>()));
+    folder.output("fit t.csv -l y -o model.json");
+    for command in ["export table t.csv -l y", "predict model.json t.csv"] {
+        let table = folder.output(&format!("{command} --keep code"));
+        assert_eq!([1, 2, 3].map(|row| rows_of(&table)[row][0]), ["NA", "", "K2"], "{command}");
+    }
+}
+
+#[test]
 fn a_name_that_promises_another_format_is_refused() {
     let folder = leaky();
     for (command, advice) in [

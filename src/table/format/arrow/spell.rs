@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, NaiveDate, TimeZone};
+use chrono::{DateTime, FixedOffset, NaiveDate};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use polars_arrow::array::{
     Array, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey, FixedSizeBinaryArray,
     PrimitiveArray, StaticArray, Utf8ViewArray, get_display,
@@ -105,18 +107,16 @@ fn timestamps<'a>(ticks: &'a PrimitiveArray<i64>, unit: TimeUnit, zone: Option<&
             TimeUnit::Nanosecond => DateTime::from_timestamp_nanos(ticks),
         })
     };
-    fn in_zone<'a>(
-        utc: impl Fn(usize) -> Option<DateTime<chrono::Utc>> + 'a,
-        zone: impl TimeZone + 'a,
-    ) -> Speller<'a> {
-        Box::new(move |row| Some(utc(row)?.with_timezone(&zone).to_rfc3339().into()))
-    }
     let Some(zone) = zone else { return Box::new(move |row| Some(utc(row)?.naive_utc().to_string().into())) };
-    match (temporal::parse_offset(zone), temporal::parse_offset_tz(zone)) {
-        (Ok(offset), _) => in_zone(utc, offset),
-        (_, Ok(named)) => in_zone(utc, named),
-        _ => in_zone(utc, chrono::Utc),
-    }
+    let (fixed, named) = (temporal::parse_offset(zone).ok(), TimeZone::get(zone).unwrap_or(TimeZone::UTC));
+    Box::new(move |row| {
+        let instant = utc(row)?;
+        let in_named = || {
+            let seconds = instant.timestamp().clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+            FixedOffset::east_opt(named.to_offset(Timestamp::from_second(seconds).ok()?).seconds())
+        };
+        Some(instant.with_timezone(&fixed.or_else(in_named)?).to_rfc3339().into())
+    })
 }
 
 /// With all of its `scale` decimals, as in `-0.50`.
