@@ -17,6 +17,9 @@ const MEGABYTE: u64 = 1_000_000;
 /// A smaller allocation is not worth the fresh pages that follow from giving memory back.
 const LARGE_ALLOCATION: usize = 2 << 20;
 
+/// By itself the allocator gives back only whole huge pages.
+const SMALLEST_RELEASE_KIB: std::ffi::c_long = 64;
+
 /// Prepares a large allocation. Freed memory goes back to the system, since the allocator would keep it for a while
 /// in pieces too small to serve. Then all threads touch the fresh pages, which one alone is slow to clear.
 pub fn make_room_for(bytes: usize) {
@@ -28,6 +31,7 @@ pub fn make_room_for(bytes: usize) {
 
 /// Each thread can give back only what it allocated itself. A busy one does so when it is next idle.
 pub fn release_freed_memory() {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_RELEASE_KIB);
     rayon::spawn_broadcast(|_| mimalloc::collect(true));
     mimalloc::collect(true);
 }

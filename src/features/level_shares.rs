@@ -3,6 +3,8 @@
 //! A level of n rows scores (rows of the class − n · its overall share) / (n + m). The prior weight m is the
 //! variance within levels over that between them, as one-way analysis of variance estimates the two.
 
+use foldhash::HashMap;
+
 use super::balance::is_balanced_by_design;
 use crate::matrix::{FoldSet, ScoreLearner, ScorePlan, Scores};
 use crate::{Result, Task};
@@ -69,7 +71,8 @@ impl LevelCodes {
             count_classes(counted.of(level), plan.sets[0], own);
         }
         let sets = plan.sets.iter().zip(plan.class_counts());
-        let priors: Vec<_> = sets.map(|(&set, totals)| prior(&counted, set, &totals)).collect();
+        let alike = alike_levels(&counted);
+        let priors: Vec<_> = sets.map(|(&set, totals)| prior(&alike, set, &totals)).collect();
 
         let (mut by_feature, mut saved) = (Vec::new(), vec![0.0; self.levels * (classes - 1)]);
         for class in 1..classes {
@@ -135,18 +138,36 @@ fn count_classes(counted: &[CountedRows], set: FoldSet, counts: &mut [usize]) {
     in_set(counted, set).for_each(|own| counts[usize::from(own.class)] += own.rows as usize);
 }
 
-fn prior(counted: &ByLevel<CountedRows>, set: FoldSet, totals: &[usize]) -> Prior {
+/// Each level's counts, with how many levels have them. Most levels of a long list have one row, and so are alike.
+fn alike_levels(counted: &ByLevel<CountedRows>) -> Vec<(&[CountedRows], usize)> {
+    let (mut levels, mut of_one_row) = (Vec::new(), HashMap::default());
+    for own in (0..counted.starts.len() - 1).map(|level| counted.of(level)) {
+        let place = match own {
+            [CountedRows { part, class, rows: 1 }] => {
+                *of_one_row.entry((part, class)).or_insert(levels.len())
+            }
+            _ => levels.len(),
+        };
+        match levels.get_mut(place) {
+            Some((_, times)) => *times += 1,
+            None => levels.push((own, 1)),
+        }
+    }
+    levels
+}
+
+fn prior(alike: &[(&[CountedRows], usize)], set: FoldSet, totals: &[usize]) -> Prior {
     let rows = totals.iter().sum::<usize>().max(1) as f64;
     let shares: Vec<f64> = totals.iter().map(|&total| total as f64 / rows).collect();
     let (mut levels, mut squared_sizes, mut between) = (0.0, 0.0, 0.0);
     let mut counts = vec![0; totals.len()];
-    for level in 0..counted.starts.len() - 1 {
-        count_classes(counted.of(level), set, &mut counts);
-        let size = counts.iter().sum::<usize>() as f64;
+    for &(counted, times) in alike {
+        count_classes(counted, set, &mut counts);
+        let (size, times) = (counts.iter().sum::<usize>() as f64, times as f64);
         if size > 0.0 {
             let excesses = counts.iter().zip(&shares).map(|(&count, share)| count as f64 - size * share);
-            between += excesses.map(|excess| excess * excess).sum::<f64>() / size;
-            (levels, squared_sizes) = (levels + 1.0, squared_sizes + size * size);
+            between += times * excesses.map(|excess| excess * excess).sum::<f64>() / size;
+            (levels, squared_sizes) = (levels + times, squared_sizes + times * size * size);
         }
     }
     let total = rows * shares.iter().map(|share| share * (1.0 - share)).sum::<f64>();

@@ -15,6 +15,7 @@ use super::lexicon::{LEAST_QUOTED_ROWS, text_hash};
 use super::training::TrainingRows;
 use crate::Result;
 use crate::matrix::Feature;
+use crate::metrics::Distribution;
 use crate::table::{Cells, Kind, Table, level_key, parse_number, parse_truth};
 
 /// More levels than this are scored, since each feature costs rows to estimate.
@@ -60,7 +61,7 @@ impl LevelEncoding {
         let (own, profile) = (&training.table.columns[column], training.profile(column)?);
         let mut respellings = Vec::new();
         let named = if own.kind == Kind::Number {
-            let values = training.numbers(column, training.rows())?;
+            let values = Distribution::of(training.numbers(column, training.rows())?);
             values
                 .iter()
                 .take(MOST_LEVELS + 1)

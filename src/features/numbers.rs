@@ -13,7 +13,7 @@ use super::transform::Transform;
 use crate::Result;
 use crate::linear::{prefetch, vectorised};
 use crate::matrix::{Feature, FeatureKind, Move, column_mut};
-use crate::metrics::Distribution;
+use crate::metrics::{Distribution, sort};
 use crate::spec::Treatment;
 use crate::table::{Cells, Kind, Table, number_in};
 
@@ -119,7 +119,7 @@ fn from_profile(training: &TrainingRows<'_>, column: usize) -> Result<Centring> 
     // A summed mean may miss a constant by a rounding error, which a z-score would blow up.
     let mut mean = profile.mean.clamp(profile.min, profile.max);
     if profile.max.max(-profile.min) >= HUGE {
-        mean = usable_mean(mean, &training.numbers(column, training.rows().take(PILOT_ROWS))?);
+        mean = usable_mean(mean, training.numbers(column, training.rows().take(PILOT_ROWS))?);
     }
     Ok(Centring {
         transform: Transform::None,
@@ -130,29 +130,35 @@ fn from_profile(training: &TrainingRows<'_>, column: usize) -> Result<Centring> 
 }
 
 fn from_values(training: &TrainingRows<'_>, column: usize, treatment: Treatment) -> Result<Centring> {
+    let differ = |values: &[f64]| values.iter().any(|&value| value != values[0]);
     let mut values = training.numbers(column, training.rows())?;
-    let (filled, varies) = (values.rows(), values.distinct().len() > 1);
+    let (filled, varies) = (values.len(), differ(&values));
     if training.assignment.plan.forward_only {
         // In time order, only the first period is the past of every split.
         let earliest = training.numbers(column, training.rows_of_first(1))?;
-        if earliest.distinct().len() > 1 {
+        if differ(&earliest) {
             values = earliest;
         }
     }
+    if treatment == Treatment::Rank {
+        // Ranks are looked up far more quickly in order.
+        sort(&mut values);
+    }
     let transform = Transform::fit(treatment, &values);
-    let total: f64 = values.iter().map(|(value, rows)| transform.apply(value) * rows as f64).sum();
-    let mean = match values.distinct() {
-        [] => 0.0,
-        [only] => transform.apply(*only),
-        _ if transform == Transform::None => usable_mean(total / values.rows() as f64, &values),
-        _ => total / values.rows() as f64,
+    let mean = values.iter().map(|&value| transform.apply(value)).sum::<f64>() / values.len() as f64;
+    let mean = match values.first() {
+        None => 0.0,
+        Some(&only) if !differ(&values) => transform.apply(only),
+        _ if transform == Transform::None => usable_mean(mean, values),
+        _ => mean,
     };
     Ok(Centring { transform, mean, filled, varies })
 }
 
 /// The mean, unless a value such as 3.4e38 has ruined it. Then the median, which leaves that value for the
 /// findings to name.
-fn usable_mean(mean: f64, values: &Distribution) -> f64 {
+fn usable_mean(mean: f64, values: Vec<f64>) -> f64 {
+    let values = Distribution::of(values);
     let (median, spread) = (values.quantile(0.5), values.robust_deviation());
     let size = median.abs().max(if spread > 0.0 { spread } else { 1.0 });
     if (mean - median).abs() > RUINED_MEAN * size { median } else { mean }

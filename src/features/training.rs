@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::encoding::{EncoderInput, find_columns};
 use crate::Result;
 use crate::matrix::Assignment;
-use crate::metrics::Distribution;
 use crate::table::{Cells, Profile, Table, numbers_at};
 
 pub struct TrainingRows<'a> {
@@ -55,9 +54,11 @@ impl<'a> TrainingRows<'a> {
         }
     }
 
-    /// A column's numbers at some of the rows.
-    pub fn numbers(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<Distribution> {
-        numbers_at(self.table, column, &rows.collect::<Vec<_>>()).map(Distribution::of)
+    /// A column's numbers at some of the rows, without the missing ones.
+    pub fn numbers(&self, column: usize, rows: impl Iterator<Item = usize>) -> Result<Vec<f64>> {
+        let mut values = numbers_at(self.table, column, &rows.collect::<Vec<_>>())?;
+        values.retain(|value| !value.is_nan());
+        Ok(values)
     }
 
     pub fn count(&self) -> usize {

@@ -30,17 +30,20 @@ pub enum Transform {
 }
 
 impl Transform {
-    pub fn fit(treatment: Treatment, values: &Distribution) -> Self {
-        match (treatment, values.distinct().first()) {
-            (Treatment::Log, Some(&lowest)) if lowest > 0.0 => Self::Log { floor: lowest / 2.0 },
+    /// No value may be NaN.
+    pub fn fit(treatment: Treatment, values: &[f64]) -> Self {
+        match (treatment, values.iter().copied().reduce(f64::min)) {
+            (Treatment::Log, Some(lowest)) if lowest > 0.0 => Self::Log { floor: lowest / 2.0 },
             (Treatment::Log, Some(_)) => {
-                let nonzero = values.iter().filter(|&(value, _)| value != 0.0);
-                let mut sizes: Vec<_> = nonzero.map(|(value, rows)| (value.abs(), rows)).collect();
-                sizes.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-                let typical = Distribution::from_sorted(sizes.into_iter()).quantile(0.5);
-                Self::SignedLog { unit: significant(typical / STRAIGHT_BELOW, 2).parse().unwrap_or(1.0) }
+                let mut sizes: Vec<f64> =
+                    values.iter().map(|value| value.abs()).filter(|&size| size > 0.0).collect();
+                let middle = sizes.len().div_ceil(2).checked_sub(1);
+                let typical = middle.map(|middle| *sizes.select_nth_unstable_by(middle, f64::total_cmp).1);
+                let unit = typical.and_then(|typical| significant(typical / STRAIGHT_BELOW, 2).parse().ok());
+                Self::SignedLog { unit: unit.unwrap_or(1.0) }
             }
             (Treatment::Rank, Some(_)) => {
+                let values = Distribution::of(values.to_vec());
                 let mut knots: Vec<f64> =
                     (0..=RANK_KNOTS).map(|i| values.quantile(i as f64 / RANK_KNOTS as f64)).collect();
                 knots.dedup();

@@ -5,6 +5,7 @@
 
 mod axis;
 mod banded;
+mod between_folds;
 mod closeness;
 mod covariance;
 mod dependencies;

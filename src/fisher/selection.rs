@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::covariance::Covariance;
+use super::covariance::{Covariance, row_squares};
 use super::moments::FoldMoments;
 use super::training::{Marginals, TrainingSet};
-use crate::linear::{argmax, cholesky, product, whiten};
+use crate::linear::{add_product, argmax, cholesky, whiten};
 use crate::matrix::consecutive;
 
 /// With more columns than this, only this many enter: the best by themselves, in the same training rows.
@@ -31,6 +31,8 @@ pub struct SelectionStep {
 /// A covariance with the chosen columns swept out, as a partial Cholesky factor.
 struct Swept<'a> {
     covariance: &'a Covariance,
+    /// The matrix is the covariance plus added · addedᵀ.
+    added: Mat<f64>,
     /// What the chosen columns explain: factor · factorᵀ.
     factor: Mat<f64>,
     /// What they leave of each feature's variance.
@@ -38,14 +40,23 @@ struct Swept<'a> {
 }
 
 impl<'a> Swept<'a> {
-    fn new(covariance: &'a Covariance) -> Self {
-        Self { covariance, factor: Mat::zeros(covariance.side(), 0), left: covariance.diagonal() }
+    fn new(covariance: &'a Covariance, added: Mat<f64>) -> Self {
+        let left =
+            covariance.diagonal().iter().zip(row_squares(added.as_ref())).map(|(a, b)| a + b).collect();
+        Self { covariance, added, factor: Mat::zeros(covariance.side(), 0), left }
     }
 
     fn residual(&self, rows: Range<usize>, columns: Range<usize>) -> Mat<f64> {
-        let explained =
-            product(self.factor.get(rows.clone(), ..), self.factor.get(columns.clone(), ..).transpose());
-        self.covariance.block(rows, columns) - explained
+        let mut block = self.covariance.block(rows.clone(), columns.clone());
+        for (factor, sign) in [(&self.added, 1.0), (&self.factor, -1.0)] {
+            add_product(
+                block.as_mut(),
+                factor.get(rows.clone(), ..),
+                factor.get(columns.clone(), ..).transpose(),
+                sign,
+            );
+        }
+        block
     }
 
     fn pivot(&self, features: Range<usize>) -> Option<Mat<f64>> {
@@ -98,8 +109,8 @@ impl ForwardSelection {
         let places = consecutive(entered.iter().map(|&column| columns[column].len()));
         let mut waiting: Vec<(usize, Range<usize>)> = entered.iter().copied().zip(places).collect();
 
-        let total = training.total();
-        let (mut within, mut total) = (Swept::new(&training.covariance), Swept::new(&total));
+        let mut within = Swept::new(&training.covariance, Mat::zeros(training.features.len(), 0));
+        let mut total = Swept::new(&training.covariance, training.between());
         let (rows, contrasts) =
             (marginals.rows() as f64, (marginals.rows() - marginals.freedom()).saturating_sub(1) as f64);
         let (mut steps, mut wilks) = (Vec::new(), 1.0);

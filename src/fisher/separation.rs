@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::between_folds::{BetweenFolds, of_difference};
 use super::moments::Moments;
 use super::path::RidgePath;
 use super::settings::LambdaIndex;
@@ -59,15 +60,25 @@ impl Projected {
 
 /// The separation at each λ, when each path scores its fold. `None` if no pair of classes is scored.
 pub(super) fn separation(folds: &[TestedPath<'_>], lambdas: Range<usize>) -> Option<Vec<Separation>> {
-    let per_batch = (BATCH_COLUMNS / (folds.first()?.path.classes() - 1)).max(1);
+    folds.first()?;
+    separation_by(folds, lambdas, BetweenFolds::of(folds))
+}
+
+fn separation_by(
+    folds: &[TestedPath<'_>],
+    lambdas: Range<usize>,
+    shortcut: Option<BetweenFolds>,
+) -> Option<Vec<Separation>> {
+    let per_batch = (BATCH_COLUMNS / (folds[0].path.classes() - 1)).max(1);
     let of_batch = |first: usize| {
         let batch = first..lambdas.end.min(first + per_batch);
         let projected: Vec<_> = folds.par_iter().map(|&fold| Projected::of(fold, &batch)).collect();
         let of_lambda = |lambda: usize| {
             let scores = PairScores::new(folds, &projected, lambda - first, LambdaIndex(lambda));
+            let shortcut = shortcut.as_ref().map(|own| own.at(folds, LambdaIndex(lambda)));
             vectorised(
                 #[inline(always)]
-                || scores.separation(),
+                || scores.separation(shortcut.as_ref()),
             )
         };
         batch.into_par_iter().map(of_lambda).collect::<Option<Vec<_>>>()
@@ -150,7 +161,7 @@ impl<'a> PairScores<'a> {
 
     /// Pairs are averaged as Gaussian error rates, so the worst ones count.
     #[inline(always)]
-    fn separation(&self) -> Option<Separation> {
+    fn separation(&self, shortcut: Option<&BetweenFolds>) -> Option<Separation> {
         let (classes, lambda) = (self.means.len(), self.lambda);
         let (mut errors, mut scored_pairs, mut found, mut claimed) = (0.0, 0, 0.0, 0.0);
         let (of_all_folds, mut scales) =
@@ -167,7 +178,11 @@ impl<'a> PairScores<'a> {
             for (scale, own) in scales.iter_mut().zip(self.folds) {
                 *scale = if knows(&own) { own.path.score_scale(lambda, a, b) } else { 0.0 };
             }
-            let squares = self.within_folds((a, b), &scales) + self.between_folds((a, b), &scales, rows);
+            let between = match shortcut {
+                Some(shortcut) if of_some.is_none() => shortcut.scatter((a, b), &scales),
+                _ => self.between_folds((a, b), &scales, rows),
+            };
+            let squares = self.within_folds((a, b), &scales) + between;
             let variance = squares / rows.freedom;
             let mean = |class: usize| self.total((a, b), &scales, class) * rows.inverse_count(class);
             let distance = mean(b) - mean(a);
@@ -196,13 +211,8 @@ impl<'a> PairScores<'a> {
     /// The scatter of a pair's score about its mean in each class and fold.
     #[inline(always)]
     fn within_folds(&self, (a, b): (usize, usize), scales: &[f64]) -> f64 {
-        let of_fold = |(scatter, scale): (&&Mat<f64>, &f64)| {
-            let mut squares = scatter[(b - 1, b - 1)];
-            if a > 0 {
-                squares += scatter[(a - 1, a - 1)] - 2.0 * scatter[(b - 1, a - 1)];
-            }
-            squares.max(0.0) * scale * scale
-        };
+        let of_fold =
+            |(scatter, scale): (&&Mat<f64>, &f64)| of_difference(scatter, (a, b)).max(0.0) * scale * scale;
         self.scatters.iter().zip(scales).map(of_fold).sum()
     }
 
@@ -226,5 +236,39 @@ impl<'a> PairScores<'a> {
             }
         }
         std::hint::black_box(scatter).iter().sum::<f64>().max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Task;
+    use crate::fisher::{FitSettings, FoldMoments, NestedFits};
+    use crate::matrix::{Assignment, FoldPlan, Matrix};
+
+    #[test]
+    fn the_shortcut_for_many_classes_changes_nothing() {
+        let (mut rng, task) = (fastrand::Rng::with_seed(0), Task::default());
+        // The last class has one row, so one fold's fit does not know it.
+        let class: Vec<u16> = (0..400).map(|row| if row == 0 { 7 } else { rng.u16(..7) }).collect();
+        let x = Mat::from_fn(400, 3, |i, j| rng.f64() + f64::from(class[i] >> j & 1));
+        let plan = FoldPlan { folds: 4, forward_only: false, test_set: false };
+        let assignment = Assignment::new(class, (0..400).map(|row| (row % 4) as u8).collect(), 8, plan);
+        let moments = FoldMoments::of(&Matrix { x: &x, assignment: &assignment }, &task).unwrap();
+        let fits =
+            NestedFits::outer(&moments, &assignment, &FitSettings::among(vec![0.0, 1.0]), &task).unwrap();
+        let splits = fits.tuning.iter();
+        let folds: Vec<_> = splits
+            .map(|own| TestedPath { path: fits.path(own.train), fold: &moments.folds[own.test] })
+            .collect();
+
+        let [plain, short] = [None, Some(BetweenFolds::over_features(&folds))]
+            .map(|way| separation_by(&folds, 0..2, way).unwrap());
+        for (plain, short) in plain.iter().zip(short) {
+            assert!(
+                plain.d_prime > 1.0 && (plain.d_prime - short.d_prime).abs() < 1e-12,
+                "{plain:?} {short:?}"
+            );
+        }
     }
 }

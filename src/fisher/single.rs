@@ -10,6 +10,8 @@ use crate::matrix::{Assignment, EXACT_ROWS, column};
 /// With fewer features or classes, rounding the rows takes as long as it saves.
 const LEAST_FEATURES: usize = 100;
 const LEAST_CLASSES: usize = 6;
+/// With this many classes, it pays for any features that the scores take half the memory.
+const MANY_CLASSES: usize = 40;
 
 /// Weights on z-scores, which single precision can hold whatever the features' units are.
 pub(super) struct SingleWeights {
@@ -25,15 +27,13 @@ impl SingleWeights {
         assignment: &Assignment,
     ) -> Option<Self> {
         let (features, columns) = weights.shape();
-        (assignment.rows_used() > EXACT_ROWS
-            && features >= LEAST_FEATURES
-            && assignment.classes >= LEAST_CLASSES)
-            .then(|| Self {
-                weights: Mat::from_fn(features, columns, |i, j| {
-                    (weights[(i, j)] * marginals.deviation[i]) as f32
-                }),
-                scales: (0..features).map(|feature| marginals.scale(feature)).collect(),
-            })
+        let least_classes = if features >= LEAST_FEATURES { LEAST_CLASSES } else { MANY_CLASSES };
+        (assignment.rows_used() > EXACT_ROWS && assignment.classes >= least_classes).then(|| Self {
+            weights: Mat::from_fn(features, columns, |i, j| {
+                (weights[(i, j)] * marginals.deviation[i]) as f32
+            }),
+            scales: (0..features).map(|feature| marginals.scale(feature)).collect(),
+        })
     }
 
     /// x times the weights, with each column's offset added.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{add_lower_product, add_product, mirror, product};
 
 /// The columns of a panel. Narrower panels would waste less memory, but slow the matrix products.
-pub(super) const PANEL: usize = 384;
+pub(super) const PANEL: usize = 288;
 
 #[derive(Debug, Clone)]
 pub struct LowerTriangle {

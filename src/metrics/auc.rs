@@ -58,22 +58,26 @@ fn highest(scores: &[f64]) -> f64 {
 }
 
 /// Twice the pairs in which the negative outscores the positive, plus the ties. NaN, which is neither above nor
-/// below anything, pads `positive` to a multiple of [`LANES`].
+/// below anything, pads `positive` to a multiple of `WIDTH`.
 #[inline(always)]
-fn twice_lost_by_comparing<T: Copy + PartialOrd, Count>(negative: &[T], positive: &[T]) -> u64
+fn twice_lost_by_comparing<T: Copy + PartialOrd, Count, const WIDTH: usize>(
+    negative: &[T],
+    positive: &[T],
+) -> u64
 where
     Count: Copy + Default + From<bool> + Into<u64> + std::ops::AddAssign,
 {
-    let mut lost = [Count::default(); LANES];
-    for others in positive.as_chunks::<LANES>().0 {
+    // With one count, each addition would wait for the other.
+    let [mut below, mut through] = [[Count::default(); WIDTH]; 2];
+    for others in positive.as_chunks::<WIDTH>().0 {
         for &score in negative {
-            for lane in 0..LANES {
-                lost[lane] += Count::from(others[lane] < score);
-                lost[lane] += Count::from(others[lane] <= score);
+            for lane in 0..WIDTH {
+                below[lane] += Count::from(others[lane] < score);
+                through[lane] += Count::from(others[lane] <= score);
             }
         }
     }
-    lost.into_iter().map(Into::into).sum()
+    (0..WIDTH).map(|lane| below[lane].into() + through[lane].into()).sum()
 }
 
 /// The AUC of a few scores in single precision, of which twice as many fit in a register.
@@ -88,9 +92,9 @@ fn rounded_auc(negative: &[f64], positive: &[f64]) -> f64 {
             for (rounded, scores) in [(&mut low, negative), (&mut high, positive)] {
                 rounded.iter_mut().zip(scores).for_each(|(out, score)| *out = (score - origin) as f32);
             }
-            twice_lost_by_comparing::<_, u32>(
+            twice_lost_by_comparing::<_, u32, { 2 * LANES }>(
                 &low[..negative.len()],
-                &high[..positive.len().next_multiple_of(LANES)],
+                &high[..positive.len().next_multiple_of(2 * LANES)],
             )
         },
     );
@@ -110,7 +114,7 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
         positive.resize(positive.len().next_multiple_of(LANES), f64::NAN);
         let twice_lost = vectorised(
             #[inline(always)]
-            || twice_lost_by_comparing::<_, u64>(negative, positive),
+            || twice_lost_by_comparing::<_, u64, LANES>(negative, positive),
         );
         return 1.0 - twice_lost as f64 / 2.0 / all;
     }

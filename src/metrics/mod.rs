@@ -17,7 +17,7 @@ pub use auc::{
 pub use binning::{Binning, ScoreTally};
 pub use calibration::{Calibration, CalibrationBin, ScoredCase};
 pub use confusion::{Confusion, HeldOut};
-pub use distribution::{Distribution, round_for_ties};
+pub use distribution::{Distribution, round_for_ties, sort};
 pub use normal::{normal_cdf, normal_quantile, wilson_interval};
 pub use ranking::{CurvePoint, Ranking, Tenth};
 pub use significance::{PairedDifference, false_discovery_rates, paired_difference, paired_mean};

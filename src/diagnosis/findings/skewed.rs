@@ -8,7 +8,6 @@ use super::refit::Refit;
 use crate::Result;
 use crate::features::Transform;
 use crate::message::message;
-use crate::metrics::Distribution;
 use crate::setting::Setting;
 use crate::spec::{Remedy, Treatment};
 use crate::text::list;
@@ -89,13 +88,13 @@ fn hidden_signal(evidence: &Evidence<'_>, own: Measurement) -> Option<f64> {
     if shape.skewness.abs() <= LONG_TAIL || shape.distinct <= FEW_VALUES {
         return None;
     }
-    let values = Distribution::of(evidence.values(own).collect());
+    let values: Vec<f64> = evidence.values(own).filter(|value| !value.is_nan()).collect();
     let share = |treatment| {
         let transform = Transform::fit(treatment, &values);
         between_share(evidence, evidence.values(own).map(|value| transform.apply(value)))
     };
     let (before, after) = (share(Treatment::Plain), share(Treatment::Log).max(share(Treatment::Rank)));
-    let least_rise = (RISE_IN_ROWS / values.rows() as f64).max(LEAST_RISE);
+    let least_rise = (RISE_IN_ROWS / values.len() as f64).max(LEAST_RISE);
     (after - before > least_rise && after > LEAST_FACTOR * before).then_some(after - before)
 }
 

@@ -67,7 +67,7 @@ pub fn read(cell: &str) -> Option<ParsedNumber> {
         [b'a'..=b'z' | b'A'..=b'Z', rest @ ..] if rest.iter().take(3).all(u8::is_ascii_alphanumeric) => {
             scientific(cell)
         }
-        [b'$', ..] => decorated(cell),
+        [b'$', amount @ ..] => short(amount, 0).or_else(|| decorated(cell)),
         _ => short(cell.as_bytes(), 0).or_else(|| scientific(cell)).or_else(|| decorated(cell)),
     }
 }
