@@ -75,9 +75,11 @@ impl BetweenFolds {
     /// After [`BetweenFolds::at`], for a pair whose closeness `scales` turn into its score in each fold.
     #[inline(always)]
     pub fn scatter(&self, pair: (usize, usize), scales: &[f64]) -> f64 {
-        let of_pair =
-            |FoldPair { folds: [f, g], form }: &FoldPair| scales[*f] * scales[*g] * of_difference(form, pair);
-        self.0.iter().map(of_pair).sum::<f64>().max(0.0)
+        let mut sum = 0.0;
+        for FoldPair { folds: [f, g], form } in &self.0 {
+            sum += scales[*f] * scales[*g] * of_difference(form, pair);
+        }
+        sum.max(0.0)
     }
 }
 

@@ -116,7 +116,7 @@ impl NestedFits {
         Ok(fits)
     }
 
-    /// A rough final fit alone, at the first λ from `lambda` on. `None` unless it is much quicker than [`Self::outer`].
+    /// The final fit alone, perhaps rough, at the first λ from `lambda` on. `None` unless it is much quicker than [`Self::outer`].
     pub fn sketch(
         moments: &FoldMoments,
         assignment: &Assignment,
@@ -129,8 +129,12 @@ impl NestedFits {
         let candidates = settings.indices().filter(|&at| settings.candidates[at]);
         let chosen = candidates.clone().find(|&at| settings.lambdas[at] >= lambda).or(candidates.last())?;
         let training = assignment.training();
-        let (path, final_fit) =
-            sketch::fit(moments, Marginals::of(moments, training), &settings.lambdas).ok()?;
+        let early = if assignment.classes <= sketch::MOST_CLASSES {
+            sketch::fit(moments, Marginals::of(moments, training), &settings.lambdas)
+        } else {
+            fit_final(moments, training, Variant::default(), settings)
+        };
+        let (path, final_fit) = early.ok()?;
         Some(Self {
             chosen,
             paths: [(training, path)].into(),

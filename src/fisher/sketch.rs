@@ -19,16 +19,15 @@ use crate::matrix::Assignment;
 const LEAST_FEATURES: usize = 700;
 /// The powers of Σ. Each costs a pass over it, and this many give the weights to a few percent.
 const POWERS: usize = 20;
-/// With more classes the span would grow to a good part of all features, and save little.
-const MOST_CLASSES: usize = 10;
+/// With more classes the span would grow to a good part of all features, and the exact fit is as quick.
+pub(super) const MOST_CLASSES: usize = 10;
 /// A vector adds nothing to the span when less than this share of its squared length lies outside.
 const NOTHING_NEW: f64 = 1e-16;
 
-/// Whether the true fit is slow enough, and plain enough, for a sketch to be of use.
+/// Whether the fits are slow enough, and plain enough, for an early one to be of use.
 pub(super) fn is_worthwhile(moments: &FoldMoments, assignment: &Assignment, settings: &FitSettings) -> bool {
     moments.features() >= LEAST_FEATURES
         && !FoldMoments::is_dual(moments.stored_width(), assignment.rows_used())
-        && assignment.classes <= MOST_CLASSES
         && settings.reduction == Reduction::None
 }
 

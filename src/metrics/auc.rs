@@ -58,7 +58,7 @@ fn highest(scores: &[f64]) -> f64 {
 }
 
 /// Twice the pairs in which the negative outscores the positive, plus the ties. NaN, which is neither above nor
-/// below anything, pads `positive` to a multiple of `WIDTH`.
+/// below anything, pads `negative` to a multiple of [`LANES`], and `positive` to one of `WIDTH`.
 #[inline(always)]
 fn twice_lost_by_comparing<T: Copy + PartialOrd, Count, const WIDTH: usize>(
     negative: &[T],
@@ -67,17 +67,21 @@ fn twice_lost_by_comparing<T: Copy + PartialOrd, Count, const WIDTH: usize>(
 where
     Count: Copy + Default + From<bool> + Into<u64> + std::ops::AddAssign,
 {
-    // With one count, each addition would wait for the other.
-    let [mut below, mut through] = [[Count::default(); WIDTH]; 2];
+    let mut lost = [Count::default(); WIDTH];
     for others in positive.as_chunks::<WIDTH>().0 {
-        for &score in negative {
+        for scores in negative.as_chunks::<LANES>().0 {
             for lane in 0..WIDTH {
-                below[lane] += Count::from(others[lane] < score);
-                through[lane] += Count::from(others[lane] <= score);
+                // A sum of its own need not wait for the last addition to `lost`.
+                let mut own = Count::default();
+                for &score in scores {
+                    own += Count::from(others[lane] < score);
+                    own += Count::from(others[lane] <= score);
+                }
+                lost[lane] += own;
             }
         }
     }
-    (0..WIDTH).map(|lane| below[lane].into() + through[lane].into()).sum()
+    std::hint::black_box(lost).into_iter().map(Into::into).sum()
 }
 
 /// The AUC of a few scores in single precision, of which twice as many fit in a register.
@@ -93,7 +97,7 @@ fn rounded_auc(negative: &[f64], positive: &[f64]) -> f64 {
                 rounded.iter_mut().zip(scores).for_each(|(out, score)| *out = (score - origin) as f32);
             }
             twice_lost_by_comparing::<_, u32, { 2 * LANES }>(
-                &low[..negative.len()],
+                &low[..negative.len().next_multiple_of(LANES)],
                 &high[..positive.len().next_multiple_of(2 * LANES)],
             )
         },
@@ -111,7 +115,9 @@ pub fn exact_auc(negative: &mut Vec<f64>, positive: &mut Vec<f64>) -> f64 {
         positive.retain(|&score| score <= highest_negative);
     }
     if negative.len() * positive.len() <= COMPARED_PAIRS {
-        positive.resize(positive.len().next_multiple_of(LANES), f64::NAN);
+        for scores in [&mut *negative, &mut *positive] {
+            scores.resize(scores.len().next_multiple_of(LANES), f64::NAN);
+        }
         let twice_lost = vectorised(
             #[inline(always)]
             || twice_lost_by_comparing::<_, u64, LANES>(negative, positive),
