@@ -154,8 +154,8 @@ fn diagnose(
     wanted: impl Fn(Stage) -> bool,
 ) -> Result<ManuallyDrop<Diagnosis>> {
     suit_pages_to(sources);
-    let session =
-        ManuallyDrop::new(with_progress("reading", |task| Session::open(sources, spec, memory, task))?);
+    let session = with_progress("reading", |task| Session::open(sources, spec, memory, task))?;
+    let session = ManuallyDrop::new(session.needing_probes(wanted(Stage::Models)));
     if session.table().columns.len() > MANY_COLUMNS {
         crate::budget::release_freed_memory();
         if session.table().rows() < session.table().columns.len() {

@@ -14,6 +14,8 @@ use crate::matrix::{column_mut, consecutive};
 
 /// A stored column holds one block above the diagonal, the band, and room for the bulge.
 const HEIGHT: usize = 3 * WIDTH;
+/// Sweeps that follow each other down the band, one block apart, so that they find it in cache.
+const SWEEPS_AT_ONCE: usize = 8;
 /// Columns that are turned together, so that they and a sweep stay in cache.
 const COLUMNS_AT_ONCE: usize = 16;
 
@@ -116,16 +118,26 @@ impl Narrowing {
             }
         }
         let sweeps: Vec<_> = consecutive((1..side).map(|first| (side - first).div_ceil(WIDTH))).collect();
-        let mut reflections = Vec::with_capacity(sweeps.last().map_or(0, |last| last.end));
+        let mut reflections = vec![[0.0; WIDTH]; sweeps.last().map_or(0, |last| last.end)];
         vectorised(
             #[inline(always)]
             || {
-                for column in 0..side - 1 {
-                    let mut u = band.reduce(column + 1, column);
-                    for first in (column + 1..side).step_by(WIDTH) {
-                        reflections.push(u);
-                        band.turn_diagonal(first, &u);
-                        u = band.turn_below(first, &u);
+                for (leader, together) in (0..).step_by(SWEEPS_AT_ONCE).zip(sweeps.chunks(SWEEPS_AT_ONCE)) {
+                    let mut next = [[0.0; WIDTH]; SWEEPS_AT_ONCE];
+                    for time in 0..together[0].len() + SWEEPS_AT_ONCE {
+                        for (behind, (sweep, u)) in together.iter().zip(&mut next).enumerate() {
+                            let Some(step) = time.checked_sub(behind).filter(|&step| step < sweep.len())
+                            else {
+                                continue;
+                            };
+                            let first = leader + behind + 1 + step * WIDTH;
+                            if step == 0 {
+                                *u = band.reduce(first, first - 1);
+                            }
+                            reflections[sweep.start + step] = *u;
+                            band.turn_diagonal(first, u);
+                            *u = band.turn_below(first, u);
+                        }
                     }
                 }
             },

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_2_PI;
 use faer::diag::{Diag, DiagRef};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd_scratch, tridiagonal_self_adjoint_evd};
-use faer::{Mat, MatRef, Par};
+use faer::{Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use super::spectrum::{Extremes, RANK_TOLERANCE};
@@ -23,6 +23,8 @@ const BISECTED_AT_ONCE: usize = 32;
 /// extreme eigenvalues.
 const ROOT_STEP: f64 = 0.5;
 const ROOT_REACH: f64 = 19.0;
+/// The columns that one thread takes through it.
+const ROOTS_AT_ONCE: usize = 16;
 /// The solves of inverse iteration.
 const INVERSE_ITERATIONS: usize = 4;
 /// This share of the largest eigenvalue outweighs rounding error, and is far under any that counts as above 0.
@@ -142,10 +144,13 @@ impl Tridiagonal {
     pub fn inverse_root(&self, right: MatRef<'_, f64>, lambda: f64, extremes: Extremes) -> Mat<f64> {
         let [low, high] = [extremes.low, extremes.high].map(|value| (value + lambda).sqrt().ln());
         let mut sum = Mat::zeros(right.nrows(), right.ncols());
-        for step in 0..=((high - low + 2.0 * ROOT_REACH) / ROOT_STEP) as usize {
-            let root = (low - ROOT_REACH + step as f64 * ROOT_STEP).exp();
-            sum += self.solve(right, &[lambda + root * root]) * faer::Scale(FRAC_2_PI * ROOT_STEP * root);
-        }
+        let add_steps = |(mut sum, right): (MatMut<'_, f64>, MatRef<'_, f64>)| {
+            for step in 0..=((high - low + 2.0 * ROOT_REACH) / ROOT_STEP) as usize {
+                let root = (low - ROOT_REACH + step as f64 * ROOT_STEP).exp();
+                sum += self.solve(right, &[lambda + root * root]) * faer::Scale(FRAC_2_PI * ROOT_STEP * root);
+            }
+        };
+        sum.par_col_chunks_mut(ROOTS_AT_ONCE).zip(right.par_col_chunks(ROOTS_AT_ONCE)).for_each(add_steps);
         sum
     }
 

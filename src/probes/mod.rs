@@ -59,6 +59,11 @@ pub(crate) struct Contest<'a> {
 
 type Update<'a> = &'a mut (dyn FnMut(&Comparison) + Send);
 
+/// Refuses a budget that could not hold one probe at a time.
+pub(crate) fn check_room(table: &dyn RowSource, budget: Budget) -> Result<()> {
+    Footprint::of(table).threads(budget).map(drop)
+}
+
 /// Fits every probe on a sample of the table, of which `usable` keeps the rows to compare on, if there are any.
 /// `update` sees the comparison so far as each probe finishes.
 pub(crate) fn compare(

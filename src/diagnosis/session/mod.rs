@@ -25,7 +25,7 @@ use crate::matrix::RowSource;
 use crate::setting::Setting;
 use crate::spec::{Condition, Derived, Spec, TestSet};
 use crate::table::{self, Kind, NaRule, ReadAs, ReadOptions, ReadSchema, Source, Table};
-use crate::{Result, Task};
+use crate::{Result, Task, probes};
 
 /// A table that has been read, on which any number of specs can be tried.
 #[derive(Debug)]
@@ -36,6 +36,7 @@ pub struct Session {
     label: Option<String>,
     against: Option<PathBuf>,
     memory: u64,
+    needs_probes: bool,
     cache: Mutex<Cache>,
 }
 
@@ -117,7 +118,21 @@ impl Session {
                 code_columns(table, spec)
             })?,
         };
-        Ok(Self { table: Arc::new(table), options, label, against, memory, cache: Mutex::default() })
+        Ok(Self {
+            table: Arc::new(table),
+            options,
+            label,
+            against,
+            memory,
+            needs_probes: false,
+            cache: Mutex::default(),
+        })
+    }
+
+    /// For a caller to whom a fit is of no use without the probes. A budget that is too small for them is then
+    /// refused before the fit, and not after it.
+    pub fn needing_probes(self, needs_probes: bool) -> Self {
+        Self { needs_probes, ..self }
     }
 
     /// The budget that is left for a later stage beside a fit.
@@ -133,6 +148,7 @@ impl Session {
             label: self.label.clone(),
             against: self.against.clone(),
             memory: self.memory,
+            needs_probes: false,
             cache: Mutex::default(),
         })
     }
@@ -239,6 +255,9 @@ impl Session {
         }
         let dataset = Dataset::new(cohort, &states, task)?;
         let settings = settings::of(spec, &dataset)?;
+        if self.needs_probes && run == Run::Asked {
+            probes::check_room(&dataset, memory::after_fit(&dataset, settings.lambdas.len())?.afterwards)?;
+        }
         let moments = self.moments(&dataset, run, task)?;
         Ok(Prepared { dataset, states, settings, moments })
     }
