@@ -118,7 +118,7 @@ pub struct ExportArgs {
     pub output: TableOutput,
 }
 
-/// What `export` and `predict` share.
+// What `export` and `predict` share. A doc comment here would replace theirs in the help.
 #[derive(Args)]
 #[command(next_help_heading = None::<&str>)]
 pub struct TableOutput {
@@ -130,7 +130,7 @@ pub struct TableOutput {
     pub path: Option<PathBuf>,
 }
 
-/// What `report`, `fit` and `export` share.
+// What `report`, `fit` and `export` share.
 #[derive(Args)]
 pub struct AnalysisArgs {
     /// The table: files, a folder of part files, or - for standard input

@@ -114,9 +114,16 @@ impl Banded {
         Some(factors)
     }
 
+    /// No eigenvalue lies beyond these.
+    pub fn bounds(&self) -> Extremes {
+        Extremes {
+            low: 0.0,
+            high: self.blocks.iter().map(|(block, _)| block.diagonal().column_vector().sum()).sum(),
+        }
+    }
+
     /// The smallest and largest eigenvalue, to six digits, by bisecting on where B − xI is definite.
     pub fn extremes(&self) -> Extremes {
-        let trace: f64 = self.blocks.iter().map(|(block, _)| block.diagonal().column_vector().sum()).sum();
         let bisect = |mut under: f64, mut over: f64, is_under: &dyn Fn(f64) -> bool| {
             if !is_under(under) {
                 return 0.0;
@@ -127,7 +134,7 @@ impl Banded {
             }
             under
         };
-        let high = bisect(RANK_TOLERANCE, trace, &|x| self.factor(-1.0, x).is_none());
+        let high = bisect(RANK_TOLERANCE, self.bounds().high, &|x| self.factor(-1.0, x).is_none());
         Extremes {
             low: bisect(RANK_TOLERANCE * high.max(1.0), high, &|x| self.factor(1.0, -x).is_some()),
             high,
@@ -138,9 +145,8 @@ impl Banded {
     pub fn solve(&self, right: MatRef<'_, f64>, lambdas: &[f64]) -> Mat<f64> {
         let (turned, width) = (self.rotation.to_reduced(right), right.ncols());
         let mut solved = Mat::zeros(right.nrows(), width * lambdas.len());
-        for (at, &lambda) in lambdas.iter().enumerate() {
-            let Some(factors) = self.factor(1.0, lambda) else { continue };
-            let mut x = solved.subcols_mut(at * width, width);
+        solved.par_col_chunks_mut(width).zip(lambdas).for_each(|(mut x, &lambda)| {
+            let Some(factors) = self.factor(1.0, lambda) else { return };
             x.copy_from(&turned);
             for (first, (diagonal, left)) in (0..).step_by(WIDTH).zip(&factors) {
                 let (before, rest) = x.as_mut().split_at_row_mut(first);
@@ -164,7 +170,7 @@ impl Banded {
                     -1.0,
                 );
             }
-        }
+        });
         self.rotation.to_features(solved)
     }
 }

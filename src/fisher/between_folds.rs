@@ -24,11 +24,11 @@ pub(super) struct FoldPair {
 pub(super) struct BetweenFolds(Vec<FoldPair>);
 
 impl BetweenFolds {
-    /// Over the features. `None` where it would not pay.
+    /// Over the features. `None` where it would not pay, or would lose too many digits.
     pub fn of(folds: &[TestedPath<'_>]) -> Option<Self> {
         let (features, classes) = (folds[0].path.weights.nrows(), folds[0].path.classes());
-        (classes >= CLASSES_PER_FEATURE * features && classes >= CLASSES_PER_FOLD * folds.len())
-            .then(|| Self::over_features(folds))
+        let pays = classes >= CLASSES_PER_FEATURE * features && classes >= CLASSES_PER_FOLD * folds.len();
+        (pays && folds.iter().all(|own| own.path.has_like_distances())).then(|| Self::over_features(folds))
     }
 
     pub(super) fn over_features(folds: &[TestedPath<'_>]) -> Self {

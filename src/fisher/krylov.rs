@@ -39,6 +39,11 @@ pub(super) enum Purpose {
     Inner,
 }
 
+/// Whether it is tried on a matrix of this side, for so many contrasts.
+pub(super) fn suits(side: usize, contrasts: usize) -> bool {
+    side >= LEAST_SIDE && contrasts <= MOST_COLUMNS
+}
+
 /// (Σ + λI)⁺·right for each λ side by side, or `None` where a factorisation is the better way. `lambdas` ascend.
 pub(super) fn solve(
     matrix: &LowerTriangle,
@@ -47,7 +52,7 @@ pub(super) fn solve(
     purpose: Purpose,
 ) -> Option<(Extremes, Mat<f64>)> {
     let (side, width) = right.shape();
-    if side < LEAST_SIDE || width > MOST_COLUMNS {
+    if !suits(side, width) {
         return None;
     }
     let tolerance = if purpose == Purpose::Inner { INNER_TOLERANCE } else { FULL_TOLERANCE };

@@ -107,11 +107,6 @@ impl FoldMoments {
         self.features
     }
 
-    /// The side of a training set's covariance matrix; 0 in the dual form, which has none.
-    pub(super) fn matrix_side(&self) -> usize {
-        if matches!(self.folds[0].scatter, Scatter::Matrix(_)) { self.features } else { 0 }
-    }
-
     /// The features and the versions of the learned ones.
     pub fn stored_width(&self) -> usize {
         self.folds[0].means.nrows()

@@ -3,20 +3,20 @@
 
 use std::ops::Range;
 
-use faer::{Mat, MatMut};
+use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::banded::WIDTH;
 use super::reflection::reflect;
 use super::tridiagonal::Tridiagonal;
 use crate::linear::{inline_dot, vectorised};
-use crate::matrix::{column_mut, consecutive};
+use crate::matrix::consecutive;
 
 /// A stored column holds one block above the diagonal, the band, and room for the bulge.
 const HEIGHT: usize = 3 * WIDTH;
 /// Sweeps that follow each other down the band, one block apart, so that they find it in cache.
 const SWEEPS_AT_ONCE: usize = 8;
-/// Columns that are turned together, so that they and a sweep stay in cache.
+/// Columns that are turned together, so that each reflection is read once for all of them.
 const COLUMNS_AT_ONCE: usize = 16;
 
 /// The u of a reflection I − u·uᵀ, or a column of one block.
@@ -89,7 +89,8 @@ impl Band {
         for (at, weight) in u.iter().enumerate().skip(1) {
             let mut piece = *self.piece(row, first + at);
             add_multiple(&mut piece, &turned, -weight);
-            reflect_piece(&mut piece, &next);
+            let overlap = inline_dot(&piece, &next);
+            add_multiple(&mut piece, &next, -overlap);
             *self.piece(row, first + at) = piece;
         }
         next
@@ -99,12 +100,6 @@ impl Band {
 #[inline(always)]
 fn add_multiple(sum: &mut Piece, added: &Piece, weight: f64) {
     (0..WIDTH).for_each(|i| sum[i] += weight * added[i]);
-}
-
-#[inline(always)]
-fn reflect_piece(piece: &mut Piece, u: &Piece) {
-    let overlap = inline_dot(piece, u);
-    add_multiple(piece, u, -overlap);
 }
 
 impl Narrowing {
@@ -159,26 +154,43 @@ impl Narrowing {
     }
 
     fn in_order(&self, sweeps: impl Iterator<Item = usize> + Clone + Sync, columns: &mut Mat<f64>) {
-        let side = columns.nrows();
         let turn = |mut columns: MatMut<'_, f64>| {
+            let mut rows = vec![[0.0; COLUMNS_AT_ONCE]; columns.nrows() + WIDTH];
+            let (side, width) = columns.shape();
+            MatMut::from_row_major_slice_mut(rows[..side].as_flattened_mut(), side, COLUMNS_AT_ONCE)
+                .subcols_mut(0, width)
+                .copy_from(&columns);
             vectorised(
                 #[inline(always)]
                 || {
                     for sweep in sweeps.clone() {
-                        for at in 0..columns.ncols() {
-                            let (pieces, _) = column_mut(&mut columns, at)[sweep + 1..].as_chunks_mut();
-                            for (piece, u) in
-                                pieces.iter_mut().zip(&self.reflections[self.sweeps[sweep].clone()])
-                            {
-                                reflect_piece(piece, u);
-                            }
+                        let (blocks, _) = rows[sweep + 1..].as_chunks_mut();
+                        for (block, u) in blocks.iter_mut().zip(&self.reflections[self.sweeps[sweep].clone()])
+                        {
+                            reflect_rows(block, u);
                         }
                     }
                 },
             );
+            columns.copy_from(
+                MatRef::from_row_major_slice(rows.as_flattened(), side + WIDTH, COLUMNS_AT_ONCE)
+                    .get(..side, ..width),
+            );
         };
-        columns.resize_with(side + WIDTH, columns.ncols(), |_, _| 0.0);
         columns.par_col_chunks_mut(COLUMNS_AT_ONCE).for_each(turn);
-        columns.truncate(side, columns.ncols());
+    }
+}
+
+/// Reflects several columns side by side.
+#[inline(always)]
+fn reflect_rows(rows: &mut [[f64; COLUMNS_AT_ONCE]; WIDTH], u: &Piece) {
+    let mut overlaps = [0.0; COLUMNS_AT_ONCE];
+    for (row, weight) in rows.iter().zip(u) {
+        (0..COLUMNS_AT_ONCE).for_each(|at| overlaps[at] += weight * row[at]);
+    }
+    for (row, weight) in rows.iter_mut().zip(u) {
+        // Hiding the row keeps the compiler from vectorising down the columns, which is five times slower.
+        let row = std::hint::black_box(row);
+        (0..COLUMNS_AT_ONCE).for_each(|at| row[at] -= weight * overlaps[at]);
     }
 }

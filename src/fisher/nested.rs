@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::inner::{Variant, inner_splits};
-use super::krylov::Purpose;
+use super::krylov::{self, Purpose};
 use super::moments::FoldMoments;
 use super::path::RidgePath;
 use super::reduction::reduced;
@@ -100,7 +100,7 @@ impl NestedFits {
         };
         let (last, paths) = rayon::join(
             || fit_final(moments, training, variants[&training], settings),
-            || fit_each(&tuning, moments, fit_split),
+            || fit_each(&tuning, |split| split.train, moments, fit_split),
         );
         let ((path, final_fit), mut paths) = (last?, BTreeMap::from_iter(paths?));
         paths.insert(training, path);
@@ -191,7 +191,7 @@ impl NestedFits {
                     fit(Purpose::Inner, &moments, set, variant, &settings)?.into_inner(first),
                 ))
             };
-            self.inner_paths.extend(fit_each(&new, &moments, fit_inner)?);
+            self.inner_paths.extend(fit_each(&new, |&set| set, &moments, fit_inner)?);
 
             alike.sort_by_key(|outer| outer.inner.first().map(|split| split.train));
             alike.par_chunk_by_mut(|a, b| a.inner == b.inner).try_for_each(|sharing| {
@@ -295,13 +295,17 @@ impl NestedFits {
     }
 }
 
-/// Fits side by side, unless the threads do better to share each matrix.
+/// Fits side by side, unless Lanczos's method does better when the threads share each matrix.
 fn fit_each<Set: Sync, Fit: Send>(
     sets: &[Set],
+    folds_of: impl Fn(&Set) -> FoldSet,
     moments: &FoldMoments,
     fit: impl Fn(&Set) -> Result<Fit> + Sync,
 ) -> Result<Vec<Fit>> {
-    let in_turn = sets.len().div_ceil(products_at_once(moments.matrix_side())).max(1);
+    let (side, classes) = (moments.features(), moments.folds[0].counts.len());
+    let rows = |set: &Set| folds_of(set).folds().flat_map(|fold| &moments.folds[fold].counts).sum::<usize>();
+    let by_lanczos = krylov::suits(side, classes - 1) && sets.iter().all(|set| rows(set) > side);
+    let in_turn = if by_lanczos { sets.len().div_ceil(products_at_once(side)).max(1) } else { 1 };
     let runs = sets.par_chunks(in_turn).with_max_len(1);
     // On a thread of the pool, handing out a product takes no system call.
     rayon::scope(|_| runs.flat_map_iter(|run| run.iter().map(&fit)).collect())

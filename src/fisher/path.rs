@@ -22,6 +22,8 @@ use crate::spec::Priors;
 
 /// Two centroids whose squared distance is less than this coincide, and give no score.
 const SAME_CENTROID: f64 = 1e-20;
+/// With squared distances within this ratio, single precision leaves three digits for the nearest pair.
+const MOST_DISTANCE_RATIO: f64 = 1e4;
 /// A discriminant whose eigenvalue is less than this share of the first is rounding error.
 const NO_DISCRIMINANT: f64 = 1e-13;
 
@@ -99,9 +101,12 @@ impl RidgePath {
         // The banded form is the cheaper for a large matrix, but cannot give a pseudo-inverse.
         let form = if matrix.side() >= BANDED_FROM && (lambdas[0] > 0.0 || !training.is_wide()) {
             let form = Banded::of(matrix.to_square());
-            let extremes = form.extremes();
+            let measure = || match form.bounds() {
+                bounds if purpose == Purpose::Inner && bounds.is_invertible_at(lambdas[0]) => bounds,
+                _ => form.extremes(),
+            };
+            let (extremes, solutions) = rayon::join(measure, || form.solve(differences.as_ref(), lambdas));
             if extremes.is_invertible_at(lambdas[0]) {
-                let solutions = form.solve(differences.as_ref(), lambdas);
                 return Ok(Self::assemble(marginals, &training, extremes, solutions));
             }
             form.into_tridiagonal()
@@ -214,6 +219,16 @@ impl RidgePath {
             return 0.0;
         }
         self.distances[self.position(lambda)][pair_position(self.classes(), (a.min(b), a.max(b)))]
+    }
+
+    /// Whether the furthest two classes are, at every λ, not vastly further apart than the nearest two. Closeness is
+    /// as large as the greatest distance, so otherwise its leading digits cancel in the score of a near pair.
+    pub(super) fn has_like_distances(&self) -> bool {
+        self.distances.iter().all(|distances| {
+            let widen = |(least, most): (f64, f64), &own: &f64| (least.min(own), most.max(own));
+            let (least, most) = distances.iter().fold((f64::INFINITY, 0.0), widen);
+            most <= MOST_DISTANCE_RATIO * least
+        })
     }
 
     /// What turns a difference in closeness into a score with the two centroids at −1 and +1.

@@ -96,7 +96,7 @@ impl<'a> Scorer<'a> {
         let swept = fits.path(train).weights.subcols(lambdas.start * width, lambdas.len() * width);
         let mut keys: Vec<_> =
             lambdas.clone().map(|at| FitKey::swept(fits, train, LambdaIndex(at))).collect();
-        let single = SingleWeights::where_enough(swept, &fits.path(train).marginals, rows.assignment());
+        let single = SingleWeights::where_enough(swept, fits.path(train), rows.assignment());
         // The other fits are always scored in full precision.
         let first_exact = if single.is_some() { keys.len() } else { 0 };
         for key in others {

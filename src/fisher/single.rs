@@ -3,7 +3,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
-use super::training::Marginals;
+use super::path::RidgePath;
 use crate::linear::{clear_wide_registers, vectorised};
 use crate::matrix::{Assignment, EXACT_ROWS, column};
 
@@ -21,14 +21,13 @@ pub(super) struct SingleWeights {
 
 impl SingleWeights {
     /// Only past [`EXACT_ROWS`], where the sweep's AUCs come from bins that are far coarser than this rounding.
-    pub fn where_enough(
-        weights: MatRef<'_, f64>,
-        marginals: &Marginals,
-        assignment: &Assignment,
-    ) -> Option<Self> {
+    /// `weights` are some of those of `path`.
+    pub fn where_enough(weights: MatRef<'_, f64>, path: &RidgePath, assignment: &Assignment) -> Option<Self> {
+        let marginals = &path.marginals;
         let (features, columns) = weights.shape();
         let least_classes = if features >= LEAST_FEATURES { LEAST_CLASSES } else { MANY_CLASSES };
-        (assignment.rows_used() > EXACT_ROWS && assignment.classes >= least_classes).then(|| Self {
+        let pays = columns > 0 && assignment.rows_used() > EXACT_ROWS && assignment.classes >= least_classes;
+        (pays && path.has_like_distances()).then(|| Self {
             weights: Mat::from_fn(features, columns, |i, j| {
                 (weights[(i, j)] * marginals.deviation[i]) as f32
             }),
@@ -59,33 +58,51 @@ impl SingleWeights {
 mod tests {
     use super::*;
     use crate::Task;
-    use crate::fisher::FoldMoments;
+    use crate::fisher::{FoldMoments, Marginals, TrainingSet};
     use crate::linear::product;
     use crate::matrix::{FoldPlan, Matrix};
 
+    fn of_rows(rows: usize) -> Assignment {
+        let plan = FoldPlan { folds: 1, forward_only: false, test_set: false };
+        Assignment::new(
+            (0..rows).map(|row| (row % LEAST_CLASSES) as u16).collect(),
+            vec![0; rows],
+            LEAST_CLASSES,
+            plan,
+        )
+    }
+
+    /// Features in units from 1e-50 up, with the first class moved by `shift` along one, and their fit.
+    fn fitted(shift: f64) -> (Mat<f64>, RidgePath) {
+        let (mut rng, assignment) = (fastrand::Rng::with_seed(0), of_rows(600));
+        let x = Mat::from_fn(600, LEAST_FEATURES, |i, j| {
+            (rng.f64() - 0.5 + shift * f64::from(j == 0 && i % LEAST_CLASSES == 0))
+                * 10f64.powi(j as i32 - 50)
+        });
+        let moments = FoldMoments::of(&Matrix { x: &x, assignment: &assignment }, &Task::default()).unwrap();
+        let marginals = Marginals::of(&moments, assignment.training());
+        let training = TrainingSet::whole(&moments, &marginals);
+        (x, RidgePath::fit(marginals, training, &[0.0], None).unwrap())
+    }
+
     #[test]
     fn scores_keep_five_digits_in_any_units_and_small_tables_stay_exact() {
-        let mut rng = fastrand::Rng::with_seed(0);
-        let unit = |feature: usize| 10f64.powi(feature as i32 - 50);
-        let plan = FoldPlan { folds: 1, forward_only: false, test_set: false };
-        let of_rows = |rows| {
-            Assignment::new(
-                (0..rows).map(|row| (row % LEAST_CLASSES) as u16).collect(),
-                vec![0; rows],
-                LEAST_CLASSES,
-                plan,
-            )
-        };
-        let (few, x) = (of_rows(120), Mat::from_fn(120, LEAST_FEATURES, |_, j| (rng.f64() - 0.5) * unit(j)));
-        let moments = FoldMoments::of(&Matrix { x: &x, assignment: &few }, &Task::default()).unwrap();
-        let marginals = Marginals::of(&moments, few.training());
-        let weights = Mat::from_fn(LEAST_FEATURES, LEAST_FEATURES, |i, _| rng.f64() / unit(i));
-        assert!(SingleWeights::where_enough(weights.as_ref(), &marginals, &few).is_none());
+        let (x, path) = fitted(0.0);
+        let weights = path.weights.as_ref();
+        assert!(SingleWeights::where_enough(weights, &path, &of_rows(EXACT_ROWS)).is_none());
 
-        let single =
-            SingleWeights::where_enough(weights.as_ref(), &marginals, &of_rows(EXACT_ROWS + 1)).unwrap();
-        let scores = single.scores(x.as_ref(), &[2.0; LEAST_FEATURES]);
-        let scores = Mat::from_fn(x.nrows(), LEAST_FEATURES, |i, j| f64::from(scores[(i, j)]) - 2.0);
-        assert!((scores - product(x.as_ref(), weights.as_ref())).norm_max() < 1e-5);
+        let single = SingleWeights::where_enough(weights, &path, &of_rows(EXACT_ROWS + 1)).unwrap();
+        let scores = single.scores(x.as_ref(), &[2.0; LEAST_CLASSES]);
+        let scores = Mat::from_fn(x.nrows(), scores.ncols(), |i, j| f64::from(scores[(i, j)]) - 2.0);
+        assert!((scores - product(x.as_ref(), weights)).norm_max() < 1e-5);
+    }
+
+    #[test]
+    fn a_class_far_from_the_others_needs_double_precision() {
+        for (shift, is_enough) in [(10.0, true), (100.0, false)] {
+            let (_, path) = fitted(shift);
+            let single = SingleWeights::where_enough(path.weights.as_ref(), &path, &of_rows(EXACT_ROWS + 1));
+            assert_eq!(single.is_some(), is_enough, "{shift}");
+        }
     }
 }

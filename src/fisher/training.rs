@@ -131,6 +131,7 @@ impl TrainingSet {
         Self::of(moments, marginals, (0..moments.features()).collect())
     }
 
+    /// `features` must ascend.
     pub fn of(moments: &FoldMoments, marginals: &Marginals, features: Vec<usize>) -> Self {
         let means = pick_rows(&marginals.class_means, &features);
         let centroids =

@@ -36,6 +36,17 @@ fn option_table<'a>(title: &str, options: impl Iterator<Item = &'a Arg>) -> Stri
 }
 
 #[test]
+fn each_command_keeps_its_own_description_once_its_options_are_added() {
+    let descriptions = |program: &clap::Command| -> Vec<_> {
+        program.get_subcommands().map(|command| command.get_about().cloned()).collect()
+    };
+    let mut program = sepscope::cli::definition().disable_help_subcommand(true);
+    let listed = descriptions(&program);
+    program.build();
+    assert_eq!(descriptions(&program), listed);
+}
+
+#[test]
 fn the_page_of_options_is_the_help() {
     let mut program = sepscope::cli::definition().disable_help_flag(true).disable_help_subcommand(true);
     program.build();

@@ -5,7 +5,7 @@ use crate::budget::Budget;
 use crate::dataset::Dataset;
 use crate::diagnosis::fitted::sample_size;
 use crate::fisher::{FoldMoments, inner_fit_count, score_bytes};
-use crate::linear::{LowerTriangle, products_at_once};
+use crate::linear::LowerTriangle;
 use crate::matrix::RowSource;
 use crate::text::count;
 
@@ -40,9 +40,7 @@ pub(super) fn after_fit(dataset: &Dataset, lambdas: usize) -> Result<Left> {
     // With learned scores, each held-out split has its own copy of the moments and its own inner fits.
     let (own_moments, sharing) = if stored > features { (moments_of(features), 2) } else { (0, 1) };
     let inner_fits = inner_fit_count(assignment.plan);
-    let beside_final_fit = if is_dual { usize::MAX } else { products_at_once(features) };
-    let side_by_side =
-        rayon::current_num_threads().min(inner_fits.max(folds + 1)).min(beside_final_fit.saturating_add(1));
+    let side_by_side = rayon::current_num_threads().min(inner_fits.max(folds + 1));
     let solving = side_by_side * (WORKING_MATRICES * matrix + own_moments + 2 * path);
     let scoring = if classes > 2 { score_bytes(assignment) / size_of::<f64>() + confusions } else { 0 };
     let fitting = sharing * inner_fits * path + solving.max(scoring);
