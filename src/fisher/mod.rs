@@ -9,6 +9,7 @@ mod between_folds;
 mod closeness;
 mod covariance;
 mod dependencies;
+mod dual;
 mod importance;
 mod inner;
 mod krylov;

@@ -10,6 +10,7 @@ use faer::{Mat, MatRef};
 use super::axis::Axis;
 use super::banded::{BANDED_FROM, Banded};
 use super::covariance::Covariance;
+use super::dual;
 use super::krylov::{self, Purpose};
 use super::settings::LambdaIndex;
 use super::spectrum::{Extremes, Spectrum};
@@ -20,6 +21,8 @@ use crate::linear::{add_product, apply, dot, eigen, not_factored, product, solve
 use crate::metrics::pair_position;
 use crate::spec::Priors;
 
+/// With fewer rows, the eigenvectors of a wide table cost next to nothing.
+const LEAST_DUAL_ROWS: usize = 64;
 /// Two centroids whose squared distance is less than this coincide, and give no score.
 const SAME_CENTROID: f64 = 1e-20;
 /// With squared distances within this ratio, single precision leaves three digits for the nearest pair.
@@ -83,6 +86,12 @@ impl RidgePath {
     ) -> Result<Self> {
         let matrix = match &training.covariance {
             Covariance::Matrix(matrix) if components.is_none() && matrix.side() > 2 => matrix,
+            Covariance::Residuals(residuals)
+                if components.is_none() && residuals.rows() >= LEAST_DUAL_ROWS =>
+            {
+                let (extremes, solutions) = dual::solve(residuals, training.differences().as_ref(), lambdas)?;
+                return Ok(Self::assemble(marginals, &training, extremes, solutions));
+            }
             _ => {
                 return Ok(Self::from_spectrum(
                     marginals,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use faer::{Mat, MatRef};
 
 use super::covariance::{Covariance, Residuals};
+use super::tridiagonal::SIDE_PER_SINGLE_VECTOR;
 use super::tridiagonal_form::TridiagonalForm;
 use crate::Result;
 use crate::linear::{eigen, product};
@@ -98,15 +99,47 @@ impl Spectrum {
     }
 
     pub(super) fn of(covariance: &Covariance) -> Result<Self> {
-        let residuals = match covariance {
-            Covariance::Matrix(matrix) => return Self::of_matrix(matrix.to_square().as_ref()),
-            Covariance::Residuals(residuals) => residuals.clone(),
+        match covariance {
+            Covariance::Matrix(matrix) => Self::of_matrix(matrix.to_square().as_ref()),
+            Covariance::Residuals(residuals) => {
+                Ok(Self::of_matrix(residuals.gram().as_ref())?.of_dual(residuals))
+            }
+        }
+    }
+
+    /// The spectrum of R·Rᵀ, from this one of RᵀR, or its leading part.
+    pub(super) fn of_dual(self, residuals: &Residuals) -> Self {
+        let (values, mut mix) = (self.values[..self.rank()].to_vec(), self.leading(self.rank()));
+        for (at, value) in values.iter().enumerate() {
+            mix.col_as_slice_mut(at).iter_mut().for_each(|own| *own /= value.sqrt());
+        }
+        Self {
+            values,
+            size: residuals.features(),
+            vectors: Vectors::Dual { residuals: residuals.clone(), mix },
+        }
+    }
+
+    /// The `count` leading eigenvectors, or as many as have an eigenvalue above 0.
+    pub(super) fn principal_axes(covariance: &Covariance, count: usize) -> Result<Mat<f64>> {
+        let matrix = match covariance {
+            Covariance::Matrix(matrix) => matrix.to_square(),
+            Covariance::Residuals(residuals) => residuals.gram(),
         };
-        let (mut values, vectors) = eigen(residuals.gram().as_ref())?;
-        clear_rounding_errors(&mut values);
-        values.retain(|&value| value > 0.0);
-        let mix = Mat::from_fn(vectors.nrows(), values.len(), |i, j| vectors[(i, j)] / values[j].sqrt());
-        Ok(Self { values, size: covariance.side(), vectors: Vectors::Dual { residuals, mix } })
+        let (side, has_spread) = (matrix.nrows(), matrix.diagonal().column_vector().sum() > 0.0);
+        let mut spectrum = if side >= IMPLICIT_FROM && count <= side / SIDE_PER_SINGLE_VECTOR && has_spread {
+            let form = TridiagonalForm::of(matrix);
+            let mut values = form.reduced.eigenvalues(form.reduced.extremes());
+            clear_rounding_errors(&mut values);
+            values.truncate(count);
+            Self { values, size: side, vectors: Vectors::Implicit(form.into()) }
+        } else {
+            Self::of_matrix(matrix.as_ref())?
+        };
+        if let Covariance::Residuals(residuals) = covariance {
+            spectrum = spectrum.of_dual(residuals);
+        }
+        Ok(spectrum.leading(count.min(spectrum.rank().max(1)).min(spectrum.values.len())))
     }
 
     /// This spectrum of coordinates in `basis`, with its vectors as features.
@@ -223,6 +256,20 @@ impl Spectrum {
 mod tests {
     use super::*;
     use crate::linear::gram;
+
+    #[test]
+    fn a_few_principal_axes_are_found_without_the_rest_and_stop_at_the_rank() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for (rows, found) in [(40, 5), (3, 3)] {
+            let matrix = gram(Mat::from_fn(rows, IMPLICIT_FROM, |_, _| rng.f64() - 0.4).as_ref());
+            let axes = Spectrum::principal_axes(&Covariance::of(matrix.as_ref()), 5).unwrap();
+            let cosines =
+                product(axes.transpose(), Spectrum::of_matrix(matrix.as_ref()).unwrap().leading(5).as_ref());
+            assert!(
+                axes.ncols() == found && (0..found).all(|at| (cosines[(at, at)].abs() - 1.0).abs() < 1e-9)
+            );
+        }
+    }
 
     #[test]
     fn the_tridiagonal_form_does_the_work_of_the_eigenvectors() {

@@ -194,8 +194,7 @@ impl TrainingSet {
     /// The spectrum of Σ, or of Σ within the span of the leading principal components.
     pub fn spectrum(&self, components: Option<usize>) -> Result<Spectrum> {
         let Some(components) = components else { return Spectrum::sparing_vectors(&self.covariance) };
-        let total = Spectrum::of(&self.total())?;
-        let basis = total.leading(components.min(total.rank().max(1)).min(total.values.len()));
+        let basis = Spectrum::principal_axes(&self.total(), components)?;
         Ok(Spectrum::of_matrix(self.covariance.within(basis.as_ref()).as_ref())?.within(&basis))
     }
 }

@@ -29,8 +29,8 @@ const ROOTS_AT_ONCE: usize = 16;
 const INVERSE_ITERATIONS: usize = 4;
 /// This share of the largest eigenvalue outweighs rounding error, and is far under any that counts as above 0.
 const FAINT_SHIFT: f64 = 1e-14;
-/// With more null vectors than one for this many rows, a whole eigendecomposition is as quick as finding them.
-const SIDE_PER_NULL_VECTOR: usize = 32;
+/// With more vectors than one for this many rows, a whole eigendecomposition is as quick as finding each.
+pub(super) const SIDE_PER_SINGLE_VECTOR: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Tridiagonal {
@@ -103,7 +103,7 @@ impl Tridiagonal {
         }
         let scale = extremes.high.max(1.0);
         let [nullity] = self.below_each([RANK_TOLERANCE * scale]);
-        if lambdas[..singular] != [0.0] || nullity > self.side() / SIDE_PER_NULL_VECTOR {
+        if lambdas[..singular] != [0.0] || nullity > self.side() / SIDE_PER_SINGLE_VECTOR {
             return None;
         }
         let values: Vec<f64> = (1..=nullity).map(|rank| self.eigenvalue(rank, ROUNDS_FOR_SMALLEST)).collect();
@@ -154,7 +154,7 @@ impl Tridiagonal {
         sum
     }
 
-    /// Descending, of a definite T with these `extremes`. Each is found by bisection.
+    /// Descending, of a T with these `extremes`. Each is found by bisection.
     pub fn eigenvalues(&self, extremes: Extremes) -> Vec<f64> {
         let of_batch = |first: usize| {
             // The largest eigenvalue is known only to some digits, so the search starts just above it.

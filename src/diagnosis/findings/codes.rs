@@ -19,6 +19,10 @@ const LEAST_ROUGHNESS: f64 = 0.25;
 const LEAST_VALUES: usize = 4;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
+    if evidence.diagnosis.held_out.as_ref().is_some_and(|held_out| held_out.auc + USEFUL_GAIN > 1.0) {
+        // No refit could gain enough.
+        return Ok(Vec::new());
+    }
     let measurements = evidence.unexplained_measurements();
     let hidden_share = |coded: &CodedColumn| {
         let own = measurements.iter().find(|own| Some(own.column) == coded.encoded)?;

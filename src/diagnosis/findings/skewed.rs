@@ -4,10 +4,11 @@ use rayon::prelude::*;
 
 use super::evidence::{Evidence, MOST_TRIED, Measurement};
 use super::finding::{Code, Finding};
-use super::refit::Refit;
+use super::refit::{Refit, USEFUL_GAIN};
 use crate::Result;
 use crate::features::Transform;
 use crate::message::message;
+use crate::metrics::HeldOut;
 use crate::setting::Setting;
 use crate::spec::{Remedy, Treatment};
 use crate::text::list;
@@ -27,6 +28,10 @@ const WHOLE_TABLE_SHARE: f64 = 1.0 / 3.0;
 const RANK_HANDICAP: f64 = 0.015;
 
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Finding>> {
+    let best_case = |held_out: &HeldOut| 1.0 - f64::midpoint(held_out.auc, held_out.balanced_accuracy);
+    if evidence.diagnosis.held_out.as_ref().is_some_and(|held_out| best_case(held_out) < USEFUL_GAIN) {
+        return Ok(Vec::new());
+    }
     let columns = evidence.unexplained_measurements();
     let mut hidden: Vec<_> =
         columns.par_iter().filter_map(|&own| Some((own, hidden_signal(evidence, own)?))).collect();
