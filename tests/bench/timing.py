@@ -15,6 +15,7 @@ TABLES = Path(tempfile.gettempdir()) / "sepscope-tables"
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    processor_seconds: float
     megabytes: float
     output: bytes
 
@@ -26,7 +27,7 @@ def measure(command: list[str]) -> Run:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
 
 def table_path(name: str, rows: int, features: int, classes: int, seed: int = 0, style: str = "plain") -> str:

@@ -21,6 +21,7 @@ REPORTS: dict[str, tuple[str, int, int, int, str, list[str]]] = {
     "xlsx": ("sheet.xlsx", 20_000, 30, 2, "plain", QUICK),
     "100 classes": ("hundred.csv", 50_000, 40, 100, "plain", QUICK),
     "3,000 features": ("square.parquet", 10_000, 3_000, 2, "plain", QUICK),
+    "wide, with many rows": ("deep.parquet", 3_000, 12_000, 8, "plain", QUICK),
     "--group": ("groups.csv", 200_000, 30, 2, "groups", [*QUICK, "--group", "subject"]),
     "--select 10, wide": ("wide.csv", 200, 20_000, 2, "plain", [*QUICK, "--select", "10"]),
     "--permutations 1000": ("modest.csv", 2_000, 30, 2, "plain", [*QUICK, "--permutations", "1000"]),
