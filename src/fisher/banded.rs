@@ -188,7 +188,7 @@ mod tests {
                 if constant > 0 && (j.is_multiple_of(constant) || j < 50) { 0.0 } else { rng.f64() - 0.4 }
             };
             let matrix = gram(Mat::from_fn(rows, side, cell).as_ref());
-            let right = Mat::from_fn(side, 2, |_, _| rng.f64());
+            let right = Mat::from_fn(side, 5, |_, _| rng.f64());
             let (banded, tridiagonal) = (Banded::of(matrix.clone()), TridiagonalForm::of(matrix));
             let lambdas = [1e-3, 2.0];
             let error = banded.solve(right.as_ref(), &lambdas) - tridiagonal.solve(right.as_ref(), &lambdas);

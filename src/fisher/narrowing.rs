@@ -18,6 +18,8 @@ const HEIGHT: usize = 3 * WIDTH;
 const SWEEPS_AT_ONCE: usize = 8;
 /// Columns that are turned together, so that each reflection is read once for all of them.
 const COLUMNS_AT_ONCE: usize = 16;
+/// Fewer columns are quicker one by one.
+const LEAST_TOGETHER: usize = 8;
 
 /// The u of a reflection I − u·uᵀ, or a column of one block.
 type Piece = [f64; WIDTH];
@@ -154,43 +156,50 @@ impl Narrowing {
     }
 
     fn in_order(&self, sweeps: impl Iterator<Item = usize> + Clone + Sync, columns: &mut Mat<f64>) {
-        let turn = |mut columns: MatMut<'_, f64>| {
-            let mut rows = vec![[0.0; COLUMNS_AT_ONCE]; columns.nrows() + WIDTH];
-            let (side, width) = columns.shape();
-            MatMut::from_row_major_slice_mut(rows[..side].as_flattened_mut(), side, COLUMNS_AT_ONCE)
-                .subcols_mut(0, width)
-                .copy_from(&columns);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for sweep in sweeps.clone() {
-                        let (blocks, _) = rows[sweep + 1..].as_chunks_mut();
-                        for (block, u) in blocks.iter_mut().zip(&self.reflections[self.sweeps[sweep].clone()])
-                        {
-                            reflect_rows(block, u);
-                        }
+        if columns.ncols() < LEAST_TOGETHER {
+            return columns.par_col_chunks_mut(1).for_each(|column| self.turn::<1>(sweeps.clone(), column));
+        }
+        let chunks = columns.par_col_chunks_mut(COLUMNS_AT_ONCE);
+        chunks.for_each(|columns| self.turn::<COLUMNS_AT_ONCE>(sweeps.clone(), columns));
+    }
+
+    fn turn<const COUNT: usize>(&self, sweeps: impl Iterator<Item = usize>, mut columns: MatMut<'_, f64>) {
+        let mut rows = vec![[0.0; COUNT]; columns.nrows() + WIDTH];
+        let (side, width) = columns.shape();
+        MatMut::from_row_major_slice_mut(rows[..side].as_flattened_mut(), side, COUNT)
+            .subcols_mut(0, width)
+            .copy_from(&columns);
+        vectorised(
+            #[inline(always)]
+            || {
+                for sweep in sweeps {
+                    let (blocks, _) = rows[sweep + 1..].as_chunks_mut();
+                    for (block, u) in blocks.iter_mut().zip(&self.reflections[self.sweeps[sweep].clone()]) {
+                        reflect_rows(block, u);
                     }
-                },
-            );
-            columns.copy_from(
-                MatRef::from_row_major_slice(rows.as_flattened(), side + WIDTH, COLUMNS_AT_ONCE)
-                    .get(..side, ..width),
-            );
-        };
-        columns.par_col_chunks_mut(COLUMNS_AT_ONCE).for_each(turn);
+                }
+            },
+        );
+        columns.copy_from(
+            MatRef::from_row_major_slice(rows.as_flattened(), side + WIDTH, COUNT).get(..side, ..width),
+        );
     }
 }
 
 /// Reflects several columns side by side.
 #[inline(always)]
-fn reflect_rows(rows: &mut [[f64; COLUMNS_AT_ONCE]; WIDTH], u: &Piece) {
-    let mut overlaps = [0.0; COLUMNS_AT_ONCE];
+fn reflect_rows<const COUNT: usize>(rows: &mut [[f64; COUNT]; WIDTH], u: &Piece) {
+    if COUNT == 1 {
+        let overlap = inline_dot(rows.as_flattened(), u);
+        return rows.as_flattened_mut().iter_mut().zip(u).for_each(|(own, u)| *own -= overlap * u);
+    }
+    let mut overlaps = [0.0; COUNT];
     for (row, weight) in rows.iter().zip(u) {
-        (0..COLUMNS_AT_ONCE).for_each(|at| overlaps[at] += weight * row[at]);
+        (0..COUNT).for_each(|at| overlaps[at] += weight * row[at]);
     }
     for (row, weight) in rows.iter_mut().zip(u) {
         // Hiding the row keeps the compiler from vectorising down the columns, which is five times slower.
         let row = std::hint::black_box(row);
-        (0..COLUMNS_AT_ONCE).for_each(|at| row[at] -= weight * overlaps[at]);
+        (0..COUNT).for_each(|at| row[at] -= weight * overlaps[at]);
     }
 }
