@@ -142,3 +142,14 @@ fn work_past_the_memory_budget_is_refused_with_a_budget_that_is_enough() {
     let needed = refusal.split("about ").nth(1).and_then(|rest| rest.split(' ').next()).expect(&refusal);
     assert!(folder.output(&command(needed)).contains("250"));
 }
+
+#[test]
+fn a_budget_without_room_for_the_probes_is_refused_only_when_they_are_wanted() {
+    let rows = (0..20_000).map(|row| format!("{},{},{}\n", row * 37 % 1009, row * 91 % 2003, row % 2));
+    let folder = Folder::with("t.csv", format!("a,b,y\n{}", rows.collect::<String>()));
+    let refusal = folder.refusal("report t.csv -l y --memory 33M");
+    assert!(refusal.contains("trying bigger models") && refusal.contains("--no-compare"), "{refusal}");
+    assert!(folder.output("report t.csv -l y --memory 33M --no-compare").contains("20,000 rows"));
+    let needed = refusal.split("about ").nth(1).and_then(|rest| rest.split(' ').next()).expect(&refusal);
+    assert!(folder.output(&format!("report t.csv -l y --memory {needed}M")).contains("20,000 rows"));
+}
